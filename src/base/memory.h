@@ -1,0 +1,31 @@
+/* Every allocation of the library. An allocator of all zeros stands for the default one. */
+#ifndef BS_MEMORY_H
+#define BS_MEMORY_H
+
+#include "bitsift.h"
+
+enum {
+    BS_LINE_BYTES = 64,
+    BS_LINE_WORDS = 8,
+    /* The unit of checksums, of reads on demand, of commits, and of a bitmap's memory. */
+    BS_PAGE_BYTES = 8192,
+    BS_PAGE_WORDS = 1024,
+    BS_HUGE_PAGE_BYTES = 2 << 20,
+};
+
+/* Zeroed memory, or NULL. */
+void *bs_allocate(const bitsift_allocator *allocator, size_t size);
+void bs_release(const bitsift_allocator *allocator, void *memory);
+
+/* A longer copy of `memory`, which is released; or NULL, and it is kept. */
+void *bs_enlarge(const bitsift_allocator *allocator, void *memory, size_t size, size_t new_size);
+
+/* Zeroed memory for bits: aligned to a cache line and, if large, on huge pages. */
+uint64_t *bs_allocate_lines(const bitsift_allocator *allocator, size_t size);
+void bs_release_lines(const bitsift_allocator *allocator, uint64_t *words, size_t size);
+
+bool bs_is_zero(const void *memory, size_t size);
+
+uint64_t bs_machine_memory(void);
+
+#endif

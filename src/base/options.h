@@ -1,0 +1,24 @@
+/* The public structs that carry their own size, so that a later release can lengthen them. */
+#ifndef BS_OPTIONS_H
+#define BS_OPTIONS_H
+
+#include "bitsift.h"
+
+enum {
+    BS_SAVED_FLAGS = BITSIFT_NO_GROW | BITSIFT_CAPACITY_GUESS,
+    BS_HANDLE_FLAGS = BITSIFT_OVERFILL | BITSIFT_THREAD_SAFE,
+    BS_FILE_FLAGS =
+        BITSIFT_WRITE | BITSIFT_CREATE | BITSIFT_SHARED | BITSIFT_NO_WAIT | BITSIFT_REPLACE,
+};
+
+/* Copies and range-checks a caller's options, which may be NULL. The copy has an allocator, and the
+ * key kind and funnel that its other fields imply. */
+bitsift_status bs_read_options(const bitsift_options *given, bitsift_options *options);
+
+/* The same, for a call that can make only one structure. */
+bitsift_status bs_read_options_as(bitsift_structure structure, const bitsift_options *given,
+                                  bitsift_options *options);
+
+void bs_write_info(const bitsift_info *info, bitsift_info *callers);
+
+#endif

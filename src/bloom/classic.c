@@ -1,0 +1,69 @@
+#include "bloom/classic.h"
+
+/* Bits between a prefetch and its use; a power of two that holds any one key's bits. */
+enum { RING_BITS = 256, BITS_AHEAD = 64 };
+
+struct indexer {
+    uint64_t bits, reciprocal;
+    bool has_32_bit_indexes;
+};
+
+static struct indexer indexer_for(const struct bs_shape *shape) {
+    uint64_t bits = shape->bytes * 8;
+    return (struct indexer){bits, UINT64_MAX / bits, shape->has_32_bit_indexes};
+}
+
+BS_INLINE uint64_t index_at(struct indexer indexer, bitsift_hash hash, unsigned i) {
+    uint64_t combined = (hash.low + i * hash.high) & INT64_MAX;
+    if (indexer.has_32_bit_indexes) {
+        uint32_t narrow = (uint32_t)hash.low + (i + 1) * (uint32_t)(hash.low >> 32);
+        combined = narrow >> 31 ? ~narrow : narrow;
+    }
+    /* combined % bits without dividing: the estimated quotient is at most one too small. */
+    uint64_t rest = combined - bs_multiply_high(combined, indexer.reciprocal) * indexer.bits;
+    return rest >= indexer.bits ? rest - indexer.bits : rest;
+}
+
+void bs_classic_indexes(const struct bs_shape *shape, bitsift_hash hash, uint64_t *indexes) {
+    struct indexer indexer = indexer_for(shape);
+    for (unsigned i = 0; i < shape->hashes; i++)
+        indexes[i] = index_at(indexer, hash, i);
+}
+
+/* Visits each key's bits from `first` up to `last`. */
+BS_INLINE size_t sweep(const struct bs_shape *shape, uint64_t *words, const bitsift_hash *hashes,
+                       size_t count, unsigned first, unsigned last, uint8_t *absent, bool add) {
+    const struct indexer indexer = indexer_for(shape);
+    const unsigned per_key = last - first;
+    const size_t lead = bs_divide_up(BITS_AHEAD, per_key);
+    uint64_t ring[RING_BITS];
+    size_t fetched = 0, used = 0, absent_count = 0;
+    for (size_t key = 0; key < count + lead; key++) {
+        if (key >= lead) {
+            uint64_t clear = 0;
+            for (unsigned i = 0; i < per_key; i++) {
+                uint64_t index = ring[used++ % RING_BITS], mask = UINT64_C(1) << index % 64;
+                clear |= mask & ~words[index / 64];
+                if (add)
+                    words[index / 64] |= mask;
+            }
+            absent[key - lead] = clear != 0;
+            absent_count += clear != 0;
+        }
+        for (unsigned i = first; key < count && i < last; i++) {
+            uint64_t index = ring[fetched++ % RING_BITS] = index_at(indexer, hashes[key], i);
+            __builtin_prefetch(words + index / 64);
+        }
+    }
+    return absent_count;
+}
+
+size_t bs_classic_add(const struct bs_shape *shape, uint64_t *words, const bitsift_hash *hashes,
+                      size_t count, uint8_t *absent) {
+    return sweep(shape, words, hashes, count, 0, shape->hashes, absent, true);
+}
+
+size_t bs_classic_test(const struct bs_shape *shape, uint64_t *words, const bitsift_hash *hashes,
+                       size_t count, unsigned first, unsigned last, uint8_t *absent) {
+    return sweep(shape, words, hashes, count, first, last, absent, false);
+}

@@ -1,0 +1,33 @@
+/* One fixed-size Bloom filter of either layout. */
+#ifndef BS_STAGE_H
+#define BS_STAGE_H
+
+#include "bloom/bits.h"
+#include "bloom/plan.h"
+#include "kernels/kernels.h"
+
+/* The most keys in one call, so that working arrays fit the stack and the first-level cache. */
+enum { BS_BLOCK_KEYS = 512 };
+
+struct bs_stage {
+    struct bs_shape shape;
+    uint64_t count;
+    struct bs_bits bits;
+};
+
+/* Keys on their way through the stages. The first stage to see them hashes them into `storage`,
+ * and from then on `keys` is those hashes. The classic layout takes only hashes. */
+struct bs_block {
+    const struct bs_kernel *kernel;
+    uint64_t seed;
+    struct bs_keys keys;
+    bitsift_hash *storage;
+};
+
+const bitsift_hash *bs_block_hashes(struct bs_block *block);
+
+/* Each answers 1 for a key that had a clear bit, and fails only while the bits are not loaded. */
+bitsift_status bs_stage_add(struct bs_stage *stage, struct bs_block *block, uint8_t *absent);
+bitsift_status bs_stage_test(struct bs_stage *stage, struct bs_block *block, uint8_t *absent);
+
+#endif

@@ -1,0 +1,88 @@
+/* What reading and writing the native format share. */
+#include "formats/native.h"
+
+#include "base/options.h"
+#include "bitmap/pages.h"
+
+#include <string.h>
+
+/* The high byte and the line ends show up a transfer in text mode. */
+static const uint8_t magic[8] = {0x89, 'B', 'S', 'F', '\r', '\n', 0x1a, '\n'};
+
+uint64_t bs_index_bytes(const struct bs_header *header) {
+    return bs_whole_lines(header->stage_count * sizeof(struct bs_stored_stage) +
+                          header->run_count * sizeof(struct bs_run) +
+                          header->page_count * sizeof(uint64_t) + header->allowlist_bytes);
+}
+
+uint64_t bs_record_bytes(const struct bs_header *header) {
+    return sizeof *header + bs_index_bytes(header) + header->data_bytes;
+}
+
+struct bs_index bs_index_at(const struct bs_header *header, void *bytes) {
+    struct bs_index index = {.stages = bytes};
+    index.runs = (struct bs_run *)(index.stages + header->stage_count);
+    index.checksums = (uint64_t *)(index.runs + header->run_count);
+    index.allowlist = (uint8_t *)(index.checksums + header->page_count);
+    return index;
+}
+
+uint64_t bs_header_checksum(const struct bs_header *header, uint64_t previous) {
+    return bs_kernel()->checksum(header, offsetof(struct bs_header, checksum), previous);
+}
+
+struct bs_stored_options bs_store_options(const bitsift_options *options) {
+    return (struct bs_stored_options){(uint8_t)options->structure,
+                                      (uint8_t)options->keys,
+                                      (uint8_t)options->funnel,
+                                      (uint8_t)(options->flags & BS_SAVED_FLAGS),
+                                      options->growth,
+                                      options->seed,
+                                      options->capacity,
+                                      options->error_rate,
+                                      options->max_bytes};
+}
+
+static uint64_t root_checksum(const struct bs_root *root) {
+    return bs_kernel()->checksum(root, offsetof(struct bs_root, checksum), 0);
+}
+
+void bs_make_root(struct bs_position position, struct bs_root *root) {
+    *root = (struct bs_root){
+        .version = BS_FORMAT_VERSION, .end = position.end, .record_checksum = position.checksum};
+    memcpy(root->magic, magic, sizeof magic);
+    root->checksum = root_checksum(root);
+}
+
+static bool has_magic(const struct bs_root *root) {
+    return memcmp(root->magic, magic, sizeof magic) == 0;
+}
+
+bitsift_status bs_read_roots(struct bs_page_source *source, struct bs_roots *roots) {
+    struct bs_root copies[2] = {0};
+    bitsift_status status = source->read(source, 0, copies, sizeof copies);
+    if (status < 0 && status != BITSIFT_ERROR_DAMAGED)
+        return status;
+    if (!has_magic(&copies[0]) && !has_magic(&copies[1]))
+        return BITSIFT_ERROR_FORMAT;
+    bool is_sound[2];
+    for (unsigned i = 0; i < 2; i++) {
+        is_sound[i] = has_magic(&copies[i]) && copies[i].checksum == root_checksum(&copies[i]);
+        if (is_sound[i] && (copies[i].version > BS_FORMAT_VERSION || copies[i].required_features))
+            return BITSIFT_ERROR_NEWER;
+    }
+    unsigned best = !is_sound[0] || (is_sound[1] && copies[1].end > copies[0].end);
+    *roots = (struct bs_roots){
+        {copies[best].end, copies[best].record_checksum}, best, is_sound[0] && is_sound[1]};
+    return status == BITSIFT_OK && is_sound[best] && copies[best].end > BS_FIRST_RECORD
+               ? BITSIFT_OK
+               : BITSIFT_ERROR_DAMAGED;
+}
+
+void bs_mark_committed(bitsift_set *set) {
+    for (size_t i = 0; i < set->filter.stage_count; i++)
+        bs_bits_track_changes(&set->filter.stages[i].bits);
+    if (set->bitmap)
+        bs_forget_changes(set->bitmap);
+    set->allowlist.changed = set->was_cleared = false;
+}

@@ -1,0 +1,59 @@
+/* A line is one 512-bit vector. Needs AVX-512 F and BW. */
+#include "kernels/layout.h"
+
+#include <immintrin.h>
+
+typedef __m512i line;
+
+static inline line line_load(const uint64_t *words) {
+    return _mm512_load_si512(words);
+}
+static inline void line_store(uint64_t *words, line a) {
+    _mm512_store_si512(words, a);
+}
+static inline line line_zero(void) {
+    return _mm512_setzero_si512();
+}
+static inline line line_or(line a, line b) {
+    return _mm512_or_si512(a, b);
+}
+static inline line line_and(line a, line b) {
+    return _mm512_and_si512(a, b);
+}
+static inline line line_xor(line a, line b) {
+    return _mm512_xor_si512(a, b);
+}
+static inline line line_andnot(line a, line b) {
+    return _mm512_andnot_si512(b, a);
+}
+static inline line line_add(line a, line b) {
+    return _mm512_add_epi64(a, b);
+}
+static inline bool line_is_zero(line a) {
+    return _mm512_test_epi64_mask(a, a) == 0;
+}
+
+static inline line line_mask(uint64_t word, unsigned lanes) {
+    line positions = _mm512_srlv_epi64(_mm512_set1_epi64((long long)word),
+                                       _mm512_set_epi64(42, 36, 30, 24, 18, 12, 6, 0));
+    line window = line_load(bs_lane_windows[lanes - 1][word >> BS_WINDOW_SHIFT]);
+    return _mm512_sllv_epi64(window, line_and(positions, _mm512_set1_epi64(63)));
+}
+
+/* By nibble table, since not every AVX-512 processor has VPOPCNTDQ. */
+static inline line line_popcount(line a) {
+    const line counts =
+        _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
+    const line nibble = _mm512_set1_epi8(0x0f);
+    line low = _mm512_shuffle_epi8(counts, line_and(a, nibble));
+    line high = _mm512_shuffle_epi8(counts, line_and(_mm512_srli_epi64(a, 4), nibble));
+    return _mm512_sad_epu8(_mm512_add_epi8(low, high), line_zero());
+}
+
+static inline uint64_t match_bytes(const char *text, char byte) {
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(text), _mm512_set1_epi8(byte));
+}
+
+#include "kernels/loops.h"
+
+const struct bs_kernel bs_avx512_kernel = BS_KERNEL("avx512");

@@ -1,0 +1,71 @@
+/* The one place that picks a kernel. */
+#include "kernels/kernels.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LANE(k, r, i) (((i) + (r)) % BS_LINE_WORDS < (k))
+#define WINDOW(k, r)                                                                               \
+    {                                                                                              \
+        LANE(k, r, 0), LANE(k, r, 1), LANE(k, r, 2), LANE(k, r, 3), LANE(k, r, 4), LANE(k, r, 5),  \
+            LANE(k, r, 6), LANE(k, r, 7)                                                           \
+    }
+#define WINDOWS(k)                                                                                 \
+    {                                                                                              \
+        WINDOW(k, 0), WINDOW(k, 1), WINDOW(k, 2), WINDOW(k, 3), WINDOW(k, 4), WINDOW(k, 5),        \
+            WINDOW(k, 6), WINDOW(k, 7)                                                             \
+    }
+
+_Alignas(BS_LINE_BYTES) const bs_windows bs_lane_windows[BS_LINE_WORDS] = {
+    WINDOWS(1), WINDOWS(2), WINDOWS(3), WINDOWS(4), WINDOWS(5), WINDOWS(6), WINDOWS(7), WINDOWS(8),
+};
+
+static const struct bs_kernel *_Atomic chosen;
+
+size_t bs_usable_kernels(const struct bs_kernel *kernels[BS_MAX_KERNELS]) {
+    size_t count = 0;
+#if defined(__x86_64__)
+    /* These built-ins also check that the operating system saves the registers. */
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2")) {
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
+            kernels[count++] = &bs_avx512_kernel;
+        kernels[count++] = &bs_avx2_kernel;
+    }
+#elif defined(__aarch64__)
+    kernels[count++] = &bs_neon_kernel;
+#endif
+    kernels[count++] = &bs_portable_kernel;
+    return count;
+}
+
+static const struct bs_kernel *choose(void) {
+    const struct bs_kernel *kernels[BS_MAX_KERNELS];
+    size_t count = bs_usable_kernels(kernels);
+    const char *wanted = getenv("BITSIFT_KERNEL");
+    for (size_t i = 0; wanted && i < count; i++)
+        if (strcmp(wanted, kernels[i]->name) == 0)
+            return kernels[i];
+    return kernels[0];
+}
+
+const struct bs_kernel *bs_kernel(void) {
+    if (!chosen)
+        chosen = choose();
+    return chosen;
+}
+
+void bs_force_kernel(const struct bs_kernel *kernel) {
+    chosen = kernel;
+}
+
+const char *bitsift_kernel_name(void) {
+    return bs_kernel()->name;
+}
+
+size_t bitsift_split_lines(const void *text, size_t size, char terminator, bitsift_key *lines,
+                           size_t capacity) {
+    return bs_kernel()->split_lines(text, size, terminator, lines, capacity);
+}

@@ -1,0 +1,64 @@
+/* The loops worth compiling for each instruction set. All kernels give the same results. */
+#ifndef BS_KERNELS_H
+#define BS_KERNELS_H
+
+#include "kernels/layout.h"
+
+enum bs_source { BS_FROM_HASHES, BS_FROM_INTS, BS_FROM_BYTES };
+
+/* A batch: of bitsift_hash, int64_t or bitsift_key. */
+struct bs_keys {
+    enum bs_source source;
+    const void *items;
+    size_t count;
+};
+
+/* One pass of a batch over some segments of a stage. Hashing is part of the pass so that it
+ * overlaps the wait for memory. */
+struct bs_sweep {
+    uint64_t *words;
+    struct bs_geometry geometry;
+    unsigned first_segment, segments;
+    uint64_t seed;
+    struct bs_keys keys;
+    bitsift_hash *hashes; /* gets each key's hash, unless the keys are hashes */
+    uint8_t *answers;
+};
+
+struct bs_kernel {
+    const char *name;
+    /* Each answers 1 for a key that had a clear bit, and returns how many did. */
+    size_t (*add_keys)(const struct bs_sweep *sweep);
+    size_t (*test_keys)(const struct bs_sweep *sweep);
+    /* Each returns whether the key had a clear bit. */
+    bool (*add_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
+    bool (*test_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
+    void (*hash_keys)(struct bs_keys keys, uint64_t seed, bitsift_hash *hashes);
+    /* Counts the bits of a OPERATION b and, unless `result` is NULL, stores them there. */
+    uint64_t (*combine)(bitsift_operation operation, const uint64_t *a, const uint64_t *b,
+                        uint64_t *result, size_t lines);
+    uint64_t (*count_bits)(const uint64_t *words, size_t lines);
+    size_t (*split_lines)(const char *text, size_t size, char terminator, bitsift_key *lines,
+                          size_t capacity);
+    uint64_t (*checksum)(const void *data, size_t size, uint64_t seed);
+};
+
+extern const struct bs_kernel bs_portable_kernel, bs_avx2_kernel, bs_avx512_kernel, bs_neon_kernel;
+
+enum { BS_MAX_KERNELS = 3 };
+
+/* Those that this CPU can run, best first. Returns how many. */
+size_t bs_usable_kernels(const struct bs_kernel *kernels[BS_MAX_KERNELS]);
+
+const struct bs_kernel *bs_kernel(void);
+
+/* For tests: the kernel of sets made from now on. */
+void bs_force_kernel(const struct bs_kernel *kernel);
+
+static inline struct bs_keys bs_keys_slice(struct bs_keys keys, size_t first, size_t count) {
+    size_t item_size = keys.source == BS_FROM_INTS ? sizeof(int64_t) : sizeof(bitsift_key);
+    _Static_assert(sizeof(bitsift_key) == sizeof(bitsift_hash), "item_size serves both");
+    return (struct bs_keys){keys.source, (const char *)keys.items + first * item_size, count};
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* A line is four 128-bit vectors. */
+#include "kernels/layout.h"
+
+#include <arm_neon.h>
+
+enum { QUARTERS = 4 };
+
+typedef struct {
+    uint64x2_t quarters[QUARTERS];
+} line;
+
+#define RETURN_QUARTERS(expression)                                                                \
+    line result;                                                                                   \
+    for (size_t i = 0; i < QUARTERS; i++)                                                          \
+        result.quarters[i] = (expression);                                                         \
+    return result
+
+static inline line line_load(const uint64_t *words) {
+    RETURN_QUARTERS(vld1q_u64(words + 2 * i));
+}
+
+static inline void line_store(uint64_t *words, line a) {
+    for (size_t i = 0; i < QUARTERS; i++)
+        vst1q_u64(words + 2 * i, a.quarters[i]);
+}
+
+static inline line line_zero(void) {
+    RETURN_QUARTERS(vdupq_n_u64(0));
+}
+static inline line line_or(line a, line b) {
+    RETURN_QUARTERS(vorrq_u64(a.quarters[i], b.quarters[i]));
+}
+static inline line line_and(line a, line b) {
+    RETURN_QUARTERS(vandq_u64(a.quarters[i], b.quarters[i]));
+}
+static inline line line_xor(line a, line b) {
+    RETURN_QUARTERS(veorq_u64(a.quarters[i], b.quarters[i]));
+}
+static inline line line_andnot(line a, line b) {
+    RETURN_QUARTERS(vbicq_u64(a.quarters[i], b.quarters[i]));
+}
+static inline line line_add(line a, line b) {
+    RETURN_QUARTERS(vaddq_u64(a.quarters[i], b.quarters[i]));
+}
+
+static inline line line_popcount(line a) {
+    RETURN_QUARTERS(
+        vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8(vreinterpretq_u8_u64(a.quarters[i]))))));
+}
+
+static inline bool line_is_zero(line a) {
+    uint64x2_t any =
+        vorrq_u64(vorrq_u64(a.quarters[0], a.quarters[1]), vorrq_u64(a.quarters[2], a.quarters[3]));
+    return vmaxvq_u32(vreinterpretq_u32_u64(any)) == 0;
+}
+
+static inline int64x2_t bit_positions(uint64_t word, size_t quarter) {
+    /* NEON shifts right by shifting left a negative distance. */
+    static const int64_t distances[BS_LINE_WORDS] = {0, -6, -12, -18, -24, -30, -36, -42};
+    uint64x2_t shifted = vshlq_u64(vdupq_n_u64(word), vld1q_s64(distances + 2 * quarter));
+    return vreinterpretq_s64_u64(vandq_u64(shifted, vdupq_n_u64(63)));
+}
+
+static inline line line_mask(uint64_t word, unsigned lanes) {
+    line window = line_load(bs_lane_windows[lanes - 1][word >> BS_WINDOW_SHIFT]);
+    RETURN_QUARTERS(vshlq_u64(window.quarters[i], bit_positions(word, i)));
+}
+
+/* Gives each matching byte its bit's weight; three rounds of pairwise sums pack eight to a byte. */
+static inline uint64_t match_bytes(const char *text, char byte) {
+    const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+    uint8x16_t found[QUARTERS];
+    for (size_t i = 0; i < QUARTERS; i++) {
+        uint8x16_t bytes = vld1q_u8((const uint8_t *)text + 16 * i);
+        found[i] = vandq_u8(vceqq_u8(bytes, vdupq_n_u8((uint8_t)byte)), weights);
+    }
+    uint8x16_t sums = vpaddq_u8(vpaddq_u8(found[0], found[1]), vpaddq_u8(found[2], found[3]));
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+#include "kernels/loops.h"
+
+const struct bs_kernel bs_neon_kernel = BS_KERNEL("neon");

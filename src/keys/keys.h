@@ -1,0 +1,80 @@
+/* The key kinds: from a line as typed to the one form that stands for it. docs/keys.md has the
+ * rules, and saved sets depend on them. */
+#ifndef BS_KEYS_H
+#define BS_KEYS_H
+
+#include "bitsift.h"
+
+/* Room for a form that differs from its line. It lasts until the next use. */
+struct bs_scratch {
+    const bitsift_allocator *allocator;
+    char *heap;
+    size_t heap_size;
+    char local[1024];
+};
+
+static inline void bs_scratch_init(struct bs_scratch *scratch, const bitsift_allocator *allocator) {
+    scratch->allocator = allocator;
+    scratch->heap = NULL;
+    scratch->heap_size = 0;
+}
+
+char *bs_scratch_reserve(struct bs_scratch *scratch, size_t size);
+void bs_scratch_release(struct bs_scratch *scratch);
+
+/* For every kind but integers. `key` may point into the line. */
+bitsift_status bs_normalise(bitsift_key_kind kind, bitsift_key line, struct bs_scratch *scratch,
+                            bitsift_key *key);
+
+/* These take a trimmed line that is not blank. */
+bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
+bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
+bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
+
+/* From -2^63 to 2^64 - 1: lists hold both signed and unsigned 64-bit integers. */
+struct bs_integer {
+    int64_t value;
+    bool is_past_int64; /* then `value` holds the bits of a uint64_t */
+};
+
+enum { BS_INTEGER_CHARS = 20 };
+
+/* BITSIFT_ERROR_RANGE for an integer that needs more than 64 bits. */
+bitsift_status bs_parse_integer(bitsift_key line, struct bs_integer *integer);
+bitsift_key bs_format_integer(struct bs_integer integer, char text[BS_INTEGER_CHARS]);
+
+/* The UTF-16LE bytes of valid UTF-8. `key` must not lie in the scratch. */
+bitsift_status bs_to_utf16(bitsift_key key, struct bs_scratch *scratch, bitsift_key *units);
+
+/* By ASCII alone, so that keys do not depend on the locale. */
+static inline bool bs_is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline bool bs_is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static inline bool bs_is_upper(char c) {
+    return c >= 'A' && c <= 'Z';
+}
+
+static inline char bs_to_lower(char c) {
+    return (char)(bs_is_upper(c) ? c + ('a' - 'A') : c);
+}
+
+static inline bool bs_is_letter(char c) {
+    return bs_to_lower(c) >= 'a' && bs_to_lower(c) <= 'z';
+}
+
+static inline bitsift_key bs_trim(bitsift_key line) {
+    const char *text = line.data;
+    size_t size = line.size;
+    while (size && bs_is_space(text[size - 1]))
+        size--;
+    for (; size && bs_is_space(*text); size--)
+        text++;
+    return (bitsift_key){text, size};
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* The public side of the allowlist. */
+#include "set/hasher.h"
+
+bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert) {
+    if (set->bitmap)
+        return BITSIFT_ERROR_UNSUPPORTED;
+    struct bs_hasher hasher;
+    bitsift_hash hash;
+    bitsift_key normal;
+    bs_hasher_init(&hasher, set);
+    bitsift_status status =
+        bs_hash_item(&hasher, (struct bs_keys){BS_FROM_BYTES, &key, 1}, 0, &hash, &normal);
+    if (status == BITSIFT_OK && insert)
+        status = bs_allowlist_insert(&set->allowlist, hash, normal);
+    else if (status == BITSIFT_OK)
+        status = bs_allowlist_remove(&set->allowlist, hash, &normal);
+    bs_hasher_release(&hasher);
+    return status;
+}
+
+static bitsift_status edit(bitsift_set *set, bitsift_key key, bool insert) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_write(set, &access);
+    return bs_end(&access, status < 0 ? status : bs_edit_allowlist(set, key, insert));
+}
+
+bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size) {
+    return edit(set, (bitsift_key){key, size}, true);
+}
+
+bitsift_status bitsift_unallow(bitsift_set *set, const void *key, size_t size) {
+    return edit(set, (bitsift_key){key, size}, false);
+}
+
+bitsift_status bitsift_list_allowed(const bitsift_set *set,
+                                    bitsift_status (*visit)(void *context, bitsift_key key),
+                                    void *context) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_read(set, &access);
+    return bs_end(&access,
+                  status < 0 ? status : bs_allowlist_visit(&set->allowlist, visit, context));
+}

@@ -1,0 +1,99 @@
+#include "set/hasher.h"
+
+#include "base/status.h"
+#include "bloom/classic.h"
+
+void bs_hasher_init(struct bs_hasher *hasher, const bitsift_set *set) {
+    hasher->options = &set->options;
+    bs_scratch_init(&hasher->normal, &set->allocator);
+    bs_scratch_init(&hasher->units, &set->allocator);
+}
+
+void bs_hasher_release(struct bs_hasher *hasher) {
+    bs_scratch_release(&hasher->normal);
+    bs_scratch_release(&hasher->units);
+}
+
+bitsift_status bs_hash_text(struct bs_hasher *hasher, bitsift_key normal, bitsift_hash *hash) {
+    const bitsift_options *options = hasher->options;
+    if (options->funnel == BITSIFT_FUNNEL_CHARS)
+        BS_TRY(bs_to_utf16(normal, &hasher->units, &normal));
+    *hash = options->structure == BITSIFT_CLASSIC
+                ? bs_murmur3(normal.data, normal.size)
+                : bs_hash_bytes(normal.data, normal.size, options->seed);
+    return BITSIFT_OK;
+}
+
+static bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
+                                   bitsift_hash *hash) {
+    const bitsift_options *options = hasher->options;
+    int64_t value = integer.value;
+    if (options->structure == BITSIFT_BITMAP) {
+        *hash = (bitsift_hash){(uint64_t)value, 0};
+        return hash->low > BITSIFT_BITMAP_MAX ? BITSIFT_ERROR_RANGE : BITSIFT_OK;
+    }
+    if (options->structure == BITSIFT_CLASSIC) {
+        bool is_narrow = options->funnel == BITSIFT_FUNNEL_INT;
+        *hash = bs_murmur3(&value, is_narrow ? sizeof(int32_t) : sizeof(int64_t));
+        return integer.is_past_int64 || (is_narrow && (value < INT32_MIN || value > INT32_MAX))
+                   ? BITSIFT_ERROR_RANGE
+                   : BITSIFT_OK;
+    }
+    /* As text, lest 2^64 - 1 and -1 be one key. */
+    if (integer.is_past_int64)
+        return bs_hash_text(hasher, bs_format_integer(integer, hasher->digits), hash);
+    *hash = bs_hash_int(value, options->seed);
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                            bitsift_hash *hash, bitsift_key *normal) {
+    bitsift_key_kind kind = hasher->options->keys;
+    bool is_bytes = keys.source == BS_FROM_BYTES;
+    struct bs_integer integer = {is_bytes ? 0 : ((const int64_t *)keys.items)[i], false};
+    if (kind == BITSIFT_KEYS_INT) {
+        if (is_bytes)
+            BS_TRY(bs_parse_integer(((const bitsift_key *)keys.items)[i], &integer));
+        if (normal)
+            *normal = bs_format_integer(integer, hasher->digits);
+        return hash_integer(hasher, integer, hash);
+    }
+    bitsift_key key = is_bytes ? ((const bitsift_key *)keys.items)[i]
+                               : bs_format_integer(integer, hasher->digits);
+    BS_TRY(bs_normalise(kind, key, &hasher->normal, &key));
+    if (normal)
+        *normal = key;
+    return bs_hash_text(hasher, key, hash);
+}
+
+bitsift_status bs_hash_keys(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
+                            size_t *done) {
+    if (bs_needs_no_hasher(&set->options, keys.source)) {
+        set->kernel->hash_keys(keys, set->options.seed, hashes);
+        *done = keys.count;
+        return BITSIFT_OK;
+    }
+    struct bs_hasher hasher;
+    bs_hasher_init(&hasher, set);
+    bitsift_status status = BITSIFT_OK;
+    size_t i = 0;
+    while (i < keys.count && (status = bs_hash_item(&hasher, keys, i, &hashes[i], NULL)) >= 0)
+        i++;
+    bs_hasher_release(&hasher);
+    *done = i;
+    return status;
+}
+
+bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  bitsift_hash *hashes, size_t *done) {
+    struct bs_keys batch = {BS_FROM_BYTES, keys, count};
+    size_t unwanted;
+    done = done ? done : &unwanted;
+    /* Only a refresh changes how keys are hashed, and only a reader has those. */
+    if (!set->is_read_only)
+        return bs_hash_keys(set, batch, hashes, done);
+    struct bs_access access;
+    bitsift_status status = bs_begin_read(set, &access);
+    *done = 0;
+    return bs_end(&access, status < 0 ? status : bs_hash_keys(set, batch, hashes, done));
+}

@@ -1,0 +1,177 @@
+/* Writing a set to its file. A small change is appended as a record; a large one, or one too many,
+ * makes a new file that is renamed over the old. Neither touches a committed record. */
+#include "store/file.h"
+
+#include "base/status.h"
+#include "bitmap/pages.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum {
+    MAX_RECORDS = 1024,        /* each costs a later open two reads */
+    MAX_WASTE_DIVISOR = 4,     /* outdated pages may add a quarter to the file, */
+    MIN_WASTE_BYTES = 1 << 16, /* and this much to the smallest */
+    MIN_HOLE_BYTES = 1 << 16,
+};
+
+struct file_sink {
+    struct bs_sink sink;
+    int fd;
+    uint64_t offset;
+};
+
+static bitsift_status write_at(int fd, uint64_t offset, const void *data, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ptrdiff_t written = bs_io_write(fd, offset + done, (const char *)data + done, size - done);
+        if (written < 0 && errno != EINTR)
+            return BITSIFT_ERROR_IO;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return BITSIFT_OK;
+}
+
+/* Zeros become holes, so that an empty filter of any size is saved at once. */
+static bitsift_status write_to_file(struct bs_sink *sink, const void *data, size_t size) {
+    struct file_sink *out = (struct file_sink *)sink;
+    out->offset += size;
+    if (size >= MIN_HOLE_BYTES && bs_is_zero(data, size))
+        return BITSIFT_OK;
+    return write_at(out->fd, out->offset - size, data, size);
+}
+
+/* Writes the record from `offset` on, in place of whatever a crash left there, and syncs it. */
+static bitsift_status write_durably(int fd, uint64_t offset, struct bs_record record,
+                                    struct bs_position *position) {
+    struct file_sink out = {{write_to_file}, fd, offset};
+    BS_TRY(bs_io_status(bs_io_resize(fd, offset)));
+    BS_TRY(bs_write_record(record, &out.sink, position));
+    BS_TRY(bs_io_status(bs_io_resize(fd, position->end)));
+    return bs_io_status(bs_io_sync(fd));
+}
+
+/* Whether the path names the file that is locked, or nothing if none is. Keys committed to a file
+ * that someone has since moved or replaced would be lost without a word. */
+static bitsift_status check_path(const struct bs_file *file) {
+    struct bs_file_facts named;
+    bool exists = bs_io_facts_by_name(file->path, &named) == 0;
+    if (!exists && errno != ENOENT)
+        return BITSIFT_ERROR_IO;
+    if (file->fd < 0)
+        return exists ? BITSIFT_ERROR_EXISTS : BITSIFT_OK;
+    errno = ESTALE;
+    return exists && bs_same_file(&named, &file->identity) ? BITSIFT_OK : BITSIFT_ERROR_IO;
+}
+
+static bitsift_status fill_and_rename(const bitsift_set *set, const struct bs_file *file,
+                                      const char *temporary, int fd, struct bs_position *position) {
+    BS_TRY(check_path(file));
+    if (file->fd >= 0)
+        BS_TRY(bs_io_status(bs_io_copy_permissions(file->fd, fd)));
+    BS_TRY(write_durably(fd, 0, bs_outline_record(set, true), position));
+    return bs_io_status(bs_io_rename(temporary, file->path));
+}
+
+bitsift_status bs_publish(const bitsift_set *set, struct bs_file *file, uint32_t flags) {
+    /* One fixed name: its lock orders those who race to create the set, and a crash's leftover is
+     * used again rather than piling up. */
+    char temporary[PATH_MAX + 16];
+    (void)snprintf(temporary, sizeof temporary, "%s.bitsift-tmp", file->path);
+    int fd;
+    struct bs_file_facts identity;
+    struct bs_position position = BS_LOG_START;
+    BS_TRY(bs_open_file(temporary, BS_OPEN_OR_CREATE, flags, &fd, &identity));
+    bitsift_status status = fill_and_rename(set, file, temporary, fd, &position);
+    if (status < 0) {
+        int cause = errno;
+        bs_io_remove(temporary);
+        bs_io_close(fd);
+        errno = cause;
+        return status;
+    }
+    if (file->fd >= 0)
+        bs_io_close(file->fd);
+    file->fd = fd;
+    file->identity = identity;
+    file->log.position = position;
+    file->log.records = 1;
+    return bs_io_status(bs_io_sync_name(file->path));
+}
+
+static bitsift_status append(struct bs_file *file, struct bs_record record) {
+    struct bs_position position = file->log.position;
+    struct bs_root root;
+    BS_TRY(check_path(file));
+    BS_TRY(write_durably(file->fd, position.end, record, &position));
+    bs_make_root(position, &root);
+    /* One copy at a time and the better one last, so that one is always whole. Both, so that later
+     * damage to either cannot silently undo this commit. */
+    for (unsigned i = 1; i <= 2; i++) {
+        uint64_t copy = (file->best_root + i) % 2;
+        BS_TRY(write_at(file->fd, copy * BS_ROOT_BYTES, &root, sizeof root));
+        BS_TRY(bs_io_status(bs_io_sync(file->fd)));
+    }
+    file->log.position = position;
+    file->log.records++;
+    return BITSIFT_OK;
+}
+
+static bitsift_status commit(bitsift_set *set) {
+    struct bs_file *file = set->file;
+    struct bs_record changes = bs_outline_record(set, false);
+    /* A record can add and replace pages but not take them away. */
+    bool can_append =
+        !file->needs_rewrite && !set->was_cleared && !(set->bitmap && set->bitmap->lost_pages);
+    if (can_append && !changes.header.page_count && !changes.header.has_allowlist)
+        return BITSIFT_OK;
+    struct bs_record whole = bs_outline_record(set, true);
+    uint64_t needed = BS_FIRST_RECORD + bs_record_bytes(&whole.header);
+    if (can_append && file->log.records < MAX_RECORDS &&
+        file->log.position.end + bs_record_bytes(&changes.header) <=
+            needed + needed / MAX_WASTE_DIVISOR + MIN_WASTE_BYTES)
+        return append(file, changes);
+    BS_TRY(bs_filter_load(&set->filter));
+    return bs_publish(set, file, 0);
+}
+
+bitsift_status bitsift_commit(bitsift_set *set) {
+    if (!set->file)
+        return BITSIFT_ERROR_UNSUPPORTED;
+    struct bs_access access;
+    bitsift_status status = bs_begin_write(set, &access);
+    if (status == BITSIFT_OK) {
+        status = commit(set);
+        set->file->needs_rewrite = status < 0;
+    }
+    if (status == BITSIFT_OK)
+        bs_mark_committed(set);
+    return bs_end(&access, status);
+}
+
+static bitsift_status save(const bitsift_set *set, struct bs_file *file, uint32_t flags) {
+    if (!(flags & BITSIFT_REPLACE)) {
+        BS_TRY(check_path(file));
+        return bs_publish(set, file, flags);
+    }
+    /* Waiting for the set's own lock would never end. */
+    if (set->file && !set->is_read_only && bs_io_facts_by_name(file->path, &file->identity) == 0 &&
+        bs_same_file(&file->identity, &set->file->identity))
+        return BITSIFT_ERROR_LOCKED;
+    bitsift_status status;
+    do {
+        status = bs_open_file(file->path, BS_OPEN_WRITE, flags, &file->fd, &file->identity);
+        if (status == BITSIFT_OK || (status == BITSIFT_ERROR_IO && errno == ENOENT))
+            status = bs_publish(set, file, flags);
+    } while (status == BITSIFT_ERROR_EXISTS); /* it appeared meanwhile: lock it first */
+    return status;
+}
+
+bitsift_status bitsift_save_file(const bitsift_set *set, const char *path, uint32_t flags) {
+    struct bs_file *file;
+    BS_TRY(bs_file_new(&set->allocator, path, true, &file));
+    struct bs_access access;
+    bitsift_status status = bs_begin_scan(set, &access);
+    status = bs_end(&access, status < 0 ? status : save(set, file, flags));
+    bs_file_free(&set->allocator, file);
+    return status;
+}

@@ -1,0 +1,41 @@
+/* A set's tie to its file. */
+#ifndef BS_FILE_H
+#define BS_FILE_H
+
+#include "formats/native.h"
+#include "store/io.h"
+
+struct bs_file {
+    struct bs_page_source source; /* first, so that its calls can find the rest */
+    int fd;
+    struct bs_file_facts identity;
+    struct bs_decoder log; /* how far the set follows the file */
+    unsigned best_root;
+    bool needs_rewrite; /* a commit failed, so what the file holds is not known */
+    char path[];
+};
+
+static inline bitsift_status bs_io_status(int result) {
+    return result < 0 ? BITSIFT_ERROR_IO : BITSIFT_OK;
+}
+
+static inline bool bs_same_file(const struct bs_file_facts *a, const struct bs_file_facts *b) {
+    return a->device == b->device && a->inode == b->inode;
+}
+
+/* Opens a regular file. Unless it is only for reading, the file is locked and, at the moment of
+ * return, still the one that the path names. `flags` may hold BITSIFT_NO_WAIT. */
+bitsift_status bs_open_file(const char *path, enum bs_open_mode mode, uint32_t flags, int *fd,
+                            struct bs_file_facts *facts);
+
+/* Writes the whole of a loaded set beside file->path, renames it there, and leaves it open and
+ * locked in `file`. It replaces only the file that `file` has locked: with none (fd < 0), the path
+ * must be free. */
+bitsift_status bs_publish(const bitsift_set *set, struct bs_file *file, uint32_t flags);
+
+/* With no file open yet. Release it with bs_file_free. */
+bitsift_status bs_file_new(const bitsift_allocator *allocator, const char *path, bool is_writer,
+                           struct bs_file **file);
+void bs_file_free(const bitsift_allocator *allocator, struct bs_file *file);
+
+#endif

@@ -1,0 +1,125 @@
+#include "store/io.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { EARLY_WRITEBACK_BYTES = 1 << 20 };
+
+int bs_io_open(const char *path, enum bs_open_mode mode) {
+    static const int flags[] = {O_RDONLY, O_RDWR, O_RDWR | O_CREAT | O_NOFOLLOW};
+    /* O_NONBLOCK, lest a FIFO named by mistake hang the call. */
+    return open(path, flags[mode] | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
+}
+
+void bs_io_close(int fd) {
+    int cause = errno;
+    close(fd);
+    errno = cause;
+}
+
+ptrdiff_t bs_io_read(int fd, uint64_t offset, void *into, size_t size) {
+    return pread(fd, into, size, (off_t)offset);
+}
+
+ptrdiff_t bs_io_write(int fd, uint64_t offset, const void *data, size_t size) {
+    ptrdiff_t written = pwrite(fd, data, size, (off_t)offset);
+#ifdef SYNC_FILE_RANGE_WRITE
+    /* Lets the disk work while the next piece is copied. The sync that follows reports failures. */
+    if (written >= EARLY_WRITEBACK_BYTES)
+        sync_file_range(fd, (off_t)offset, written, SYNC_FILE_RANGE_WRITE);
+#endif
+    return written;
+}
+
+int bs_io_resize(int fd, uint64_t size) {
+    return ftruncate(fd, (off_t)size);
+}
+
+int bs_io_sync(int fd) {
+    return fsync(fd);
+}
+
+int bs_io_sync_name(const char *path) {
+    char copy[PATH_MAX];
+    (void)snprintf(copy, sizeof copy, "%s", path);
+    int fd = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return -1;
+    int result = fsync(fd);
+    bs_io_close(fd);
+    return result;
+}
+
+int bs_io_rename(const char *from, const char *to) {
+    return rename(from, to);
+}
+
+int bs_io_remove(const char *path) {
+    return unlink(path);
+}
+
+int bs_io_lock(int fd, bool wait) {
+    return flock(fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB);
+}
+
+static int report(int result, const struct stat *status, struct bs_file_facts *facts) {
+    if (result == 0)
+        *facts = (struct bs_file_facts){status->st_dev, status->st_ino, (uint64_t)status->st_size,
+                                        S_ISREG(status->st_mode)};
+    return result;
+}
+
+int bs_io_facts(int fd, struct bs_file_facts *facts) {
+    struct stat status;
+    return report(fstat(fd, &status), &status, facts);
+}
+
+int bs_io_facts_by_name(const char *path, struct bs_file_facts *facts) {
+    struct stat status;
+    return report(stat(path, &status), &status, facts);
+}
+
+int bs_io_copy_permissions(int from, int to) {
+    struct stat status;
+    if (fstat(from, &status) < 0)
+        return -1;
+    /* Only root may give a file away; others may still keep its group. */
+    if (fchown(to, status.st_uid, status.st_gid) < 0 && fchown(to, (uid_t)-1, status.st_gid) < 0 &&
+        errno != EPERM && errno != EINVAL)
+        return -1;
+    return fchmod(to, status.st_mode & 0777) < 0 && errno != EPERM ? -1 : 0;
+}
+
+int bs_io_full_path(const char *path, bool resolve_links, char full[PATH_MAX]) {
+    char directory[PATH_MAX] = "";
+    if (resolve_links && realpath(path, full))
+        return 0;
+    if (path[0] != '/' && !getcwd(directory, sizeof directory))
+        return -1;
+    int size = snprintf(full, PATH_MAX, "%s%s%s", directory, directory[0] ? "/" : "", path);
+    errno = path[0] ? ENAMETOOLONG : ENOENT;
+    return size < PATH_MAX && path[0] ? 0 : -1;
+}
+
+static size_t past_page_start(uint64_t offset) {
+    return offset % (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *bs_io_map(int fd, uint64_t offset, size_t size) {
+    size_t lead = past_page_start(offset);
+    char *memory = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, fd,
+                        (off_t)(offset - lead));
+    return memory == MAP_FAILED ? NULL : memory + lead;
+}
+
+void bs_io_unmap(void *memory, size_t size) {
+    size_t lead = past_page_start((uintptr_t)memory);
+    munmap((char *)memory - lead, lead + size);
+}
