@@ -1,0 +1,141 @@
+#include "adding.h"
+
+#include "records.h"
+#include "sets.h"
+
+#include <string.h>
+
+static const char *kind_phrase(const bitsift_info *info) {
+    static const char *const phrases[] = {"valid UTF-8, as the chars funnel needs", "a URL",
+                                          "a domain name", "a mail address", "a decimal integer"};
+    return phrases[info->keys];
+}
+
+static const char *range_phrase(const bitsift_info *info) {
+    if (info->structure == BITSIFT_BITMAP)
+        return "a bitmap's range of 0 to 2^42 - 1; use a filter (--keys int) in place of --bitmap";
+    if (info->structure == BITSIFT_CLASSIC)
+        return info->funnel == BITSIFT_FUNNEL_INT ? "the range of a Java int"
+                                                  : "the range of a Java long";
+    return "the range of 64-bit integers; use --keys text for longer numbers";
+}
+
+static void fail_full(struct batch *batch, size_t index, const bitsift_info *info) {
+    fail_at_record(batch, index, EXIT_FULL,
+                   "the filter is full at %s keys, so this line and the rest were not taken; make "
+                   "one with a larger %s, or add --overfill to go on at a rising error rate",
+                   count_phrase(info->count).text, info->flags & BITSIFT_NO_GROW ? "-n" : "-m");
+}
+
+void fail_at_key(struct batch *batch, size_t index, bitsift_status status, bitsift_info info,
+                 const char *path) {
+    const char *cause = explain_status(status);
+    bitsift_key key = batch->keys[index];
+    struct phrase quoted = quoted_phrase(key.data, key.size);
+    bool has_columns = memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size);
+    if (status == BITSIFT_ERROR_KEY)
+        fail_at_record(batch, index, EXIT_ERROR, "%s is not %s; %s", quoted.text,
+                       kind_phrase(&info),
+                       has_columns ? "-f picks a column, and --split reads several values a line"
+                                   : "correct the line, or use --header if it is a heading");
+    else if (status == BITSIFT_ERROR_RANGE)
+        fail_at_record(batch, index, EXIT_ERROR, "%s is outside %s", quoted.text,
+                       range_phrase(&info));
+    else if (status == BITSIFT_ERROR_TOO_LARGE)
+        fail_at_record(
+            batch, index, EXIT_ERROR,
+            "%s would take the bitmap past its memory limit, at %s; for scattered values "
+            "use a filter (--keys int) in place of --bitmap, or raise --memory",
+            quoted.text, size_phrase(info.bytes).text);
+    else if (status == BITSIFT_ERROR_FULL)
+        fail_full(batch, index, &info);
+    else if (status == BITSIFT_ERROR_ALLOWLIST_FULL)
+        fail_at_record(
+            batch, index, EXIT_ERROR,
+            "the allowlist is at its limit of %s keys or 256 MiB; rebuild the set with a "
+            "lower -p, so that it needs fewer",
+            count_phrase(BITSIFT_MAX_ALLOWED_KEYS).text);
+    else
+        fail_at_record(batch, index, EXIT_ERROR, "%s: %s", path ? path : "cannot go on", cause);
+}
+
+static void hash_keys(void *context, struct batch *batch) {
+    const struct adding *adding = context;
+    size_t done;
+    bitsift_status status =
+        bitsift_hash_batch(adding->set, batch->keys, batch->count, batch->hashes, &done);
+    if (status < 0)
+        fail_at_key(batch, done, status, adding->before, adding->path);
+}
+
+static void watch_for_overfill(struct adding *adding) {
+    bitsift_info info = describe_set(adding->set);
+    adding->watches_for_overfill = !info.is_overfilled;
+    if (info.is_overfilled)
+        warning("the filter is past its capacity of %s keys; from here on, false positives are "
+                "more common than %s",
+                count_phrase(info.capacity).text, rate_phrase(info.error_rate).text);
+}
+
+static void collect_new_values(const struct adding *adding, struct batch *batch) {
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        batch->hashes[count] = batch->hashes[i];
+        count += batch->answers[i];
+    }
+    require_success(bitsift_add_hash_batch(adding->new_values, batch->hashes, count, NULL, NULL),
+                    "cannot sort");
+}
+
+static void add_keys(void *context, struct batch *batch) {
+    struct adding *adding = context;
+    size_t at = 0, done;
+    /* Never more keys at once than may still be new, so that none past the limit is recorded. */
+    while (at < batch->count && adding->limit) {
+        size_t count = batch->count - at < adding->limit ? batch->count - at : adding->limit;
+        bitsift_status status = bitsift_add_hash_batch(adding->set, batch->hashes + at, count,
+                                                       batch->answers + at, &done);
+        if (adding->limit != UINT64_MAX)
+            adding->limit -= count_byte((char *)batch->answers + at, done, 1);
+        at += done;
+        if (status < 0)
+            fail_at_key(batch, at, status, describe_set(adding->set), adding->path);
+    }
+    if (!adding->limit) {
+        batch->count = at;
+        batch->is_last = true;
+        batch->failure.exit_status = 0; /* a bad line past the limit does not matter */
+    }
+    if (adding->new_values)
+        collect_new_values(adding, batch);
+    if (adding->watches_for_overfill)
+        watch_for_overfill(adding);
+}
+
+struct job adding_job(struct adding *adding, bitsift_set *set, const char *path,
+                      const struct arguments *arguments) {
+    *adding = (struct adding){set, path, describe_set(set), arguments->limit, NULL, false};
+    adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !adding->before.is_overfilled &&
+                                   adding->before.structure != BITSIFT_BITMAP;
+    return (struct job){.context = adding,
+                        .prepare = hash_keys,
+                        .apply = add_keys,
+                        .threads = arguments->threads,
+                        .skipping = adding->before.keys,
+                        .selected_answer = 1};
+}
+
+void report_adding(const struct adding *adding, const struct job *job, struct totals totals) {
+    bitsift_info info = describe_set(adding->set);
+    uint64_t new_keys = job->selected_answer ? totals.selected : totals.keys - totals.selected;
+    say("%s lines, %s new, %s seen before, in %.2f s", count_phrase(totals.keys).text,
+        count_phrase(new_keys).text, count_phrase(totals.keys - new_keys).text, totals.seconds);
+    if (info.structure == BITSIFT_BITMAP)
+        say("a bitmap of %s bytes with %s values", count_phrase(info.bytes).text,
+            count_phrase(info.count).text);
+    else
+        say("a filter of %s bytes in %u stage%s with %s of %s keys, at a rate %s %s",
+            count_phrase(info.bytes).text, info.stages, info.stages == 1 ? "" : "s",
+            count_phrase(info.count).text, count_phrase(info.capacity).text,
+            info.is_overfilled ? "above" : "of at most", rate_phrase(info.error_rate).text);
+}

@@ -1,0 +1,94 @@
+/* create and add. Each saves once, at the end, so that a bad line leaves the set as it was. */
+#include "commands.h"
+
+#include "adding.h"
+#include "sets.h"
+
+static int add_lists(bitsift_set *set, const struct arguments *arguments,
+                     const struct lists *lists) {
+    struct adding adding;
+    struct job job = adding_job(&adding, set, arguments->operands[0], arguments);
+    struct totals totals = run_pipeline(&job, lists);
+    if (GIVEN(arguments, STATS))
+        report_adding(&adding, &job, totals);
+    return totals.exit_status;
+}
+
+static int create(const struct arguments *arguments) {
+    const char *path = arguments->operands[0];
+    bool has_lists = arguments->operand_count > 1;
+    struct lists lists = {0}, allowed = {0};
+    check_can_save(path, arguments);
+    if (has_lists)
+        lists = lists_of(arguments, 1);
+    /* As `allow --list` writes it: whole lines, whatever columns the other lists have. */
+    if (arguments->allow_file)
+        allowed = one_list(&arguments->allow_file,
+                           (struct list_format){.terminator = arguments->format.terminator,
+                                                .is_raw = arguments->format.is_raw});
+    refuse_to_write_a_list(&lists, path);
+    refuse_to_write_a_list(&allowed, path);
+
+    bitsift_set *set = create_set(arguments, &lists, true);
+    int exit_status = has_lists ? add_lists(set, arguments, &lists) : 0;
+    /* After the lists, so that an allowed key stays allowed even if a list holds it. */
+    if (!exit_status && arguments->allow_file)
+        exit_status = edit_allowlist(set, path, arguments, &allowed);
+    if (exit_status)
+        say("%s: not written", path);
+    else
+        save_set(set, path, arguments);
+    bitsift_free(set);
+    return exit_status;
+}
+
+static int add(const struct arguments *arguments) {
+    const char *path = arguments->operands[0];
+    struct lists lists = lists_of(arguments, 1);
+    bitsift_set *set = open_set(path, arguments, BITSIFT_WRITE);
+    uint64_t allowed = describe_set(set).allowed;
+    int exit_status = add_lists(set, arguments, &lists);
+    if (exit_status == EXIT_ERROR) {
+        say("%s: left as it was", path);
+    } else {
+        commit_set(set, path);
+        uint64_t put_back = allowed - describe_set(set).allowed;
+        if (put_back)
+            warning("%s: put back %s allowed key%s, now off the allowlist", path,
+                    count_phrase(put_back).text, put_back == 1 ? "" : "s");
+    }
+    bitsift_free(set);
+    return exit_status;
+}
+
+const struct command create_command = {
+    "create",
+    "SET [FILE...]",
+    "Make a saved set, from lists if any are named",
+    "Without -n the filter sizes itself, and grows when it has to. Reads standard input\n"
+    "only for -.\n"
+    "\n"
+    "Examples:\n"
+    "  bitsift create --keys domain spam.bsf spam.txt --allow good.txt\n"
+    "  bitsift create -n 1B -p 1% seen.bsf\n"
+    "  bitsift create --bitmap ids.bsf ids.txt\n",
+    SET_OPTIONS | LIST_OPTIONS | OPTION(OVERFILL) | OPTION(ALLOW) | OPTION(FORCE) | OPTION(FUNNEL),
+    1,
+    SIZE_MAX,
+    create,
+};
+
+const struct command add_command = {
+    "add",
+    "SET [FILE...]",
+    "Add keys to a set",
+    "A key that was on the allowlist comes off it. After a bad line the set is as it was.\n"
+    "\n"
+    "Examples:\n"
+    "  bitsift add spam.bsf more.txt\n"
+    "  bitsift add spam.bsf -k spam.example\n",
+    SET_OPTIONS | LIST_OPTIONS | OPTION(OVERFILL) | OPTION(KEY),
+    1,
+    SIZE_MAX,
+    add,
+};

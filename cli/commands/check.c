@@ -1,0 +1,71 @@
+#include "commands.h"
+
+#include "pipeline.h"
+#include "sets.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct checking {
+    bitsift_set *set;
+    const char *path;
+};
+
+static void look_up(void *context, struct batch *batch) {
+    const struct checking *checking = context;
+    /* A pipe can stay open for days, and should be answered from the set as it is now. */
+    bitsift_status status = batch->is_live ? bitsift_refresh(checking->set) : BITSIFT_OK;
+    if (status >= 0)
+        status =
+            bitsift_may_contain_batch(checking->set, batch->keys, batch->count, batch->answers);
+    if (status < 0)
+        fail_batch(batch, NULL, "%s: %s", checking->path, explain_status(status));
+}
+
+static int run(const struct arguments *arguments) {
+    struct lists lists = lists_of(arguments, 1);
+    refuse_to_write_a_list(&lists, NULL);
+    const char *path = arguments->operands[0];
+    struct checking checking = {open_set(path, arguments, BITSIFT_THREAD_SAFE), path};
+    bool is_silent = GIVEN(arguments, SILENT), answers = GIVEN(arguments, ANSWERS);
+    struct job job = {
+        .context = &checking,
+        .prepare = look_up,
+        .threads = arguments->threads,
+        /* A coprocess waits for an answer to every line, blank ones too. */
+        .skipping = answers ? BITSIFT_KEYS_TEXT : describe_set(checking.set).keys,
+        .printing = answers                                ? PRINT_ANSWERS
+                    : is_silent || GIVEN(arguments, COUNT) ? PRINT_NOTHING
+                                                           : PRINT_SELECTED,
+        .selected_answer = !GIVEN(arguments, INVERT),
+        .stops_when_selected = is_silent,
+    };
+    struct totals totals = run_pipeline(&job, &lists);
+    bitsift_free(checking.set);
+    if (totals.exit_status)
+        return totals.exit_status;
+    if (GIVEN(arguments, COUNT) && !is_silent)
+        printf("%" PRIu64 "\n", totals.selected);
+    if (GIVEN(arguments, STATS))
+        say("%s lines, %s selected, in %.2f s", count_phrase(totals.keys).text,
+            count_phrase(totals.selected).text, totals.seconds);
+    return totals.selected ? 0 : EXIT_NOTHING_SELECTED;
+}
+
+const struct command check_command = {
+    "check",
+    "SET [FILE...]",
+    "Print the lines whose key is in a set",
+    "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that is\n"
+    "not of the set's key kind is not in the set.\n"
+    "\n"
+    "Examples:\n"
+    "  bitsift check spam.bsf senders.txt\n"
+    "  bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
+    "  bitsift check -v done.bsf jobs.txt | work | bitsift add done.bsf\n",
+    SET_OPTIONS | LIST_OPTIONS | OPTION(INVERT) | OPTION(KEY) | OPTION(COUNT) | OPTION(SILENT) |
+        OPTION(ANSWERS),
+    1,
+    SIZE_MAX,
+    run,
+};

@@ -1,0 +1,164 @@
+/* import and export: Java's files. */
+#include "commands.h"
+
+#include "output.h"
+#include "sets.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static ptrdiff_t read_file(void *file, void *buffer, size_t size) {
+    size_t got = fread(buffer, 1, size, file);
+    return ferror(file) ? -1 : (ptrdiff_t)got;
+}
+
+static ptrdiff_t write_file(void *file, const void *buffer, size_t size) {
+    return fwrite(buffer, 1, size, file) == size ? (ptrdiff_t)size : -1;
+}
+
+static void check_import_options(const struct arguments *arguments) {
+    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
+    if (!GIVEN(arguments, FROM))
+        die("import needs --from guava or --from bitset");
+    if (is_guava && !GIVEN(arguments, FUNNEL))
+        die("import --from guava needs --funnel utf8, bytes, chars, int or long: the file does not "
+            "say which one the Java code uses, and the wrong one gives wrong answers");
+    if (!is_guava &&
+        arguments->given & (OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) | OPTION(KEYS)))
+        die("--funnel, --keys, -n and -p do not apply to --from bitset");
+    if (GIVEN(arguments, CAPACITY) && GIVEN(arguments, ERROR_RATE))
+        die("give -n or -p but not both: with the file's size, either decides the other");
+}
+
+static void require_guava_filter(bitsift_status status, FILE *in, const char *name) {
+    if (status == BITSIFT_ERROR_FORMAT)
+        die("%s: not a file from Guava's BloomFilter.writeTo; one from an ObjectOutputStream has "
+            "to "
+            "be read in Java and written again that way",
+            name);
+    if (status == BITSIFT_ERROR_DAMAGED)
+        die("%s: holds less than its header claims, so it is cut short or not a Guava filter",
+            name);
+    if (status == BITSIFT_ERROR_ARGUMENT)
+        die("--keys and --funnel disagree: the int and long funnels go with --keys int");
+    if (status == BITSIFT_OK && fgetc(in) != EOF)
+        die("%s: more data follows the filter; if it holds several, import each on its own", name);
+}
+
+static int import(const struct arguments *arguments) {
+    const char *from = arguments->operands[0], *to = arguments->operands[1];
+    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
+    check_import_options(arguments);
+    check_can_save(to, arguments);
+    struct lists source = one_list(&from, arguments->format);
+    refuse_to_write_a_list(&source, to);
+    FILE *in = is_standard_stream(from) ? stdin : fopen(from, "rb");
+    require_success(in ? BITSIFT_OK : BITSIFT_ERROR_IO, from);
+
+    bitsift_stream stream = {.read = read_file, .context = in, .length = source.bytes};
+    bitsift_set *set;
+    bitsift_status status =
+        (is_guava ? bitsift_import_guava : bitsift_import_bitset)(&stream, &arguments->set, &set);
+    if (is_guava)
+        require_guava_filter(status, in, list_name(from));
+    require_success(status, list_name(from));
+    fclose(in);
+    save_set(set, to, arguments);
+    warn_if_overfilled(set, to);
+    bitsift_free(set);
+    return 0;
+}
+
+/* Before the output is opened, so that a refusal costs no file. */
+static void check_exportable(bitsift_set *set, const char *path, bool is_guava) {
+    bitsift_info info = describe_set(set);
+    const bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
+    if (!is_guava && !bitmap)
+        die("%s: only a bitmap can become a BitSet; create the set with --bitmap", path);
+    if (!is_guava && bitsift_bitmap_length(bitmap) > (uint64_t)INT32_MAX + 1)
+        die("%s: a BitSet ends at 2^31 - 1 and this bitmap goes higher; use 'bitsift list'", path);
+    if (!is_guava)
+        return;
+    if (info.structure != BITSIFT_CLASSIC)
+        die("%s: Guava has only the classic layout, and %s; rebuild it from its keys with 'bitsift "
+            "create --layout classic'",
+            path, bitmap ? "this is a bitmap" : "a blocked filter cannot be converted");
+    if (info.allowed)
+        die("%s: Guava has no allowlist, so its keys would be found again; save them with 'bitsift "
+            "allow --list', take them off with 'bitsift allow --remove', and check them in Java",
+            path);
+    if (info.keys != BITSIFT_KEYS_TEXT && info.keys != BITSIFT_KEYS_INT)
+        warning("%s: Guava will find only keys in the normal form of --keys %s", path,
+                key_kind_names[info.keys]);
+}
+
+static int export(const struct arguments *arguments) {
+    const char *from = arguments->operands[0], *to = arguments->operands[1];
+    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
+    if (!GIVEN(arguments, TO))
+        die("export needs --to guava or --to bitset");
+    if (are_one_file(from, to))
+        die("%s is both the input and the output; write to another file", from);
+    bitsift_set *set = open_set(from, arguments, BITSIFT_SHARED);
+    check_exportable(set, from, is_guava);
+    double fill, rate;
+    require_success(bitsift_measure(set, &fill, &rate), from); /* finds damage before any output */
+
+    struct stat target;
+    bool is_special = stat(to, &target) == 0 && !S_ISREG(target.st_mode);
+    FILE *out = is_standard_stream(to)
+                    ? stdout
+                    : fopen(to, GIVEN(arguments, FORCE) || is_special ? "wb" : "wbx");
+    if (!out)
+        require_success(errno == EEXIST ? BITSIFT_ERROR_EXISTS : BITSIFT_ERROR_IO, to);
+    bitsift_stream stream = {.write = write_file, .context = out};
+    bitsift_status status = (is_guava ? bitsift_export_guava : bitsift_export_bitset)(set, &stream);
+    if (out == stdout)
+        flush_output();
+    else if (fclose(out) != 0)
+        status = BITSIFT_ERROR_IO;
+    const char *cause = explain_status(status);
+    /* A BitSet that is cut short would read as a smaller one. */
+    if (status < 0 && out != stdout && !is_special)
+        unlink(to);
+    if (status < 0)
+        die("%s: %s", to, cause);
+    bitsift_free(set);
+    return 0;
+}
+
+const struct command import_command = {
+    "import",
+    "--from FORMAT IN SET",
+    "Make a set from a Guava filter or a BitSet",
+    "IN holds the bytes of BloomFilter.writeTo or of BitSet.toByteArray. Guava's file has\n"
+    "no capacity: -n or -p says when the filter counts as full.\n"
+    "\n"
+    "Examples:\n"
+    "  bitsift import --from guava --funnel utf8 users.bin users.bsf\n"
+    "  bitsift import --from bitset ids.bin ids.bsf\n",
+    OPTION(FROM) | OPTION(FUNNEL) | OPTION(FORCE) | OPTION(CAPACITY) | OPTION(ERROR_RATE) |
+        OPTION(MEMORY) | OPTION(KEYS),
+    2,
+    2,
+    import,
+};
+
+const struct command export_command = {
+    "export",
+    "--to FORMAT SET OUT",
+    "Write a set as a Guava filter or a BitSet",
+    "OUT is for BloomFilter.readFrom or BitSet.valueOf. Guava needs the classic layout.\n"
+    "\n"
+    "Examples:\n"
+    "  bitsift export --to guava users.bsf users.bin\n"
+    "  bitsift export --to bitset ids.bsf ids.bin\n",
+    OPTION(TO) | OPTION(FORCE),
+    2,
+    2,
+    export,
+};

@@ -1,0 +1,194 @@
+/* The commands that tell of a set: plan, info, verify and list. */
+#include "commands.h"
+
+#include "output.h"
+#include "sets.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The shortest digits that read back as the same number. */
+static struct phrase json_number(double number) {
+    struct phrase phrase;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(phrase.text, sizeof phrase.text, "%.*g", digits, number);
+        if (strtod(phrase.text, NULL) == number)
+            break;
+    }
+    return phrase;
+}
+
+static const char *json_boolean(bool value) {
+    return value ? "true" : "false";
+}
+
+static void begin_json(const bitsift_info *info) {
+    bool is_bitmap = info->structure == BITSIFT_BITMAP;
+    printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
+           ", \"error_rate\": %s, \"bytes\": %" PRIu64,
+           is_bitmap ? "bitmap" : "bloom", key_kind_names[info->keys],
+           is_bitmap ? BITSIFT_BITMAP_MAX + 1 : info->capacity, json_number(info->error_rate).text,
+           info->bytes);
+    if (info->max_bytes)
+        printf(", \"max_bytes\": %" PRIu64, info->max_bytes);
+    if (is_bitmap)
+        return;
+    printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
+           ", \"grows\": %s",
+           layout_names[info->structure], info->lines, info->hashes, info->seed,
+           json_boolean(!(info->flags & BITSIFT_NO_GROW)));
+    if (info->funnel)
+        printf(", \"funnel\": \"%s\"", funnel_names[info->funnel]);
+}
+
+static void print_shape(const bitsift_info *info) {
+    if (info->structure == BITSIFT_BITMAP)
+        printf("structure:   bitmap, exact\n");
+    else if (info->structure == BITSIFT_CLASSIC)
+        printf("structure:   Bloom filter, classic layout: %s bits, %u hashes, %s funnel\n",
+               count_phrase(info->bytes * 8).text, info->hashes, funnel_names[info->funnel]);
+    else
+        printf(
+            "structure:   Bloom filter, blocked layout: %u cache line%s a key, %u bits in each\n",
+            info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
+    printf("keys:        %s\n", key_kind_names[info->keys]);
+    printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
+           count_phrase(info->bytes).text);
+    if (info->capacity)
+        printf(", %.2f bits a key", (double)info->bytes * 8 / (double)info->capacity);
+    if (info->max_bytes)
+        printf(", capped at %s", size_phrase(info->max_bytes).text);
+    printf(")\n");
+    if (info->structure == BITSIFT_BITMAP)
+        return;
+    printf("capacity:    %s%s\n", count_phrase(info->capacity).text,
+           info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
+    printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
+}
+
+static int plan(const struct arguments *arguments) {
+    if (!(arguments->given & (OPTION(CAPACITY) | OPTION(BITS))) &&
+        !(GIVEN(arguments, ERROR_RATE) && GIVEN(arguments, MEMORY)))
+        die("plan needs -n, or two of -n, -p and -m; for example: bitsift plan -n 1B -p 1%%");
+    bitsift_info info = plan_set(&arguments->set);
+    double drops = info.expected_drops;
+    if (GIVEN(arguments, JSON)) {
+        begin_json(&info);
+        printf(", \"expected_drops\": %s}\n", json_number(drops).text);
+        return 0;
+    }
+    print_shape(&info);
+    if (drops < 10)
+        printf("dropped:     %.2g", drops);
+    else
+        printf("dropped:     %s", count_phrase((uint64_t)drops).text);
+    printf(" distinct lines expected, in a dedup that fills it\n");
+    return 0;
+}
+
+static int info(const struct arguments *arguments) {
+    const char *path = arguments->operands[0];
+    bitsift_set *set = open_set(path, arguments, BITSIFT_SHARED);
+    double fill, rate;
+    require_success(bitsift_measure(set, &fill, &rate), path);
+    bitsift_info info = describe_set(set);
+    const bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
+    if (GIVEN(arguments, JSON)) {
+        begin_json(&info);
+        printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info.count,
+               json_number(fill).text, json_number(rate).text);
+        if (bitmap)
+            printf(", \"length\": %" PRIu64 "}\n", bitsift_bitmap_length(bitmap));
+        else
+            printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s}\n", info.stages,
+                   info.allowed, json_boolean(info.is_overfilled));
+    } else {
+        print_shape(&info);
+        printf("count:       %s\n", count_phrase(info.count).text);
+        if (bitmap && info.count)
+            printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
+                   bitsift_bitmap_length(bitmap) - 1);
+        if (!bitmap)
+            printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
+                   "allowlist:   %s\nseed:        %" PRIu64 "\n",
+                   fill * 100, rate_phrase(rate).text, info.stages, count_phrase(info.allowed).text,
+                   info.seed);
+    }
+    bitsift_free(set);
+    return 0;
+}
+
+static int verify(const struct arguments *arguments) {
+    const char *path = arguments->operands[0];
+    require_success(bitsift_verify(path), path);
+    if (!GIVEN(arguments, QUIET))
+        printf("%s: OK\n", path);
+    return 0;
+}
+
+static int list(const struct arguments *arguments) {
+    const char *path = arguments->operands[0];
+    bitsift_set *set = open_set(path, arguments, 0);
+    if (!bitsift_bitmap_of(set))
+        die("%s: a Bloom filter does not keep its keys, so only a bitmap can be listed; "
+            "'bitsift allow --list' prints a filter's allowlist",
+            path);
+    write_values(bitsift_bitmap_of(set), arguments->format.terminator);
+    bitsift_free(set);
+    return 0;
+}
+
+const struct command plan_command = {
+    "plan",
+    "",
+    "Work out a filter's size, rate or capacity",
+    "Give two of -n, -p and -m, or -n alone. Allocates nothing.\n"
+    "\n"
+    "Examples:\n"
+    "  bitsift plan -n 1B -p 1%        # how much memory?\n"
+    "  bitsift plan -n 1B -m 4GB       # what rate?\n"
+    "  bitsift plan -p 1e-6 -m 512MiB  # how many keys?\n",
+    (SET_OPTIONS & ~OPTION(BITMAP)) | OPTION(JSON),
+    0,
+    0,
+    plan,
+};
+
+const struct command info_command = {
+    "info",
+    "SET",
+    "Show a set's parameters, fill and present error rate",
+    "Example:\n"
+    "  bitsift info --json seen.bsf\n",
+    OPTION(JSON),
+    1,
+    1,
+    info,
+};
+
+const struct command verify_command = {
+    "verify",
+    "SET",
+    "Check every checksum in a set",
+    "Exits with 2 if the set is damaged.\n"
+    "\n"
+    "Example:\n"
+    "  bitsift verify seen.bsf\n",
+    0,
+    1,
+    1,
+    verify,
+};
+
+const struct command list_command = {
+    "list",
+    "SET",
+    "Print a bitmap's values, ascending",
+    "Example:\n"
+    "  bitsift list ids.bsf | head\n",
+    OPTION(NULL),
+    1,
+    1,
+    list,
+};

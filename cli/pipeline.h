@@ -1,0 +1,34 @@
+/* Runs a command over lists. Each thread reads a batch, finds and prepares its keys, and then takes
+ * its turn, in input order, first at the set and then at the output. */
+#ifndef PIPELINE_H
+#define PIPELINE_H
+
+#include "batch.h"
+#include "survey.h"
+
+enum printing { PRINT_NOTHING, PRINT_HEADER, PRINT_SELECTED, PRINT_ANSWERS };
+
+struct job {
+    void *context;
+    void (*prepare)(void *context, struct batch *batch); /* in any order, at the same time */
+    void (*apply)(void *context, struct batch *batch);   /* in order, one at a time */
+    /* Called now and then, when all that was applied has also been written. Any may be NULL. */
+    void (*checkpoint)(void *context);
+    double checkpoint_seconds;
+
+    unsigned threads;
+    bitsift_key_kind skipping; /* whose blank lines are left out */
+    enum printing printing;
+    uint8_t selected_answer;
+    bool stops_when_selected;
+};
+
+struct totals {
+    int exit_status; /* of a failure, which has been reported */
+    uint64_t keys, selected;
+    double seconds;
+};
+
+struct totals run_pipeline(const struct job *job, const struct lists *lists);
+
+#endif

@@ -1,0 +1,280 @@
+#include "reader.h"
+
+#include "csv.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    READ_BYTES = 128 << 10, /* with its keys and output, this stays in a core's own cache */
+    PIPE_BYTES = 1 << 20,
+    MAX_LINE_BYTES = 64 << 20,
+    SNIFFED_BYTES = 4096,
+};
+
+static atomic_bool is_stopped;
+static atomic_int wake_up[2] = {-1, -1}; /* a pipe that ends a wait for input */
+
+void stop_reading(void) {
+    int cause = errno;
+    is_stopped = true;
+    ssize_t ignored = write(wake_up[1], "", 1); /* it fails only if nobody can be waiting */
+    (void)ignored;
+    errno = cause;
+}
+
+void open_reader(struct reader *reader, const struct lists *lists) {
+    int ends[2];
+    if (wake_up[0] < 0) {
+        if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
+            die("cannot make a pipe: %s", strerror(errno));
+        wake_up[0] = ends[0];
+        wake_up[1] = ends[1];
+    }
+    *reader = (struct reader){.lists = lists, .fd = -1};
+    reserve(&reader->partial, 0);
+}
+
+static void close_list(struct reader *reader) {
+    if (reader->gzip)
+        gzclose(reader->gzip);
+    else if (reader->fd >= 0)
+        close(reader->fd);
+    reader->gzip = NULL;
+    reader->fd = -1;
+}
+
+void close_reader(struct reader *reader) {
+    close_list(reader);
+    free(reader->partial.bytes);
+}
+
+static bool open_list(struct reader *reader, const char *path) {
+    struct stat status;
+    reader->name = list_name(path);
+    reader->has_begun = reader->has_mark = false;
+    reader->offset = 0;
+    /* O_NONBLOCK moves the wait for a FIFO's writer into poll, where a stop can end it. */
+    reader->fd = is_standard_stream(path)
+                     ? dup(STDIN_FILENO)
+                     : open(path, O_RDONLY | O_CLOEXEC | (is_gzip_name(path) ? 0 : O_NONBLOCK));
+    if (reader->fd < 0 || fstat(reader->fd, &status) < 0)
+        return false;
+    reader->is_live = !S_ISREG(status.st_mode);
+#ifdef F_SETPIPE_SZ
+    if (S_ISFIFO(status.st_mode))
+        fcntl(reader->fd, F_SETPIPE_SZ, PIPE_BYTES); /* fewer wake-ups, if the system allows it */
+#endif
+    if (!is_gzip_name(path))
+        return true;
+    reader->gzip = gzdopen(reader->fd, "rb");
+    return reader->gzip && gzbuffer(reader->gzip, READ_BYTES) == 0;
+}
+
+enum progress { GOT_BYTES, GOT_END, GOT_PAUSE, GOT_STOP, GOT_FAILURE };
+
+static enum progress read_gzip(struct reader *reader, struct batch *batch, size_t wanted) {
+    int got = gzread(reader->gzip, batch->text.bytes + batch->text.size, (unsigned)wanted), error;
+    if (got > 0) {
+        batch->text.size += (size_t)got;
+        return GOT_BYTES;
+    }
+    gzerror(reader->gzip, &error);
+    if (error == Z_OK)
+        return GOT_END;
+    fail_batch(batch, NULL, "%s: %s", reader->name,
+               error == Z_ERRNO       ? strerror(errno)
+               : error == Z_BUF_ERROR ? "the gzip data is cut short"
+                                      : "the gzip data is damaged");
+    return GOT_FAILURE;
+}
+
+static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
+    /* A long line doubles the read, but never goes past the limit and its line end. */
+    size_t size = batch->text.size, wanted = size > READ_BYTES ? size : READ_BYTES;
+    wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
+    reserve(&batch->text, size + wanted);
+    while (!is_stopped) {
+        if (reader->gzip)
+            return read_gzip(reader, batch, wanted);
+        struct pollfd waits[] = {{reader->fd, POLLIN, 0}, {wake_up[0], POLLIN, 0}};
+        if (reader->is_live &&
+            poll(waits, 2, pause_seconds > 0 ? (int)(pause_seconds * 1000) : -1) == 0)
+            return GOT_PAUSE;
+        if (reader->is_live && !waits[0].revents)
+            continue;
+        ssize_t got = read(reader->fd, batch->text.bytes + size, wanted);
+        if (got >= 0) {
+            batch->text.size += (size_t)got;
+            return got ? GOT_BYTES : GOT_END;
+        }
+        if (errno != EINTR && errno != EAGAIN) {
+            fail_batch(batch, NULL, "%s: %s", reader->name, strerror(errno));
+            return GOT_FAILURE;
+        }
+    }
+    return GOT_STOP;
+}
+
+/* Refuses what would otherwise be misread without a word. `fresh` is where the last read began. */
+static bool looks_like_a_list(struct reader *reader, struct batch *batch, size_t fresh) {
+    const struct list_format *format = &reader->lists->format;
+    const char *text = batch->text.bytes;
+    size_t size = batch->text.size - fresh;
+    if (format->is_raw || !format->terminator || reader->offset >= SNIFFED_BYTES)
+        return true;
+    size = size < SNIFFED_BYTES - reader->offset ? size : SNIFFED_BYTES - reader->offset;
+    if (!memchr(text + fresh, '\0', size))
+        return true;
+    fail_batch(batch, NULL,
+               "%s: holds a NUL byte, so it is not a text list. If it is UTF-16, convert it "
+               "(iconv -f UTF-16 -t UTF-8); if it is compressed, unpack it or name it *.gz; use -z "
+               "for NUL-ended records, or --raw to take the bytes as they are",
+               reader->name);
+    return false;
+}
+
+/* A list whose lines end in CR alone would pass as one long key. */
+static bool ends_lines_with_cr(const struct reader *reader, const struct batch *batch) {
+    const struct list_format *format = &reader->lists->format;
+    return !reader->has_begun && !format->is_raw && format->terminator && batch->text.size > 1 &&
+           memchr(batch->text.bytes, '\r', batch->text.size - 1);
+}
+
+static size_t cut_byte_order_mark(struct reader *reader, struct buffer *text) {
+    static const char mark[3] = "\xef\xbb\xbf";
+    if (reader->has_begun || reader->has_mark || reader->lists->format.is_raw ||
+        text->size < sizeof mark || memcmp(text->bytes, mark, sizeof mark) != 0)
+        return 0;
+    reader->has_mark = true;
+    text->size -= sizeof mark;
+    memmove(text->bytes, text->bytes + sizeof mark, text->size);
+    return sizeof mark;
+}
+
+/* The length of the whole records at the start of the text. */
+static size_t whole_records(const struct reader *reader, const struct buffer *text, size_t fresh) {
+    const struct list_format *format = &reader->lists->format;
+    const char *last = memrchr(text->bytes + fresh, format->terminator, text->size - fresh);
+    size_t size = last ? (size_t)(last + 1 - text->bytes) : 0;
+    if (size && may_have_quoted_fields(format, text->bytes, size)) {
+        const char *at = text->bytes, *end;
+        while ((end = find_record_end(format, at, last + 1)))
+            at = end + 1;
+        return (size_t)(at - text->bytes);
+    }
+    /* A line of values may be of any length, so a long one is cut between two of them. */
+    bool is_in_header = format->has_header && !reader->has_begun;
+    if (!size && format->separator && !is_in_header && text->size >= READ_BYTES &&
+        (last = memrchr(text->bytes, format->separator, text->size)))
+        return (size_t)(last + 1 - text->bytes);
+    return size;
+}
+
+static void fail_unended(const struct reader *reader, struct batch *batch) {
+    const char *text = batch->text.bytes;
+    if (memchr(text, reader->lists->format.terminator, batch->text.size))
+        fail_batch(batch, text, "a quoted field is never closed");
+    else if (ends_lines_with_cr(reader, batch))
+        fail_batch(batch, text,
+                   "lines end in CR alone; convert them (tr '\\r' '\\n'), or use --raw to take "
+                   "the whole as one key");
+    else
+        fail_batch(batch, text, "the line is longer than the limit of 64 MiB");
+}
+
+static void keep_partial(struct reader *reader, struct buffer *text, size_t whole) {
+    reader->partial.size = text->size - whole;
+    reserve(&reader->partial, reader->partial.size);
+    memcpy(reader->partial.bytes, text->bytes + whole, reader->partial.size);
+    text->size = whole;
+}
+
+static void finish_last_record(struct reader *reader, struct batch *batch) {
+    struct buffer *text = &batch->text;
+    if (text->size == 0)
+        return;
+    if (ends_lines_with_cr(reader, batch)) {
+        fail_unended(reader, batch);
+        return;
+    }
+    text->bytes[text->size++] = reader->lists->format.terminator;
+    if (whole_records(reader, text, 0) != text->size)
+        fail_unended(reader, batch);
+}
+
+static enum progress read_records(struct reader *reader, struct batch *batch,
+                                  double pause_seconds) {
+    struct buffer *text = &batch->text;
+    reserve(text, reader->partial.size);
+    memcpy(text->bytes, reader->partial.bytes, text->size = reader->partial.size);
+    reader->partial.size = 0;
+    for (;;) {
+        size_t fresh = text->size;
+        enum progress progress = read_more(reader, batch, pause_seconds);
+        if (progress == GOT_PAUSE)
+            keep_partial(reader, text, 0);
+        if (progress == GOT_END)
+            finish_last_record(reader, batch);
+        if (progress != GOT_BYTES)
+            return progress;
+        if (!looks_like_a_list(reader, batch, fresh))
+            return GOT_FAILURE;
+        reader->offset += text->size - fresh;
+        size_t whole = whole_records(reader, text, cut_byte_order_mark(reader, text) ? 0 : fresh);
+        if (whole) {
+            keep_partial(reader, text, whole);
+            return GOT_BYTES;
+        }
+        if (text->size > MAX_LINE_BYTES) {
+            fail_unended(reader, batch);
+            return GOT_FAILURE;
+        }
+    }
+}
+
+static void give_typed_keys(struct reader *reader, struct batch *batch) {
+    reserve(&batch->text, reader->lists->text_size);
+    memcpy(batch->text.bytes, reader->lists->text, batch->text.size = reader->lists->text_size);
+    batch->list_name = "--key";
+    batch->starts_list = reader->has_ended = true;
+}
+
+bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds) {
+    const struct lists *lists = reader->lists;
+    batch->text.size = batch->count = 0;
+    batch->failure.exit_status = 0;
+    batch->is_pause = batch->is_last = batch->starts_list = batch->starts_with_mark = false;
+    if (lists->text && !reader->has_ended) {
+        give_typed_keys(reader, batch);
+        return true;
+    }
+    if (reader->has_ended || (reader->fd < 0 && reader->next_list == lists->count))
+        return false;
+    enum progress progress = GOT_FAILURE;
+    if (reader->fd >= 0 || open_list(reader, lists->paths[reader->next_list++]))
+        progress = read_records(reader, batch, pause_seconds);
+    else
+        fail_batch(batch, NULL, "%s: %s", reader->name, strerror(errno));
+
+    batch->list_name = reader->name;
+    batch->is_live = reader->is_live;
+    batch->is_pause = progress == GOT_PAUSE;
+    batch->starts_list = !reader->has_begun && batch->text.size;
+    batch->starts_with_mark = batch->starts_list && reader->has_mark;
+    batch->bytes_read =
+        reader->earlier_bytes + (reader->gzip ? (uint64_t)gzoffset(reader->gzip) : reader->offset);
+    reader->has_begun |= batch->starts_list;
+    reader->has_ended = progress == GOT_STOP || batch->failure.exit_status;
+    if (progress == GOT_END) {
+        reader->earlier_bytes = batch->bytes_read;
+        close_list(reader);
+    }
+    return progress != GOT_STOP;
+}

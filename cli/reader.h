@@ -1,0 +1,34 @@
+/* Cuts the lists into batches of whole records. One thread at a time may use it. */
+#ifndef READER_H
+#define READER_H
+
+#include "batch.h"
+#include "survey.h"
+
+#include <zlib.h>
+
+struct reader {
+    const struct lists *lists;
+    size_t next_list;
+    bool has_ended;
+
+    /* The list that is open. */
+    const char *name;
+    int fd;
+    gzFile gzip;
+    bool is_live, has_begun, has_mark;
+    uint64_t offset, earlier_bytes;
+    struct buffer partial; /* the start of a record whose end is still to come */
+};
+
+void open_reader(struct reader *reader, const struct lists *lists);
+void close_reader(struct reader *reader);
+
+/* Returns as soon as a whole record is there; after `pause_seconds` without input, if that is
+ * positive, with a pause; false at the end or once stop_reading was called. */
+bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds);
+
+/* Safe in a signal handler and from any thread. It lasts for the rest of the process. */
+void stop_reading(void);
+
+#endif

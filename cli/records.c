@@ -1,0 +1,128 @@
+#include "records.h"
+
+#include "csv.h"
+#include "quantities.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { LEAST_ROOM = 1024 };
+
+uint64_t count_byte(const char *text, size_t size, char byte) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += text[i] == byte;
+    return count;
+}
+
+static const char *end_of(bitsift_key span) {
+    return (const char *)span.data + span.size;
+}
+
+static void append_line(struct batch *batch, const char *start, const char *end) {
+    reserve_records(batch, batch->count + 1);
+    batch->lines[batch->count++] = (bitsift_key){start, (size_t)(end - start)};
+}
+
+static void split_lines(struct batch *batch, char terminator, const char *at, const char *end) {
+    while (at < end) {
+        reserve_records(batch, batch->count + LEAST_ROOM);
+        batch->count +=
+            bitsift_split_lines(at, (size_t)(end - at), terminator, batch->lines + batch->count,
+                                batch->capacity - batch->count);
+        at = end_of(batch->lines[batch->count - 1]) + 1;
+    }
+}
+
+static void split_quoted_records(struct batch *batch, const struct list_format *format,
+                                 const char *at, const char *end) {
+    for (const char *stop; (stop = find_record_end(format, at, end)); at = stop + 1)
+        append_line(batch, at, stop);
+}
+
+/* Each value becomes a line of its own, without the spaces around it. */
+static void split_values(struct batch *batch, const struct list_format *format, const char *at,
+                         const char *end) {
+    for (const char *stop = at; at < end; at = ++stop) {
+        while (*stop != format->separator && *stop != format->terminator)
+            stop++;
+        const char *last = stop;
+        while (!format->is_raw && at < last && isspace((unsigned char)*at))
+            at++;
+        while (!format->is_raw && at < last && isspace((unsigned char)last[-1]))
+            last--;
+        if (at < last)
+            append_line(batch, at, last);
+    }
+}
+
+static bool narrow_to_field(struct batch *batch, const struct list_format *format, bool has_quotes,
+                            size_t index, bitsift_key *key, char **spare) {
+    enum field_result result = take_field(format, has_quotes, key, spare);
+    if (result == FIELD_BADLY_QUOTED)
+        fail_at_record(batch, index, EXIT_ERROR,
+                       "text follows a closing quote; is the delimiter (-d) right, and is each "
+                       "quote inside a quoted field doubled?");
+    else if (result == FIELD_MISSING)
+        fail_at_record(batch, index, EXIT_ERROR,
+                       "%s has no column %s; check -f and the delimiter (-d), which is %s",
+                       quoted_phrase(key->data, key->size).text, count_phrase(format->field).text,
+                       format->delimiter == '\t' ? "a tab"
+                                                 : quoted_phrase(&format->delimiter, 1).text);
+    return result == FIELD_FOUND;
+}
+
+/* Most lines start with something that no kind skips, which saves asking the library. */
+static bool is_skipped(bitsift_key_kind kind, bitsift_key key) {
+    return kind != BITSIFT_KEYS_TEXT &&
+           (key.size == 0 || *(const unsigned char *)key.data <= '#') &&
+           bitsift_is_blank_line(kind, key.data, key.size);
+}
+
+static void make_keys(struct batch *batch, const struct list_format *format, bool has_quotes,
+                      bool cuts_cr, bitsift_key_kind skipping) {
+    reserve(&batch->unquoted, has_quotes ? batch->text.size : 0);
+    char *spare = batch->unquoted.bytes;
+    size_t kept = 0;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        bitsift_key key = batch->lines[kept] = batch->lines[i];
+        key.size -= cuts_cr && key.size && end_of(key)[-1] == '\r';
+        /* A blank line has no columns, but is no mistake either. */
+        if (format->field && key.size && !is_skipped(skipping, key) &&
+            !narrow_to_field(batch, format, has_quotes, kept, &key, &spare))
+            break;
+        batch->trimmed[kept] = key;
+        kept += !is_skipped(skipping, key);
+    }
+    batch->count = kept;
+    batch->keys = batch->trimmed;
+}
+
+void find_records(struct batch *batch, const struct list_format *format,
+                  bitsift_key_kind skipping) {
+    const char *text = batch->text.bytes, *at = text;
+    size_t size = batch->text.size;
+    batch->header.data = NULL;
+    batch->line_ends = 0;
+    if (size == 0 || batch->failure.exit_status)
+        return;
+    bool has_quotes = may_have_quoted_fields(format, text, size);
+    if (format->has_header && batch->starts_list) {
+        const char *end = has_quotes ? find_record_end(format, text, text + size)
+                                     : memchr(text, format->terminator, size);
+        batch->header = (bitsift_key){text, (size_t)(end - text)};
+        at = end + 1;
+    }
+    if (format->separator)
+        split_values(batch, format, at, text + size);
+    else if (has_quotes)
+        split_quoted_records(batch, format, at, text + size);
+    else
+        split_lines(batch, format->terminator, at, text + size);
+    batch->line_ends = format->separator || has_quotes ? count_byte(text, size, format->terminator)
+                                                       : batch->count + (at > text);
+    batch->keys = batch->lines;
+    bool cuts_cr = !format->is_raw && format->terminator && memchr(text, '\r', size);
+    if (cuts_cr || format->field || skipping != BITSIFT_KEYS_TEXT)
+        make_keys(batch, format, has_quotes, cuts_cr, skipping);
+}

@@ -1,0 +1,29 @@
+/* Making, opening and saving sets as the command line asks. Each call dies on failure, with a
+ * message that gives the cause and the way out. */
+#ifndef SETS_H
+#define SETS_H
+
+#include "arguments.h"
+#include "quantities.h"
+#include "survey.h"
+
+bitsift_info plan_set(const bitsift_options *options);
+/* Without -n, sized from the lists, which may be NULL. */
+bitsift_set *create_set(const struct arguments *arguments, const struct lists *lists,
+                        bool will_be_saved);
+/* With BITSIFT_WRITE, waits for another writer and says so. */
+bitsift_set *open_set(const char *path, const struct arguments *arguments, uint32_t flags);
+bitsift_set *open_or_create_set(const char *path, const struct arguments *arguments,
+                                const struct lists *lists);
+void commit_set(bitsift_set *set, const char *path);
+/* Before any work is done: dies if the path is taken and --force was not given. */
+void check_can_save(const char *path, const struct arguments *arguments);
+void save_set(const bitsift_set *set, const char *path, const struct arguments *arguments);
+
+bitsift_info describe_set(const bitsift_set *set);
+void warn_if_overfilled(const bitsift_set *set, const char *path);
+/* The cause of a failure. Call it before anything can change errno. */
+const char *explain_status(bitsift_status status);
+void require_success(bitsift_status status, const char *path);
+
+#endif
