@@ -73,10 +73,19 @@ static bool narrow_to_field(struct batch *batch, const struct list_format *forma
 }
 
 /* Most lines start with something that no kind skips, which saves asking the library. */
+static bool may_be_blank(bitsift_key key) {
+    return key.size == 0 || *(const unsigned char *)key.data <= '#';
+}
+
 static bool is_skipped(bitsift_key_kind kind, bitsift_key key) {
-    return kind != BITSIFT_KEYS_TEXT &&
-           (key.size == 0 || *(const unsigned char *)key.data <= '#') &&
-           bitsift_is_blank_line(kind, key.data, key.size);
+    return may_be_blank(key) && bitsift_is_blank_line(kind, key.data, key.size);
+}
+
+static bool may_skip_lines(const struct batch *batch, bitsift_key_kind kind) {
+    for (size_t i = 0; kind != BITSIFT_KEYS_TEXT && i < batch->count; i++)
+        if (may_be_blank(batch->lines[i]))
+            return true;
+    return false;
 }
 
 static void make_keys(struct batch *batch, const struct list_format *format, bool has_quotes,
@@ -123,6 +132,6 @@ void find_records(struct batch *batch, const struct list_format *format,
                                                        : batch->count + (at > text);
     batch->keys = batch->lines;
     bool cuts_cr = !format->is_raw && format->terminator && memchr(text, '\r', size);
-    if (cuts_cr || format->field || skipping != BITSIFT_KEYS_TEXT)
+    if (cuts_cr || format->field || may_skip_lines(batch, skipping))
         make_keys(batch, format, has_quotes, cuts_cr, skipping);
 }

@@ -1,4 +1,5 @@
 /* A line is two 256-bit vectors. */
+#include "kernels/hash_avx2.h"
 #include "kernels/layout.h"
 
 #include <immintrin.h>

@@ -1,4 +1,5 @@
 /* A line is one 512-bit vector. Needs AVX-512 F and BW. */
+#include "kernels/hash_avx2.h"
 #include "kernels/layout.h"
 
 #include <immintrin.h>

@@ -33,6 +33,7 @@ struct bs_kernel {
     /* Each returns whether the key had a clear bit. */
     bool (*add_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
     bool (*test_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
+    bitsift_hash (*hash_bytes)(const void *data, size_t size, uint64_t seed);
     void (*hash_keys)(struct bs_keys keys, uint64_t seed, bitsift_hash *hashes);
     /* Counts the bits of a OPERATION b and, unless `result` is NULL, stores them there. */
     uint64_t (*combine)(bitsift_operation operation, const uint64_t *a, const uint64_t *b,

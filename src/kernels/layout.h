@@ -2,11 +2,8 @@
 #ifndef BS_LAYOUT_H
 #define BS_LAYOUT_H
 
-#include "base/arithmetic.h"
 #include "base/memory.h"
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "kernels/hash.h"
 
 enum { BS_MAX_SEGMENTS = 16, BS_LANE_BITS = 6, BS_WINDOW_SHIFT = 61 };
 
@@ -16,18 +13,6 @@ struct bs_geometry {
     uint64_t segment_lines;
     unsigned segments, lanes;
 };
-
-BS_INLINE bitsift_hash bs_hash_bytes(const void *data, size_t size, uint64_t seed) {
-    XXH128_hash_t hash = XXH3_128bits_withSeed(data, size, seed);
-    return (bitsift_hash){hash.low64, hash.high64};
-}
-
-/* One-to-one, so integers never collide. Two multiplications do because bs_line_word mixes too. */
-BS_INLINE bitsift_hash bs_hash_int(int64_t key, uint64_t seed) {
-    uint64_t mixed = (uint64_t)key * UINT64_C(0xbf58476d1ce4e5b9);
-    mixed ^= (mixed >> 32) ^ seed;
-    return (bitsift_hash){mixed * UINT64_C(0x94d049bb133111eb), UINT64_C(0x9e3779b97f4a7c15)};
-}
 
 /* The 64 bits that place a key in one segment. They are mixed afresh for each segment: taking
  * low + segment * high as it is makes small filters miss tight rates a hundredfold. */

@@ -6,6 +6,7 @@
  *   line_mask                  bs_lane_mask for all eight lanes
  *   line_popcount, line_add    lane by lane
  *   match_bytes                bit i says whether byte i of 64 unaligned bytes is the given one
+ *   sum_products               for bs_hash_bytes
  *
  * and then defines its kernel as BS_KERNEL("name"). */
 #ifndef BS_LOOPS_H
@@ -15,13 +16,19 @@
 
 #include <string.h>
 
-/* Keys between a line's prefetch and its use: enough to keep the core's miss queue full. */
-enum { KEYS_AHEAD = 32 };
+/* A batch goes in groups: find a group's lines, prefetch them back to back so that their TLB misses
+ * overlap, and finish an earlier group. Groups of over 8 lines, or over 48 lines in flight, lose
+ * prefetches and are a third slower. */
+enum { RING_KEYS = 32 };
 
 struct probe {
     uint64_t *words;
     uint64_t word;
 };
+
+static inline bitsift_hash hash_bytes(const void *data, size_t size, uint64_t seed) {
+    return bs_hash_bytes(data, size, seed, sum_products);
+}
 
 BS_INLINE bitsift_hash hash_at(enum bs_source source, const void *items, size_t i, uint64_t seed) {
     if (source == BS_FROM_HASHES)
@@ -29,7 +36,7 @@ BS_INLINE bitsift_hash hash_at(enum bs_source source, const void *items, size_t 
     if (source == BS_FROM_INTS)
         return bs_hash_int(((const int64_t *)items)[i], seed);
     const bitsift_key *key = (const bitsift_key *)items + i;
-    return bs_hash_bytes(key->data, key->size, seed);
+    return hash_bytes(key->data, key->size, seed);
 }
 
 BS_INLINE struct probe locate(uint64_t *words, uint64_t segment_lines, bitsift_hash hash,
@@ -46,43 +53,54 @@ BS_INLINE line visit(struct probe probe, unsigned lanes, bool add) {
     return line_andnot(mask, present);
 }
 
-BS_INLINE void fetch_key(const struct bs_sweep *sweep, size_t i, struct probe *ring,
-                         enum bs_source source, unsigned segments) {
-    bitsift_hash hash = hash_at(source, sweep->keys.items, i, sweep->seed);
-    if (source != BS_FROM_HASHES)
-        sweep->hashes[i] = hash;
-    struct probe *probes = ring + i % KEYS_AHEAD * segments;
-    for (unsigned s = 0; s < segments; s++) {
-        probes[s] =
-            locate(sweep->words, sweep->geometry.segment_lines, hash, sweep->first_segment + s);
-        __builtin_prefetch(probes[s].words);
+BS_INLINE void fetch_group(const struct bs_sweep *sweep, size_t first, size_t count,
+                           struct probe *ring, enum bs_source source, unsigned segments) {
+    struct probe *probes = ring + first % RING_KEYS * segments;
+    for (size_t i = 0; i < count; i++) {
+        bitsift_hash hash = hash_at(source, sweep->keys.items, first + i, sweep->seed);
+        if (source != BS_FROM_HASHES)
+            sweep->hashes[first + i] = hash;
+        for (unsigned s = 0; s < segments; s++)
+            probes[i * segments + s] =
+                locate(sweep->words, sweep->geometry.segment_lines, hash, sweep->first_segment + s);
     }
+    for (size_t i = 0; i < count * segments; i++)
+        __builtin_prefetch(probes[i].words);
 }
 
-BS_INLINE bool finish_key(const struct bs_sweep *sweep, size_t i, const struct probe *ring,
-                          unsigned segments, bool add) {
-    const struct probe *probes = ring + i % KEYS_AHEAD * segments;
-    line clear = line_zero();
-    for (unsigned s = 0; s < segments; s++)
-        clear = line_or(clear, visit(probes[s], sweep->geometry.lanes, add));
-    bool absent = !line_is_zero(clear);
-    sweep->answers[i] = absent;
+BS_INLINE size_t finish_group(const struct bs_sweep *sweep, size_t first, size_t count,
+                              const struct probe *ring, unsigned segments, bool add) {
+    const struct probe *probes = ring + first % RING_KEYS * segments;
+    size_t absent = 0;
+    for (size_t i = 0; i < count; i++) {
+        line clear = line_zero();
+        for (unsigned s = 0; s < segments; s++)
+            clear = line_or(clear, visit(probes[i * segments + s], sweep->geometry.lanes, add));
+        bool is_absent = !line_is_zero(clear);
+        sweep->answers[first + i] = is_absent;
+        absent += is_absent;
+    }
     return absent;
 }
 
 BS_INLINE size_t sweep_keys(const struct bs_sweep *given, enum bs_source source, unsigned segments,
                             bool add) {
     const struct bs_sweep sweep = *given; /* a local copy cannot alias the stores */
-    struct probe ring[KEYS_AHEAD * BS_MAX_SEGMENTS];
-    size_t count = sweep.keys.count, lead = bs_min(count, KEYS_AHEAD), absent = 0;
-    for (size_t i = 0; i < lead; i++)
-        fetch_key(&sweep, i, ring, source, segments);
-    for (size_t i = KEYS_AHEAD; i < count; i++) {
-        absent += finish_key(&sweep, i - KEYS_AHEAD, ring, segments, add);
-        fetch_key(&sweep, i, ring, source, segments);
+    const size_t group = segments == 1 ? 8 : segments == 2 ? 4 : 2;
+    const size_t lead = segments == 1 ? 24 : segments == 2 ? 16 : 12;
+    struct probe ring[RING_KEYS * BS_MAX_SEGMENTS];
+    size_t count = sweep.keys.count, fetched = 0, finished = 0, absent = 0;
+    for (; count - fetched >= group; fetched += group) {
+        fetch_group(&sweep, fetched, group, ring, source, segments);
+        if (fetched >= lead) {
+            absent += finish_group(&sweep, finished, group, ring, segments, add);
+            finished += group;
+        }
     }
-    for (size_t i = count - lead; i < count; i++)
-        absent += finish_key(&sweep, i, ring, segments, add);
+    for (; fetched < count; fetched++)
+        fetch_group(&sweep, fetched, 1, ring, source, segments);
+    for (; finished < count; finished++)
+        absent += finish_group(&sweep, finished, 1, ring, segments, add);
     return absent;
 }
 
@@ -93,6 +111,8 @@ BS_INLINE size_t sweep_from(const struct bs_sweep *sweep, enum bs_source source,
         return sweep_keys(sweep, source, 1, add);
     case 2:
         return sweep_keys(sweep, source, 2, add);
+    case 3:
+        return sweep_keys(sweep, source, 3, add);
     default:
         return sweep_keys(sweep, source, sweep->segments, add);
     }
@@ -225,8 +245,8 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
 
 #define BS_KERNEL(name)                                                                            \
     {                                                                                              \
-        name, add_keys, test_keys, add_key, test_key, hash_keys, combine, count_bits, split_lines, \
-            checksum                                                                               \
+        name, add_keys, test_keys, add_key, test_key, hash_bytes, hash_keys, combine, count_bits,  \
+            split_lines, checksum                                                                  \
     }
 
 #endif

@@ -78,6 +78,24 @@ static inline uint64_t match_bytes(const char *text, char byte) {
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
+static inline uint64x2_t add_products(uint64x2_t sums, const char *bytes, size_t block) {
+    const uint32_t *offsets = bs_hash_offsets + block * BS_HASH_BLOCK_WORDS;
+    const uint8_t *data = (const uint8_t *)bytes;
+    uint32x4_t front = vaddq_u32(vreinterpretq_u32_u8(vld1q_u8(data)), vld1q_u32(offsets));
+    uint32x4_t back = vaddq_u32(vreinterpretq_u32_u8(vld1q_u8(data + 16)), vld1q_u32(offsets + 4));
+    uint32x4_t even = vuzp1q_u32(front, back), odd = vuzp2q_u32(front, back);
+    return vmlal_high_u32(vmlal_u32(sums, vget_low_u32(even), vget_low_u32(odd)), even, odd);
+}
+
+BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t blocks) {
+    uint64x2_t low = vdupq_n_u64(0), high = low;
+    for (size_t block = 0; block < blocks; block++) {
+        low = add_products(low, bs_hash_block(key, size, block, blocks), block);
+        high = add_products(high, bs_hash_block(key, size, block, blocks), block + 1);
+    }
+    return (bitsift_hash){vaddvq_u64(low), vaddvq_u64(high)};
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_neon_kernel = BS_KERNEL("neon");

@@ -59,6 +59,25 @@ static inline uint64_t match_bytes(const char *text, char byte) {
     return matches;
 }
 
+static inline uint64_t block_products(const char *bytes, size_t block) {
+    const uint32_t *offsets = bs_hash_offsets + block * BS_HASH_BLOCK_WORDS;
+    uint32_t words[BS_HASH_BLOCK_WORDS];
+    memcpy(words, bytes, sizeof words);
+    uint64_t sum = 0;
+    for (size_t i = 0; i < BS_HASH_BLOCK_WORDS; i += 2)
+        sum += (uint64_t)(words[i] + offsets[i]) * (words[i + 1] + offsets[i + 1]);
+    return sum;
+}
+
+BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t blocks) {
+    bitsift_hash sums = {0, 0};
+    for (size_t block = 0; block < blocks; block++) {
+        sums.low += block_products(bs_hash_block(key, size, block, blocks), block);
+        sums.high += block_products(bs_hash_block(key, size, block, blocks), block + 1);
+    }
+    return sums;
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_portable_kernel = BS_KERNEL("portable");

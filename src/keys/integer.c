@@ -1,3 +1,5 @@
+#include "keys/integer.h"
+
 #include "keys/keys.h"
 
 bitsift_status bs_parse_integer(bitsift_key line, struct bs_integer *integer) {

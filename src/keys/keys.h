@@ -31,18 +31,6 @@ bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bi
 bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 
-/* From -2^63 to 2^64 - 1: lists hold both signed and unsigned 64-bit integers. */
-struct bs_integer {
-    int64_t value;
-    bool is_past_int64; /* then `value` holds the bits of a uint64_t */
-};
-
-enum { BS_INTEGER_CHARS = 20 };
-
-/* BITSIFT_ERROR_RANGE for an integer that needs more than 64 bits. */
-bitsift_status bs_parse_integer(bitsift_key line, struct bs_integer *integer);
-bitsift_key bs_format_integer(struct bs_integer integer, char text[BS_INTEGER_CHARS]);
-
 /* The UTF-16LE bytes of valid UTF-8. `key` must not lie in the scratch. */
 bitsift_status bs_to_utf16(bitsift_key key, struct bs_scratch *scratch, bitsift_key *units);
 

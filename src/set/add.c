@@ -91,7 +91,7 @@ BS_INLINE bitsift_status add_to_plain_set(bitsift_set *set, bitsift_hash hash) {
 
 bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size) {
     if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_TEXT)
-        return add_to_plain_set(set, bs_hash_bytes(key, size, set->options.seed));
+        return add_to_plain_set(set, set->kernel->hash_bytes(key, size, set->options.seed));
     return add_as_batch(set, BS_FROM_BYTES, &(bitsift_key){key, size});
 }
 

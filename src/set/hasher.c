@@ -5,6 +5,7 @@
 
 void bs_hasher_init(struct bs_hasher *hasher, const bitsift_set *set) {
     hasher->options = &set->options;
+    hasher->kernel = set->kernel;
     bs_scratch_init(&hasher->normal, &set->allocator);
     bs_scratch_init(&hasher->units, &set->allocator);
 }
@@ -20,12 +21,12 @@ bitsift_status bs_hash_text(struct bs_hasher *hasher, bitsift_key normal, bitsif
         BS_TRY(bs_to_utf16(normal, &hasher->units, &normal));
     *hash = options->structure == BITSIFT_CLASSIC
                 ? bs_murmur3(normal.data, normal.size)
-                : bs_hash_bytes(normal.data, normal.size, options->seed);
+                : hasher->kernel->hash_bytes(normal.data, normal.size, options->seed);
     return BITSIFT_OK;
 }
 
-static bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
-                                   bitsift_hash *hash) {
+BS_INLINE bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
+                                      bitsift_hash *hash) {
     const bitsift_options *options = hasher->options;
     int64_t value = integer.value;
     if (options->structure == BITSIFT_BITMAP) {
@@ -46,24 +47,41 @@ static bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer i
     return BITSIFT_OK;
 }
 
-bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
-                            bitsift_hash *hash, bitsift_key *normal) {
+BS_INLINE bitsift_status read_integer(struct bs_keys keys, size_t i, struct bs_integer *integer) {
+    if (keys.source == BS_FROM_INTS) {
+        *integer = (struct bs_integer){((const int64_t *)keys.items)[i], false};
+        return BITSIFT_OK;
+    }
+    bitsift_key line = ((const bitsift_key *)keys.items)[i];
+    uint64_t value;
+    if (!bs_parse_plain_digits(line, &value))
+        return bs_parse_integer(line, integer);
+    *integer = (struct bs_integer){(int64_t)value, false};
+    return BITSIFT_OK;
+}
+
+BS_INLINE bitsift_status hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                                   bitsift_hash *hash, bitsift_key *normal) {
     bitsift_key_kind kind = hasher->options->keys;
-    bool is_bytes = keys.source == BS_FROM_BYTES;
-    struct bs_integer integer = {is_bytes ? 0 : ((const int64_t *)keys.items)[i], false};
+    struct bs_integer integer = {0};
+    if (kind == BITSIFT_KEYS_INT || keys.source == BS_FROM_INTS)
+        BS_TRY(read_integer(keys, i, &integer));
     if (kind == BITSIFT_KEYS_INT) {
-        if (is_bytes)
-            BS_TRY(bs_parse_integer(((const bitsift_key *)keys.items)[i], &integer));
         if (normal)
             *normal = bs_format_integer(integer, hasher->digits);
         return hash_integer(hasher, integer, hash);
     }
-    bitsift_key key = is_bytes ? ((const bitsift_key *)keys.items)[i]
-                               : bs_format_integer(integer, hasher->digits);
+    bitsift_key key = keys.source == BS_FROM_INTS ? bs_format_integer(integer, hasher->digits)
+                                                  : ((const bitsift_key *)keys.items)[i];
     BS_TRY(bs_normalise(kind, key, &hasher->normal, &key));
     if (normal)
         *normal = key;
     return bs_hash_text(hasher, key, hash);
+}
+
+bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                            bitsift_hash *hash, bitsift_key *normal) {
+    return hash_item(hasher, keys, i, hash, normal);
 }
 
 bitsift_status bs_hash_keys(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
@@ -77,7 +95,7 @@ bitsift_status bs_hash_keys(const bitsift_set *set, struct bs_keys keys, bitsift
     bs_hasher_init(&hasher, set);
     bitsift_status status = BITSIFT_OK;
     size_t i = 0;
-    while (i < keys.count && (status = bs_hash_item(&hasher, keys, i, &hashes[i], NULL)) >= 0)
+    while (i < keys.count && (status = hash_item(&hasher, keys, i, &hashes[i], NULL)) >= 0)
         i++;
     bs_hasher_release(&hasher);
     *done = i;

@@ -3,11 +3,13 @@
 #ifndef BS_HASHER_H
 #define BS_HASHER_H
 
+#include "keys/integer.h"
 #include "keys/keys.h"
 #include "set/set.h"
 
 struct bs_hasher {
     const bitsift_options *options;
+    const struct bs_kernel *kernel;
     struct bs_scratch normal, units;
     char digits[BS_INTEGER_CHARS];
 };

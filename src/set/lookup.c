@@ -151,7 +151,7 @@ BS_INLINE bitsift_status look_up_in_plain_set(const bitsift_set *set, bitsift_ha
 
 bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size) {
     if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_TEXT)
-        return look_up_in_plain_set(set, bs_hash_bytes(key, size, set->options.seed));
+        return look_up_in_plain_set(set, set->kernel->hash_bytes(key, size, set->options.seed));
     return look_up_one(set, BS_FROM_BYTES, &(bitsift_key){key, size});
 }
 

@@ -1,0 +1,82 @@
+"""Runs commands in turn, and prints tables of their medians."""
+
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Contender:
+    """A shell command. The word TIMED marks the process whose memory and writes are measured."""
+
+    name: str
+    command: str
+    before: str = ""
+    most_rounds: int = 1000
+    times: list[float] = field(default_factory=list)
+    peak_bytes: int = 0
+    written_bytes: int = 0
+    messages: str = ""
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.times)
+
+    def run(self) -> None:
+        if self.before:
+            subprocess.run(self.before, shell=True, check=True)
+        with tempfile.NamedTemporaryFile("r") as usage:
+            command = self.command.replace("TIMED", f"/usr/bin/time -f '%M %O' -o {usage.name}")
+            start = time.perf_counter()
+            result = subprocess.run(
+                command, shell=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+            )
+            self.times.append(time.perf_counter() - start)
+            if result.returncode:
+                raise SystemExit(f"{command}: exit status {result.returncode}\n{result.stderr}")
+            kibibytes, blocks = usage.read().split()
+        self.peak_bytes = max(self.peak_bytes, int(kibibytes) * 1024)
+        self.written_bytes = max(self.written_bytes, int(blocks) * 512)
+        self.messages = result.stderr
+
+
+def race(contenders: Sequence[Contender], rounds: int) -> None:
+    """Interleaves the runs. One with fewer rounds has them spread over the whole race."""
+    for number in range(rounds):
+        for contender in contenders:
+            if len(contender.times) * rounds <= number * contender.most_rounds:
+                contender.run()
+
+
+def rows_of(command: str) -> list[list[str]]:
+    output = subprocess.run(command, shell=True, check=True, stdout=subprocess.PIPE, text=True)
+    return [line.split("\t") for line in output.stdout.splitlines()]
+
+
+def race_programs(commands: dict[str, str], rounds: int) -> dict[str, dict[str, float]]:
+    """For programs that print a job, its time and its result on each line: the median times."""
+    times: dict[str, dict[str, list[float]]] = {}
+    results: dict[str, str] = {}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            for job, spent, result in rows_of(command):
+                times.setdefault(job, {}).setdefault(name, []).append(float(spent))
+                if results.setdefault(job, result) != result:
+                    raise SystemExit(f"{job}: {name} got {result}, another got {results[job]}")
+    return {
+        job: {name: statistics.median(spent) for name, spent in by_name.items()}
+        for job, by_name in times.items()
+    }
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:,.1f} MB" if size < 1e8 else f"{size / 1e6:,.0f} MB"
+
+
+def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n## {title}\n")
+    for row in [heading, ["---"] * len(heading), *rows]:
+        print(f"| {' | '.join(row)} |", flush=True)

@@ -1,0 +1,30 @@
+/* sum_products for both x86 kernels: a block is one 256-bit vector. */
+#ifndef BS_HASH_AVX2_H
+#define BS_HASH_AVX2_H
+
+#include "kernels/hash.h"
+
+#include <immintrin.h>
+
+BS_INLINE __m256i block_products(__m256i words, size_t block) {
+    const uint32_t *offsets = bs_hash_offsets + block * BS_HASH_BLOCK_WORDS;
+    words = _mm256_add_epi32(words, _mm256_loadu_si256((const __m256i *)offsets));
+    return _mm256_mul_epu32(words, _mm256_srli_epi64(words, 32));
+}
+
+BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t blocks) {
+    __m256i low = _mm256_setzero_si256(), high = low;
+#pragma GCC unroll 6
+    for (size_t block = 0; block < blocks; block++) {
+        __m256i words =
+            _mm256_loadu_si256((const __m256i *)bs_hash_block(key, size, block, blocks));
+        low = _mm256_add_epi64(low, block_products(words, block));
+        high = _mm256_add_epi64(high, block_products(words, block + 1));
+    }
+    __m256i pairs =
+        _mm256_add_epi64(_mm256_unpacklo_epi64(low, high), _mm256_unpackhi_epi64(low, high));
+    __m128i sums = _mm_add_epi64(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
+    return (bitsift_hash){(uint64_t)_mm_cvtsi128_si64(sums), (uint64_t)_mm_extract_epi64(sums, 1)};
+}
+
+#endif
