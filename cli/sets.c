@@ -8,6 +8,8 @@
 
 /* A long list may be mostly repeats, so its length alone commits only some 400 MB. */
 enum { LEAST_GUESS = 4096, MOST_GUESS = 64000000 };
+/* For input of unknown length, where no file is to be kept small: 13 MB stay in the cache. */
+enum { BLIND_GUESS = 1 << 21 };
 
 bitsift_info describe_set(const bitsift_set *set) {
     bitsift_info info = BITSIFT_INFO_INIT;
@@ -97,7 +99,9 @@ static bitsift_options options_to_create(const struct arguments *arguments,
     bool may_guess = lists && options.structure == BITSIFT_BLOCKED && !options.capacity &&
                      !(options.flags & BITSIFT_NO_GROW) && !(options.max_bytes && will_be_saved);
     uint64_t keys = may_guess ? estimate_keys(lists) : 0;
-    if (!keys || (options.max_bytes && keys > MOST_GUESS))
+    if (may_guess && !keys && !will_be_saved && !options.max_bytes)
+ keys = BLIND_GUESS;
+ if (!keys || (options.max_bytes && keys > MOST_GUESS))
         return options;
     guess.capacity = keys < LEAST_GUESS ? LEAST_GUESS : keys > MOST_GUESS ? MOST_GUESS : keys;
     guess.error_rate = options.error_rate != 0 ? options.error_rate : BITSIFT_DEFAULT_ERROR_RATE;

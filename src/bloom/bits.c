@@ -9,6 +9,9 @@
  * the vector kernels cannot use them. */
 enum { PAGES_PER_CACHED_PAGE = 32, ALWAYS_LOADED_PAGES = 128 };
 
+/* Few enough that they are still in the cache for their checksums. */
+enum { PAGES_PER_READ = 16 };
+
 bitsift_status bs_bits_init(struct bs_bits *bits, const bitsift_allocator *allocator,
                             uint64_t bytes, struct bs_page_source *source) {
     *bits =
@@ -17,11 +20,12 @@ bitsift_status bs_bits_init(struct bs_bits *bits, const bitsift_allocator *alloc
         bits->words = bs_allocate_lines(allocator, bits->bytes);
         return bits->words ? BITSIFT_OK : BITSIFT_ERROR_MEMORY;
     }
-    bits->stored = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->stored);
+    bits->checksums = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->checksums);
+ bits->moved_to = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->moved_to);
     bits->cached = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->cached);
     /* Tracked from the start: "all changed" would stand for pages that are not here. */
     bs_bits_track_changes(bits);
-    if (bits->stored && bits->cached && bits->changed)
+    if (bits->checksums && bits->moved_to && bits->cached && bits->changed)
         return BITSIFT_OK;
     bs_bits_release(bits);
     return BITSIFT_ERROR_MEMORY;
@@ -32,9 +36,9 @@ static void release_pages(struct bs_bits *bits) {
         if (bits->cached[page])
             bs_bits_drop_page(bits, page);
     bs_release(bits->allocator, bits->cached);
-    bs_release(bits->allocator, bits->stored);
+    bs_release(bits->allocator, bits->checksums); bs_release(bits->allocator, bits->moved_to);
     bits->cached = NULL;
-    bits->stored = NULL;
+    bits->checksums = bits->moved_to = NULL;
     bits->source = NULL;
 }
 
@@ -52,25 +56,31 @@ void bs_bits_release(struct bs_bits *bits) {
     bits->words = NULL;
 }
 
-static bitsift_status check_page(const struct bs_bits *bits, uint64_t page, const uint64_t *words) {
+static bitsift_status check_page(const struct bs_bits *bits, uint64_t page, uint64_t *words) {
     uint64_t checksum = bs_kernel()->checksum(words, bs_bits_page_size(bits, page), 0);
-    return checksum == bits->stored[page].checksum ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
+    return checksum == bits->checksums[page] ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
+}
+
+static uint64_t home_of(const struct bs_bits *bits, uint64_t page) {
+    return bits->home_offset + page * BS_PAGE_BYTES;
 }
 
 static bitsift_status read_page(const struct bs_bits *bits, uint64_t page, uint64_t *words) {
-    BS_TRY(bits->source->read(bits->source, bits->stored[page].offset, words,
-                              bs_bits_page_size(bits, page)));
+    uint64_t offset = bits->moved_to[page] ? bits->moved_to[page] : home_of(bits, page);
+    BS_TRY(bits->source->read(bits->source, offset, words, bs_bits_page_size(bits, page)));
     return check_page(bits, page, words);
 }
 
+/* Takes the stage as first written, unless that is mapped, and then what has changed since. */
 static bitsift_status fill(const struct bs_bits *bits, uint64_t *words) {
     for (uint64_t page = 0; page < bs_bits_pages(bits); page++, words += BS_PAGE_WORDS) {
-        if (bits->unmap && bits->stored[page].offset == bits->home_offset + page * BS_PAGE_BYTES)
-            BS_TRY(check_page(bits, page, words));
-        else if (bits->cached[page])
+        size_t stretch = bs_min(bits->bytes - page * BS_PAGE_BYTES, PAGES_PER_READ * BS_PAGE_BYTES);
+        if (!bits->unmap && page % PAGES_PER_READ == 0)
+            BS_TRY(bits->source->read(bits->source, home_of(bits, page), words, stretch));
+        if (bits->cached[page])
             memcpy(words, bits->cached[page], bs_bits_page_size(bits, page));
         else
-            BS_TRY(read_page(bits, page, words));
+            BS_TRY((bits->moved_to[page] ? read_page : check_page)(bits, page, words));
     }
     return BITSIFT_OK;
 }

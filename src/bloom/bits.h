@@ -5,10 +5,6 @@
 #include "base/arithmetic.h"
 #include "base/memory.h"
 
-struct bs_stored_page {
-    uint64_t offset, checksum;
-};
-
 /* Where stored pages come from. */
 struct bs_page_source {
     /* BITSIFT_ERROR_DAMAGED if the source ends first; it has then read what there was. */
@@ -27,7 +23,8 @@ struct bs_bits {
     /* Until loaded. */
     struct bs_page_source *source;
     uint64_t home_offset; /* where the whole stage was first written */
-    struct bs_stored_page *stored;
+    uint64_t *checksums;
+ uint64_t *moved_to; /* 0 for a page that is still there */
     uint64_t **cached;
     uint64_t demand; /* lines asked for so far */
 
@@ -36,7 +33,7 @@ struct bs_bits {
     uint64_t unchanged;
 };
 
-/* With a source the caller goes on to fill in `stored`; without one the bits are zero. */
+/* With a source the caller goes on to say where the pages are; without one the bits are zero. */
 bitsift_status bs_bits_init(struct bs_bits *bits, const bitsift_allocator *allocator,
                             uint64_t bytes, struct bs_page_source *source);
 void bs_bits_release(struct bs_bits *bits);

@@ -193,7 +193,9 @@ static bitsift_status apply_filter_page(struct reading *reading, struct bs_bits 
         return read_page(reading, bs_bits_page(bits, page), size, checksum);
     if (!bits->home_offset)
         bits->home_offset = reading->offset;
-    bits->stored[page] = (struct bs_stored_page){reading->offset, checksum};
+    if (reading->offset != bits->home_offset + page * BS_PAGE_BYTES)
+        bits->moved_to[page] = reading->offset;
+    bits->checksums[page] = checksum;
     if (bits->demand)
         bs_bits_drop_page(bits, page);
     if (reading->decoder->page_use == BS_CHECK_PAGES)

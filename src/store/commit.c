@@ -72,6 +72,12 @@ static bitsift_status fill_and_rename(const bitsift_set *set, const struct bs_fi
     return bs_io_status(bs_io_rename(temporary, file->path));
 }
 
+static bitsift_status sync_name(struct bs_file *file) {
+    BS_TRY(bs_io_status(bs_io_sync_name(file->path)));
+    file->is_name_synced = true;
+    return BITSIFT_OK;
+}
+
 bitsift_status bs_publish(const bitsift_set *set, struct bs_file *file, uint32_t flags) {
     /* One fixed name: its lock orders those who race to create the set, and a crash's leftover is
      * used again rather than piling up. */
@@ -95,13 +101,16 @@ bitsift_status bs_publish(const bitsift_set *set, struct bs_file *file, uint32_t
     file->identity = identity;
     file->log.position = position;
     file->log.records = 1;
-    return bs_io_status(bs_io_sync_name(file->path));
+    return sync_name(file);
 }
 
 static bitsift_status append(struct bs_file *file, struct bs_record record) {
     struct bs_position position = file->log.position;
     struct bs_root root;
     BS_TRY(check_path(file));
+    /* Whoever renamed the file here may have been killed before making that durable. */
+    if (!file->is_name_synced)
+        BS_TRY(sync_name(file));
     BS_TRY(write_durably(file->fd, position.end, record, &position));
     bs_make_root(position, &root);
     /* One copy at a time and the better one last, so that one is always whole. Both, so that later

@@ -1,0 +1,69 @@
+#include "exercise.h"
+
+#include <string.h>
+
+static ptrdiff_t read_input(void *context, void *buffer, size_t size) {
+    struct input *input = context;
+    size = size < input->size ? size : input->size;
+    memcpy(buffer, input->data, size);
+    *input = (struct input){input->data + size, input->size - size};
+    return (ptrdiff_t)size;
+}
+
+static ptrdiff_t match_input(void *context, const void *buffer, size_t size) {
+    struct input *input = context;
+    REQUIRE(size <= input->size && memcmp(buffer, input->data, size) == 0);
+    *input = (struct input){input->data + size, input->size - size};
+    return (ptrdiff_t)size;
+}
+
+bitsift_stream stream_over(struct input *input) {
+    return (bitsift_stream){read_input, match_input, input, input->size};
+}
+
+/* A file can claim any capacity or growth, and growing from that can ask for terabytes. */
+static bool may_grow_large(const bitsift_set *set) {
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    return info.capacity > 10000 || info.growth > 8 || info.initial_capacity > 10000;
+}
+
+static void add_and_find(bitsift_set *set) {
+    for (int64_t key = 0; key < 40; key++) {
+        bitsift_status found = bitsift_may_contain_int(set, key), added = bitsift_add_int(set, key);
+        REQUIRE(added < 0 || (added == !found && bitsift_may_contain_int(set, key) == BITSIFT_YES));
+    }
+    if (bitsift_allow(set, "3", 1) >= 0)
+        REQUIRE(bitsift_may_contain(set, "3", 1) == BITSIFT_NO);
+}
+
+static void save_and_load(const bitsift_set *set) {
+    struct input saved = {NULL, bitsift_saved_size(set)};
+    uint8_t *bytes = malloc(saved.size);
+    bitsift_set *loaded;
+    saved.data = bytes;
+    REQUIRE(bitsift_save_memory(set, bytes, saved.size) == BITSIFT_OK);
+    REQUIRE(bitsift_load_memory(bytes, saved.size, NULL, &loaded) == BITSIFT_OK);
+    bitsift_stream same = stream_over(&saved);
+    REQUIRE(bitsift_save(loaded, &same) == BITSIFT_OK && saved.size == 0);
+    bitsift_free(loaded);
+    free(bytes);
+}
+
+void exercise(bitsift_set *set) {
+    double fill, rate;
+    bitsift_set *copy;
+    REQUIRE(bitsift_may_contain_int(set, 1) >= 0);
+    REQUIRE(bitsift_measure(set, &fill, &rate) == BITSIFT_OK);
+    REQUIRE(fill >= 0 && fill <= 1 && rate >= 0 && rate <= 1);
+    REQUIRE(bitsift_copy(set, &copy) == BITSIFT_OK);
+    bool is_small = !may_grow_large(set);
+    if (is_small)
+        add_and_find(set);
+    save_and_load(set);
+    bitsift_merge(set, copy);
+    if (is_small && bitsift_clear(copy) == BITSIFT_OK)
+        REQUIRE(bitsift_may_contain_int(copy, 1) == BITSIFT_NO);
+    bitsift_free(copy);
+    bitsift_free(set);
+}

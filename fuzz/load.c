@@ -1,0 +1,60 @@
+/* The native loader, both reading all at once and on demand. The input is a log of records without
+ * the roots. Every checksum is made zero, so that mutations get past them to the checks behind. */
+#include "exercise.h"
+
+#include "base/options.h"
+#include "formats/native.h"
+
+#include <string.h>
+
+struct memory_source {
+    struct bs_page_source source;
+    const uint8_t *bytes;
+    size_t size;
+};
+
+static uint64_t no_checksum(const void *data, size_t size, uint64_t seed) {
+    (void)data, (void)size, (void)seed;
+    return 0;
+}
+
+static bitsift_status read_memory(struct bs_page_source *source, uint64_t offset, void *into,
+                                  size_t size) {
+    struct memory_source *memory = (struct memory_source *)source;
+    REQUIRE(offset <= memory->size && size <= memory->size - offset);
+    memcpy(into, memory->bytes + offset, size);
+    return BITSIFT_OK;
+}
+
+static bitsift_status open_on_demand(struct memory_source *memory, bitsift_set **set) {
+    bitsift_options options;
+    struct bs_decoder decoder = {&memory->source, BS_INDEX_PAGES, 0, BS_LOG_START, 0};
+    REQUIRE(bs_read_options(NULL, &options) == BITSIFT_OK &&
+            bs_set_new(&options, set) == BITSIFT_OK);
+    return bs_set_finish(bs_decode(&decoder, (struct bs_position){memory->size, 0}, *set), set);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    static struct bs_kernel kernel;
+    if (size == 0)
+        return 0;
+    kernel = *bs_kernel();
+    kernel.checksum = no_checksum;
+    bs_force_kernel(&kernel);
+
+    struct bs_root *roots = malloc(BS_FIRST_RECORD + size);
+    struct memory_source memory = {{.read = read_memory}, (uint8_t *)roots, BS_FIRST_RECORD + size};
+    bs_make_root((struct bs_position){memory.size, 0}, &roots[0]);
+    roots[1] = roots[0];
+    memcpy(roots + 2, data, size);
+
+    bitsift_set *loaded, *opened;
+    bitsift_status status = bitsift_load_memory(memory.bytes, memory.size, NULL, &loaded);
+    REQUIRE(open_on_demand(&memory, &opened) == status);
+    if (status == BITSIFT_OK) {
+        exercise(loaded);
+        exercise(opened);
+    }
+    free(roots);
+    return 0;
+}

@@ -1,0 +1,52 @@
+find_library(CMOCKA_LIBRARY cmocka)
+find_program(PYTEST NAMES pytest-3 pytest)
+if(NOT CMOCKA_LIBRARY OR NOT PYTEST)
+  message(FATAL_ERROR "The tests need cmocka and pytest; scripts/test installs them")
+endif()
+include_directories(${PROJECT_SOURCE_DIR}/src)
+
+foreach(name plan rates filter merge threads keys allowlist bitmap format files crashes)
+  add_executable(test_${name} unit/test_${name}.c unit/support.c)
+  target_link_libraries(test_${name} PRIVATE bitsift_static ${CMOCKA_LIBRARY} Threads::Threads m)
+  add_test(NAME ${name} COMMAND test_${name})
+endforeach()
+# The linker takes this in place of the library's io.c.
+target_sources(test_crashes PRIVATE unit/fake_io.c)
+
+add_executable(bitset_driver java/bitset_driver.c)
+target_link_libraries(bitset_driver PRIVATE bitsift_shared)
+
+add_executable(kernel_digest kernels/digest.c)
+target_link_libraries(kernel_digest PRIVATE bitsift_static)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  # The AVX-512 kernel again, on SIMDe, so that it runs where the CPU lacks it.
+  add_library(simulated_avx512 OBJECT ../src/kernels/avx512.c)
+  target_include_directories(simulated_avx512 BEFORE PRIVATE kernels/simde ../include)
+  target_compile_definitions(simulated_avx512 PRIVATE bs_avx512_kernel=simulated_kernel XXH_VECTOR=0)
+  target_compile_options(simulated_avx512 PRIVATE -O1 -Wno-psabi -fno-sanitize=all)
+  set_target_properties(simulated_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(kernel_digest PRIVATE simulated_avx512 m)
+  target_compile_definitions(kernel_digest PRIVATE HAS_SIMULATED_KERNEL)
+
+  # The NEON kernel, for qemu-user.
+  find_program(ARM_COMPILER aarch64-linux-gnu-gcc REQUIRED)
+  file(GLOB arm_sources CONFIGURE_DEPENDS ../src/*/*.c kernels/*.c)
+  file(GLOB headers CONFIGURE_DEPENDS ../src/*/*.h ../include/*.h)
+  list(FILTER arm_sources EXCLUDE REGEX "/avx[0-9]+\\.c$")
+  add_custom_command(OUTPUT kernel_digest_arm DEPENDS ${arm_sources} ${headers}
+    COMMAND ${ARM_COMPILER} -std=c11 -O2 -static -Wall -Wextra -Wconversion -Werror -D_GNU_SOURCE
+      -ffp-contract=off -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/src
+      ${arm_sources} -lm -o kernel_digest_arm)
+  if(NOT BITSIFT_SANITIZE)
+    add_custom_target(arm ALL DEPENDS kernel_digest_arm)
+  endif()
+endif()
+
+file(GLOB modules CONFIGURE_DEPENDS tool/test_*.py)
+foreach(module ${modules})
+  get_filename_component(name ${module} NAME_WE)
+  string(REPLACE "test_" "tool_" name ${name})
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${module})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
+    "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
+endforeach()

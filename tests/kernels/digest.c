@@ -1,0 +1,119 @@
+/* Forces each kernel in turn through the same work, and prints a digest of everything that it
+ * answered and saved. Needs no test library, so that it also runs under qemu. */
+#include "kernels/kernels.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { KEYS = 3001, TEXT_BYTES = 20000 };
+
+extern const struct bs_kernel simulated_kernel;
+static uint64_t digest, state;
+static uint8_t text[TEXT_BYTES];
+
+static uint64_t next(void) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return state ^ state >> 29;
+}
+
+static void absorb(const void *data, size_t size) {
+    digest = XXH64(data, size, digest);
+}
+
+static void absorb_result(int64_t result) {
+    if (result < 0)
+        abort();
+    absorb(&result, sizeof result);
+}
+
+static ptrdiff_t absorb_saved(void *context, const void *data, size_t size) {
+    (void)context;
+    absorb(data, size);
+    return (ptrdiff_t)size;
+}
+
+static void use_filter(double rate, uint64_t capacity, uint64_t seed, bitsift_key_kind kind) {
+    static bitsift_key keys[KEYS];
+    static int64_t ints[KEYS];
+    static uint8_t answers[KEYS];
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.error_rate = rate;
+    options.capacity = capacity;
+    options.seed = seed;
+    options.keys = kind;
+    bitsift_set *set;
+    absorb_result(bitsift_create(&options, &set));
+    for (size_t i = 0; i < KEYS; i++) {
+        keys[i] = (bitsift_key){text + next() % (TEXT_BYTES - 2000), i % 50 ? i % 260 : i % 2000};
+        ints[i] = (int64_t)next();
+    }
+    bool uses_ints = kind == BITSIFT_KEYS_INT;
+    absorb_result(uses_ints ? bitsift_add_int_batch(set, ints, KEYS / 2, answers, NULL)
+                            : bitsift_add_batch(set, keys, KEYS / 2, answers, NULL));
+    absorb(answers, KEYS / 2);
+    absorb_result(uses_ints ? bitsift_may_contain_int_batch(set, ints, KEYS, answers)
+                            : bitsift_may_contain_batch(set, keys, KEYS, answers));
+    absorb(answers, KEYS);
+    for (size_t i = 0; i < KEYS; i += 3) {
+        absorb_result(uses_ints ? bitsift_may_contain_int(set, ints[i])
+                                : bitsift_may_contain(set, keys[i].data, keys[i].size));
+        absorb_result(uses_ints ? bitsift_add_int(set, ints[i])
+                                : bitsift_add(set, keys[i].data, keys[i].size));
+    }
+    absorb_result(bitsift_save(set, &(bitsift_stream){.write = absorb_saved}));
+    bitsift_free(set);
+}
+
+static void use_bitmaps(void) {
+    for (int operation = BITSIFT_OR; operation <= BITSIFT_ANDNOT; operation++) {
+        bitsift_bitmap *a, *b;
+        uint64_t count;
+        absorb_result(bitsift_bitmap_from_bytes(text, TEXT_BYTES, NULL, &a));
+        absorb_result(bitsift_bitmap_from_bytes(text + 7, TEXT_BYTES / 2, NULL, &b));
+        absorb_result((int64_t)bitsift_bitmap_combined_count(a, (bitsift_operation)operation, b));
+        absorb_result(bitsift_bitmap_combine(a, (bitsift_operation)operation, b, &count));
+        absorb_result((int64_t)(count + bitsift_bitmap_count(a)));
+        absorb_result((uint32_t)bitsift_bitmap_hash_code(a));
+        bitsift_bitmap_free(a);
+        bitsift_bitmap_free(b);
+    }
+}
+
+static void split_text(void) {
+    static bitsift_key lines[TEXT_BYTES];
+    for (size_t start = 0; start < 256; start += 5) {
+        size_t count = bitsift_split_lines(text + start, TEXT_BYTES - 3 * start, (char)start, lines,
+                                           start % 2 ? TEXT_BYTES : 9);
+        for (size_t i = 0; i < count; i++)
+            absorb_result(((const uint8_t *)lines[i].data - text) * TEXT_BYTES +
+                          (int64_t)lines[i].size);
+    }
+}
+
+static void report(const struct bs_kernel *kernel, const char *name) {
+    static const double rates[] = {0.5, 0.3, 0.1, 0.05, 0.02, 0.01, 4e-3, 1e-3, 1e-6, 1e-9, 1e-20};
+    bs_force_kernel(kernel);
+    digest = state = 0;
+    for (size_t i = 0; i < TEXT_BYTES; i++)
+        text[i] = (uint8_t)(i / 500 == 9 ? 0xff : next() >> 40);
+    for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
+        use_filter(rates[i], 100000, 0, BITSIFT_KEYS_TEXT);
+        use_filter(rates[i], 100, i, BITSIFT_KEYS_TEXT);
+        use_filter(rates[i], 2000, i, BITSIFT_KEYS_INT);
+    }
+    use_bitmaps();
+    split_text();
+    printf("%s %016" PRIx64 "\n", name, digest);
+}
+
+int main(void) {
+    const struct bs_kernel *kernels[BS_MAX_KERNELS];
+    for (size_t i = bs_usable_kernels(kernels); i-- > 0;)
+        report(kernels[i], kernels[i]->name);
+#ifdef HAS_SIMULATED_KERNEL
+    report(&simulated_kernel, "simulated-avx512");
+#endif
+    return 0;
+}

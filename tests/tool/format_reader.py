@@ -1,0 +1,101 @@
+"""A reader written from docs/format.md alone, to show that the document is enough."""
+
+import hashlib
+import struct
+
+from xxhash import xxh3_64_intdigest as checksum
+from xxhash import xxh3_128_intdigest
+
+WORD = 2**64
+PAGE = 8192
+OFFSETS = [
+    int.from_bytes(hashlib.sha256(b"bitsift %d" % i).digest()[:4], "little") for i in range(56)
+]
+
+
+def hash_bytes(key, seed):
+    size = len(key)
+    if seed or not 32 <= size <= 192:
+        return divmod(xxh3_128_intdigest(key, seed), WORD)[::-1]
+    sums = [0, 0]
+    for block in range(3 if size <= 96 else 6):
+        words = struct.unpack_from("<8I", key, min(32 * block, size - 32))
+        for turn in (0, 1):
+            x = [(w + OFFSETS[8 * (block + turn) + i]) % 2**32 for i, w in enumerate(words)]
+            sums[turn] += x[0] * x[1] + x[2] * x[3] + x[4] * x[5] + x[6] * x[7]
+    return (sums[0] + (sums[1] + size) * 0xBF58476D1CE4E5B9) % WORD, sums[1] % WORD
+
+
+def hash_integer(value, seed):
+    if value >= 2**63:
+        return hash_bytes(b"%d" % value, seed)
+    mixed = value * 0xBF58476D1CE4E5B9 % WORD
+    return (mixed ^ mixed >> 32 ^ seed) * 0x94D049BB133111EB % WORD, 0x9E3779B97F4A7C15
+
+
+def blocked_bits(low, high, size, segments, lanes):
+    lines = size // 64 // segments
+    for segment in range(segments):
+        state = (low + segment * high) % WORD
+        product = state * (state ^ 0xD6E8FEB86659FD93)
+        word = product % WORD ^ product // WORD
+        line = segment * lines + (word * 0x9E3779B97F4A7C15 % WORD * lines >> 64)
+        for lane in range(8):
+            if (lane + (word >> 61)) % 8 < lanes:
+                yield 512 * line + 64 * lane + (word >> 6 * lane) % 64
+
+
+class SavedSet:
+    def __init__(self, data):
+        end, last = max(
+            struct.unpack_from("<QQ", root, 16)
+            for root in (data[:4096], data[4096:8192])
+            if root[:16] == b"\x89BSF\r\n\x1a\n\1\0\0\0\0\0\0\0"
+            and checksum(root[:-8]) == int.from_bytes(root[-8:], "little")
+        )
+        self.pages, self.allowed, self.records = {}, set(), 0
+        at, chain = 8192, 0
+        while at < end:
+            at, chain = self.read_record(data, at, chain)
+            self.records += 1
+        assert (at, chain) == (end, last)
+
+    def read_record(self, data, at, chain):
+        self.structure, self.kind, self.seed = struct.unpack_from("<BB6xQ", data, at)
+        stages, has_allowlist, runs, pages, allowlist = struct.unpack_from("<IIQQQ", data, at + 40)
+        index_sum, header_sum = struct.unpack_from("<QQ", data, at + 112)
+        assert checksum(data[at : at + 120], chain) == header_sum
+        size = -(-(40 * stages + 24 * runs + 8 * pages + allowlist) // 64) * 64
+        index, at = data[at + 128 : at + 128 + size], at + 128 + size
+        assert checksum(index) == index_sum
+
+        self.stages = list(struct.iter_unpack("<Q24xHH4x", index[: 40 * stages]))
+        index = index[40 * stages :]
+        sums = iter(struct.unpack_from(f"<{pages}Q", index, 24 * runs))
+        for stage, first, count in struct.iter_unpack("<QQQ", index[: 24 * runs]):
+            for page in range(first, first + count):
+                left = -(-self.stages[stage][0] // 64) * 64 - page * PAGE if stages else PAGE
+                self.pages[stage, page] = data[at : at + min(left, PAGE)]
+                assert checksum(self.pages[stage, page]) == next(sums)
+                at += min(left, PAGE)
+        entries = index[24 * runs + 8 * pages :][:allowlist]
+        self.allowed = set() if has_allowlist else self.allowed
+        while entries:
+            end = 4 + int.from_bytes(entries[:4], "little")
+            self.allowed.add(entries[4:end])
+            entries = entries[end:]
+        return at, header_sum
+
+    def bit(self, stage, index):
+        page = self.pages.get((stage, index // 8 // PAGE))
+        return bool(page and page[index // 8 % PAGE] >> index % 8 & 1)
+
+    def __contains__(self, key):
+        """For a key in its normal form, in a bitmap or a blocked filter."""
+        if self.structure == 2:
+            return self.bit(0, int(key))
+        hashed = hash_integer(int(key), self.seed) if self.kind == 4 else hash_bytes(key, self.seed)
+        return key not in self.allowed and any(
+            all(self.bit(number, index) for index in blocked_bits(*hashed, *stage))
+            for number, stage in enumerate(self.stages)
+        )

@@ -1,0 +1,47 @@
+"""Checks on public data that the project does not ship; BITSIFT_DATA names its directory."""
+
+import os
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import lines, output, read, write
+
+DATA = Path(os.environ["BITSIFT_DATA"])
+
+
+def test_crawl_links():
+    links = DATA / "crawl-links.txt"
+    expected = subprocess.run(["awk", "!s[$0]++", links], check=True, capture_output=True).stdout
+    assert output(f"dedup {links}") == expected
+    assert expected.count(b"\n") == 6880
+    assert output(f"dedup --keys url {links}").count(b"\n") == 1977
+
+
+def test_blocklist():
+    spam, good = DATA / "spam-domains.txt", DATA / "good-domains.txt"
+    output(f"create s.bsf --keys domain -n 8335 -p 10% {spam}")
+    assert output(f"check s.bsf {good}")
+    output(f"allow s.bsf {good}")
+    assert output(f"check s.bsf {good}", status=1) == b""
+    senders = b"".join(b"bob@Mail." + name + b"\n" for name in read(spam).split())
+    assert output("check s.bsf", senders) == senders
+
+
+def test_paths_of_a_web_log():
+    log = DATA / "web-requests.tsv"
+    first = {}
+    for line in read(log).splitlines(keepends=True):
+        first.setdefault(line.split(b"\t")[1], line)
+    assert output(f"dedup -f 2 {log}") == b"".join(first.values())
+
+
+@pytest.mark.parametrize(("name", "distinct"), [("clustered", 242_540), ("sparse", 5985)])
+def test_integer_sets(name, distinct):
+    with zipfile.ZipFile(DATA / f"ints-{name}.zip") as archive:
+        sets = [archive.read(entry) for entry in archive.namelist() if not entry.endswith("/")]
+    paths = " ".join(write(f"set{number}", text) for number, text in enumerate(sets))
+    values = {int(value) for text in sets for value in text.replace(b",", b" ").split()}
+    assert len(values) == distinct
+    assert output(f"dedup --bitmap --sort --split , {paths}") == lines(sorted(values))

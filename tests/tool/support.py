@@ -1,0 +1,88 @@
+"""Runs the tool as a process."""
+
+import json
+import os
+import select
+import shlex
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BITSIFT_BUILD", ROOT / "build")).resolve()
+TOOL = str(BUILD / "bitsift")
+IS_SANITIZED = bool(os.environ.get("BITSIFT_SANITIZE"))
+PATIENCE = 60  # seconds before a wait counts as a hang
+
+
+def command(arguments):
+    return [TOOL, *shlex.split(arguments)]
+
+
+def run(arguments, data=b"", status=0, **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    result = subprocess.run(
+        command(arguments), input=data, stderr=subprocess.PIPE, timeout=5 * PATIENCE, **options
+    )
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def output(arguments, data=b"", status=0):
+    """Standard output of a run that has nothing to say on standard error."""
+    result = run(arguments, data, status)
+    assert result.stderr == b""
+    return result.stdout
+
+
+def refused(arguments, *words, data=b"", status=2):
+    result = run(arguments, data, status)
+    for word in words:
+        assert word in result.stderr.decode()
+    return result.stdout
+
+
+def info(path):
+    return json.loads(run(f"info --json {path}").stdout)
+
+
+def lines(values):
+    return "".join(f"{value}\n" for value in values).encode()
+
+
+def write(name, data):
+    Path(name).write_bytes(data)
+    return name
+
+
+def read(name):
+    return Path(name).read_bytes()
+
+
+@contextmanager
+def started(arguments, **options):
+    for stream in ("stdin", "stdout", "stderr"):
+        options.setdefault(stream, subprocess.PIPE)
+    with subprocess.Popen(command(arguments), bufsize=0, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def read_line(stream):
+    assert select.select([stream], [], [], PATIENCE)[0], "nothing came"
+    return stream.readline()
+
+
+def ask(process, line):
+    process.stdin.write(line)
+    return read_line(process.stdout)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)

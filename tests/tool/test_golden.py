@@ -1,0 +1,51 @@
+"""Frozen files of format version 1. They must open, whole, in every later release."""
+
+import shutil
+
+import pytest
+from format_reader import SavedSet
+from support import ROOT, info, lines, output, read, refused
+
+GOLDEN = ROOT / "tests/golden"
+TEXTS = [f"{n} " + "\u00e9/x" * (n // 4) + "y" * (n % 4) for n in range(230)]
+INTEGERS = [-(2**63), -1, 2**64 - 1, *range(0, 5000, 25)]
+
+# Each file was given these keys in two commits. A filter then had the first one allowed.
+MEMBERS = {
+    "text-grown.bsf": TEXTS,
+    "text-seeded.bsf": TEXTS,
+    "int.bsf": INTEGERS,
+    "domain.bsf": [f"host{n}.xn--bcher-kva.example" for n in range(100)],
+    "classic-chars.bsf": TEXTS,
+    "classic-old-strategy.bsf": INTEGERS[3:],
+    "bitmap.bsf": [*range(0, 70_000, 700), 2**42 - 1],
+}
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_a_frozen_file_opens_answers_and_takes_more_keys(name):
+    shutil.copy(GOLDEN / name, name)
+    members = MEMBERS[name][name != "bitmap.bsf" :]
+    output(f"verify --quiet {name}")
+    assert output(f"check {name}", lines([*MEMBERS[name], *range(100_001, 100_100)])) == lines(members)
+    output(f"add {name} -k 100001")
+    assert output(f"check {name}", lines([*members, 100_001])) == lines([*members, 100_001])
+
+
+@pytest.mark.parametrize("name", [name for name in MEMBERS if "classic" not in name])
+def test_the_format_document_is_enough_to_read_one(name):
+    saved = SavedSet(read(GOLDEN / name))
+    asked = lines([*MEMBERS[name], *range(100_001, 101_000)])
+    answers = lines(int(key in saved) for key in asked.splitlines())
+    assert answers == output(f"check --answers {GOLDEN / name}", asked)
+    assert saved.records > 1
+
+
+def test_frozen_parameters():
+    found = info(GOLDEN / "text-grown.bsf")
+    expected = {"stages": 3, "count": 230, "allowed": 1, "error_rate": 1e-6, "capacity": 640}
+    assert {name: found[name] for name in expected} == expected
+
+
+def test_a_frozen_file_from_the_future_is_refused():
+    refused(f"info {GOLDEN / 'version-2.bsf'}", "later version")

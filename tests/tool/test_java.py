@@ -1,0 +1,158 @@
+"""Against a real JVM with Debian's Guava."""
+
+import filecmp
+import os
+import random
+import subprocess
+
+import pytest
+from support import BUILD, ROOT, info, lines, output, read, refused, run, write
+
+GUAVA = "/usr/share/java/guava.jar"
+FUNNELS = ["utf8", "bytes", "chars", "int", "long"]
+
+
+@pytest.fixture(scope="module")
+def java(tmp_path_factory):
+    classes = tmp_path_factory.mktemp("classes")
+    source = ROOT / "tests/java/Oracle.java"
+    subprocess.run(["javac", "-cp", GUAVA, "-d", classes, source], check=True)
+
+    def call(*arguments, script=""):
+        command = ["java", "-Xmx2g", "-cp", f"{classes}:{GUAVA}", "Oracle", *arguments]
+        return subprocess.run(
+            command, input=script, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
+
+    return call
+
+
+def random_keys(funnel, count, chooser):
+    if funnel in ("int", "long"):
+        top = 2 ** (31 if funnel == "int" else 63)
+        return lines([0, -1, -top, top - 1, *(chooser.randrange(-top, top) for _ in range(count))])
+    if funnel == "bytes":
+        keys = (chooser.randbytes(chooser.randrange(70)) for _ in range(count))
+        return b"\n\x80\na\xff\n" + b"".join(key.replace(b"\n", b"") + b"\n" for key in keys)
+    letters = "ab \r\0\u00e9\u07ff\u4e2d\uffff\U0001f600\U0010ffff"
+    keys = ("".join(chooser.choices(letters, k=chooser.randrange(40))) for _ in range(count))
+    return lines(["", *keys])
+
+
+def assert_agrees(printed, funnel, java_file, our_set, asked):
+    """`printed` is Guava's line for the filter in `java_file`."""
+    answers, expected_fpp, approximate_count = printed.split()
+    output(f"export --force --to guava {our_set} ours.bin")
+    assert filecmp.cmp("ours.bin", java_file, shallow=False)
+    output(f"import --force --from guava --funnel {funnel} {java_file} imported.bsf")
+    for path in (our_set, "imported.bsf"):
+        assert "".join(output(f"check --raw --answers {path} {asked}").decode().split()) == answers
+    imported = info("imported.bsf")
+    assert imported["current_error_rate"] == pytest.approx(float(expected_fpp), rel=1e-12, abs=0)
+    assert imported["count"] == int(approximate_count)
+
+
+@pytest.mark.parametrize("funnel", FUNNELS)
+def test_filters_built_on_each_side_are_identical(java, funnel):
+    chooser = random.Random(funnel)
+    sizes = [(10, 0.03), (100, 1e-6), (1000, 0.3), (20_000, 0.01), (777, 1e-20)]
+    for n, _ in sizes:
+        members = write(f"members{n}", random_keys(funnel, n - 4, chooser))
+        write(f"asked{n}", read(members) + random_keys(funnel, 3000, chooser))
+    jobs = "".join(f"{funnel} {n} {p} - members{n} asked{n} java{n}\n" for n, p in sizes)
+    for (n, p), printed in zip(sizes, java("guava", script=jobs).splitlines(), strict=True):
+        run(f"create {n}.bsf --layout classic --funnel {funnel} -n {n} -p {p} --raw members{n}")
+        assert_agrees(printed, funnel, f"java{n}", f"{n}.bsf", f"asked{n}")
+
+
+@pytest.mark.parametrize("strategy", [0, 1])
+@pytest.mark.parametrize("funnel", FUNNELS)
+def test_a_filter_goes_back_and_forth_and_takes_keys_on_both_sides(java, funnel, strategy):
+    chooser = random.Random(f"{funnel}{strategy}")
+    parts = [write(name, random_keys(funnel, 700, chooser)) for name in ("one", "two", "other")]
+    write("both", read("one") + read("two"))
+    write("asked", b"".join(map(read, parts)))
+    write("empty.bin", bytes([strategy, 5, 0, 0, 0, 199]) + bytes(8 * 199))
+    jobs = f"{funnel} 0 0 empty.bin one asked half.bin\n{funnel} 0 0 empty.bin both asked all.bin\n"
+    printed = java("guava", script=jobs).splitlines()[1]
+    output(f"import --from guava --funnel {funnel} half.bin s.bsf")
+    output("add --raw s.bsf two")
+    assert_agrees(printed, funnel, "all.bin", "s.bsf", "asked")
+    again = java("guava", script=f"{funnel} 0 0 ours.bin /dev/null asked again.bin\n")
+    assert again.strip() == printed
+
+
+def test_a_filter_past_2_to_the_32_bits(java):
+    chooser = random.Random(32)
+    write("members", random_keys("long", 20_000, chooser))
+    write("asked", read("members") + random_keys("long", 20_000, chooser))
+    printed = java("guava", script="long 460000000 0.01 - members asked java.bin\n")
+    assert os.path.getsize("java.bin") * 8 > 2**32
+    output("create s.bsf --layout classic --keys int -n 460M -p 1% members")
+    assert_agrees(printed, "long", "java.bin", "s.bsf", "asked")
+    for name in os.listdir():
+        os.remove(name)
+
+
+def test_random_operations_agree_with_bitset(java):
+    chooser = random.Random(4)
+    names = ["set", "clear", "flip", "set-range", "clear-range", "flip-range", "combine", "batch"]
+    names = names * 4 + ["clear-all", "slice", "copy", "bytes", "words"]
+
+    def index():
+        near = chooser.choice([0, 64, 65536, 131072, 196608, chooser.randrange(300_000)])
+        return max(0, near + chooser.choice([0, 0, -1, 1, chooser.randint(-130, 130)]))
+
+    script = "".join(
+        f"{chooser.choice(names)} {chooser.randrange(3)} {chooser.randrange(3)} "
+        f"{' '.join(map(str, sorted([index(), index()])))} {index()}\n"
+        for _ in range(6000)
+    )
+    driver = BUILD / "tests/bitset_driver"
+    ours = subprocess.run([driver], input=script, check=True, capture_output=True, text=True).stdout
+    theirs = java("bitset", script=script).splitlines()
+    assert len(theirs) == 6000
+    assert ours.splitlines() == theirs
+
+
+def test_bitset_reads_our_bytes(java):
+    values = sorted({*random.Random(6).sample(range(500_000), 300), 0, 3_000_000})
+    output("create s.bsf --bitmap -", lines(values))
+    output("export --to bitset s.bsf bytes")
+    assert java("print", "bytes") == "{" + ", ".join(map(str, values)) + "}"
+    output("import --from bitset bytes back.bsf")
+    assert output("list back.bsf") == lines(values)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        ("01077fffffff", "cut short"),
+        ("0107", "cut short"),
+        ("aced00057372", "ObjectOutputStream"),
+        ("010000000001" + "00" * 8, "not a file from Guava"),
+        ("0107ffffffff", "not a file from Guava"),
+        ("010700000001" + "00" * 9, "more data follows"),
+    ],
+)
+def test_bad_guava_files(data, words):
+    write("in", bytes.fromhex(data))
+    refused("import --from guava --funnel utf8 in s.bsf", words)
+    refused("import --from guava in s.bsf", "needs --funnel")
+    assert os.listdir() == ["in"]
+
+
+def test_what_guava_cannot_express_is_refused():
+    output("create blocked.bsf")
+    refused("export --to guava blocked.bsf out", "--layout classic")
+    output("create s.bsf --layout classic --funnel int -n 100k -p 1% --allow -", b"1\n")
+    refused("export --to guava s.bsf out", "allowlist", "--remove")
+    refused(f"add s.bsf -k {2**31}", "Java int")
+    assert not os.path.exists("out")
+
+
+def test_a_classic_filter_stops_when_full_and_owns_up_when_tiny():
+    data = lines(range(20_000))
+    refused("dedup --layout classic -n 10k -p 1%", "full at 10,000", data=data, status=3)
+    refused("dedup --layout classic --bits 1e5 --hashes 7", "full", data=data, status=3)
+    refused("plan --layout classic -n 100 -p 1e-6", "misses", status=0)

@@ -1,0 +1,97 @@
+"""dedup --state: a crash may repeat lines and never loses one."""
+
+import random
+import signal
+import subprocess
+import time
+
+import pytest
+from support import (
+    PATIENCE, ask, command, info, lines, output, read, refused, run, started, wait_until, write,
+)
+
+STRUCTURES = ["", "-n 1000", "--layout classic -n 1M --quiet", "--bitmap"]
+
+
+@pytest.mark.parametrize("options", STRUCTURES)
+def test_runs_remember(options):
+    assert output(f"dedup -s s.bsf {options}", lines([1, 2, 1])) == lines([1, 2])
+    assert output(f"dedup -s s.bsf {options} --limit 1", lines([2, 3, 4])) == lines([3])
+    assert output("dedup -s s.bsf", lines(range(1, 90_000))) == lines(range(4, 90_000))
+    assert output("dedup -s s.bsf", lines(range(1, 90_000))) == b""
+
+
+def test_an_allowed_key_comes_through_once_more():
+    output("dedup -s s.bsf", b"a\n")
+    output("allow s.bsf -k a")
+    assert output("dedup -s s.bsf", b"a\na\n") == b"a\n"
+    assert output("dedup -s s.bsf", b"a\n") == b""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_commits_whole_lines_only(number):
+    with started("dedup -s s.bsf") as process:
+        assert ask(process, b"a\nunfinis") == b"a\n"
+        process.send_signal(number)
+        assert process.wait(PATIENCE) == -number
+    assert output("dedup -s s.bsf", b"a\nunfinis\n") == b"unfinis\n"
+
+
+def test_idle_input_commits():
+    with started("dedup -s s.bsf") as process:
+        for count, line in enumerate([b"a\n", b"b\n"], 1):
+            assert ask(process, line) == line
+            wait_until(lambda count=count: info("s.bsf")["count"] == count)
+
+
+def test_checkpoints_commit_only_what_was_written():
+    write("list", lines(range(500_000)))
+    with started("dedup -s s.bsf --checkpoint 0 -j 4 list") as process:
+        printed = b""
+        while len(printed) < 1_000_000:
+            printed += process.stdout.read(65536)
+        wait_until(lambda: info("s.bsf")["count"] > 0)
+        process.kill()
+        printed += process.stdout.read()
+    assert printed.startswith(output("check s.bsf list"))
+
+
+def test_lines_that_were_not_written_are_not_recorded():
+    output("dedup -s s.bsf", b"old\n")
+    with open("/dev/full", "wb") as full:
+        run("dedup -s s.bsf", b"a\n", status=2, stdout=full)
+    with started(f"dedup -s s.bsf {write('list', lines(range(500_000)))}") as process:
+        assert process.stdout.readline() == b"0\n"
+        process.stdout.close()
+        assert process.wait(PATIENCE) == -signal.SIGPIPE
+    assert info("s.bsf")["count"] == 1
+
+
+def test_a_full_filter_keeps_its_state_and_a_bad_line_does_not():
+    assert refused("dedup -s s.bsf -n 2 --no-grow", data=lines("abc"), status=3) == lines("ab")
+    assert output("check s.bsf", lines("abc")) == lines("ab")
+    refused("dedup -s i.bsf --keys int", "line 2", data=b"1\nx\n")
+    assert info("i.bsf")["count"] == 0
+
+
+@pytest.mark.parametrize("options", STRUCTURES)
+def test_kill_9_at_random_moments_loses_no_line(options):
+    chooser = random.Random(5)
+    values = [chooser.randrange(3_000_000) for _ in range(400_000)]
+    arguments = f"dedup -s s.bsf {options} --checkpoint 0.002 {write('list', lines(values))}"
+    start = time.monotonic()
+    output(arguments.replace("s.bsf", "timing.bsf"))
+    whole_run = time.monotonic() - start
+    printed, kills = set(), 0
+    for _ in range(25):
+        with open("out", "wb") as out, subprocess.Popen(command(arguments), stdout=out) as process:
+            time.sleep(chooser.uniform(0, whole_run / 3))
+            process.kill()
+        assert process.returncode in (0, -signal.SIGKILL)
+        kills += process.returncode != 0
+        printed.update(read("out").split(b"\n")[:-1])
+    printed.update(output(arguments).split())
+    assert kills > 0
+    assert printed == set(lines(values).split())
+    assert output(arguments) == b""
+    output("verify --quiet s.bsf")

@@ -1,0 +1,127 @@
+#include "support.h"
+
+#include <ftw.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+uint64_t next_random(uint64_t *state) {
+    uint64_t value = *state += 0x9e3779b97f4a7c15;
+    value = (value ^ value >> 31) * 0xd1342543de82ef95;
+    value = (value ^ value >> 29) * 0xaf251af3b0f025b5;
+    return value ^ value >> 32;
+}
+
+bitsift_set *make_set(const bitsift_options *options) {
+    bitsift_set *set;
+    assert_ok(bitsift_create(options, &set));
+    return set;
+}
+
+bitsift_info info_of(const bitsift_set *set) {
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    return info;
+}
+
+double rate_of(const bitsift_set *set) {
+    double fill, rate;
+    assert_ok(bitsift_measure(set, &fill, &rate));
+    return rate;
+}
+
+static uint64_t use_range(bitsift_set *set, int64_t first, uint64_t count, bool add) {
+    enum { BLOCK = 1000 };
+    int64_t keys[BLOCK];
+    uint8_t answers[BLOCK];
+    uint64_t yes = 0;
+    for (uint64_t at = 0; at < count; at += BLOCK) {
+        size_t size = count - at < BLOCK ? count - at : BLOCK;
+        for (size_t i = 0; i < size; i++)
+            keys[i] = first + (int64_t)(at + i);
+        assert_ok(add ? bitsift_add_int_batch(set, keys, size, answers, NULL)
+                      : bitsift_may_contain_int_batch(set, keys, size, answers));
+        for (size_t i = 0; i < size; i++)
+            yes += answers[i];
+    }
+    return yes;
+}
+
+uint64_t add_range(bitsift_set *set, int64_t first, uint64_t count) {
+    return use_range(set, first, count, true);
+}
+
+uint64_t count_found(const bitsift_set *set, int64_t first, uint64_t count) {
+    return use_range((bitsift_set *)set, first, count, false);
+}
+
+struct bytes saved_bytes(const bitsift_set *set) {
+    struct bytes bytes = {malloc(bitsift_saved_size(set)), bitsift_saved_size(set)};
+    assert_ok(bitsift_save_memory(set, bytes.data, bytes.size));
+    return bytes;
+}
+
+bool saves_as(const bitsift_set *set, struct bytes expected) {
+    struct bytes bytes = saved_bytes(set);
+    bool is_same = bytes.size == expected.size && !memcmp(bytes.data, expected.data, bytes.size);
+    free(bytes.data);
+    return is_same;
+}
+
+void assert_same_set(const bitsift_set *a, const bitsift_set *b) {
+    struct bytes bytes = saved_bytes(a);
+    assert_true(saves_as(b, bytes));
+    free(bytes.data);
+}
+
+static void *allocate(void *context, size_t size) {
+    struct ledger *ledger = context;
+    ledger->largest = size > ledger->largest ? size : ledger->largest;
+    if (++ledger->calls == ledger->fail_at)
+        return NULL;
+    ledger->live++;
+    return calloc(1, size);
+}
+
+static void release(void *context, void *memory) {
+    ((struct ledger *)context)->live--;
+    free(memory);
+}
+
+const bitsift_allocator *open_ledger(struct ledger *ledger, size_t fail_at) {
+    *ledger = (struct ledger){.allocator = {allocate, release, ledger}, .fail_at = fail_at};
+    return &ledger->allocator;
+}
+
+static char scratch[] = "/tmp/bitsift-test-XXXXXX";
+
+int enter_scratch_directory(void **state) {
+    (void)state;
+    return mkdtemp(scratch) ? chdir(scratch) : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int leave_scratch_directory(void **state) {
+    (void)state;
+    return nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+void write_file(const char *path, struct bytes bytes) {
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes.data, 1, bytes.size, file), bytes.size);
+    assert_int_equal(fclose(file), 0);
+}
+
+struct bytes read_file(const char *path) {
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    struct bytes bytes = {malloc((size_t)status.st_size), (size_t)status.st_size};
+    FILE *file = fopen(path, "rb");
+    assert_int_equal(fread(bytes.data, 1, bytes.size, file), bytes.size);
+    fclose(file);
+    return bytes;
+}

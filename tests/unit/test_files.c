@@ -1,0 +1,206 @@
+/* Sets in real files. */
+#include "support.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bitsift_set *open_set(const char *path, const bitsift_options *options) {
+    bitsift_set *set;
+    assert_ok(bitsift_open(path, options, &set));
+    return set;
+}
+
+static struct stat stat_of(const char *path) {
+    struct stat status;
+    assert_int_equal(lstat(path, &status), 0);
+    return status;
+}
+
+static void save_range(const char *path, const bitsift_options *options, int64_t first,
+                       uint64_t count) {
+    bitsift_set *set = make_set(options);
+    add_range(set, first, count);
+    assert_ok(bitsift_save_file(set, path, BITSIFT_REPLACE));
+    bitsift_free(set);
+}
+
+/* Reopened often and asked little, the sets stay on the page-by-page path most of the time. */
+static void follow_random_commits(bitsift_options *options, uint32_t reader_flags) {
+    unlink("random.bsf");
+    bitsift_set *model = make_set(options);
+    options->flags |= BITSIFT_CREATE;
+    bitsift_set *writer = open_set("random.bsf", options);
+    bitsift_set *reader = open_set("random.bsf", OPTIONS(.flags = reader_flags));
+    uint64_t random = 11;
+    for (int64_t step = 0, key = 0; step < 60; step++) {
+        uint64_t count = step == 40 ? 450000 : 1 + next_random(&random) % 2;
+        assert_int_equal(count_found(reader, key, 1), 0);
+        assert_int_equal(add_range(writer, key, count), add_range(model, key, count));
+        if (step % 7 == 3)
+            assert_int_equal(bitsift_allow(writer, TEXT("1")), bitsift_allow(model, TEXT("1")));
+        if (step % 7 == 5)
+            assert_int_equal(bitsift_add_int(writer, 1), bitsift_add_int(model, 1));
+        assert_no(bitsift_refresh(reader));
+        assert_ok(bitsift_commit(writer));
+        assert_yes(bitsift_refresh(reader));
+        assert_int_equal(count_found(reader, key, count), count);
+        key += (int64_t)count;
+        if (step % 3 == 0) {
+            bitsift_free(writer);
+            writer = open_set("random.bsf", options);
+        }
+        if (step % 25 == 24) {
+            assert_same_set(reader, model);
+            bitsift_free(reader);
+            reader = open_set("random.bsf", OPTIONS(.flags = reader_flags));
+        }
+    }
+    assert_same_set(reader, model);
+    assert_ok(bitsift_verify("random.bsf"));
+    bitsift_free(model);
+    bitsift_free(writer);
+    bitsift_free(reader);
+}
+
+TEST(a_file_and_its_readers_follow_a_set_in_memory) {
+    for (uint32_t flags = 0; flags <= BITSIFT_SHARED; flags += BITSIFT_SHARED) {
+        follow_random_commits(OPTIONS(.capacity = 400000, .error_rate = 1e-12), flags);
+        follow_random_commits(
+            OPTIONS(.capacity = 5000000, .error_rate = 1e-3, .structure = BITSIFT_CLASSIC), flags);
+        follow_random_commits(OPTIONS(.structure = BITSIFT_BITMAP), flags);
+    }
+}
+
+TEST(a_few_keys_read_and_write_only_their_pages) {
+    save_range("large.bsf", OPTIONS(.capacity = 100000000, .error_rate = 0.01), 0, 5000);
+    struct stat before = stat_of("large.bsf");
+    struct ledger ledger;
+    bitsift_set *set = open_set(
+        "large.bsf", OPTIONS(.flags = BITSIFT_WRITE, .allocator = open_ledger(&ledger, 0)));
+    assert_int_equal(add_range(set, 4995, 15), 10);
+    assert_ok(bitsift_commit(set));
+    assert_ok(bitsift_commit(set));
+    bitsift_free(set);
+    assert_true(ledger.largest < 1000000 && ledger.live == 0);
+    assert_in_range(stat_of("large.bsf").st_size - before.st_size, 9 * 8192, 11 * 8192);
+}
+
+TEST(a_2_5_gb_set_reopens_whole) {
+    save_range("huge.bsf", OPTIONS(.capacity = 2010000000, .error_rate = 0.01, .seed = 3), 0, 100);
+    bitsift_set *set = open_set("huge.bsf", NULL);
+    bitsift_info info = info_of(set);
+    assert_true(info.bytes > 2500000000 && info.count == 100 && info.capacity == 2010000000 &&
+                info.seed == 3);
+    assert_int_equal(count_found(set, 0, 200), 100);
+    assert_ok(bitsift_verify("huge.bsf"));
+    bitsift_free(set);
+    unlink("huge.bsf");
+}
+
+TEST(a_damaged_page_is_never_answered_from_nor_saved_again) {
+    save_range("damaged.bsf", OPTIONS(.capacity = 20000000, .error_rate = 0.01), 0, 100000);
+    int fd = open("damaged.bsf", O_WRONLY);
+    assert_int_equal(pwrite(fd, (char[4096]){0}, 4096, 10 << 20), 4096);
+    close(fd);
+    for (uint32_t flags = 0; flags <= BITSIFT_SHARED; flags += BITSIFT_SHARED) {
+        bitsift_set *set = open_set("damaged.bsf", OPTIONS(.flags = flags));
+        int64_t key = 0;
+        while (bitsift_may_contain_int(set, key) == BITSIFT_YES)
+            key++;
+        assert_int_equal(bitsift_may_contain_int(set, key), BITSIFT_ERROR_DAMAGED);
+        assert_int_equal(bitsift_save_file(set, "laundered.bsf", 0), BITSIFT_ERROR_DAMAGED);
+        bitsift_free(set);
+    }
+}
+
+TEST(a_reader_follows_a_replaced_file_and_fails_while_that_is_bad) {
+    save_range("live.bsf", NULL, 0, 10);
+    bitsift_set *reader = open_set("live.bsf", NULL);
+    assert_int_equal(bitsift_add_int(reader, 50), BITSIFT_ERROR_READ_ONLY);
+    save_range("next.bsf", OPTIONS(.structure = BITSIFT_BITMAP), 10, 10);
+    assert_int_equal(rename("next.bsf", "live.bsf"), 0);
+    assert_int_equal(count_found(reader, 0, 10), 10);
+    assert_yes(bitsift_refresh(reader));
+    assert_int_equal(count_found(reader, 0, 15), 5);
+
+    write_file("live.bsf", (struct bytes){(uint8_t *)"rubbish", 7});
+    assert_int_equal(bitsift_refresh(reader), BITSIFT_ERROR_FORMAT);
+    assert_int_equal(bitsift_may_contain_int(reader, 1), BITSIFT_ERROR_FORMAT);
+    for (int64_t first = 0; first < 200; first += 100) { /* overwritten in place, as by cp */
+        save_range("next.bsf", NULL, first, 5);
+        struct bytes bytes = read_file("next.bsf");
+        write_file("live.bsf", bytes);
+        free(bytes.data);
+        assert_yes(bitsift_refresh(reader));
+        assert_int_equal(count_found(reader, first, 100), 5);
+    }
+    bitsift_free(reader);
+}
+
+TEST(the_writers_lock_lasts_through_a_rewrite) {
+    bitsift_set *writer = open_set("locked.bsf", OPTIONS(.flags = BITSIFT_CREATE)),
+                *other = make_set(NULL), *second;
+    for (int round = 0; round < 2; round++) {
+        assert_int_equal(
+            bitsift_open("locked.bsf", OPTIONS(.flags = BITSIFT_WRITE | BITSIFT_NO_WAIT), &second),
+            BITSIFT_ERROR_LOCKED);
+        assert_int_equal(bitsift_save_file(other, "locked.bsf", BITSIFT_REPLACE | BITSIFT_NO_WAIT),
+                         BITSIFT_ERROR_LOCKED);
+        assert_int_equal(bitsift_save_file(writer, "locked.bsf", BITSIFT_REPLACE),
+                         BITSIFT_ERROR_LOCKED);
+        assert_int_equal(bitsift_save_file(other, "locked.bsf", 0), BITSIFT_ERROR_EXISTS);
+        assert_ok(bitsift_clear(writer));
+        assert_ok(bitsift_commit(writer));
+    }
+    bitsift_free(writer);
+    bitsift_free(other);
+}
+
+TEST(a_writer_whose_file_was_replaced_says_so) {
+    bitsift_set *writer = open_set("moved.bsf", OPTIONS(.flags = BITSIFT_CREATE));
+    save_range("next.bsf", NULL, 0, 1);
+    assert_int_equal(rename("next.bsf", "moved.bsf"), 0);
+    assert_yes(bitsift_add_int(writer, 5));
+    assert_int_equal(bitsift_commit(writer), BITSIFT_ERROR_IO);
+    assert_int_equal(errno, ESTALE);
+    bitsift_free(writer);
+}
+
+TEST(a_rewrite_keeps_the_link_and_the_mode) {
+    save_range("target.bsf", NULL, 0, 1);
+    assert_true(chmod("target.bsf", 0640) == 0 && symlink("target.bsf", "link.bsf") == 0);
+    save_range("link.bsf", NULL, 0, 2);
+    assert_true(S_ISLNK(stat_of("link.bsf").st_mode));
+    assert_int_equal(stat_of("target.bsf").st_mode & 0777, 0640);
+    bitsift_set *set = open_set("target.bsf", NULL);
+    assert_int_equal(info_of(set).count, 2);
+    bitsift_free(set);
+}
+
+TEST(many_commits_do_not_let_the_file_grow) {
+    bitsift_set *set = open_set("busy.bsf", OPTIONS(.capacity = 50000, .flags = BITSIFT_CREATE));
+    for (int64_t key = 0; key < 60; key++) {
+        assert_yes(bitsift_add_int(set, key));
+        assert_ok(bitsift_commit(set));
+        assert_true((double)stat_of("busy.bsf").st_size <=
+                    1.25 * (double)bitsift_saved_size(set) + 65536);
+    }
+    bitsift_free(set);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_and_its_readers_follow_a_set_in_memory),
+        cmocka_unit_test(a_few_keys_read_and_write_only_their_pages),
+        cmocka_unit_test(a_2_5_gb_set_reopens_whole),
+        cmocka_unit_test(a_damaged_page_is_never_answered_from_nor_saved_again),
+        cmocka_unit_test(a_reader_follows_a_replaced_file_and_fails_while_that_is_bad),
+        cmocka_unit_test(the_writers_lock_lasts_through_a_rewrite),
+        cmocka_unit_test(a_writer_whose_file_was_replaced_says_so),
+        cmocka_unit_test(a_rewrite_keeps_the_link_and_the_mode),
+        cmocka_unit_test(many_commits_do_not_let_the_file_grow),
+    };
+    return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
+}

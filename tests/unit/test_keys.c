@@ -1,0 +1,188 @@
+#include "support.h"
+
+#include "keys/integer.h"
+
+static bitsift_status copy_key(void *out, bitsift_key key) {
+    snprintf(out, 4096, "%.*s", (int)key.size, (const char *)key.data);
+    return BITSIFT_OK;
+}
+
+/* Each row is a line and its normal form, which the allowlist shows; NULL if it is refused. */
+static void assert_forms(bitsift_key_kind kind, const char *const rows[][2], size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        bitsift_set *set = make_set(OPTIONS(.capacity = 10, .keys = kind));
+        char normal[4096] = "(refused)";
+        bitsift_status added = bitsift_add(set, TEXT(rows[i][0]));
+        assert_int_equal(bitsift_may_contain(set, TEXT(rows[i][rows[i][1] != NULL])), added > 0);
+        assert_int_equal(bitsift_allow(set, TEXT(rows[i][0])), added);
+        assert_ok(bitsift_list_allowed(set, copy_key, normal));
+        assert_string_equal(normal, rows[i][1] ? rows[i][1] : "(refused)");
+        bitsift_free(set);
+    }
+}
+
+TEST(urls) {
+    static const char *const rows[][2] = {
+        {"  HTTP://WWW.H.Example/Path?Q=A#Part\t", "http://www.h.example/Path?Q=A"},
+        {"http://h.example", "http://h.example/"},
+        {"http://h.example#top", "http://h.example/"},
+        {"http://h.example?q", "http://h.example/?q"},
+        {"http://h.example/p/", "http://h.example/p/"},
+        {"http://h.example:80/p", "http://h.example/p"},
+        {"http://h.example:/p", "http://h.example/p"},
+        {"HTTPS://h.example:0443", "https://h.example/"},
+        {"https://h.example:80/", "https://h.example:80/"},
+        {"ftp://Ann:PW@H.example:21/x", "ftp://Ann:PW@h.example/x"},
+        {"http://[2001:DB8::80]/", "http://[2001:db8::80]/"},
+        {"http://[::1]:80", "http://[::1]/"},
+        {"http://h.example/a@B:80/%2F/../c d", "http://h.example/a@B:80/%2F/../c d"},
+        {"file:///Tmp/x", "file:///Tmp/x"},
+        {" Page.html#x ", "Page.html#x"},
+        {"MAILTO:A@B", "MAILTO:A@B"},
+        {" \t", NULL},
+    };
+    assert_forms(BITSIFT_KEYS_URL, rows, COUNT(rows));
+}
+
+TEST(a_url_longer_than_the_stack_buffer) {
+    char line[3000], normal[3000];
+    snprintf(line, sizeof line, "HTTP://H.example/%02900d#x", 7);
+    snprintf(normal, sizeof normal, "http://h.example/%02900d", 7);
+    assert_forms(BITSIFT_KEYS_URL, (const char *const[][2]){{line, normal}}, 1);
+}
+
+TEST(domains) {
+    static const char *const rows[][2] = {
+        {" Spam.EXAMPLE. ", "spam.example"},
+        {"Bob+x@Spam.example", "spam.example"},
+        {"\"a@b c\"@spam.example", "spam.example"},
+        {"spam.example  # since May", "spam.example"},
+        {"_dmarc.a-b.example", "_dmarc.a-b.example"},
+        {"B\xc3\x9c"
+         "cher.example",
+         "xn--bcher-kva.example"},
+        {"bu\xcc\x88"
+         "cher.example.",
+         "xn--bcher-kva.example"},
+        {"tk", "tk"},
+        {"a..example", NULL},
+        {".example", NULL},
+        {"*.example", NULL},
+        {".", NULL},
+        {"two words.example", NULL},
+        {"http://h.example/", NULL},
+        {"a@", NULL},
+        {"<>", NULL},
+        {"a@x.example,b@y.example", NULL},
+        {"\xff.example", NULL},
+        {"# note", NULL},
+        {"a123456789b123456789c123456789d123456789e123456789f123456789g123.example", NULL},
+    };
+    assert_forms(BITSIFT_KEYS_DOMAIN, rows, COUNT(rows));
+}
+
+TEST(mail_addresses) {
+    static const char *const rows[][2] = {
+        {" Bob.Lee+Tag@Mail.Example. ", "bob.lee+tag@mail.example"},
+        {"a#b@B\xc3\xbc"
+         "cher.example # note",
+         "a#b@xn--bcher-kva.example"},
+        {"mail.example", NULL},
+        {"@mail.example", NULL},
+        {"bob@", NULL},
+        {"Bob <bob@mail.example>", NULL},
+        {"a@x.example;b@y.example", NULL},
+    };
+    assert_forms(BITSIFT_KEYS_EMAIL, rows, COUNT(rows));
+}
+
+TEST(integers) {
+    static const char *const rows[][2] = {
+        {" 007 ", "7"},
+        {"+12", "12"},
+        {"-0", "0"},
+        {"-00042", "-42"},
+        {"00001234", "1234"},
+        {"000000000000000000000000001", "1"},
+        {"9007199254740993", "9007199254740993"},
+        {"-9223372036854775808", "-9223372036854775808"},
+        {"018446744073709551615", "18446744073709551615"},
+        {"18446744073709551616", NULL},
+        {"-9223372036854775809", NULL},
+        {"12abc", NULL},
+        {"1e3", NULL},
+        {"1,234", NULL},
+        {"id", NULL},
+        {"1.0", NULL},
+        {"-", NULL},
+        {"", NULL},
+        {"1 2", NULL},
+        {"0x10", NULL},
+    };
+    assert_forms(BITSIFT_KEYS_INT, rows, COUNT(rows));
+}
+
+TEST(integers_that_share_bits_or_a_double_are_distinct) {
+    static const char *const keys[] = {"9007199254740992", "9007199254740993", "-1",
+                                       "18446744073709551615"};
+    bitsift_set *set = make_set(OPTIONS(.keys = BITSIFT_KEYS_INT));
+    for (size_t i = 0; i < COUNT(keys); i++)
+        assert_yes(bitsift_add(set, TEXT(keys[i])));
+    bitsift_free(set);
+}
+
+TEST(the_quick_parser_agrees_with_the_careful_one) {
+    uint64_t random = 1, plain = 0;
+    for (int round = 0; round < 300000; round++) {
+        char text[20];
+        size_t size = next_random(&random) % sizeof text;
+        for (size_t i = 0; i < size; i++)
+            text[i] = (char)(next_random(&random) % 20 ? '0' + next_random(&random) % 10
+                                                       : next_random(&random));
+        uint64_t value;
+        struct bs_integer integer;
+        if (!bs_parse_plain_digits((bitsift_key){text, size}, &value))
+            continue;
+        plain++;
+        assert_ok(bs_parse_integer((bitsift_key){text, size}, &integer));
+        assert_int_equal(value, integer.value);
+    }
+    assert_true(plain > 100000);
+}
+
+TEST(a_batch_stops_at_a_bad_key_and_a_lookup_does_not) {
+    bitsift_set *set = make_set(OPTIONS(.keys = BITSIFT_KEYS_INT));
+    const bitsift_key keys[] = {{TEXT("1")}, {TEXT("x")}, {TEXT("2")}, {TEXT("1")}};
+    uint8_t answers[4];
+    size_t done;
+    assert_int_equal(bitsift_add_batch(set, keys, 4, answers, &done), BITSIFT_ERROR_KEY);
+    assert_int_equal(done, 1);
+    assert_ok(bitsift_may_contain_batch(set, keys, 4, answers));
+    assert_memory_equal(answers, "\1\0\0\1", 4);
+    bitsift_free(set);
+}
+
+TEST(the_chars_funnel_refuses_what_is_not_utf8) {
+    static const char *const bad[] = {
+        "\x80", "\xc3", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2(\xa1"};
+    bitsift_set *set = make_set(
+        OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 9, .funnel = BITSIFT_FUNNEL_CHARS));
+    for (size_t i = 0; i < COUNT(bad); i++)
+        assert_int_equal(bitsift_add(set, TEXT(bad[i])), BITSIFT_ERROR_KEY);
+    bitsift_free(set);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(urls),
+        cmocka_unit_test(a_url_longer_than_the_stack_buffer),
+        cmocka_unit_test(domains),
+        cmocka_unit_test(mail_addresses),
+        cmocka_unit_test(integers),
+        cmocka_unit_test(integers_that_share_bits_or_a_double_are_distinct),
+        cmocka_unit_test(the_quick_parser_agrees_with_the_careful_one),
+        cmocka_unit_test(a_batch_stops_at_a_bad_key_and_a_lookup_does_not),
+        cmocka_unit_test(the_chars_funnel_refuses_what_is_not_utf8),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
