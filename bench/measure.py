@@ -1,5 +1,6 @@
 """Runs commands in turn, and prints tables of their medians."""
 
+import shlex
 import statistics
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ class Contender:
     command: str
     before: str = ""
     most_rounds: int = 1000
+    is_brief: bool = False  # then the shell and /usr/bin/time would be most of the time
     times: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     written_bytes: int = 0
@@ -41,6 +43,11 @@ class Contender:
         self.peak_bytes = max(self.peak_bytes, int(kibibytes) * 1024)
         self.written_bytes = max(self.written_bytes, int(blocks) * 512)
         self.messages = result.stderr
+        if self.is_brief:
+            words = shlex.split(self.command.replace("TIMED", ""))
+            start = time.perf_counter()
+            subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
+            self.times[-1] = time.perf_counter() - start
 
 
 def race(contenders: Sequence[Contender], rounds: int) -> None:

@@ -115,11 +115,12 @@ def saved() -> None:
     cat = Contender("`cat`", "TIMED cat big.bsf")
     field = [
         cat,
-        Contender("`check -k KEY`", f"TIMED ./bitsift check big.bsf -k '{key}'"),
+        Contender("`check -k KEY`", f"TIMED ./bitsift check big.bsf -k '{key}'", is_brief=True),
         Contender("`add` of 10 keys", "TIMED ./bitsift add big.bsf ten", ten_more),
         Contender("a full load (`check` of 20,000 keys)", "TIMED ./bitsift check big.bsf few"),
         Contender("`verify`", "TIMED ./bitsift verify big.bsf"),
         Contender("`check` of 20M URLs", f"TIMED ./bitsift check big.bsf {path}"),
+        Contender("`dedup --state` of the same", f"TIMED ./bitsift dedup -s big.bsf {path}"),
         Contender("`dedup -n 1B -p 1%` of the same", f"TIMED ./bitsift dedup -n 1B -p 1% {path}"),
     ]
     race(field, 11)
@@ -130,7 +131,7 @@ def saved() -> None:
         [
             [
                 each.name,
-                f"{each.seconds:.3f}",
+                f"{each.seconds:.4f}",
                 f"{each.seconds / cat.seconds:.3f}",
                 megabytes(each.peak_bytes),
                 megabytes(each.written_bytes),

@@ -100,8 +100,8 @@ static bitsift_options options_to_create(const struct arguments *arguments,
                      !(options.flags & BITSIFT_NO_GROW) && !(options.max_bytes && will_be_saved);
     uint64_t keys = may_guess ? estimate_keys(lists) : 0;
     if (may_guess && !keys && !will_be_saved && !options.max_bytes)
- keys = BLIND_GUESS;
- if (!keys || (options.max_bytes && keys > MOST_GUESS))
+        keys = BLIND_GUESS;
+    if (!keys || (options.max_bytes && keys > MOST_GUESS))
         return options;
     guess.capacity = keys < LEAST_GUESS ? LEAST_GUESS : keys > MOST_GUESS ? MOST_GUESS : keys;
     guess.error_rate = options.error_rate != 0 ? options.error_rate : BITSIFT_DEFAULT_ERROR_RATE;

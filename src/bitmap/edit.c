@@ -42,7 +42,7 @@ bitsift_status bitsift_bitmap_flip(bitsift_bitmap *bitmap, uint64_t index) {
 }
 
 /* A batch finds and prefetches this many words, and then uses them. */
-enum { GROUP = 64 };
+enum { GROUP = 256 };
 
 void bitsift_bitmap_get_batch(const bitsift_bitmap *given, const uint64_t *indexes, size_t count,
                               uint8_t *is_set) {

@@ -12,6 +12,11 @@ enum { PAGES_PER_CACHED_PAGE = 32, ALWAYS_LOADED_PAGES = 128 };
 /* Few enough that they are still in the cache for their checksums. */
 enum { PAGES_PER_READ = 16 };
 
+struct bs_cached_page {
+    struct bs_cached_page *next;
+    uint64_t words[BS_PAGE_WORDS];
+};
+
 bitsift_status bs_bits_init(struct bs_bits *bits, const bitsift_allocator *allocator,
                             uint64_t bytes, struct bs_page_source *source) {
     *bits =
@@ -21,7 +26,7 @@ bitsift_status bs_bits_init(struct bs_bits *bits, const bitsift_allocator *alloc
         return bits->words ? BITSIFT_OK : BITSIFT_ERROR_MEMORY;
     }
     bits->checksums = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->checksums);
- bits->moved_to = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->moved_to);
+    bits->moved_to = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->moved_to);
     bits->cached = bs_allocate(allocator, bs_bits_pages(bits) * sizeof *bits->cached);
     /* Tracked from the start: "all changed" would stand for pages that are not here. */
     bs_bits_track_changes(bits);
@@ -32,11 +37,14 @@ bitsift_status bs_bits_init(struct bs_bits *bits, const bitsift_allocator *alloc
 }
 
 static void release_pages(struct bs_bits *bits) {
-    for (uint64_t page = 0; bits->cached && bits->demand && page < bs_bits_pages(bits); page++)
-        if (bits->cached[page])
-            bs_bits_drop_page(bits, page);
+    while (bits->cached_list) {
+        struct bs_cached_page *page = bits->cached_list;
+        bits->cached_list = page->next;
+        bs_release(bits->allocator, page);
+    }
     bs_release(bits->allocator, bits->cached);
-    bs_release(bits->allocator, bits->checksums); bs_release(bits->allocator, bits->moved_to);
+    bs_release(bits->allocator, bits->checksums);
+    bs_release(bits->allocator, bits->moved_to);
     bits->cached = NULL;
     bits->checksums = bits->moved_to = NULL;
     bits->source = NULL;
@@ -116,18 +124,16 @@ bitsift_status bs_bits_expect(struct bs_bits *bits, uint64_t lines) {
 bitsift_status bs_bits_cache_page(struct bs_bits *bits, uint64_t page) {
     if (bits->cached[page])
         return BITSIFT_OK;
-    bits->cached[page] = bs_allocate(bits->allocator, BS_PAGE_BYTES);
-    if (!bits->cached[page])
-        return BITSIFT_ERROR_MEMORY;
-    bitsift_status status = read_page(bits, page, bits->cached[page]);
-    if (status < 0)
-        bs_bits_drop_page(bits, page);
-    return status;
-}
-
-void bs_bits_drop_page(struct bs_bits *bits, uint64_t page) {
-    bs_release(bits->allocator, bits->cached[page]);
-    bits->cached[page] = NULL;
+    struct bs_cached_page *fresh = bs_allocate(bits->allocator, sizeof *fresh);
+    bitsift_status status = fresh ? read_page(bits, page, fresh->words) : BITSIFT_ERROR_MEMORY;
+    if (status < 0) {
+        bs_release(bits->allocator, fresh);
+        return status;
+    }
+    fresh->next = bits->cached_list;
+    bits->cached_list = fresh;
+    bits->cached[page] = fresh->words;
+    return BITSIFT_OK;
 }
 
 void bs_bits_track_changes(struct bs_bits *bits) {

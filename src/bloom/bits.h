@@ -24,8 +24,9 @@ struct bs_bits {
     struct bs_page_source *source;
     uint64_t home_offset; /* where the whole stage was first written */
     uint64_t *checksums;
- uint64_t *moved_to; /* 0 for a page that is still there */
-    uint64_t **cached;
+    uint64_t *moved_to; /* 0 for a page that is still there */
+    uint64_t **cached;  /* by page */
+    struct bs_cached_page *cached_list;
     uint64_t demand; /* lines asked for so far */
 
     /* A flag for each page changed since the last commit. NULL means that all were. */
@@ -41,9 +42,8 @@ void bs_bits_release(struct bs_bits *bits);
 bitsift_status bs_bits_load(struct bs_bits *bits);
 /* Notes that `lines` more lines are wanted, and loads everything once that is the cheaper way. */
 bitsift_status bs_bits_expect(struct bs_bits *bits, uint64_t lines);
-/* For bits that are not loaded: makes bs_bits_page work for one page, or forgets that it did. */
+/* For bits that are not loaded: makes bs_bits_page work for one page. */
 bitsift_status bs_bits_cache_page(struct bs_bits *bits, uint64_t page);
-void bs_bits_drop_page(struct bs_bits *bits, uint64_t page);
 
 /* Starts afresh with no page changed. Without memory for that, all pages count as changed. */
 void bs_bits_track_changes(struct bs_bits *bits);

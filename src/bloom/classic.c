@@ -1,7 +1,7 @@
 #include "bloom/classic.h"
 
-/* Bits between a prefetch and its use; a power of two that holds any one key's bits. */
-enum { RING_BITS = 256, BITS_AHEAD = 64 };
+/* The ring holds the bits between their prefetch and their use, and any one key's bits. */
+enum { RING_BITS = 256, BITS_AHEAD = 112 };
 
 struct indexer {
     uint64_t bits, reciprocal;

@@ -4,9 +4,6 @@
 
 #include "bloom/plan.h"
 
-/* MurmurHash3 x64 128 with seed 0. */
-bitsift_hash bs_murmur3(const void *data, size_t size);
-
 /* Writes the key's shape->hashes bit indexes. */
 void bs_classic_indexes(const struct bs_shape *shape, bitsift_hash hash, uint64_t *indexes);
 

@@ -185,39 +185,44 @@ static bitsift_status apply_bitmap_page(struct reading *reading, uint64_t page, 
                                                                  : BITSIFT_OK;
 }
 
-static bitsift_status apply_filter_page(struct reading *reading, struct bs_bits *bits,
-                                        uint64_t page, uint64_t checksum) {
-    uint64_t unwanted[BS_PAGE_WORDS];
-    size_t size = bs_bits_page_size(bits, page);
-    if (bits->words)
-        return read_page(reading, bs_bits_page(bits, page), size, checksum);
-    if (!bits->home_offset)
-        bits->home_offset = reading->offset;
-    if (reading->offset != bits->home_offset + page * BS_PAGE_BYTES)
-        bits->moved_to[page] = reading->offset;
-    bits->checksums[page] = checksum;
-    if (bits->demand)
-        bs_bits_drop_page(bits, page);
-    if (reading->decoder->page_use == BS_CHECK_PAGES)
-        return read_page(reading, unwanted, size, checksum);
-    reading->offset += size;
+static bitsift_status apply_filter_run(struct reading *reading, struct bs_run run,
+                                       const uint64_t *checksums) {
+    struct bs_bits *bits = &reading->set->filter.stages[run.stage].bits;
+    bool must_check = reading->decoder->page_use == BS_CHECK_PAGES;
+    if (!bits->words) {
+        memcpy(bits->checksums + run.first_page, checksums, run.pages * sizeof *checksums);
+        bits->home_offset = bits->home_offset ? bits->home_offset : reading->offset;
+    }
+    if (bits->home_offset == reading->offset && !must_check) {
+        reading->offset += bits->bytes; /* a new stage, which check_runs found whole */
+        return BITSIFT_OK;
+    }
+    for (uint64_t page = run.first_page; page < run.first_page + run.pages; page++, checksums++) {
+        uint64_t unwanted[BS_PAGE_WORDS], *words = must_check ? unwanted : bs_bits_page(bits, page);
+        if (!bits->words)
+            bits->moved_to[page] = reading->offset;
+        if (words)
+            BS_TRY(read_page(reading, words, bs_bits_page_size(bits, page), *checksums));
+        else
+            reading->offset += bs_bits_page_size(bits, page);
+    }
     return BITSIFT_OK;
 }
 
 static bitsift_status apply_record(struct reading *reading, void *index) {
-    bitsift_set *set = reading->set;
-    BS_TRY(read_page(reading, index, bs_index_bytes(&reading->header),
-                     reading->header.index_checksum));
-    reading->index = bs_index_at(&reading->header, index);
+    const struct bs_header *header = &reading->header;
+    BS_TRY(read_page(reading, index, bs_index_bytes(header), header->index_checksum));
+    reading->index = bs_index_at(header, index);
     BS_TRY(apply_stages(reading));
     BS_TRY(apply_allowlist(reading));
-    const uint64_t *checksum = reading->index.checksums;
-    for (size_t i = 0; i < reading->header.run_count; i++) {
+    const uint64_t *checksums = reading->index.checksums;
+    for (size_t i = 0; i < header->run_count; i++) {
         struct bs_run run = reading->index.runs[i];
-        for (uint64_t page = run.first_page; page < run.first_page + run.pages; page++, checksum++)
-            BS_TRY(set->bitmap ? apply_bitmap_page(reading, page, *checksum)
-                               : apply_filter_page(reading, &set->filter.stages[run.stage].bits,
-                                                   page, *checksum));
+        if (!reading->set->bitmap)
+            BS_TRY(apply_filter_run(reading, run, checksums));
+        for (uint64_t page = 0; reading->set->bitmap && page < run.pages; page++)
+            BS_TRY(apply_bitmap_page(reading, run.first_page + page, checksums[page]));
+        checksums += run.pages;
     }
     return BITSIFT_OK;
 }

@@ -17,8 +17,8 @@
 #include <string.h>
 
 /* A batch goes in groups: find a group's lines, prefetch them back to back so that their TLB misses
- * overlap, and finish an earlier group. Groups of over 8 lines, or over 48 lines in flight, lose
- * prefetches and are a third slower. */
+ * overlap, and finish an earlier group. Much larger groups lose prefetches, and single
+ * keys wait for their TLB misses one by one; either is a third slower. */
 enum { RING_KEYS = 32 };
 
 struct probe {
@@ -86,8 +86,8 @@ BS_INLINE size_t finish_group(const struct bs_sweep *sweep, size_t first, size_t
 BS_INLINE size_t sweep_keys(const struct bs_sweep *given, enum bs_source source, unsigned segments,
                             bool add) {
     const struct bs_sweep sweep = *given; /* a local copy cannot alias the stores */
-    const size_t group = segments == 1 ? 8 : segments == 2 ? 4 : 2;
-    const size_t lead = segments == 1 ? 24 : segments == 2 ? 16 : 12;
+    const size_t group = segments == 1 ? 8 : segments <= 3 ? 4 : 2;
+    const size_t lead = segments == 1 ? 24 : segments <= 3 ? 16 : 12;
     struct probe ring[RING_KEYS * BS_MAX_SEGMENTS];
     size_t count = sweep.keys.count, fetched = 0, finished = 0, absent = 0;
     for (; count - fetched >= group; fetched += group) {

@@ -1,7 +1,7 @@
 #include "set/hasher.h"
 
 #include "base/status.h"
-#include "bloom/classic.h"
+#include "bloom/murmur3.h"
 
 void bs_hasher_init(struct bs_hasher *hasher, const bitsift_set *set) {
     hasher->options = &set->options;
@@ -25,17 +25,17 @@ bitsift_status bs_hash_text(struct bs_hasher *hasher, bitsift_key normal, bitsif
     return BITSIFT_OK;
 }
 
-BS_INLINE bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
-                                      bitsift_hash *hash) {
+BS_INLINE bitsift_status hash_integer(struct bs_hasher *hasher, bitsift_structure structure,
+                                      struct bs_integer integer, bitsift_hash *hash) {
     const bitsift_options *options = hasher->options;
     int64_t value = integer.value;
-    if (options->structure == BITSIFT_BITMAP) {
+    if (structure == BITSIFT_BITMAP) {
         *hash = (bitsift_hash){(uint64_t)value, 0};
         return hash->low > BITSIFT_BITMAP_MAX ? BITSIFT_ERROR_RANGE : BITSIFT_OK;
     }
-    if (options->structure == BITSIFT_CLASSIC) {
+    if (structure == BITSIFT_CLASSIC) {
         bool is_narrow = options->funnel == BITSIFT_FUNNEL_INT;
-        *hash = bs_murmur3(&value, is_narrow ? sizeof(int32_t) : sizeof(int64_t));
+        *hash = is_narrow ? bs_murmur3(&value, sizeof(int32_t)) : bs_murmur3(&value, sizeof value);
         return integer.is_past_int64 || (is_narrow && (value < INT32_MIN || value > INT32_MAX))
                    ? BITSIFT_ERROR_RANGE
                    : BITSIFT_OK;
@@ -54,14 +54,18 @@ BS_INLINE bitsift_status read_integer(struct bs_keys keys, size_t i, struct bs_i
     }
     bitsift_key line = ((const bitsift_key *)keys.items)[i];
     uint64_t value;
-    if (!bs_parse_plain_digits(line, &value))
-        return bs_parse_integer(line, integer);
-    *integer = (struct bs_integer){(int64_t)value, false};
+    if (__builtin_expect(bs_parse_plain_digits(line, &value), 1)) {
+        *integer = (struct bs_integer){(int64_t)value, false};
+        return BITSIFT_OK;
+    }
+    struct bs_integer parsed; /* so that the caller's can stay in registers */
+    BS_TRY(bs_parse_integer(line, &parsed));
+    *integer = parsed;
     return BITSIFT_OK;
 }
 
-BS_INLINE bitsift_status hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
-                                   bitsift_hash *hash, bitsift_key *normal) {
+bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                            bitsift_hash *hash, bitsift_key *normal) {
     bitsift_key_kind kind = hasher->options->keys;
     struct bs_integer integer = {0};
     if (kind == BITSIFT_KEYS_INT || keys.source == BS_FROM_INTS)
@@ -69,7 +73,7 @@ BS_INLINE bitsift_status hash_item(struct bs_hasher *hasher, struct bs_keys keys
     if (kind == BITSIFT_KEYS_INT) {
         if (normal)
             *normal = bs_format_integer(integer, hasher->digits);
-        return hash_integer(hasher, integer, hash);
+        return hash_integer(hasher, hasher->options->structure, integer, hash);
     }
     bitsift_key key = keys.source == BS_FROM_INTS ? bs_format_integer(integer, hasher->digits)
                                                   : ((const bitsift_key *)keys.items)[i];
@@ -79,9 +83,28 @@ BS_INLINE bitsift_status hash_item(struct bs_hasher *hasher, struct bs_keys keys
     return bs_hash_text(hasher, key, hash);
 }
 
-bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
-                            bitsift_hash *hash, bitsift_key *normal) {
-    return hash_item(hasher, keys, i, hash, normal);
+/* The same as bs_hash_item on each, with the choice of structure taken out of the loop. */
+BS_INLINE bitsift_status hash_integers(struct bs_hasher *hasher, bitsift_structure structure,
+                                       struct bs_keys keys, bitsift_hash *hashes, size_t *done) {
+    bitsift_status status = BITSIFT_OK;
+    size_t i = 0;
+    for (struct bs_integer integer; i < keys.count; i++)
+        if ((status = read_integer(keys, i, &integer)) < 0 ||
+            (status = hash_integer(hasher, structure, integer, &hashes[i])) < 0)
+            break;
+    *done = i;
+    return status;
+}
+
+static bitsift_status hash_items(struct bs_hasher *hasher, struct bs_keys keys,
+                                 bitsift_hash *hashes, size_t *done) {
+    if (hasher->options->structure == BITSIFT_BITMAP)
+        return hash_integers(hasher, BITSIFT_BITMAP, keys, hashes, done);
+    if (hasher->options->keys == BITSIFT_KEYS_INT)
+        return hash_integers(hasher, hasher->options->structure, keys, hashes, done);
+    for (*done = 0; *done < keys.count; ++*done)
+        BS_TRY(bs_hash_item(hasher, keys, *done, &hashes[*done], NULL));
+    return BITSIFT_OK;
 }
 
 bitsift_status bs_hash_keys(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
@@ -93,12 +116,8 @@ bitsift_status bs_hash_keys(const bitsift_set *set, struct bs_keys keys, bitsift
     }
     struct bs_hasher hasher;
     bs_hasher_init(&hasher, set);
-    bitsift_status status = BITSIFT_OK;
-    size_t i = 0;
-    while (i < keys.count && (status = hash_item(&hasher, keys, i, &hashes[i], NULL)) >= 0)
-        i++;
+    bitsift_status status = hash_items(&hasher, keys, hashes, done);
     bs_hasher_release(&hasher);
-    *done = i;
     return status;
 }
 

@@ -12,7 +12,7 @@ struct bs_file {
     struct bs_decoder log; /* how far the set follows the file */
     unsigned best_root;
     bool is_name_synced;
- bool needs_rewrite; /* a commit failed, so what the file holds is not known */
+    bool needs_rewrite; /* a commit failed, so what the file holds is not known */
     char path[];
 };
 

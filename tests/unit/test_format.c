@@ -58,12 +58,13 @@ TEST(streams_may_move_few_bytes_and_never_hold_a_second_copy) {
     bitsift_free(loaded);
 
     trickle.at = 0;
-    assert_int_equal(bitsift_load(&stream, OPTIONS(.max_bytes = 1000000), &loaded), BITSIFT_ERROR_TOO_LARGE);
+    assert_int_equal(bitsift_load(&stream, OPTIONS(.max_bytes = 1000000), &loaded),
+                     BITSIFT_ERROR_TOO_LARGE);
     trickle.at = 1;
     assert_int_equal(bitsift_save(set, &stream), BITSIFT_ERROR_IO);
     assert_int_equal(bitsift_save_memory(set, trickle.bytes.data, trickle.bytes.size - 1),
                      BITSIFT_ERROR_ARGUMENT);
-    
+
     free(trickle.bytes.data);
     bitsift_free(set);
 }
