@@ -78,7 +78,14 @@ def billion() -> None:
     plan = json.loads(rows_of("./bitsift plan -n 1B -p 1% --json")[0][0])
     print_table(
         "A billion distinct URLs through `dedup -n 1B -p 1%`",
-        ["Lines", "Seconds", "The generator into `cat`", "Peak memory", "Dropped", "`plan` expects"],
+        [
+            "Lines",
+            "Seconds",
+            "The generator into `cat`",
+            "Peak memory",
+            "Dropped",
+            "`plan` expects",
+        ],
         [
             [
                 f"{number_after('N lines', run.messages):,}",
@@ -101,7 +108,10 @@ def library() -> None:
             ["Filter", "Bits a key", "Measured rate", "Add", "Hit", "Miss"],
             [
                 [f"`{row[0]}`", row[1], row[2]]
-                + [f"{float(t):.1f} ({float(t) / o:.2f})" for t, o in zip(row[3:], ours, strict=True)]
+                + [
+                    f"{float(t):.1f} ({float(t) / o:.2f})"
+                    for t, o in zip(row[3:], ours, strict=True)
+                ]
                 for row in rows
             ],
         )

@@ -16,9 +16,9 @@
 static const double least_pause_seconds = 0.25, pause_per_commit_time = 10;
 
 struct pipeline {
+    struct turns reading, applying, writing;
     const struct job *job;
     const struct lists *lists;
-    struct turns reading, applying, writing;
     atomic_uint_fast64_t next_ticket;
     _Atomic double pause_seconds;
 

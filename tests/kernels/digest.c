@@ -19,7 +19,7 @@ static uint64_t next(void) {
 }
 
 static void absorb(const void *data, size_t size) {
-    digest = XXH64(data, size, digest);
+    digest = XXH3_64bits_withSeed(data, size, digest);
 }
 
 static void absorb_result(int64_t result) {

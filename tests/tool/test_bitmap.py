@@ -45,8 +45,13 @@ def test_a_value_out_of_range_is_named(value):
 
 
 def test_scattered_values_stop_at_the_memory_limit():
-    printed = refused("dedup --bitmap -m 1MB", "line 1", "--keys int", "--memory",
-                      data=lines(range(0, 10**8, 10**5)))
+    printed = refused(
+        "dedup --bitmap -m 1MB",
+        "line 1",
+        "--keys int",
+        "--memory",
+        data=lines(range(0, 10**8, 10**5)),
+    )
     assert 100 < printed.count(b"\n") < 123
 
 

@@ -9,7 +9,17 @@ import time
 
 import pytest
 from support import (
-    PATIENCE, ask, command, lines, output, read, refused, run, started, wait_until, write,
+    PATIENCE,
+    ask,
+    command,
+    lines,
+    output,
+    read,
+    refused,
+    run,
+    started,
+    wait_until,
+    write,
 )
 
 BOM = b"\xef\xbb\xbf"
@@ -67,13 +77,22 @@ def test_even_the_false_positives_do_not_depend_on_threads_or_kernel(options):
         ("-f 2 -d ,", b"1,a\n\n\n2,a\n", b"1,a\n\n"),
         ("--split ,", BOM + b"a, b,,a\r\nb,c,\n", b"a\nb\nc\n"),
         ("", b"http://h.example/p#1\nhttp://h.example/p#2\nhttp://h.example/p/\n", None),
-        ("--keys url", b"http://h.example/p#1\n\nhttp://h.example/p#2\nhttp://h.example/p/\n",
-         b"http://h.example/p#1\nhttp://h.example/p/\n"),
-        ("--keys domain", b"# list\nA.example\n  \na.example.\nb.a.example\n",
-         b"A.example\nb.a.example\n"),
+        (
+            "--keys url",
+            b"http://h.example/p#1\n\nhttp://h.example/p#2\nhttp://h.example/p/\n",
+            b"http://h.example/p#1\nhttp://h.example/p/\n",
+        ),
+        (
+            "--keys domain",
+            b"# list\nA.example\n  \na.example.\nb.a.example\n",
+            b"A.example\nb.a.example\n",
+        ),
         ("--keys email", b"Bo@a.example\nbo@A.example \n", b"Bo@a.example\n"),
-        ("--keys int", b"9007199254740992\n9007199254740993\n 07\n7\n",
-         b"9007199254740992\n9007199254740993\n 07\n"),
+        (
+            "--keys int",
+            b"9007199254740992\n9007199254740993\n 07\n7\n",
+            b"9007199254740992\n9007199254740993\n 07\n",
+        ),
     ],
 )
 def test_line_rules(options, given, expected):
@@ -106,7 +125,9 @@ def test_quoted_records_across_many_batches():
 
 def test_long_lines_are_read_whole_up_to_the_limit():
     long, longest = b"x" * 70_000 + b"\n", b"y" * (64 << 20) + b"\n"
-    assert output("dedup", long + b"a\n" + long + longest + b"b") == long + b"a\n" + longest + b"b\n"
+    assert (
+        output("dedup", long + b"a\n" + long + longest + b"b") == long + b"a\n" + longest + b"b\n"
+    )
     write("list", b"a\ny" + longest + b"b\n")
     assert refused("dedup list", "list: line 2", "64 MiB") == b"a\n"
 
@@ -192,8 +213,13 @@ def test_a_full_disk_is_an_error(arguments):
 
 
 def test_stats():
-    refused("dedup --stats -n 1k", "3 lines, 2 new, 1 seen before", "2 of 1,000 keys",
-            data=b"a\nb\na\n", status=0)
+    refused(
+        "dedup --stats -n 1k",
+        "3 lines, 2 new, 1 seen before",
+        "2 of 1,000 keys",
+        data=b"a\nb\na\n",
+        status=0,
+    )
 
 
 def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it():

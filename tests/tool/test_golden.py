@@ -27,7 +27,9 @@ def test_a_frozen_file_opens_answers_and_takes_more_keys(name):
     shutil.copy(GOLDEN / name, name)
     members = MEMBERS[name][name != "bitmap.bsf" :]
     output(f"verify --quiet {name}")
-    assert output(f"check {name}", lines([*MEMBERS[name], *range(100_001, 100_100)])) == lines(members)
+    assert output(f"check {name}", lines([*MEMBERS[name], *range(100_001, 100_100)])) == lines(
+        members
+    )
     output(f"add {name} -k 100001")
     assert output(f"check {name}", lines([*members, 100_001])) == lines([*members, 100_001])
 

@@ -6,7 +6,18 @@ import subprocess
 
 import pytest
 from support import (
-    PATIENCE, ask, command, info, lines, output, read, read_line, refused, run, started, write,
+    PATIENCE,
+    ask,
+    command,
+    info,
+    lines,
+    output,
+    read,
+    read_line,
+    refused,
+    run,
+    started,
+    write,
 )
 
 BOM = b"\xef\xbb\xbf"
@@ -77,8 +88,17 @@ def test_a_bad_line_is_an_error_when_building_and_absent_when_checking(kind, goo
 
 @pytest.mark.parametrize(
     "option",
-    ["-n 2k", "-p 2%", "-m 1MB", "--no-grow", "--bitmap", "--layout classic", "--keys text",
-     "--seed 4", "--bits 64 --hashes 1"],
+    [
+        "-n 2k",
+        "-p 2%",
+        "-m 1MB",
+        "--no-grow",
+        "--bitmap",
+        "--layout classic",
+        "--keys text",
+        "--seed 4",
+        "--bits 64 --hashes 1",
+    ],
 )
 def test_an_option_that_contradicts_the_set_is_refused(option):
     saved = "-n 1k -p 1% --keys url --seed 3"
@@ -146,8 +166,14 @@ def test_damage_is_reported_and_never_answered_from(damage):
     else:
         del data[-1]
     write("s.bsf", data)
-    for arguments in ["verify s.bsf", "info s.bsf", "check -v s.bsf list", "add s.bsf list",
-                      "dedup -s s.bsf list", "merge out.bsf s.bsf"]:
+    for arguments in [
+        "verify s.bsf",
+        "info s.bsf",
+        "check -v s.bsf list",
+        "add s.bsf list",
+        "dedup -s s.bsf list",
+        "merge out.bsf s.bsf",
+    ]:
         assert refused(arguments, "s.bsf", "damaged") == b""
     assert read("s.bsf") == data
 

@@ -7,7 +7,18 @@ import time
 
 import pytest
 from support import (
-    PATIENCE, ask, command, info, lines, output, read, refused, run, started, wait_until, write,
+    PATIENCE,
+    ask,
+    command,
+    info,
+    lines,
+    output,
+    read,
+    refused,
+    run,
+    started,
+    wait_until,
+    write,
 )
 
 STRUCTURES = ["", "-n 1000", "--layout classic -n 1M --quiet", "--bitmap"]
