@@ -251,6 +251,12 @@ size_t bitsift_split_lines(const void *text, size_t size, char terminator, bitsi
 /* Whether a list of this kind skips the line, as blank or a comment. Such a line is not a key. */
 bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size);
 
+/* Writes the one form that stands for a key of this kind. `normal` needs room for `size` plus
+ * BITSIFT_NORMAL_FORM_SLACK bytes. */
+#define BITSIFT_NORMAL_FORM_SLACK 256
+bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,
+                                 size_t *normal_size);
+
 /* ---- The allowlist: exact keys that a filter answers "no" to, until they are added again ---- */
 
 #define BITSIFT_MAX_ALLOWED_KEYS 2000000
@@ -311,6 +317,10 @@ bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options 
 uint64_t bitsift_saved_size(const bitsift_set *set);
 /* BITSIFT_ERROR_ARGUMENT if `size` is less than bitsift_saved_size. */
 bitsift_status bitsift_save_memory(const bitsift_set *set, void *buffer, size_t size);
+/* Any `size` of those bytes from `offset` on, for a sender that keeps no state between pieces. If
+ * the set changes meanwhile, the pieces will not load. */
+bitsift_status bitsift_save_part(const bitsift_set *set, uint64_t offset, void *buffer,
+                                 size_t size);
 bitsift_status bitsift_load_memory(const void *buffer, size_t size, const bitsift_options *options,
                                    bitsift_set **set);
 

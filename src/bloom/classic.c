@@ -42,8 +42,7 @@ BS_INLINE size_t sweep(const struct bs_shape *shape, uint64_t *words, const bits
         if (key >= lead) {
             uint64_t clear = 0;
             for (unsigned i = 0; i < per_key; i++) {
-                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): `used` trails `fetched`
-                 */
+                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): fetched before */
                 uint64_t index = ring[used++ % RING_BITS], mask = UINT64_C(1) << index % 64;
                 clear |= mask & ~words[index / 64];
                 if (add)

@@ -104,7 +104,7 @@ static bitsift_status fill_index(const struct bs_record *record) {
 }
 
 /* Straight from the set's memory, joining the pages that are neighbours there. */
-static bitsift_status write_pages(const struct bs_record *record, struct bs_sink *sink) {
+bitsift_status bs_write_pages(const struct bs_record *record, struct bs_sink *sink) {
     const uint64_t *start = NULL;
     size_t size = 0;
     for (struct cursor at = {0}; advance(record, &at); size += at.size) {
@@ -133,7 +133,7 @@ static bitsift_status write_parts(struct bs_record *record, struct bs_sink *sink
     }
     BS_TRY(sink->write(sink, header, sizeof *header));
     BS_TRY(sink->write(sink, record->index, bs_index_bytes(header)));
-    return write_pages(record, sink);
+    return bs_write_pages(record, sink);
 }
 
 bitsift_status bs_write_record(struct bs_record record, struct bs_sink *sink,

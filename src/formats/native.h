@@ -122,6 +122,9 @@ struct bs_record bs_outline_record(const bitsift_set *set, bool is_whole);
 bitsift_status bs_write_record(struct bs_record record, struct bs_sink *sink,
                                struct bs_position *position);
 
+/* Only the record's pages, which follow its index and need no checksums. */
+bitsift_status bs_write_pages(const struct bs_record *record, struct bs_sink *sink);
+
 /* From here on, changes are counted against what the file holds now. */
 void bs_mark_committed(bitsift_set *set);
 

@@ -60,43 +60,62 @@ uint64_t bitsift_saved_size(const bitsift_set *set) {
     return BS_FIRST_RECORD + bs_record_bytes(&record.header);
 }
 
-struct span {
-    char *at;
-    size_t left;
+/* Keeps the bytes from `start` up to `end` of all that is written to it. */
+struct window_sink {
+    struct bs_sink sink;
+    uint64_t at, start, end;
+    char *buffer;
 };
 
-static ptrdiff_t move_past(struct span *span, size_t size) {
-    span->at += size;
-    span->left -= size;
-    return (ptrdiff_t)size;
+static bitsift_status write_to_window(struct bs_sink *sink, const void *data, size_t size) {
+    struct window_sink *window = (struct window_sink *)sink;
+    uint64_t from = bs_max(window->at, window->start), to = bs_min(window->at + size, window->end);
+    if (from < to)
+        memcpy(window->buffer + (from - window->start), (const char *)data + (from - window->at),
+               to - from);
+    window->at += size;
+    return BITSIFT_OK;
 }
 
-static ptrdiff_t read_from_memory(void *context, void *buffer, size_t size) {
-    struct span *span = context;
-    if (!span->left)
-        return 0;
-    memcpy(buffer, span->at, bs_min(size, span->left));
-    return move_past(span, bs_min(size, span->left));
+static bitsift_status save_part(const bitsift_set *set, struct window_sink window) {
+    struct bs_record record = bs_outline_record(set, true);
+    struct bs_position position = BS_LOG_START;
+    uint64_t total = BS_FIRST_RECORD + bs_record_bytes(&record.header);
+    if (window.end > total || window.start > window.end)
+        return BITSIFT_ERROR_ARGUMENT;
+    /* The index costs a pass over the whole set, so only the pieces that hold it make it. */
+    if (window.start < total - record.header.data_bytes)
+        return bs_write_record(record, &window.sink, &position);
+    window.at = total - record.header.data_bytes;
+    return bs_write_pages(&record, &window.sink);
 }
 
-static ptrdiff_t write_to_memory(void *context, const void *buffer, size_t size) {
-    struct span *span = context;
-    if (size > span->left)
-        return -1;
-    memcpy(span->at, buffer, size);
-    return move_past(span, size);
+bitsift_status bitsift_save_part(const bitsift_set *set, uint64_t offset, void *buffer,
+                                 size_t size) {
+    struct window_sink window = {{write_to_window}, 0, offset, offset + size, buffer};
+    struct bs_access access;
+    bitsift_status status = bs_begin_scan(set, &access);
+    return bs_end(&access, status < 0 ? status : save_part(set, window));
 }
 
 bitsift_status bitsift_save_memory(const bitsift_set *set, void *buffer, size_t size) {
-    struct span span = {buffer, size};
-    if (size < bitsift_saved_size(set))
-        return BITSIFT_ERROR_ARGUMENT;
-    return bitsift_save(set, &(bitsift_stream){.write = write_to_memory, .context = &span});
+    uint64_t needed = bitsift_saved_size(set);
+    return size < needed ? BITSIFT_ERROR_ARGUMENT : bitsift_save_part(set, 0, buffer, needed);
+}
+
+static ptrdiff_t read_from_memory(void *context, void *buffer, size_t size) {
+    bitsift_key *rest = context;
+    size = bs_min(size, rest->size);
+    if (size) {
+        memcpy(buffer, rest->data, size);
+        *rest = (bitsift_key){(const char *)rest->data + size, rest->size - size};
+    }
+    return (ptrdiff_t)size;
 }
 
 bitsift_status bitsift_load_memory(const void *buffer, size_t size, const bitsift_options *options,
                                    bitsift_set **set) {
-    struct span span = {(char *)buffer, size};
-    bitsift_stream stream = {.read = read_from_memory, .context = &span, .length = size};
+    bitsift_key rest = {buffer, size};
+    bitsift_stream stream = {.read = read_from_memory, .context = &rest, .length = size};
     return bitsift_load(&stream, options, set);
 }

@@ -1,6 +1,7 @@
 #include "keys/keys.h"
 
 #include "base/memory.h"
+#include "keys/integer.h"
 
 char *bs_scratch_reserve(struct bs_scratch *scratch, size_t size) {
     if (size <= sizeof scratch->local)
@@ -52,4 +53,24 @@ bitsift_status bs_normalise(bitsift_key_kind kind, bitsift_key line, struct bs_s
     if (kind == BITSIFT_KEYS_DOMAIN)
         return bs_normalise_domain(line, scratch, key);
     return bs_normalise_email(line, scratch, key);
+}
+
+bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,
+                                 size_t *normal_size) {
+    static const bitsift_allocator default_allocator = {0};
+    if ((unsigned)kind > BITSIFT_KEYS_INT)
+        return BITSIFT_ERROR_ARGUMENT;
+    struct bs_scratch scratch;
+    struct bs_integer integer;
+    bitsift_key form = {key, size};
+    bs_scratch_init(&scratch, &default_allocator);
+    bitsift_status status = kind == BITSIFT_KEYS_INT ? bs_parse_integer(form, &integer)
+                                                     : bs_normalise(kind, form, &scratch, &form);
+    if (status == BITSIFT_OK && kind == BITSIFT_KEYS_INT)
+        form = bs_format_integer(integer, scratch.local);
+    *normal_size = status == BITSIFT_OK ? form.size : 0;
+    if (*normal_size)
+        memcpy(normal, form.data, form.size);
+    bs_scratch_release(&scratch);
+    return status;
 }

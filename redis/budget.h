@@ -1,0 +1,23 @@
+/* The server's allocator, held to maxmemory and to the limit for one filter. The limits are applied
+ * here, not through max_bytes, which would shape the filter and so make replicas differ. */
+#ifndef BUDGET_H
+#define BUDGET_H
+
+#include "bitsift.h"
+#include "server.h"
+
+extern const bitsift_allocator server_allocator;
+
+/* Until close_budget, allocations may fail, and count towards a filter that already has `bytes`.
+ * What the primary or a file on disk has accepted meets no limit. Outside a budget, running out of
+ * memory is the server's own affair, so that a snapshot is never written short. */
+void open_budget(Context *context, uint64_t bytes);
+void close_budget(void);
+
+/* Whether that much more would be granted. */
+bool can_afford(uint64_t size);
+
+/* An error reply for a failed call of the library, which names the limit that was met. */
+const char *error_for(bitsift_status status);
+
+#endif

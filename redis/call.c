@@ -1,0 +1,77 @@
+#include "commands.h"
+
+#include "budget.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *const structure_words[] = {"blocked", "classic", "bitmap", NULL};
+const char *const key_kind_words[] = {"text", "url", "domain", "email", "int", NULL};
+const char *const funnel_words[] = {"auto", "utf8", "bytes", "chars", "int", "long", NULL};
+
+static const char wrong_type[] =
+    "WRONGTYPE Operation against a key holding the wrong kind of value";
+
+void open_call_key(struct call *call, String *name, int mode) {
+    call->key = server.OpenKey(call->context, name, mode);
+    int type = server.KeyType(call->key);
+    bool is_ours = type == KEY_IS_MODULE && server.ModuleTypeGetType(call->key) == value_type;
+    call->value = is_ours ? server.ModuleTypeGetValue(call->key) : NULL;
+    call->is_other_type = !is_ours && type != KEY_IS_EMPTY;
+}
+
+void reply_error(const struct call *call, const char *error) {
+    server.ReplyWithError(call->context, error);
+}
+
+void reply_ok(const struct call *call) {
+    server.ReplyWithSimpleString(call->context, "OK");
+}
+
+bool require_set(const struct call *call) {
+    if (call->value && call->value->set)
+        return true;
+    if (!call->value)
+        reply_error(call, call->is_other_type ? wrong_type : "ERR not found");
+    else if (call->value->kind == VALUE_UPLOAD)
+        reply_error(call, "ERR the filter is still being loaded by BF.LOADCHUNK");
+    else
+        reply_error(call, "ERR the filter is sharded; BITSIFT.INFO names the keys of its shards");
+    return false;
+}
+
+bool require_free_key(const struct call *call) {
+    if (call->value || call->is_other_type)
+        reply_error(call, call->value ? "ERR item exists" : wrong_type);
+    return !call->value && !call->is_other_type;
+}
+
+void store_value(struct call *call, struct value *value) {
+    server.ModuleTypeSetValue(call->key, value_type, value);
+    call->value = value;
+}
+
+static void replicate_creation(const struct call *call, const bitsift_options *options) {
+    char rate[32], seed[24];
+    snprintf(rate, sizeof rate, "%.17g", options->error_rate);
+    snprintf(seed, sizeof seed, "%" PRIu64, options->seed);
+    server.Replicate(
+        call->context, "BITSIFT.RESERVE", "sccccccccccclclclclclclcl", call->argv[1], "STRUCTURE",
+        structure_words[options->structure], "KEYS", key_kind_words[options->keys], "FUNNEL",
+        funnel_words[options->funnel], "ERROR", rate, "SEED", seed, "CAPACITY",
+        (long long)options->capacity, "MAXBYTES", (long long)options->max_bytes, "EXPANSION",
+        (long long)options->growth, "BITS", (long long)options->bits, "HASHES",
+        (long long)options->hashes, "GROW", (long long)!(options->flags & BITSIFT_NO_GROW), "GUESS",
+        (long long)((options->flags & BITSIFT_CAPACITY_GUESS) != 0));
+}
+
+bitsift_status create_at_key(struct call *call, bitsift_options options) {
+    bitsift_set *set;
+    options.allocator = &server_allocator;
+    bitsift_status status = bitsift_create(&options, &set);
+    if (status == BITSIFT_OK) {
+        store_value(call, value_holding(set));
+        replicate_creation(call, &options);
+    }
+    return status;
+}

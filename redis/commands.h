@@ -1,0 +1,69 @@
+/* The commands, and what they share. Each is called with its key open and its arity checked, and
+ * gives exactly one reply. */
+#ifndef COMMANDS_H
+#define COMMANDS_H
+
+#include "value.h"
+
+struct call {
+    Context *context;
+    String **argv; /* argv[1] is the key's name */
+    int argc;
+    Key *key;
+    struct value *value; /* NULL if the key is missing or of another type */
+    bool is_other_type;
+};
+
+typedef void command(struct call *call);
+
+/* RedisBloom's: bloom.c and chunks.c. */
+command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, bf_info;
+command bf_scandump, bf_loadchunk;
+/* Ours: native.c. */
+command native_reserve, native_shards, native_add, native_check, native_allow, native_unallow,
+    native_allowed, native_merge, native_info;
+
+/* The BF.LOADCHUNK commands that rebuild a set or an upload. */
+void emit_chunks(IO *io, String *name, const struct value *value);
+
+/* ---- call.c ---- */
+
+void open_call_key(struct call *call, String *name, int mode);
+void reply_error(const struct call *call, const char *error);
+void reply_ok(const struct call *call);
+
+/* Each replies with an error and returns false unless the key is as it needs. */
+bool require_set(const struct call *call);
+bool require_free_key(const struct call *call);
+
+void store_value(struct call *call, struct value *value);
+
+/* Makes the set at the key and tells replicas every option, so that their settings do not count. */
+bitsift_status create_at_key(struct call *call, bitsift_options options);
+
+/* The words for the library's enums, in their order and ended by NULL. */
+extern const char *const structure_words[], *const key_kind_words[], *const funnel_words[];
+
+/* ---- items.c ---- */
+
+enum { FEW_ITEMS = 512 };
+
+/* A command's arguments from some position on, as a batch. */
+struct items {
+    size_t count;
+    String **strings;
+    bitsift_key *keys;
+    uint8_t *answers;
+    bitsift_key few_keys[FEW_ITEMS];
+    uint8_t few_answers[FEW_ITEMS];
+};
+
+void gather_items(const struct call *call, int first, struct items *items);
+void release_items(struct items *items);
+
+/* Sends replicas the first `count` items whose answer is 1. The others changed nothing here, and a
+ * replica must not meet a failure that it would have to answer. */
+void replicate_changes(const struct call *call, const char *name, const struct items *items,
+                       size_t count);
+
+#endif

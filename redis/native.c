@@ -1,0 +1,280 @@
+/* The BITSIFT commands. None takes a missing key for an empty filter. */
+#include "commands.h"
+
+#include "budget.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool read_number(const String *text, uint64_t most, uint64_t *number) {
+    size_t size;
+    const char *digits = server.StringPtrLen(text, &size);
+    errno = 0;
+    *number = strtoull(digits, NULL, 10);
+    return size && strspn(digits, "0123456789") == size && !errno && *number <= most;
+}
+
+static bool read_word(const String *text, const char *const *words, uint64_t *index) {
+    for (*index = 0; words[*index]; ++*index)
+        if (is_word(text, words[*index]))
+            return true;
+    return false;
+}
+
+static bool read_option(const String *name, const String *value, bitsift_options *options) {
+    uint64_t number;
+    if (is_word(name, "ERROR"))
+        return server.StringToDouble(value, &options->error_rate) == SERVER_OK;
+    if (is_word(name, "SEED"))
+        return read_number(value, UINT64_MAX, &options->seed);
+    if (is_word(name, "CAPACITY"))
+        return read_number(value, LLONG_MAX, &options->capacity);
+    if (is_word(name, "MAXBYTES"))
+        return read_number(value, LLONG_MAX, &options->max_bytes);
+    if (is_word(name, "BITS"))
+        return read_number(value, LLONG_MAX, &options->bits);
+    if (is_word(name, "STRUCTURE") && read_word(value, structure_words, &number))
+        options->structure = (bitsift_structure)number;
+    else if (is_word(name, "KEYS") && read_word(value, key_kind_words, &number))
+        options->keys = (bitsift_key_kind)number;
+    else if (is_word(name, "FUNNEL") && read_word(value, funnel_words, &number))
+        options->funnel = (bitsift_funnel)number;
+    else if (is_word(name, "EXPANSION") && read_number(value, UINT32_MAX, &number))
+        options->growth = (uint32_t)number;
+    else if (is_word(name, "HASHES") && read_number(value, UINT32_MAX, &number))
+        options->hashes = (uint32_t)number;
+    else if (is_word(name, "GROW") && read_number(value, 1, &number))
+        options->flags |= number ? 0 : BITSIFT_NO_GROW;
+    else if (is_word(name, "GUESS") && read_number(value, 1, &number))
+        options->flags |= number ? BITSIFT_CAPACITY_GUESS : 0;
+    else
+        return false;
+    return true;
+}
+
+void native_reserve(struct call *call) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    for (int i = 2; i < call->argc; i += 2) {
+        if (i + 1 == call->argc || !read_option(call->argv[i], call->argv[i + 1], &options)) {
+            char error[80];
+            snprintf(error, sizeof error,
+                     "ERR argument %d is an unknown option, or has a bad value", i);
+            reply_error(call, error);
+            return;
+        }
+    }
+    if (!require_free_key(call))
+        return;
+    bitsift_status status = create_at_key(call, options);
+    if (status < 0)
+        reply_error(call, error_for(status));
+    else
+        reply_ok(call);
+}
+
+void native_shards(struct call *call) {
+    uint64_t count;
+    if (!read_number(call->argv[2], MAX_SHARDS, &count) || count == 0) {
+        reply_error(call, "ERR the number of shards must be from 1 to 16384");
+    } else if (require_free_key(call)) {
+        size_t size;
+        const char *prefix = server.StringPtrLen(call->argv[3], &size);
+        store_value(call, new_value(VALUE_SHARDS));
+        call->value->shard_count = count;
+        call->value->shard_prefix = server.CreateString(NULL, prefix, size);
+        server.ReplicateVerbatim(call->context);
+        reply_ok(call);
+    }
+}
+
+typedef bitsift_status batch_call(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done);
+
+/* Replies with a string of a 0 or 1 for each item done and, if one failed, its status and cause. */
+static void run_batch(const struct call *call, batch_call *run, const char *replicated_as) {
+    if (!require_set(call))
+        return;
+    struct items items;
+    size_t done;
+    gather_items(call, 2, &items);
+    bitsift_status status = run(call->value->set, items.keys, items.count, items.answers, &done);
+    if (replicated_as)
+        replicate_changes(call, replicated_as, &items, done);
+    for (size_t i = 0; i < done; i++)
+        items.answers[i] += '0';
+    server.ReplyWithArray(call->context, status < 0 ? 3 : 1);
+    server.ReplyWithStringBuffer(call->context, (const char *)items.answers, done);
+    if (status < 0) {
+        server.ReplyWithLongLong(call->context, status);
+        server.ReplyWithSimpleString(call->context, error_for(status));
+    }
+    release_items(&items);
+}
+
+static bitsift_status check_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done) {
+    bitsift_status status = bitsift_may_contain_batch(set, keys, count, answers);
+    *done = status < 0 ? 0 : count;
+    return status;
+}
+
+static bitsift_status edit_each(bitsift_status (*edit)(bitsift_set *, const void *, size_t),
+                                bitsift_set *set, const bitsift_key *keys, size_t count,
+                                uint8_t *answers, size_t *done) {
+    for (*done = 0; *done < count; ++*done) {
+        bitsift_status status = edit(set, keys[*done].data, keys[*done].size);
+        if (status < 0)
+            return status;
+        answers[*done] = (uint8_t)status;
+    }
+    return BITSIFT_OK;
+}
+
+static bitsift_status allow_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done) {
+    return edit_each(bitsift_allow, set, keys, count, answers, done);
+}
+
+static bitsift_status unallow_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                    uint8_t *answers, size_t *done) {
+    return edit_each(bitsift_unallow, set, keys, count, answers, done);
+}
+
+void native_add(struct call *call) {
+    run_batch(call, bitsift_add_batch, "BITSIFT.ADD");
+}
+
+void native_check(struct call *call) {
+    run_batch(call, check_batch, NULL);
+}
+
+void native_allow(struct call *call) {
+    run_batch(call, allow_batch, "BITSIFT.ALLOW");
+}
+
+void native_unallow(struct call *call) {
+    run_batch(call, unallow_batch, "BITSIFT.UNALLOW");
+}
+
+static bitsift_status reply_key(void *context, bitsift_key key) {
+    server.ReplyWithStringBuffer(context, key.data, key.size);
+    return BITSIFT_OK;
+}
+
+void native_allowed(struct call *call) {
+    if (!require_set(call))
+        return;
+    server.ReplyWithArray(call->context, (long)describe_value(call->value).allowed);
+    bitsift_list_allowed(call->value->set, reply_key, call->context); /* no budget: cannot fail */
+}
+
+/* On a copy, so that a source that fails leaves the destination as it was. NULL after an error. */
+static bitsift_set *union_of_keys(const struct call *call) {
+    bitsift_set *merged = NULL;
+    for (int i = call->value ? 1 : 2; i < call->argc; i++) {
+        struct call source = {.context = call->context};
+        open_call_key(&source, call->argv[i], OPEN_TO_READ);
+        bitsift_status status = BITSIFT_ERROR_ARGUMENT;
+        if (require_set(&source)) {
+            const bitsift_set *set = source.value->set;
+            status = merged ? bitsift_merge(merged, set) : bitsift_copy(set, &merged);
+            if (status < 0)
+                reply_error(call, error_for(status));
+        }
+        server.CloseKey(source.key);
+        if (status < 0) {
+            bitsift_free(merged);
+            return NULL;
+        }
+    }
+    return merged;
+}
+
+void native_merge(struct call *call) {
+    if (call->is_other_type) {
+        require_set(call);
+        return;
+    }
+    open_budget(call->context, 0);
+    bitsift_set *merged = union_of_keys(call);
+    if (!merged)
+        return;
+    if (!call->value)
+        store_value(call, new_value(VALUE_SET));
+    bitsift_free(call->value->set);
+    call->value->set = merged;
+    call->value->changes++;
+    server.ReplicateVerbatim(call->context);
+    reply_ok(call);
+}
+
+static void reply_number(const struct call *call, const char *label, uint64_t number) {
+    server.ReplyWithSimpleString(call->context, label);
+    server.ReplyWithLongLong(call->context, (long long)number);
+}
+
+static void reply_text(const struct call *call, const char *label, const char *text, size_t size) {
+    server.ReplyWithSimpleString(call->context, label);
+    server.ReplyWithStringBuffer(call->context, text, size);
+}
+
+static void reply_word(const struct call *call, const char *label, const char *word) {
+    reply_text(call, label, word, strlen(word));
+}
+
+static void reply_real(const struct call *call, const char *label, double real) {
+    char text[32];
+    snprintf(text, sizeof text, "%.15g", real);
+    if (strtod(text, NULL) != real)
+        snprintf(text, sizeof text, "%.17g", real);
+    reply_word(call, label, text);
+}
+
+static void reply_set_info(const struct call *call, bool measures) {
+    enum { FIELDS = 17 };
+    bitsift_info info = describe_value(call->value);
+    char seed[24];
+    snprintf(seed, sizeof seed, "%" PRIu64, info.seed);
+    server.ReplyWithMap(call->context, FIELDS + (measures ? 2 : 0));
+    reply_word(call, "structure", structure_words[info.structure]);
+    reply_word(call, "keys", key_kind_words[info.keys]);
+    reply_word(call, "funnel", funnel_words[info.funnel]);
+    reply_word(call, "seed", seed);
+    reply_real(call, "error_rate", info.error_rate);
+    reply_number(call, "count", info.count);
+    reply_number(call, "capacity", info.capacity);
+    reply_number(call, "initial_capacity", info.initial_capacity);
+    reply_number(call, "bytes", info.bytes);
+    reply_number(call, "max_bytes", info.max_bytes);
+    reply_number(call, "allowed", info.allowed);
+    reply_number(call, "stages", info.stages);
+    reply_number(call, "lines", info.lines);
+    reply_number(call, "hashes", info.hashes);
+    reply_number(call, "expansion", info.growth);
+    reply_number(call, "grows", !(info.flags & BITSIFT_NO_GROW));
+    reply_number(call, "overfilled", info.is_overfilled);
+    if (!measures)
+        return;
+    double fill, rate;
+    bitsift_measure(call->value->set, &fill, &rate);
+    reply_real(call, "fill", fill);
+    reply_real(call, "current_error_rate", rate);
+}
+
+void native_info(struct call *call) {
+    if (call->argc == 3 && !is_word(call->argv[2], "MEASURE")) {
+        reply_error(call, "ERR syntax error");
+    } else if (call->value && call->value->kind == VALUE_SHARDS) {
+        size_t size;
+        const char *prefix = server.StringPtrLen(call->value->shard_prefix, &size);
+        server.ReplyWithMap(call->context, 2);
+        reply_number(call, "shards", call->value->shard_count);
+        reply_text(call, "shard_prefix", prefix, size);
+    } else if (require_set(call)) {
+        reply_set_info(call, call->argc == 3);
+    }
+}

@@ -1,0 +1,127 @@
+/* The part of the Redis and Valkey module interface that bitsift uses. No package ships its header,
+ * and nothing is linked: the server hands out each function by name. */
+#ifndef SERVER_H
+#define SERVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct Context Context;
+typedef struct String String;
+typedef struct Key Key;
+typedef struct Type Type;
+typedef struct IO IO;
+typedef struct Digest Digest;
+typedef struct Command Command;
+typedef struct Info Info;
+
+enum { SERVER_OK = 0, SERVER_ERROR = 1 };
+enum { OPEN_TO_READ = 1, OPEN_TO_WRITE = 2 };
+enum { KEY_IS_EMPTY = 0, KEY_IS_MODULE = 6 };
+enum { OPTION_HANDLES_IO_ERRORS = 1 << 0, OPTION_HANDLES_ASYNC_LOAD = 1 << 2 };
+enum { CONFIG_IS_MEMORY = 1 << 7 };
+enum {
+    CONTEXT_IS_REPLICA = 1 << 3,
+    CONTEXT_HAS_MAXMEMORY = 1 << 8,
+    CONTEXT_EVICTS = 1 << 9,
+    CONTEXT_IS_REPLICATED = 1 << 12,
+    CONTEXT_IS_LOADING = 1 << 13,
+    CONTEXT_IS_RESP3 = 1 << 22,
+    CONTEXT_IS_ASYNC_LOADING = 1 << 23,
+};
+
+typedef int Handler(Context *context, String **argv, int argc);
+
+struct TypeMethods {
+    uint64_t version; /* 3 */
+    void *(*rdb_load)(IO *io, int encoding);
+    void (*rdb_save)(IO *io, void *value);
+    void (*aof_rewrite)(IO *io, String *name, void *value);
+    size_t (*mem_usage)(const void *value);
+    void (*digest)(Digest *digest, void *value);
+    void (*free)(void *value);
+    void *aux_load, *aux_save;
+    int aux_save_triggers;
+    size_t (*free_effort)(String *name, const void *value);
+    void *unlink;
+    void *(*copy)(String *from, String *to, const void *value);
+    void *defrag;
+};
+
+/* clang-format off */
+#define REQUIRED_CALLS(X) \
+    X(void, SetModuleAttribs, (Context *, const char *name, int version, int api_version)) \
+    X(void, SetModuleOptions, (Context *, int options)) \
+    X(int, IsModuleNameBusy, (const char *name)) \
+    X(int, CreateCommand, (Context *, const char *name, Handler *, const char *flags, int first_key, int last_key, int step)) \
+    X(Command *, GetCommand, (Context *, const char *name)) \
+    X(Type *, CreateDataType, (Context *, const char *name, int encoding, struct TypeMethods *)) \
+    X(int, RegisterNumericConfig, (Context *, const char *name, long long initial, unsigned flags, long long least, long long most, long long (*get)(const char *, void *), int (*set)(const char *, long long, void *, String **), void *apply, void *data)) \
+    X(int, RegisterStringConfig, (Context *, const char *name, const char *initial, unsigned flags, String *(*get)(const char *, void *), int (*set)(const char *, String *, void *, String **), void *apply, void *data)) \
+    X(int, LoadConfigs, (Context *)) \
+    X(void, Log, (Context *, const char *level, const char *format, ...)) \
+    X(int, GetContextFlags, (Context *)) \
+    X(Info *, GetServerInfo, (Context *, const char *section)) \
+    X(unsigned long long, ServerInfoGetFieldUnsigned, (Info *, const char *field, int *error)) \
+    X(void, FreeServerInfo, (Context *, Info *)) \
+    X(void *, TryAlloc, (size_t)) \
+    X(void *, Calloc, (size_t, size_t)) \
+    X(void, Free, (void *)) \
+    X(String *, CreateString, (Context *, const char *, size_t)) \
+    X(void, FreeString, (Context *, String *)) \
+    X(const char *, StringPtrLen, (const String *, size_t *)) \
+    X(int, StringToLongLong, (const String *, long long *)) \
+    X(int, StringToDouble, (const String *, double *)) \
+    X(Key *, OpenKey, (Context *, String *name, int mode)) \
+    X(void, CloseKey, (Key *)) \
+    X(int, KeyType, (Key *)) \
+    X(int, DeleteKey, (Key *)) \
+    X(Type *, ModuleTypeGetType, (Key *)) \
+    X(void *, ModuleTypeGetValue, (Key *)) \
+    X(int, ModuleTypeSetValue, (Key *, Type *, void *)) \
+    X(int, WrongArity, (Context *)) \
+    X(int, ReplyWithError, (Context *, const char *)) \
+    X(int, ReplyWithSimpleString, (Context *, const char *)) \
+    X(int, ReplyWithStringBuffer, (Context *, const char *, size_t)) \
+    X(int, ReplyWithLongLong, (Context *, long long)) \
+    X(int, ReplyWithBool, (Context *, int)) \
+    X(int, ReplyWithNull, (Context *)) \
+    X(int, ReplyWithArray, (Context *, long count)) \
+    X(int, ReplyWithMap, (Context *, long pairs)) \
+    X(int, Replicate, (Context *, const char *command, const char *format, ...)) \
+    X(int, ReplicateVerbatim, (Context *)) \
+    X(void, EmitAOF, (IO *, const char *command, const char *format, ...)) \
+    X(void, SaveUnsigned, (IO *, uint64_t)) \
+    X(void, SaveStringBuffer, (IO *, const char *, size_t)) \
+    X(uint64_t, LoadUnsigned, (IO *)) \
+    X(char *, LoadStringBuffer, (IO *, size_t *)) \
+    X(int, IsIOError, (IO *)) \
+    X(Context *, GetContextFromIO, (IO *)) \
+    X(void, DigestAddStringBuffer, (Digest *, const char *, size_t)) \
+    X(void, DigestEndSequence, (Digest *))
+
+/* NULL on Redis 7.0. */
+#define OPTIONAL_CALLS(X) \
+    X(void *, TryCalloc, (size_t, size_t)) \
+    X(int, AddACLCategory, (Context *, const char *name)) \
+    X(int, SetCommandACLCategories, (Command *, const char *categories))
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): these are parts of a declaration */
+#define DECLARE_CALL(result, name, parameters) result (*name) parameters;
+/* clang-format on */
+
+struct server_calls {
+    REQUIRED_CALLS(DECLARE_CALL)
+    OPTIONAL_CALLS(DECLARE_CALL)
+};
+
+extern struct server_calls server;
+
+/* False if the server is older than Redis 7.0. */
+bool find_server_calls(Context *context);
+
+/* Ignoring case. */
+bool is_word(const String *string, const char *word);
+
+#endif

@@ -1,0 +1,49 @@
+/* What a key of the module's type holds. */
+#ifndef VALUE_H
+#define VALUE_H
+
+#include "bitsift.h"
+#include "server.h"
+
+/* These numbers are in RDB files. */
+enum value_kind { VALUE_SET = 0, VALUE_UPLOAD = 1, VALUE_SHARDS = 2 };
+
+enum { MAX_SHARDS = 16384 };
+
+struct piece {
+    struct piece *next;
+    size_t size;
+    char bytes[];
+};
+
+/* A saved set of which BF.LOADCHUNK has brought only a part. */
+struct upload {
+    uint64_t total, received, piece_count;
+    struct piece *first, *last;
+};
+
+struct value {
+    enum value_kind kind;
+    uint32_t changes; /* so that a dump can tell that its pieces belong together */
+    bitsift_set *set;
+    struct upload upload;
+    uint64_t shard_count; /* the shards are the keys `shard_prefix` + 0, 1, ... */
+    String *shard_prefix;
+};
+
+extern Type *value_type;
+
+struct value *new_value(enum value_kind kind);
+struct value *value_holding(bitsift_set *set);
+void free_value(void *value);
+/* NULL without memory. */
+void *copy_value(String *from, String *to, const void *value);
+size_t value_bytes(const void *value);
+
+bitsift_info describe_value(const struct value *value);
+
+/* False without memory. */
+bool append_piece(struct upload *upload, const char *bytes, size_t size);
+void drop_first_piece(struct upload *upload);
+
+#endif
