@@ -22,9 +22,10 @@ static const char *range_phrase(const bitsift_info *info) {
 
 static void fail_full(struct batch *batch, size_t index, const bitsift_info *info) {
     fail_at_record(batch, index, EXIT_FULL,
-                   "the filter is full at %s keys, so this line and the rest were not taken; make "
-                   "one with a larger %s, or add --overfill to go on at a rising error rate",
-                   count_phrase(info->count).text, info->flags & BITSIFT_NO_GROW ? "-n" : "-m");
+                   "the filter is full at %s keys, so the run stops at this line; make one with a "
+                   "larger %s or, for a file, add --overfill to go on at a rising error rate",
+                   count_phrase(info->capacity).text,
+                   info->max_bytes && !(info->flags & BITSIFT_NO_GROW) ? "-m" : "-n");
 }
 
 void fail_at_key(struct batch *batch, size_t index, bitsift_status status, bitsift_info info,
@@ -45,7 +46,7 @@ void fail_at_key(struct batch *batch, size_t index, bitsift_status status, bitsi
         fail_at_record(
             batch, index, EXIT_ERROR,
             "%s would take the bitmap past its memory limit, at %s; for scattered values "
-            "use a filter (--keys int) in place of --bitmap, or raise --memory",
+            "use a filter (--keys int) in place of --bitmap, or a bitmap with a larger --memory",
             quoted.text, size_phrase(info.bytes).text);
     else if (status == BITSIFT_ERROR_FULL)
         fail_full(batch, index, &info);
@@ -59,17 +60,34 @@ void fail_at_key(struct batch *batch, size_t index, bitsift_status status, bitsi
         fail_at_record(batch, index, EXIT_ERROR, "%s: %s", path ? path : "cannot go on", cause);
 }
 
+bool run_on_server(struct batch *batch, size_t first, size_t count, enum remote_verb verb,
+                   struct target target, bitsift_info info) {
+    struct remote_failure failure =
+        remote_run(target.remote, verb, batch->keys + first, count, batch->answers + first);
+    if (failure.status == BITSIFT_OK)
+        return true;
+    if (failure.status == BITSIFT_ERROR_IO)
+        fail_at_record(batch, first + failure.index, EXIT_ERROR, "%s: %s", target.name,
+                       failure.message);
+    else
+        fail_at_key(batch, first + failure.index, failure.status, info, target.name);
+    /* Later keys that the server did record must still be printed, or they never would be. */
+    if (verb == REMOTE_ADD)
+        batch->count = first + count;
+    return false;
+}
+
 static void hash_keys(void *context, struct batch *batch) {
     const struct adding *adding = context;
     size_t done;
     bitsift_status status =
-        bitsift_hash_batch(adding->set, batch->keys, batch->count, batch->hashes, &done);
+        bitsift_hash_batch(adding->target.set, batch->keys, batch->count, batch->hashes, &done);
     if (status < 0)
-        fail_at_key(batch, done, status, adding->before, adding->path);
+        fail_at_key(batch, done, status, adding->before, adding->target.name);
 }
 
 static void watch_for_overfill(struct adding *adding) {
-    bitsift_info info = describe_set(adding->set);
+    bitsift_info info = describe_target(adding->target);
     adding->watches_for_overfill = !info.is_overfilled;
     if (info.is_overfilled)
         warning("the filter is past its capacity of %s keys; from here on, false positives are "
@@ -87,19 +105,28 @@ static void collect_new_values(const struct adding *adding, struct batch *batch)
                     "cannot sort");
 }
 
+static bool add_some(const struct adding *adding, struct batch *batch, size_t first, size_t count) {
+    struct target target = adding->target;
+    if (target.remote)
+        return run_on_server(batch, first, count, REMOTE_ADD, target, adding->before);
+    size_t done;
+    bitsift_status status = bitsift_add_hash_batch(target.set, batch->hashes + first, count,
+                                                   batch->answers + first, &done);
+    if (status < 0)
+        fail_at_key(batch, first + done, status, describe_set(target.set), target.name);
+    return status >= 0;
+}
+
 static void add_keys(void *context, struct batch *batch) {
     struct adding *adding = context;
-    size_t at = 0, done;
+    size_t at = 0;
     /* Never more keys at once than may still be new, so that none past the limit is recorded. */
-    while (at < batch->count && adding->limit) {
-        size_t count = batch->count - at < adding->limit ? batch->count - at : adding->limit;
-        bitsift_status status = bitsift_add_hash_batch(adding->set, batch->hashes + at, count,
-                                                       batch->answers + at, &done);
+    for (size_t count; at < batch->count && adding->limit; at += count) {
+        count = batch->count - at < adding->limit ? batch->count - at : adding->limit;
+        if (!add_some(adding, batch, at, count))
+            break;
         if (adding->limit != UINT64_MAX)
-            adding->limit -= count_byte((char *)batch->answers + at, done, 1);
-        at += done;
-        if (status < 0)
-            fail_at_key(batch, at, status, describe_set(adding->set), adding->path);
+            adding->limit -= count_byte((char *)batch->answers + at, count, 1);
     }
     if (!adding->limit) {
         batch->count = at;
@@ -112,21 +139,21 @@ static void add_keys(void *context, struct batch *batch) {
         watch_for_overfill(adding);
 }
 
-struct job adding_job(struct adding *adding, bitsift_set *set, const char *path,
+struct job adding_job(struct adding *adding, struct target target,
                       const struct arguments *arguments) {
-    *adding = (struct adding){set, path, describe_set(set), arguments->limit, NULL, false};
+    *adding = (struct adding){target, describe_target(target), arguments->limit, NULL, false};
     adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !adding->before.is_overfilled &&
                                    adding->before.structure != BITSIFT_BITMAP;
     return (struct job){.context = adding,
-                        .prepare = hash_keys,
+                        .prepare = target.set ? hash_keys : NULL,
                         .apply = add_keys,
-                        .threads = arguments->threads,
+                        .threads = threads_for(target, arguments),
                         .skipping = adding->before.keys,
                         .selected_answer = 1};
 }
 
 void report_adding(const struct adding *adding, const struct job *job, struct totals totals) {
-    bitsift_info info = describe_set(adding->set);
+    bitsift_info info = describe_target(adding->target);
     uint64_t new_keys = job->selected_answer ? totals.selected : totals.keys - totals.selected;
     say("%s lines, %s new, %s seen before, in %.2f s", count_phrase(totals.keys).text,
         count_phrase(new_keys).text, count_phrase(totals.keys - new_keys).text, totals.seconds);

@@ -4,22 +4,26 @@
 
 #include "arguments.h"
 #include "pipeline.h"
+#include "target.h"
 
 struct adding {
-    bitsift_set *set;
-    const char *path;        /* or NULL */
+    struct target target;
     bitsift_info before;     /* the set at the start */
     uint64_t limit;          /* new keys still wanted */
     bitsift_set *new_values; /* unless NULL, gets each key that is new */
     bool watches_for_overfill;
 };
 
-struct job adding_job(struct adding *adding, bitsift_set *set, const char *path,
+struct job adding_job(struct adding *adding, struct target target,
                       const struct arguments *arguments);
 
 /* Ends the batch at the key that a set refused. */
 void fail_at_key(struct batch *batch, size_t index, bitsift_status status, bitsift_info info,
                  const char *path);
+
+/* Sends some of a batch's keys to a server. Says whether all were answered. */
+bool run_on_server(struct batch *batch, size_t first, size_t count, enum remote_verb verb,
+                   struct target target, bitsift_info info);
 
 /* For --stats. */
 void report_adding(const struct adding *adding, const struct job *job, struct totals totals);

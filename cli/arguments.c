@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-enum { MAX_THREADS = 256, MOST_DEFAULT_THREADS = 16, LONG_ONLY = 256 };
+enum { MAX_SHARDS = 16384, MAX_THREADS = 256, MOST_DEFAULT_THREADS = 16, LONG_ONLY = 256 };
 
 static struct phrase option_phrase(enum option_id id) {
     struct phrase phrase;
@@ -86,6 +86,7 @@ static void read_option(enum option_id id, const char *value, struct arguments *
     case OPT_ALLOW:     arguments->allow_file = value; break;
     case OPT_KEY:       append_key(value, arguments); break;
     case OPT_LIMIT:     arguments->limit = read_count(id, value, 0, UINT64_MAX); break;
+    case OPT_SHARDS:    arguments->shards = read_count(id, value, 1, MAX_SHARDS); break;
     case OPT_THREADS:   arguments->threads = (unsigned)read_count(id, value, 1, MAX_THREADS); break;
     case OPT_OP:        arguments->operation = read_choice(id, value, operation_names); break;
     case OPT_FROM:
@@ -140,10 +141,11 @@ static void check_combination(const struct arguments *arguments) {
          0},
         {OPT_SORT, OPTION(INVERT) | OPTION(CHECKPOINT), OPTION(BITMAP) | OPTION(STATE)},
         {OPT_CHECKPOINT, 0, OPTION(STATE)},
-        {OPT_ANSWERS, OPTION(INVERT) | OPTION(COUNT) | OPTION(SILENT), 0},
+        {OPT_ANSWERS, OPTION(INVERT) | OPTION(COUNT) | OPTION(SILENT) | OPTION(SPLIT), 0},
         {OPT_KEY, OPTION(FIELD) | OPTION(HEADER), 0},
         {OPT_LIST, OPTION(KEY) | OPTION(REMOVE), 0},
         {OPT_SPLIT, OPTION(FIELD), 0},
+        {OPT_SHARDS, OPTION(BITS) | OPTION(BITMAP), 0},
         {OPT_DELIMITER, 0, OPTION(FIELD)},
         {OPT_BITS, 0, OPTION(HASHES)},
         {OPT_HASHES, 0, OPTION(BITS)},

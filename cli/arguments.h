@@ -20,7 +20,7 @@ struct arguments {
     bool has_random_seed;
     struct list_format format;
     unsigned threads;
-    uint64_t limit;
+    uint64_t limit, shards;
     double checkpoint_seconds;
     const char *state, *allow_file;
     bitsift_operation operation;

@@ -35,12 +35,23 @@ static bitsift_key unquote(const char *at, const char *end, char **spare) {
     return (bitsift_key){start, (size_t)(*spare - start)};
 }
 
+/* Some take such a field as quoted and some do not. */
+static bool has_space_before_quote(const char *field, const char *end) {
+    const char *at = field;
+    while (at < end && *at == ' ')
+        at++;
+    return at > field && at < end && *at == '"';
+}
+
 enum field_result take_field(const struct list_format *format, bool has_quotes, bitsift_key *key,
                              char **spare) {
     const char *at = key->data, *end = at + key->size;
     for (uint64_t column = 1;; column++) {
         const char *bare = has_quotes ? skip_quoted(at, end) : at;
         if (!bare || (bare > at && bare < end && *bare != format->delimiter))
+            return FIELD_BADLY_QUOTED;
+        if (has_quotes && column <= format->field && format->delimiter != ' ' &&
+            has_space_before_quote(at, end))
             return FIELD_BADLY_QUOTED;
         const char *stop = memchr(bare, format->delimiter, (size_t)(end - bare));
         if (column == format->field)

@@ -1,6 +1,7 @@
 /* Picks the command, and prints help. */
 #include "commands/commands.h"
 #include "output.h"
+#include "remote/address.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -10,9 +11,9 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &dedup_command, &plan_command,  &create_command, &add_command,
-    &check_command, &allow_command, &info_command,   &verify_command,
-    &merge_command, &list_command,  &import_command, &export_command,
+    &dedup_command,  &plan_command,   &create_command, &add_command,   &check_command,
+    &allow_command,  &info_command,   &verify_command, &merge_command, &list_command,
+    &import_command, &export_command, &copy_command,
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof(const struct command *) };
@@ -28,6 +29,8 @@ static void print_overview(FILE *out) {
           "  bitsift plan -n 1B -p 1%\n"
           "  bitsift create --keys domain spam.bsf spam.txt\n"
           "  bitsift check spam.bsf -k bob@spam.example\n"
+          "\nA SET is a file or, for dedup, create, add, check, allow, info and copy,\n"
+          "redis://[USER:PASSWORD@]HOST:PORT/KEY.\n"
           "\nExit status: 0 success, 1 check selected nothing, 2 error, 3 the filter is full.\n"
           "'bitsift COMMAND --help' lists a command's options; 'bitsift --version' the version.\n",
           out);
@@ -79,6 +82,7 @@ static void hold_closed_streams(void) {
 }
 
 int main(int argc, char **argv) {
+    hide_credentials(argc, argv);
     hold_closed_streams();
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk */
     if (argc < 2) {

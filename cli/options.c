@@ -32,6 +32,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPT_HASHES]     = {"hashes", 0, "K", "classic: the bits that each key sets"},
     [OPT_KEYS]       = {"keys", 0, "KIND", "text (default), url, domain, email or int"},
     [OPT_SEED]       = {"seed", 0, "N|random", "the hash seed (default 0)"},
+    [OPT_SHARDS]     = {"shards", 0, "N", "in a server: spread the set over N keys"},
     [OPT_FIELD]      = {"field", 'f', "N", "take the key from column N"},
     [OPT_DELIMITER]  = {"delimiter", 'd', "C", "between columns: tab, or another with CSV quoting"},
     [OPT_HEADER]     = {"header", 0, NULL, "each file's first line is a header, not a key"},

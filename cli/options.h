@@ -34,6 +34,7 @@ enum option_id {
     OPT_HASHES,
     OPT_KEYS,
     OPT_SEED,
+    OPT_SHARDS,
     OPT_FIELD,
     OPT_DELIMITER,
     OPT_HEADER,

@@ -137,7 +137,9 @@ static void checkpoint(struct pipeline *pipeline) {
 /* Says whether the run goes on. */
 static bool process(struct pipeline *pipeline, struct batch *batch, uint64_t ticket) {
     const struct job *job = pipeline->job;
-    find_records(batch, &pipeline->lists->format, job->skipping);
+    /* A key that was typed is never a blank line to pass over. */
+    find_records(batch, &pipeline->lists->format,
+                 pipeline->lists->text ? BITSIFT_KEYS_TEXT : job->skipping);
     if (job->prepare && batch->count)
         job->prepare(job->context, batch);
 

@@ -42,11 +42,11 @@ void open_reader(struct reader *reader, const struct lists *lists) {
 }
 
 static void close_list(struct reader *reader) {
-    if (reader->gzip)
-        gzclose(reader->gzip);
-    else if (reader->fd >= 0)
+    if (reader->gunzip)
+        close_gunzip(reader->gunzip);
+    if (reader->fd >= 0)
         close(reader->fd);
-    reader->gzip = NULL;
+    reader->gunzip = NULL;
     reader->fd = -1;
 }
 
@@ -61,9 +61,8 @@ static bool open_list(struct reader *reader, const char *path) {
     reader->has_begun = reader->has_mark = false;
     reader->offset = 0;
     /* O_NONBLOCK moves the wait for a FIFO's writer into poll, where a stop can end it. */
-    reader->fd = is_standard_stream(path)
-                     ? dup(STDIN_FILENO)
-                     : open(path, O_RDONLY | O_CLOEXEC | (is_gzip_name(path) ? 0 : O_NONBLOCK));
+    reader->fd = is_standard_stream(path) ? dup(STDIN_FILENO)
+                                          : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (reader->fd < 0 || fstat(reader->fd, &status) < 0)
         return false;
     reader->is_live = !S_ISREG(status.st_mode);
@@ -71,47 +70,26 @@ static bool open_list(struct reader *reader, const char *path) {
     if (S_ISFIFO(status.st_mode))
         fcntl(reader->fd, F_SETPIPE_SZ, PIPE_BYTES); /* fewer wake-ups, if the system allows it */
 #endif
-    if (!is_gzip_name(path))
-        return true;
-    reader->gzip = gzdopen(reader->fd, "rb");
-    return reader->gzip && gzbuffer(reader->gzip, READ_BYTES) == 0;
+    reader->gunzip = is_gzip_name(path) ? open_gunzip() : NULL;
+    return true;
 }
 
 enum progress { GOT_BYTES, GOT_END, GOT_PAUSE, GOT_STOP, GOT_FAILURE };
 
-static enum progress read_gzip(struct reader *reader, struct batch *batch, size_t wanted) {
-    int got = gzread(reader->gzip, batch->text.bytes + batch->text.size, (unsigned)wanted), error;
-    if (got > 0) {
-        batch->text.size += (size_t)got;
-        return GOT_BYTES;
-    }
-    gzerror(reader->gzip, &error);
-    if (error == Z_OK)
-        return GOT_END;
-    fail_batch(batch, NULL, "%s: %s", reader->name,
-               error == Z_ERRNO       ? strerror(errno)
-               : error == Z_BUF_ERROR ? "the gzip data is cut short"
-                                      : "the gzip data is damaged");
-    return GOT_FAILURE;
-}
-
-static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
-    /* A long line doubles the read, but never goes past the limit and its line end. */
-    size_t size = batch->text.size, wanted = size > READ_BYTES ? size : READ_BYTES;
-    wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
-    reserve(&batch->text, size + wanted);
+static enum progress read_bytes(struct reader *reader, struct batch *batch, struct buffer *into,
+                                size_t wanted, double pause_seconds) {
+    reserve(into, into->size + wanted);
     while (!is_stopped) {
-        if (reader->gzip)
-            return read_gzip(reader, batch, wanted);
         struct pollfd waits[] = {{reader->fd, POLLIN, 0}, {wake_up[0], POLLIN, 0}};
         if (reader->is_live &&
             poll(waits, 2, pause_seconds > 0 ? (int)(pause_seconds * 1000) : -1) == 0)
             return GOT_PAUSE;
         if (reader->is_live && !waits[0].revents)
             continue;
-        ssize_t got = read(reader->fd, batch->text.bytes + size, wanted);
+        ssize_t got = read(reader->fd, into->bytes + into->size, wanted);
         if (got >= 0) {
-            batch->text.size += (size_t)got;
+            into->size += (size_t)got;
+            reader->bytes_read += (size_t)got;
             return got ? GOT_BYTES : GOT_END;
         }
         if (errno != EINTR && errno != EAGAIN) {
@@ -120,6 +98,37 @@ static enum progress read_more(struct reader *reader, struct batch *batch, doubl
         }
     }
     return GOT_STOP;
+}
+
+static enum progress read_gzip(struct reader *reader, struct batch *batch, size_t wanted,
+                               double pause_seconds) {
+    struct gunzip *gunzip = reader->gunzip;
+    size_t before = batch->text.size;
+    reserve(&batch->text, before + wanted);
+    while (unpack(gunzip, &batch->text, wanted)) {
+        if (batch->text.size > before)
+            return GOT_BYTES;
+        gunzip->packed.size = 0;
+        enum progress progress =
+            read_bytes(reader, batch, &gunzip->packed, READ_BYTES, pause_seconds);
+        if (progress == GOT_END && gunzip->is_in_member) {
+            fail_batch(batch, NULL, "%s: the gzip data is cut short", reader->name);
+            return GOT_FAILURE;
+        }
+        if (progress != GOT_BYTES)
+            return progress;
+        take_packed(gunzip);
+    }
+    fail_batch(batch, NULL, "%s: the data is damaged, or is not gzip", reader->name);
+    return GOT_FAILURE;
+}
+
+static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
+    /* A long line doubles the read, but never goes past the limit and its line end. */
+    size_t size = batch->text.size, wanted = size > READ_BYTES ? size : READ_BYTES;
+    wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
+    return reader->gunzip ? read_gzip(reader, batch, wanted, pause_seconds)
+                          : read_bytes(reader, batch, &batch->text, wanted, pause_seconds);
 }
 
 /* Refuses what would otherwise be misread without a word. `fresh` is where the last read began. */
@@ -268,13 +277,10 @@ bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds
     batch->is_pause = progress == GOT_PAUSE;
     batch->starts_list = !reader->has_begun && batch->text.size;
     batch->starts_with_mark = batch->starts_list && reader->has_mark;
-    batch->bytes_read =
-        reader->earlier_bytes + (reader->gzip ? (uint64_t)gzoffset(reader->gzip) : reader->offset);
+    batch->bytes_read = reader->bytes_read;
     reader->has_begun |= batch->starts_list;
     reader->has_ended = progress == GOT_STOP || batch->failure.exit_status;
-    if (progress == GOT_END) {
-        reader->earlier_bytes = batch->bytes_read;
+    if (progress == GOT_END)
         close_list(reader);
-    }
     return progress != GOT_STOP;
 }

@@ -3,9 +3,8 @@
 #define READER_H
 
 #include "batch.h"
+#include "gunzip.h"
 #include "survey.h"
-
-#include <zlib.h>
 
 struct reader {
     const struct lists *lists;
@@ -15,9 +14,10 @@ struct reader {
     /* The list that is open. */
     const char *name;
     int fd;
-    gzFile gzip;
+    struct gunzip *gunzip; /* or NULL */
     bool is_live, has_begun, has_mark;
-    uint64_t offset, earlier_bytes;
+    uint64_t offset;       /* in its text */
+    uint64_t bytes_read;   /* of all lists, as they are stored */
     struct buffer partial; /* the start of a record whose end is still to come */
 };
 

@@ -56,22 +56,6 @@ static void split_values(struct batch *batch, const struct list_format *format, 
     }
 }
 
-static bool narrow_to_field(struct batch *batch, const struct list_format *format, bool has_quotes,
-                            size_t index, bitsift_key *key, char **spare) {
-    enum field_result result = take_field(format, has_quotes, key, spare);
-    if (result == FIELD_BADLY_QUOTED)
-        fail_at_record(batch, index, EXIT_ERROR,
-                       "text follows a closing quote; is the delimiter (-d) right, and is each "
-                       "quote inside a quoted field doubled?");
-    else if (result == FIELD_MISSING)
-        fail_at_record(batch, index, EXIT_ERROR,
-                       "%s has no column %s; check -f and the delimiter (-d), which is %s",
-                       quoted_phrase(key->data, key->size).text, count_phrase(format->field).text,
-                       format->delimiter == '\t' ? "a tab"
-                                                 : quoted_phrase(&format->delimiter, 1).text);
-    return result == FIELD_FOUND;
-}
-
 /* Most lines start with something that no kind skips, which saves asking the library. */
 static bool may_be_blank(bitsift_key key) {
     return key.size == 0 || *(const unsigned char *)key.data <= '#';
@@ -88,20 +72,58 @@ static bool may_skip_lines(const struct batch *batch, bitsift_key_kind kind) {
     return false;
 }
 
+/* As a spreadsheet saves an empty row. */
+static bool has_no_values(const struct list_format *format, bitsift_key row) {
+    for (const char *at = row.data; at < end_of(row); at++)
+        if (*at != format->delimiter && *at != '"' && !isspace((unsigned char)*at))
+            return false;
+    return true;
+}
+
+static void fail_at_field(struct batch *batch, size_t index, const struct list_format *format,
+                          enum field_result result, bitsift_key row) {
+    if (result == FIELD_BADLY_QUOTED)
+        fail_at_record(batch, index, EXIT_ERROR,
+                       "a quoted field has a space before it or text after its closing quote; is "
+                       "the delimiter (-d) right, and is each quote inside a field doubled?");
+    else
+        fail_at_record(batch, index, EXIT_ERROR,
+                       "%s has no column %s; check -f and the delimiter (-d), which is %s",
+                       quoted_phrase(row.data, row.size).text, count_phrase(format->field).text,
+                       format->delimiter == '\t' ? "a tab"
+                                                 : quoted_phrase(&format->delimiter, 1).text);
+}
+
+/* Only a whole line is blank or a comment. A row whose key cell is empty, or whose other columns
+ * start with '#', holds data that must not vanish. */
+static bool is_skipped_row(const struct list_format *format, bitsift_key_kind kind, bitsift_key row,
+                           enum field_result result) {
+    if (kind != BITSIFT_KEYS_TEXT && has_no_values(format, row))
+        return true;
+    return is_skipped(kind, row) &&
+           (result != FIELD_FOUND || (format->field == 1 && *(const char *)row.data == '#'));
+}
+
 static void make_keys(struct batch *batch, const struct list_format *format, bool has_quotes,
                       bool cuts_cr, bitsift_key_kind skipping) {
     reserve(&batch->unquoted, has_quotes ? batch->text.size : 0);
     char *spare = batch->unquoted.bytes;
     size_t kept = 0;
     for (size_t i = 0, count = batch->count; i < count; i++) {
-        bitsift_key key = batch->lines[kept] = batch->lines[i];
-        key.size -= cuts_cr && key.size && end_of(key)[-1] == '\r';
-        /* A blank line has no columns, but is no mistake either. */
-        if (format->field && key.size && !is_skipped(skipping, key) &&
-            !narrow_to_field(batch, format, has_quotes, kept, &key, &spare))
+        bitsift_key row = batch->lines[kept] = batch->lines[i];
+        row.size -= cuts_cr && row.size && end_of(row)[-1] == '\r';
+        bitsift_key key = row;
+        /* An empty line has no columns, but is no mistake either. */
+        enum field_result result =
+            format->field && row.size ? take_field(format, has_quotes, &key, &spare) : FIELD_FOUND;
+        if (format->field ? is_skipped_row(format, skipping, row, result)
+                          : is_skipped(skipping, key))
+            continue;
+        if (result != FIELD_FOUND) {
+            fail_at_field(batch, kept, format, result, row);
             break;
-        batch->trimmed[kept] = key;
-        kept += !is_skipped(skipping, key);
+        }
+        batch->trimmed[kept++] = key;
     }
     batch->count = kept;
     batch->keys = batch->trimmed;

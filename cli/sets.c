@@ -1,5 +1,6 @@
 #include "sets.h"
 
+#include "remote/address.h"
 #include "report.h"
 
 #include <errno.h>
@@ -91,12 +92,12 @@ bitsift_info plan_set(const bitsift_options *options) {
     return plan;
 }
 
-static bitsift_options options_to_create(const struct arguments *arguments,
-                                         const struct lists *lists, bool will_be_saved) {
+bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
+                                  bool will_be_saved) {
     bitsift_options options = arguments->set, guess = options;
     plan_set(&options);
     /* A saved set under -m takes the whole cap at once, as that holds the most keys. */
-    bool may_guess = lists && options.structure == BITSIFT_BLOCKED && !options.capacity &&
+    bool may_guess = options.structure == BITSIFT_BLOCKED && !options.capacity &&
                      !(options.flags & BITSIFT_NO_GROW) && !(options.max_bytes && will_be_saved);
     uint64_t keys = may_guess ? estimate_keys(lists) : 0;
     if (may_guess && !keys && !will_be_saved && !options.max_bytes)
@@ -136,8 +137,8 @@ static void require_agreement(bool agrees, const char *path, const char *option,
             path, option, saved);
 }
 
-static void check_agreement(const char *path, const struct arguments *arguments,
-                            const bitsift_info *saved) {
+void check_agreement(const char *path, const struct arguments *arguments,
+                     const bitsift_info *saved) {
     const bitsift_options *asked = &arguments->set;
     bool is_classic = saved->structure == BITSIFT_CLASSIC;
     const char *structure = saved->structure == BITSIFT_BITMAP ? "a bitmap"
@@ -184,8 +185,7 @@ static bitsift_status open_patiently(const char *path, bitsift_options options, 
     return bitsift_open(path, &options, set);
 }
 
-void warn_if_overfilled(const bitsift_set *set, const char *path) {
-    bitsift_info info = describe_set(set);
+void warn_if_overfilled(bitsift_info info, const char *path) {
     if (info.is_overfilled)
         warning("%s: the filter is past its capacity, so false positives are more common than %s",
                 path, rate_phrase(info.error_rate).text);
@@ -196,7 +196,7 @@ static bitsift_set *accept_opened(bitsift_status status, const char *path,
     require_success(status, path);
     bitsift_info info = describe_set(set);
     check_agreement(path, arguments, &info);
-    warn_if_overfilled(set, path);
+    warn_if_overfilled(info, path);
     return set;
 }
 
@@ -206,8 +206,19 @@ static bitsift_options options_to_open(const struct arguments *arguments, uint32
     return options;
 }
 
+void require_file_name(const char *path) {
+    if (is_standard_stream(path))
+        die("a set must be a file, not '-'");
+    if (is_standard_output(path))
+        die("%s is both the set and the output; write to another file", path);
+    if (is_address(path))
+        die("%s: this command works only on files; 'bitsift copy' moves a set to or from a server",
+            path);
+}
+
 bitsift_set *open_set(const char *path, const struct arguments *arguments, uint32_t flags) {
     bitsift_set *set;
+    require_file_name(path);
     bitsift_status status = open_patiently(path, options_to_open(arguments, flags), &set);
     return accept_opened(status, path, arguments, set);
 }
@@ -215,6 +226,7 @@ bitsift_set *open_set(const char *path, const struct arguments *arguments, uint3
 bitsift_set *open_or_create_set(const char *path, const struct arguments *arguments,
                                 const struct lists *lists) {
     bitsift_set *set;
+    require_file_name(path);
     bitsift_status status = open_patiently(path, options_to_open(arguments, BITSIFT_WRITE), &set);
     if (status == BITSIFT_ERROR_IO && errno == ENOENT) {
         bitsift_options options = options_to_create(arguments, lists, true);
@@ -233,8 +245,7 @@ void commit_set(bitsift_set *set, const char *path) {
 
 void check_can_save(const char *path, const struct arguments *arguments) {
     struct stat status;
-    if (is_standard_stream(path))
-        die("a set must be a file, not '-'");
+    require_file_name(path);
     if (stat(path, &status) < 0)
         return;
     if (!S_ISREG(status.st_mode))

@@ -8,7 +8,9 @@
 #include "survey.h"
 
 bitsift_info plan_set(const bitsift_options *options);
-/* Without -n, sized from the lists, which may be NULL. */
+/* Without -n, these two take the size from the lists. */
+bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
+                                  bool will_be_saved);
 bitsift_set *create_set(const struct arguments *arguments, const struct lists *lists,
                         bool will_be_saved);
 /* With BITSIFT_WRITE, waits for another writer and says so. */
@@ -21,7 +23,10 @@ void check_can_save(const char *path, const struct arguments *arguments);
 void save_set(const bitsift_set *set, const char *path, const struct arguments *arguments);
 
 bitsift_info describe_set(const bitsift_set *set);
-void warn_if_overfilled(const bitsift_set *set, const char *path);
+void warn_if_overfilled(bitsift_info info, const char *path);
+void check_agreement(const char *path, const struct arguments *arguments,
+                     const bitsift_info *saved);
+void require_file_name(const char *path);
 /* The cause of a failure. Call it before anything can change errno. */
 const char *explain_status(bitsift_status status);
 void require_success(bitsift_status status, const char *path);

@@ -99,6 +99,11 @@ bool are_one_file(const char *path, const char *other_path) {
     return stat(path, &a) == 0 && stat(other_path, &b) == 0 && same_regular_file(&a, &b);
 }
 
+bool is_standard_output(const char *path) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && fstat(STDOUT_FILENO, &b) == 0 && same_regular_file(&a, &b);
+}
+
 void refuse_to_write_a_list(const struct lists *lists, const char *path) {
     struct stat output;
     if ((path ? stat(path, &output) : fstat(STDOUT_FILENO, &output)) < 0)

@@ -27,6 +27,7 @@ void refuse_to_write_a_list(const struct lists *lists, const char *path);
 const char *list_name(const char *path);
 bool is_standard_stream(const char *path);
 bool is_gzip_name(const char *path);
+bool is_standard_output(const char *path);
 bool are_one_file(const char *path, const char *other_path);
 
 #endif

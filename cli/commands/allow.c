@@ -1,41 +1,60 @@
 #include "commands.h"
 
 #include "adding.h"
-#include "sets.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct editing {
-    bitsift_set *set;
-    const char *path;
-    bitsift_status (*edit)(bitsift_set *set, const void *key, size_t size);
+    struct target target;
+    bitsift_info before;
+    bool removes, watches_for_addresses;
 };
 
-static void edit_keys(void *context, struct batch *batch) {
-    const struct editing *editing = context;
-    for (size_t i = 0; i < batch->count; i++) {
-        bitsift_status status =
-            editing->edit(editing->set, batch->keys[i].data, batch->keys[i].size);
-        batch->answers[i] = status == BITSIFT_YES;
-        if (status < 0)
-            fail_at_key(batch, i, status, describe_set(editing->set), editing->path);
+static void warn_of_an_address(struct editing *editing, const struct batch *batch) {
+    for (size_t i = 0; i < batch->count && editing->watches_for_addresses; i++) {
+        bitsift_key key = batch->keys[i];
+        if (memchr(key.data, '@', key.size)) {
+            warning("%s: the set holds domains, so %s stands for its whole domain",
+                    editing->target.name, quoted_phrase(key.data, key.size).text);
+            editing->watches_for_addresses = false;
+        }
     }
 }
 
-int edit_allowlist(bitsift_set *set, const char *path, const struct arguments *arguments,
+static void edit_keys(void *context, struct batch *batch) {
+    struct editing *editing = context;
+    warn_of_an_address(editing, batch);
+    struct target target = editing->target;
+    if (target.remote) {
+        run_on_server(batch, 0, batch->count, editing->removes ? REMOTE_UNALLOW : REMOTE_ALLOW,
+                      target, editing->before);
+        return;
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        bitsift_status status = (editing->removes ? bitsift_unallow : bitsift_allow)(
+            target.set, batch->keys[i].data, batch->keys[i].size);
+        batch->answers[i] = status == BITSIFT_YES;
+        if (status < 0)
+            fail_at_key(batch, i, status, editing->before, target.name);
+    }
+}
+
+int edit_allowlist(struct target target, const struct arguments *arguments,
                    const struct lists *lists) {
     bool removes = GIVEN(arguments, REMOVE);
-    struct editing editing = {set, path, removes ? bitsift_unallow : bitsift_allow};
+    struct editing editing = {target, describe_target(target), removes, false};
+    editing.watches_for_addresses = !removes && editing.before.keys == BITSIFT_KEYS_DOMAIN;
     struct job job = {.context = &editing,
                       .apply = edit_keys,
                       .threads = 1,
-                      .skipping = describe_set(set).keys,
+                      .skipping = editing.before.keys,
                       .selected_answer = 1};
     struct totals totals = run_pipeline(&job, lists);
     if (GIVEN(arguments, STATS) && !totals.exit_status)
         say("%s lines, %s %s the allowlist, which now has %s keys", count_phrase(totals.keys).text,
             count_phrase(totals.selected).text, removes ? "taken off" : "put on",
-            count_phrase(describe_set(set).allowed).text);
+            count_phrase(describe_target(target).allowed).text);
     return totals.exit_status;
 }
 
@@ -49,20 +68,22 @@ static int run(const struct arguments *arguments) {
     const char *path = arguments->operands[0];
     bool only_lists = GIVEN(arguments, LIST);
     struct lists lists = only_lists ? (struct lists){0} : lists_of(arguments, 1);
-    bitsift_set *set = open_set(path, arguments, only_lists ? 0 : BITSIFT_WRITE);
-    if (bitsift_bitmap_of(set))
+    struct target target = open_target(path, arguments, only_lists ? 0 : BITSIFT_WRITE);
+    if (describe_target(target).structure == BITSIFT_BITMAP)
         die("%s: a bitmap is exact and has no allowlist; to remove values, use 'bitsift merge --op "
             "andnot'",
             path);
     int exit_status = 0;
     char terminator = arguments->format.terminator;
-    if (only_lists)
-        require_success(bitsift_list_allowed(set, print_key, &terminator), path);
-    else if ((exit_status = edit_allowlist(set, path, arguments, &lists)))
-        say("%s: left as it was", path);
+    if (only_lists && target.remote)
+        remote_list_allowed(target.remote, print_key, &terminator);
+    else if (only_lists)
+        require_success(bitsift_list_allowed(target.set, print_key, &terminator), path);
+    else if ((exit_status = edit_allowlist(target, arguments, &lists)))
+        say_what_is_left(target);
     else
-        commit_set(set, path);
-    bitsift_free(set);
+        commit_target(target);
+    close_target(target);
     return exit_status;
 }
 

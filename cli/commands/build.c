@@ -2,14 +2,13 @@
 #include "commands.h"
 
 #include "adding.h"
-#include "sets.h"
 
-static int add_lists(bitsift_set *set, const struct arguments *arguments,
+static int add_lists(struct target target, const struct arguments *arguments,
                      const struct lists *lists) {
     struct adding adding;
-    struct job job = adding_job(&adding, set, arguments->operands[0], arguments);
+    struct job job = adding_job(&adding, target, arguments);
     struct totals totals = run_pipeline(&job, lists);
-    if (GIVEN(arguments, STATS))
+    if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(&adding, &job, totals);
     return totals.exit_status;
 }
@@ -18,7 +17,7 @@ static int create(const struct arguments *arguments) {
     const char *path = arguments->operands[0];
     bool has_lists = arguments->operand_count > 1;
     struct lists lists = {0}, allowed = {0};
-    check_can_save(path, arguments);
+
     if (has_lists)
         lists = lists_of(arguments, 1);
     /* As `allow --list` writes it: whole lines, whatever columns the other lists have. */
@@ -29,35 +28,37 @@ static int create(const struct arguments *arguments) {
     refuse_to_write_a_list(&lists, path);
     refuse_to_write_a_list(&allowed, path);
 
-    bitsift_set *set = create_set(arguments, &lists, true);
-    int exit_status = has_lists ? add_lists(set, arguments, &lists) : 0;
+    struct target target = create_target(path, arguments, &lists);
+    int exit_status = has_lists ? add_lists(target, arguments, &lists) : 0;
     /* After the lists, so that an allowed key stays allowed even if a list holds it. */
     if (!exit_status && arguments->allow_file)
-        exit_status = edit_allowlist(set, path, arguments, &allowed);
+        exit_status = edit_allowlist(target, arguments, &allowed);
     if (exit_status)
         say("%s: not written", path);
     else
-        save_set(set, path, arguments);
-    bitsift_free(set);
+        save_target(target, arguments);
+    close_target(target);
     return exit_status;
 }
 
 static int add(const struct arguments *arguments) {
     const char *path = arguments->operands[0];
     struct lists lists = lists_of(arguments, 1);
-    bitsift_set *set = open_set(path, arguments, BITSIFT_WRITE);
-    uint64_t allowed = describe_set(set).allowed;
-    int exit_status = add_lists(set, arguments, &lists);
+    struct target target = open_target(path, arguments, BITSIFT_WRITE);
+    uint64_t allowed = describe_target(target).allowed;
+    int exit_status = add_lists(target, arguments, &lists);
     if (exit_status == EXIT_ERROR) {
-        say("%s: left as it was", path);
+        say_what_is_left(target);
     } else {
-        commit_set(set, path);
-        uint64_t put_back = allowed - describe_set(set).allowed;
+        commit_target(target);
+        /* Others may be adding to a server's list meanwhile. */
+        uint64_t left = describe_target(target).allowed,
+                 put_back = left < allowed ? allowed - left : 0;
         if (put_back)
             warning("%s: put back %s allowed key%s, now off the allowlist", path,
                     count_phrase(put_back).text, put_back == 1 ? "" : "s");
     }
-    bitsift_free(set);
+    close_target(target);
     return exit_status;
 }
 
@@ -71,8 +72,10 @@ const struct command create_command = {
     "Examples:\n"
     "  bitsift create --keys domain spam.bsf spam.txt --allow good.txt\n"
     "  bitsift create -n 1B -p 1% seen.bsf\n"
-    "  bitsift create --bitmap ids.bsf ids.txt\n",
-    SET_OPTIONS | LIST_OPTIONS | OPTION(OVERFILL) | OPTION(ALLOW) | OPTION(FORCE) | OPTION(FUNNEL),
+    "  bitsift create --bitmap ids.bsf ids.txt\n"
+    "  bitsift create -n 10B -p 1e-4 --shards 64 redis://localhost:6379/seen\n",
+    SET_OPTIONS | LIST_OPTIONS | OPTION(OVERFILL) | OPTION(ALLOW) | OPTION(FORCE) | OPTION(FUNNEL) |
+        OPTION(SHARDS),
     1,
     SIZE_MAX,
     create,

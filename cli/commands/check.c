@@ -1,39 +1,42 @@
 #include "commands.h"
 
-#include "pipeline.h"
-#include "sets.h"
+#include "adding.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 struct checking {
-    bitsift_set *set;
-    const char *path;
+    struct target target;
+    bitsift_info info;
 };
 
 static void look_up(void *context, struct batch *batch) {
     const struct checking *checking = context;
+    struct target target = checking->target;
+    if (target.remote) {
+        run_on_server(batch, 0, batch->count, REMOTE_CHECK, target, checking->info);
+        return;
+    }
     /* A pipe can stay open for days, and should be answered from the set as it is now. */
-    bitsift_status status = batch->is_live ? bitsift_refresh(checking->set) : BITSIFT_OK;
+    bitsift_status status = batch->is_live ? bitsift_refresh(target.set) : BITSIFT_OK;
     if (status >= 0)
-        status =
-            bitsift_may_contain_batch(checking->set, batch->keys, batch->count, batch->answers);
+        status = bitsift_may_contain_batch(target.set, batch->keys, batch->count, batch->answers);
     if (status < 0)
-        fail_batch(batch, NULL, "%s: %s", checking->path, explain_status(status));
+        fail_batch(batch, NULL, "%s: %s", target.name, explain_status(status));
 }
 
 static int run(const struct arguments *arguments) {
     struct lists lists = lists_of(arguments, 1);
     refuse_to_write_a_list(&lists, NULL);
-    const char *path = arguments->operands[0];
-    struct checking checking = {open_set(path, arguments, BITSIFT_THREAD_SAFE), path};
+    struct target target = open_target(arguments->operands[0], arguments, BITSIFT_THREAD_SAFE);
+    struct checking checking = {target, describe_target(target)};
     bool is_silent = GIVEN(arguments, SILENT), answers = GIVEN(arguments, ANSWERS);
     struct job job = {
         .context = &checking,
         .prepare = look_up,
-        .threads = arguments->threads,
+        .threads = threads_for(target, arguments),
         /* A coprocess waits for an answer to every line, blank ones too. */
-        .skipping = answers ? BITSIFT_KEYS_TEXT : describe_set(checking.set).keys,
+        .skipping = answers ? BITSIFT_KEYS_TEXT : checking.info.keys,
         .printing = answers                                ? PRINT_ANSWERS
                     : is_silent || GIVEN(arguments, COUNT) ? PRINT_NOTHING
                                                            : PRINT_SELECTED,
@@ -41,7 +44,7 @@ static int run(const struct arguments *arguments) {
         .stops_when_selected = is_silent,
     };
     struct totals totals = run_pipeline(&job, &lists);
-    bitsift_free(checking.set);
+    close_target(target);
     if (totals.exit_status)
         return totals.exit_status;
     if (GIVEN(arguments, COUNT) && !is_silent)

@@ -3,7 +3,7 @@
 #include "adding.h"
 #include "output.h"
 #include "reader.h"
-#include "sets.h"
+#include "remote/address.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -29,7 +29,7 @@ static void catch_signals(void) {
 static void commit_state(void *context) {
     const struct adding *adding = context;
     sync_output();
-    commit_set(adding->set, adding->path);
+    commit_target(adding->target);
 }
 
 static struct totals print_in_order(struct job *job, const struct arguments *arguments,
@@ -37,7 +37,7 @@ static struct totals print_in_order(struct job *job, const struct arguments *arg
     job->printing = PRINT_SELECTED;
     job->selected_answer = !GIVEN(arguments, INVERT);
     if (arguments->state) {
-        job->checkpoint = commit_state;
+        job->checkpoint = is_address(arguments->state) ? NULL : commit_state;
         job->checkpoint_seconds = arguments->checkpoint_seconds;
         catch_signals();
     }
@@ -48,7 +48,7 @@ static struct totals print_in_order(struct job *job, const struct arguments *arg
 static struct totals print_sorted(struct job *job, struct adding *adding,
                                   const struct lists *lists) {
     if (adding->before.structure != BITSIFT_BITMAP)
-        die("%s: --sort needs a bitmap, and this set is a filter", adding->path);
+        die("%s: --sort needs a bitmap, and this set is a filter", adding->target.name);
     if (adding->before.count) {
         bitsift_options options = BITSIFT_OPTIONS_INIT;
         options.structure = BITSIFT_BITMAP;
@@ -58,8 +58,9 @@ static struct totals print_sorted(struct job *job, struct adding *adding,
     job->printing = PRINT_HEADER;
     struct totals totals = run_pipeline(job, lists);
     if (!totals.exit_status)
-        write_values(bitsift_bitmap_of(adding->new_values ? adding->new_values : adding->set),
-                     lists->format.terminator);
+        write_values(
+            bitsift_bitmap_of(adding->new_values ? adding->new_values : adding->target.set),
+            lists->format.terminator);
     bitsift_free(adding->new_values);
     return totals;
 }
@@ -67,10 +68,11 @@ static struct totals print_sorted(struct job *job, struct adding *adding,
 static int run(const struct arguments *arguments) {
     struct lists lists = lists_of(arguments, 0);
     refuse_to_write_a_list(&lists, NULL);
-    bitsift_set *set = arguments->state ? open_or_create_set(arguments->state, arguments, &lists)
-                                        : create_set(arguments, &lists, false);
+    struct target target = arguments->state
+                               ? open_or_create_target(arguments->state, arguments, &lists)
+                               : (struct target){.set = create_set(arguments, &lists, false)};
     struct adding adding;
-    struct job job = adding_job(&adding, set, arguments->state, arguments);
+    struct job job = adding_job(&adding, target, arguments);
     if (arguments->limit == 0)
         stop_reading();
     struct totals totals = GIVEN(arguments, SORT) ? print_sorted(&job, &adding, &lists)
@@ -78,9 +80,9 @@ static int run(const struct arguments *arguments) {
     /* After an error the user mends the input and runs again, and should get all the lines. */
     if (arguments->state && totals.exit_status != EXIT_ERROR)
         commit_state(&adding);
-    if (GIVEN(arguments, STATS))
+    if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(&adding, &job, totals);
-    bitsift_free(set);
+    close_target(target);
     if (caught_signal && !totals.exit_status)
         end_by_signal(caught_signal);
     return totals.exit_status;

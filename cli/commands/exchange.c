@@ -68,7 +68,7 @@ static int import(const struct arguments *arguments) {
     require_success(status, list_name(from));
     fclose(in);
     save_set(set, to, arguments);
-    warn_if_overfilled(set, to);
+    warn_if_overfilled(describe_set(set), to);
     bitsift_free(set);
     return 0;
 }

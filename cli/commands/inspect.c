@@ -87,40 +87,52 @@ static int plan(const struct arguments *arguments) {
     return 0;
 }
 
+static void print_json_state(const struct set_report *found, const bitsift_bitmap *bitmap) {
+    const bitsift_info *info = &found->info;
+    begin_json(info);
+    printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
+           json_number(found->fill).text, json_number(found->error_rate).text);
+    if (bitmap)
+        printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
+    if (info->structure != BITSIFT_BITMAP)
+        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s", info->stages,
+               info->allowed, json_boolean(info->is_overfilled));
+    if (found->shards)
+        printf(", \"shards\": %zu", found->shards);
+    printf("}\n");
+}
+
+static void print_state(const struct set_report *found, const bitsift_bitmap *bitmap) {
+    const bitsift_info *info = &found->info;
+    print_shape(info);
+    printf("count:       %s\n", count_phrase(info->count).text);
+    if (bitmap && info->count)
+        printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
+               bitsift_bitmap_length(bitmap) - 1);
+    if (info->structure != BITSIFT_BITMAP)
+        printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
+               "allowlist:   %s\nseed:        %" PRIu64 "\n",
+               found->fill * 100, rate_phrase(found->error_rate).text, info->stages,
+               count_phrase(info->allowed).text, info->seed);
+    if (found->shards)
+        printf("shards:      %zu\n", found->shards);
+}
+
 static int info(const struct arguments *arguments) {
-    const char *path = arguments->operands[0];
-    bitsift_set *set = open_set(path, arguments, BITSIFT_SHARED);
-    double fill, rate;
-    require_success(bitsift_measure(set, &fill, &rate), path);
-    bitsift_info info = describe_set(set);
-    const bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
-    if (GIVEN(arguments, JSON)) {
-        begin_json(&info);
-        printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info.count,
-               json_number(fill).text, json_number(rate).text);
-        if (bitmap)
-            printf(", \"length\": %" PRIu64 "}\n", bitsift_bitmap_length(bitmap));
-        else
-            printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s}\n", info.stages,
-                   info.allowed, json_boolean(info.is_overfilled));
-    } else {
-        print_shape(&info);
-        printf("count:       %s\n", count_phrase(info.count).text);
-        if (bitmap && info.count)
-            printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
-                   bitsift_bitmap_length(bitmap) - 1);
-        if (!bitmap)
-            printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
-                   "allowlist:   %s\nseed:        %" PRIu64 "\n",
-                   fill * 100, rate_phrase(rate).text, info.stages, count_phrase(info.allowed).text,
-                   info.seed);
-    }
-    bitsift_free(set);
+    struct target target = open_target(arguments->operands[0], arguments, BITSIFT_SHARED);
+    struct set_report found = target.remote ? remote_describe(target.remote, true)
+                                            : (struct set_report){.info = describe_set(target.set)};
+    if (target.set)
+        require_success(bitsift_measure(target.set, &found.fill, &found.error_rate), target.name);
+    (GIVEN(arguments, JSON) ? print_json_state : print_state)(
+        &found, target.set ? bitsift_bitmap_of(target.set) : NULL);
+    close_target(target);
     return 0;
 }
 
 static int verify(const struct arguments *arguments) {
     const char *path = arguments->operands[0];
+    require_file_name(path);
     require_success(bitsift_verify(path), path);
     if (!GIVEN(arguments, QUIET))
         printf("%s: OK\n", path);

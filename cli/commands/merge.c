@@ -7,8 +7,9 @@ static const char *difference(const bitsift_info *a, const bitsift_info *b) {
     return a->structure != b->structure ? "structure or layout"
            : a->keys != b->keys         ? "key kind"
            : a->seed != b->seed         ? "seed"
-           : a->funnel != b->funnel     ? "funnel"
-                                        : "size, and the result may not grow";
+           : a->funnel != b->funnel
+               ? "funnel"
+               : "size, and the first may not grow, is at its cap, or would pass 64 stages";
 }
 
 static int merge_into(bitsift_set *set, const char *first_path, const char *path,
@@ -70,7 +71,7 @@ static int run(const struct arguments *arguments) {
     else if (!exit_status)
         save_set(set, out, arguments);
     if (!exit_status)
-        warn_if_overfilled(set, out);
+        warn_if_overfilled(describe_set(set), out);
     bitsift_free(set);
     return exit_status;
 }

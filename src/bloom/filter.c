@@ -135,10 +135,6 @@ static struct bs_stage *newest(const struct bs_filter *filter) {
     return &filter->stages[filter->stage_count - 1];
 }
 
-static uint64_t room(const struct bs_stage *stage) {
-    return stage->shape.capacity - bs_min(stage->count, stage->shape.capacity);
-}
-
 static bitsift_status grow(struct bs_filter *filter) {
     struct bs_shape total = bs_filter_total(filter), next;
     BS_TRY(bs_plan_next_stage(filter->options, &total, &newest(filter)->shape, filter->stage_count,
@@ -152,16 +148,16 @@ static bitsift_status make_room(struct bs_filter *filter, struct unclaimed *keys
     bool may_overfill = filter->options->flags & BITSIFT_OVERFILL;
     bool is_overfilled = newest(filter)->count > newest(filter)->shape.capacity;
     *count = keys->end - keys->first;
-    if (room(newest(filter)) >= *count || (may_overfill && is_overfilled))
+    if (bs_stage_room(newest(filter)) >= *count || (may_overfill && is_overfilled))
         return BITSIFT_OK;
     BS_TRY(sift(newest(filter), keys));
     *count = keys->end;
-    if (*count && !room(newest(filter))) {
+    if (*count && !bs_stage_room(newest(filter))) {
         bitsift_status status = is_overfilled ? BITSIFT_ERROR_FULL : grow(filter);
         if (status < 0)
             return status == BITSIFT_ERROR_FULL && may_overfill ? BITSIFT_OK : status;
     }
-    *count = bs_min(*count, room(newest(filter)));
+    *count = bs_min(*count, bs_stage_room(newest(filter)));
     return BITSIFT_OK;
 }
 
@@ -183,7 +179,7 @@ bitsift_status bs_filter_add(struct bs_filter *filter, struct bs_block *block, u
                              size_t *done) {
     size_t count = block->keys.count;
     *done = 0;
-    if (filter->stage_count == 1 && room(filter->stages) >= count) {
+    if (filter->stage_count == 1 && bs_stage_room(filter->stages) >= count) {
         BS_TRY(bs_stage_add(filter->stages, block, is_new));
         *done = count;
         return BITSIFT_OK;

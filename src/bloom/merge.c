@@ -1,6 +1,7 @@
 /* The union of two filters, within the rate that the first one promises. */
 #include "bloom/filter.h"
 
+#include "base/status.h"
 #include "bloom/measure.h"
 
 #include <math.h>
@@ -9,13 +10,18 @@ static struct bs_measurement measure(const struct bs_stage *a, const struct bs_s
     return bs_measure(&a->shape, a->bits.words, b->bits.words);
 }
 
-/* The count of two stages laid over each other; past the capacity only if the rate is too. */
+/* The count of two stages laid over each other: past the capacity exactly if they do not fit. It
+ * comes from the bits, so that the errors of many merges cannot add up. */
 static uint64_t overlaid_count(const struct bs_stage *a, const struct bs_stage *b) {
-    struct bs_measurement both = measure(a, b);
     const struct bs_stage *larger = a->count >= b->count ? a : b;
-    double extra = fmax(both.keys - measure(larger, larger).keys, 0);
-    uint64_t count = larger->count + (uint64_t)fmin(extra, (double)bs_min(a->count, b->count));
-    return both.error_rate <= a->shape.error_rate ? bs_min(count, a->shape.capacity) : count;
+    struct bs_measurement both = measure(a, b);
+    uint64_t capacity = a->shape.capacity, count = larger->count;
+    bool fits = both.error_rate <= a->shape.error_rate || a->count + b->count <= capacity;
+    if (both.set_bits == measure(larger, larger).set_bits)
+        fits |= larger == a && count <= capacity;
+    else
+        count = (uint64_t)fmin(fmax(both.keys, (double)count), (double)a->shape.bytes * 8);
+    return fits ? bs_min(count, capacity) : bs_max(count, capacity + 1);
 }
 
 static void overlay(struct bs_stage *stage, const struct bs_stage *other, uint64_t count) {
@@ -47,28 +53,49 @@ static bool can_adopt(const struct bs_filter *filter, const struct bs_filter *ot
             filter->stage_count + other->stage_count - first <= BS_MAX_STAGES);
 }
 
-/* Keeps all stages of both side by side. Their budgets together would pass the promise, so each is
- * closed at the keys and the rate that it has, which leaves the rest of the budget for growth. */
+/* The stage with the most room among those whose whole budget still fits, or `count` if none. */
+static size_t roomiest(const struct bs_stage *stages, size_t count, const double *rates,
+                       double spare) {
+    size_t best = count;
+    uint64_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (bs_stage_room(&stages[i]) > most && stages[i].shape.error_rate - rates[i] < spare) {
+            most = bs_stage_room(&stages[i]);
+            best = i;
+        }
+    }
+    return best;
+}
+
+/* Keeps all stages of both side by side. Their budgets together would pass the promise, so all but
+ * one are closed at the keys and the rate that they have. That one goes last, to take new keys. */
 static bitsift_status concatenate(struct bs_filter *filter, const struct bs_filter *other) {
-    double rates[BS_MAX_STAGES], total = 0;
-    size_t own = filter->stage_count, stages = own + other->stage_count;
-    for (size_t i = 0; i < stages; i++) {
+    double rates[BS_MAX_STAGES], spare = filter->options->error_rate;
+    size_t own = filter->stage_count, count = own + other->stage_count;
+    for (size_t i = 0; i < count; i++) {
         const struct bs_stage *stage = i < own ? &filter->stages[i] : &other->stages[i - own];
-        total += rates[i] = measure(stage, stage).error_rate;
+        spare -= rates[i] = measure(stage, stage).error_rate;
     }
-    bool overfills = total > filter->options->error_rate;
-    if (overfills && !(filter->options->flags & BITSIFT_OVERFILL))
+    if (spare < 0 && !(filter->options->flags & BITSIFT_OVERFILL))
         return BITSIFT_ERROR_FULL;
-    bitsift_status status = adopt(filter, other, 0);
-    for (size_t i = 0; status == BITSIFT_OK && i < stages; i++) {
-        struct bs_stage *stage = &filter->stages[i];
-        stage->shape.error_rate = rates[i];
-        stage->shape.capacity = bs_max(stage->count, 1);
+    BS_TRY(adopt(filter, other, 0));
+    struct bs_stage *stages = filter->stages, *last = &stages[count - 1];
+    size_t open = spare < 0 ? count : roomiest(stages, count, rates, spare);
+    for (size_t i = 0; i < count; i++) {
+        if (i != open) {
+            stages[i].shape.error_rate = rates[i];
+            stages[i].shape.capacity = bs_max(stages[i].count, 1);
+        }
     }
-    /* A count above the capacity is how a filter shows that its promise is broken. */
-    if (status == BITSIFT_OK && overfills)
-        filter->stages[stages - 1].count = filter->stages[stages - 1].shape.capacity + 1;
-    return status;
+    if (open < count) {
+        struct bs_stage closed = *last;
+        *last = stages[open];
+        stages[open] = closed;
+    } else {
+        /* Full even if empty; and a count above the capacity shows that the promise is broken. */
+        last->count = last->shape.capacity + (spare < 0);
+    }
+    return BITSIFT_OK;
 }
 
 bitsift_status bs_filter_merge(struct bs_filter *filter, const struct bs_filter *other) {

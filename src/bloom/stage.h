@@ -15,6 +15,10 @@ struct bs_stage {
     struct bs_bits bits;
 };
 
+static inline uint64_t bs_stage_room(const struct bs_stage *stage) {
+    return stage->shape.capacity - bs_min(stage->count, stage->shape.capacity);
+}
+
 /* Keys on their way through the stages. The first stage to see them hashes them into `storage`,
  * and from then on `keys` is those hashes. The classic layout takes only hashes. */
 struct bs_block {

@@ -84,5 +84,5 @@ void bs_mark_committed(bitsift_set *set) {
         bs_bits_track_changes(&set->filter.stages[i].bits);
     if (set->bitmap)
         bs_forget_changes(set->bitmap);
-    set->allowlist.changed = set->was_cleared = false;
+    set->allowlist.changed = set->is_reshaped = false;
 }

@@ -30,6 +30,12 @@ static bool is_default_port(const char *scheme, size_t scheme_length, const char
     return port_length == 0;
 }
 
+/* Not if the host has a colon of its own, outside brackets: the rest would then look like a port.
+ */
+static bool is_port_colon(const char *host, size_t at) {
+    return host[at] == ':' && ((at && host[at - 1] == ']') || !memchr(host, ':', at));
+}
+
 static void lower_case(char *text, size_t from, size_t to) {
     for (size_t i = from; i < to; i++)
         text[i] = bs_to_lower(text[i]);
@@ -42,7 +48,8 @@ bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bi
     if (!scheme)
         return BITSIFT_OK;
     const char *fragment = memchr(text, '#', line.size);
-    size_t size = fragment ? (size_t)(fragment - text) : line.size;
+    size_t size =
+        fragment ? bs_trim((bitsift_key){text, (size_t)(fragment - text)}).size : line.size;
     size_t host = scheme + 3, path = host;
     for (; path < size && text[path] != '/' && text[path] != '?'; path++)
         if (text[path] == '@')
@@ -58,7 +65,7 @@ bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bi
     lower_case(out, 0, scheme);
     lower_case(out, host, path);
     size_t end = path;
-    if (port > host && text[port - 1] == ':' &&
+    if (port > host && is_port_colon(text + host, port - 1 - host) &&
         is_default_port(out, scheme, text + port, path - port))
         end = port - 1;
     if (path == size || text[path] != '/')

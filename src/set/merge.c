@@ -31,6 +31,7 @@ static bitsift_status merge_filters(bitsift_set *set, const bitsift_set *other,
     BS_TRY(keep_undisputed(set, other, spare));
     BS_TRY(keep_undisputed(other, set, spare));
     BS_TRY(bs_filter_merge(&set->filter, &other->filter));
+    set->is_reshaped = true;
     struct bs_allowlist old = set->allowlist;
     set->allowlist = *spare;
     *spare = old;

@@ -106,8 +106,8 @@ bitsift_status bitsift_copy(const bitsift_set *set, bitsift_set **copy) {
 static bitsift_status clear_filter(bitsift_set *set) {
     struct bs_stage *first = set->filter.stages;
     struct bs_shape shape = first->shape;
-    /* A merge may have closed the stage at less than it was made for. */
-    if (set->options.structure == BITSIFT_BLOCKED && shape.capacity != set->options.capacity)
+    /* A merge may have closed the first stage, or put another in its place. */
+    if (set->options.structure == BITSIFT_BLOCKED)
         BS_TRY(bs_plan_first_stage(&set->options, &shape));
     struct bs_bits bits;
     BS_TRY(bs_bits_init(&bits, &set->allocator, shape.bytes, NULL));
@@ -115,7 +115,7 @@ static bitsift_status clear_filter(bitsift_set *set) {
     bs_bits_release(&first->bits);
     *first = (struct bs_stage){.shape = shape, .bits = bits};
     bs_allowlist_clear(&set->allowlist);
-    set->was_cleared = true;
+    set->is_reshaped = true;
     return BITSIFT_OK;
 }
 

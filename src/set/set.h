@@ -22,7 +22,7 @@ struct bitsift_set {
     struct bs_allowlist allowlist;
 
     bitsift_status fault; /* of a failed refresh */
-    bool was_cleared;     /* since the last commit */
+    bool is_reshaped;     /* since the last commit, in a way that appending cannot express */
     struct bs_file *file;
     void (*close_file)(bitsift_set *set);
 

@@ -130,7 +130,7 @@ static bitsift_status commit(bitsift_set *set) {
     struct bs_record changes = bs_outline_record(set, false);
     /* A record can add and replace pages but not take them away. */
     bool can_append =
-        !file->needs_rewrite && !set->was_cleared && !(set->bitmap && set->bitmap->lost_pages);
+        !file->needs_rewrite && !set->is_reshaped && !(set->bitmap && set->bitmap->lost_pages);
     if (can_append && !changes.header.page_count && !changes.header.has_allowlist)
         return BITSIFT_OK;
     struct bs_record whole = bs_outline_record(set, true);

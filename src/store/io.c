@@ -101,6 +101,9 @@ int bs_io_full_path(const char *path, bool resolve_links, char full[PATH_MAX]) {
     char directory[PATH_MAX] = "";
     if (resolve_links && realpath(path, full))
         return 0;
+    /* A link that leads nowhere, as to a disk that is not mounted, must not become a new file. */
+    if (resolve_links && errno == ENOENT && lstat(path, &(struct stat){0}) == 0)
+        return -1;
     if (path[0] != '/' && !getcwd(directory, sizeof directory))
         return -1;
     int size = snprintf(full, PATH_MAX, "%s%s%s", directory, directory[0] ? "/" : "", path);

@@ -75,6 +75,8 @@ def test_even_the_false_positives_do_not_depend_on_threads_or_kernel(options):
         ("-f 2 -d ';'", b'"x\r\ny";a\r\n"x\r\ny";b\r\nz;"a"\r\n', b'"x\r\ny";a\r\n"x\r\ny";b\r\n'),
         ("-f 1 -d ,", BOM + b'"a\nb",1\n"a\nb",2', BOM + b'"a\nb",1\n'),
         ("-f 2 -d ,", b"1,a\n\n\n2,a\n", b"1,a\n\n"),
+        ("-f 2 -d , --keys email", b"# note\n#1,a@x.test\n,\n#2,A@x.test\n", b"#1,a@x.test\n"),
+        ("-f 1 -d , --keys domain", b"# a, b\nx.test,1\n", b"x.test,1\n"),
         ("--split ,", BOM + b"a, b,,a\r\nb,c,\n", b"a\nb\nc\n"),
         ("", b"http://h.example/p#1\nhttp://h.example/p#2\nhttp://h.example/p/\n", None),
         (
@@ -142,6 +144,9 @@ def test_long_lines_are_read_whole_up_to_the_limit():
         ("-f 1 -d ,", b'a\n"b\nc\n', ["line 2", "never closed"]),
         ("-f 1 -d ,", b'a,"x\nb,"y\n', ["line 1", "closing quote"]),
         ("--keys int", b"1\n\n12abc\n", ["line 3", "'12abc'", "integer"]),
+        ("-f 2 -d ,", b'1, "a,b"\n2, "a,c"\n', ["line 1", "space before"]),
+        ("-f 2 -d , --keys email", b"1,a@x.test\n2,\n", ["line 2", "'' is not"]),
+        ("-f 2 -d , --keys email", b"1,#N/A\n", ["line 1", "#N/A"]),
         ("--keys int", b"1e3\n", ["line 1", "'1e3'"]),
         ("--keys int", b"id\n", ["line 1", "--header"]),
         ("--keys int", b"1,234\n", ["--split"]),
@@ -158,6 +163,7 @@ def test_unreadable_input():
     packed = gzip.compress(lines(range(50_000)))
     refused(f"dedup {write('cut.gz', packed[:-20])}", "cut.gz", "cut short")
     refused(f"dedup {write('bad.gz', packed[:-8] + bytes(8))}", "bad.gz", "damaged")
+    refused(f"dedup {write('tail.gz', packed + b'X' + packed[1:])}", "tail.gz", "damaged")
     good = write("good", b"a\n")
     assert refused(f"dedup {good} missing", "missing", "No such file") == b""
     refused("dedup .", "Is a directory")

@@ -145,6 +145,18 @@ def test_an_untidy_allowlist_is_the_same_as_a_clean_one(given):
     assert read("a.bsf") == read("b.bsf")
 
 
+def test_slips_that_would_go_unnoticed():
+    output("create s.bsf --keys domain -", b"spam.example\n")
+    refused("add s.bsf -k ''", "--key", "domain")
+    refused("allow s.bsf -k friend@spam.example", "whole domain", status=0)
+    refused("dedup -s -", "must be a file")
+    with open("s.bsf", "ab") as same:
+        assert b"both the set and the output" in run("dedup -s s.bsf", status=2, stdout=same).stderr
+    os.symlink("unmounted/s.bsf", "link.bsf")
+    refused("dedup -s link.bsf", "No such file")
+    assert os.path.islink("link.bsf")
+
+
 def test_info():
     output("create s.bsf -n 100k -p 1% --keys int -", lines(range(50_000)))
     found = info("s.bsf")

@@ -60,6 +60,13 @@ TEST(streams_may_move_few_bytes_and_never_hold_a_second_copy) {
     trickle.at = 0;
     assert_int_equal(bitsift_load(&stream, OPTIONS(.max_bytes = 1000000), &loaded),
                      BITSIFT_ERROR_TOO_LARGE);
+    uint8_t part[10007];
+    for (size_t at = 0; at + sizeof part <= trickle.bytes.size; at += at < 30000 ? 3001 : 500009) {
+        assert_ok(bitsift_save_part(set, at, part, sizeof part));
+        assert_memory_equal(part, trickle.bytes.data + at, sizeof part);
+    }
+    assert_int_equal(bitsift_save_part(set, trickle.bytes.size - 1, part, 2),
+                     BITSIFT_ERROR_ARGUMENT);
     trickle.at = 1;
     assert_int_equal(bitsift_save(set, &stream), BITSIFT_ERROR_IO);
     assert_int_equal(bitsift_save_memory(set, trickle.bytes.data, trickle.bytes.size - 1),

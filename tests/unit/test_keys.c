@@ -36,6 +36,8 @@ TEST(urls) {
         {"http://[2001:DB8::80]/", "http://[2001:db8::80]/"},
         {"http://[::1]:80", "http://[::1]/"},
         {"http://h.example/a@B:80/%2F/../c d", "http://h.example/a@B:80/%2F/../c d"},
+        {"http://h:80:80/", "http://h:80:80/"},
+        {"http://h.example/p #x", "http://h.example/p"},
         {"file:///Tmp/x", "file:///Tmp/x"},
         {" Page.html#x ", "Page.html#x"},
         {"MAILTO:A@B", "MAILTO:A@B"},

@@ -55,6 +55,32 @@ TEST(a_union_past_the_rate_is_refused_unless_overfilling) {
     }
 }
 
+TEST(many_small_merges_cannot_overfill_in_silence) {
+    for (int structure = BITSIFT_BLOCKED; structure <= BITSIFT_CLASSIC; structure++) {
+        bitsift_options *options = OPTIONS(.structure = structure, .capacity = 1000,
+                                           .error_rate = 0.01, .flags = BITSIFT_NO_GROW);
+        bitsift_set *set = make_set(options);
+        int64_t keys = 0;
+        while (merge_range(set, options, keys, 1) == BITSIFT_OK)
+            keys++;
+        assert_in_range(keys, 950, 1500);
+        assert_in_range(info_of(set).count, 990, 1000);
+        assert_true(rate_of(set) <= 0.0105);
+        bitsift_free(set);
+    }
+}
+
+TEST(merging_a_small_set_leaves_a_large_one_its_room) {
+    bitsift_set *set = holding(OPTIONS(.capacity = 200000), 0, 5);
+    assert_ok(merge_range(set, NULL, 5, 10));
+    uint64_t bytes = info_of(set).bytes;
+    add_range(set, 15, 199000);
+    assert_int_equal(info_of(set).bytes, bytes);
+    assert_int_equal(count_found(set, 0, 199015), 199015);
+    assert_true(rate_of(set) <= 1e-9);
+    bitsift_free(set);
+}
+
 TEST(sets_that_hash_differently_are_refused) {
     bitsift_set *set = holding(OPTIONS(.capacity = 100, .flags = BITSIFT_NO_GROW), 0, 10);
     const bitsift_options *others[] = {
@@ -97,6 +123,8 @@ int main(void) {
         cmocka_unit_test(filters_planned_alike_share_their_bits),
         cmocka_unit_test(a_full_filter_merges_with_its_own_keys),
         cmocka_unit_test(a_union_past_the_rate_is_refused_unless_overfilling),
+        cmocka_unit_test(many_small_merges_cannot_overfill_in_silence),
+        cmocka_unit_test(merging_a_small_set_leaves_a_large_one_its_room),
         cmocka_unit_test(sets_that_hash_differently_are_refused),
         cmocka_unit_test(any_merges_and_adds_keep_every_key_and_the_rate),
     };

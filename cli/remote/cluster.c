@@ -1,0 +1,223 @@
+#include "remote/cluster.h"
+
+#include "quantities.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { SLOTS = 16384, MOST_REDIRECTIONS = 100, RETRY_NANOSECONDS = 50000000 };
+
+struct node {
+    char host[256];
+    int port;
+    redisContext *link;
+    bool is_broken;
+};
+
+struct cluster {
+    const struct address *address;
+    struct timeval timeout;
+    struct node *nodes;
+    size_t node_count;
+    char error[512];
+};
+
+static size_t find_node(struct cluster *cluster, const char *host, int port) {
+    struct node wanted = {.port = port};
+    snprintf(wanted.host, sizeof wanted.host, "%s", host);
+    for (size_t i = 0; i < cluster->node_count; i++)
+        if (cluster->nodes[i].port == port && strcmp(cluster->nodes[i].host, wanted.host) == 0)
+            return i;
+    cluster->nodes = resize(cluster->nodes, (cluster->node_count + 1) * sizeof wanted);
+    cluster->nodes[cluster->node_count] = wanted;
+    return cluster->node_count++;
+}
+
+struct cluster *open_cluster(const struct address *address) {
+    const char *given = getenv("BITSIFT_REDIS_TIMEOUT");
+    double seconds = 30;
+    if (given && (!parse_seconds(given, &seconds) || seconds < 0.001 || seconds > 1e6))
+        die("BITSIFT_REDIS_TIMEOUT: %s is not a number of seconds",
+            quoted_phrase(given, strlen(given)).text);
+    long microseconds = (long)(seconds * 1e6);
+    struct cluster *cluster = resize(NULL, sizeof *cluster);
+    *cluster = (struct cluster){.address = address,
+                                .timeout = {microseconds / 1000000, microseconds % 1000000}};
+    find_node(cluster, address->host, address->port);
+    signal(SIGPIPE, SIG_IGN); /* a lost connection must not pass for a closed output */
+    return cluster;
+}
+
+void close_cluster(struct cluster *cluster) {
+    for (size_t i = 0; i < cluster->node_count; i++)
+        if (cluster->nodes[i].link)
+            redisFree(cluster->nodes[i].link);
+    free(cluster->nodes);
+    free(cluster);
+}
+
+static void break_node(struct cluster *cluster, struct node *node, const char *cause) {
+    bool timed_out = node->link->err == REDIS_ERR_IO && (errno == EAGAIN || errno == ETIMEDOUT);
+    if (!cluster->error[0])
+        snprintf(cluster->error, sizeof cluster->error, "%s port %d: %s", node->host, node->port,
+                 cause       ? cause
+                 : timed_out ? "no answer in time; BITSIFT_REDIS_TIMEOUT sets the seconds to wait"
+                             : node->link->errstr);
+    node->is_broken = true;
+}
+
+static void log_in(struct cluster *cluster, struct node *node) {
+    const struct address *address = cluster->address;
+    redisReply *reply =
+        address->user ? redisCommand(node->link, "AUTH %s %s", address->user, address->password)
+                      : redisCommand(node->link, "AUTH %s", address->password);
+    /* Not the server's own words, which can quote the arguments. */
+    if (!reply || reply->type == REDIS_REPLY_ERROR)
+        break_node(cluster, node, reply ? "the user name or password was refused" : NULL);
+    freeReplyObject(reply);
+}
+
+static bool connect_node(struct cluster *cluster, struct node *node) {
+    if (node->link)
+        return !node->is_broken;
+    node->link = redisConnectWithTimeout(node->host, node->port, cluster->timeout);
+    if (!node->link)
+        die("not enough memory");
+    if (node->link->err || redisSetTimeout(node->link, cluster->timeout) != REDIS_OK)
+        break_node(cluster, node, NULL);
+    else if (cluster->address->password)
+        log_in(cluster, node);
+    else if (cluster->address->user)
+        break_node(cluster, node,
+                   "a user needs a password, in the address or in BITSIFT_REDIS_PASSWORD");
+    return !node->is_broken;
+}
+
+/* By hand, as printf for each key would cost more than the server's work on it. */
+static void add_number(struct buffer *wire, char mark, size_t number) {
+    size_t digits = 1;
+    for (size_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    char *out = wire->bytes + wire->size;
+    out[0] = mark;
+    for (size_t i = digits; i > 0; i--, number /= 10)
+        out[i] = (char)('0' + number % 10);
+    out[digits + 1] = '\r';
+    out[digits + 2] = '\n';
+    wire->size += digits + 3;
+}
+
+void add_argument(struct request *request, const void *data, size_t size) {
+    struct buffer *wire = &request->wire;
+    reserve(wire, wire->size + size); /* the slack takes the framing */
+    add_number(wire, '$', size);
+    memcpy(wire->bytes + wire->size, data, size);
+    wire->size += size;
+    wire->bytes[wire->size++] = '\r';
+    wire->bytes[wire->size++] = '\n';
+}
+
+static void drop_reply(struct request *request) {
+    freeReplyObject(request->reply);
+    request->reply = NULL;
+}
+
+void begin_request(struct request *request, const char *command, struct placed_key *key,
+                   size_t arguments) {
+    drop_reply(request);
+    request->key = key;
+    request->wire.size = 0;
+    reserve(&request->wire, 0);
+    add_number(&request->wire, '*', arguments + 2);
+    add_argument(request, command, strlen(command));
+    add_argument(request, key->name, strlen(key->name));
+}
+
+void free_request(struct request *request) {
+    drop_reply(request);
+    free(request->wire.bytes);
+}
+
+static void send_to(struct cluster *cluster, size_t index, const char *wire, size_t size) {
+    struct node *node = &cluster->nodes[index];
+    if (!connect_node(cluster, node))
+        return;
+    int result = redisAppendFormattedCommand(node->link, wire, size), is_sent = 0;
+    while (result == REDIS_OK && !is_sent)
+        result = redisBufferWrite(node->link, &is_sent);
+    if (result != REDIS_OK)
+        break_node(cluster, node, NULL);
+}
+
+static redisReply *receive_from(struct cluster *cluster, size_t index) {
+    struct node *node = &cluster->nodes[index];
+    void *reply = NULL;
+    if (!node->is_broken && redisGetReply(node->link, &reply) != REDIS_OK)
+        break_node(cluster, node, NULL);
+    return reply;
+}
+
+static bool is_error(const redisReply *reply, const char *start) {
+    return reply && reply->type == REDIS_REPLY_ERROR &&
+           strncmp(reply->str, start, strlen(start)) == 0;
+}
+
+/* From "MOVED 3999 host:port". An empty host means that of the node that answered. */
+static size_t redirected_node(struct cluster *cluster, char *text, size_t from) {
+    char *host = strrchr(text, ' ') + 1, *colon = strrchr(host, ':');
+    if (!colon)
+        return from;
+    *colon = '\0';
+    return find_node(cluster, host[0] ? host : cluster->nodes[from].host,
+                     (int)strtol(colon + 1, NULL, 10));
+}
+
+static void follow_redirections(struct cluster *cluster, struct request *request) {
+    static const char asking[] = "*1\r\n$6\r\nASKING\r\n";
+    size_t node = request->key->node;
+    for (int hop = 0; hop < MOST_REDIRECTIONS; hop++) {
+        bool is_moved = is_error(request->reply, "MOVED "),
+             is_asked = is_error(request->reply, "ASK ");
+        if (!is_moved && !is_asked && !is_error(request->reply, "TRYAGAIN"))
+            return;
+        if (hop > 1) /* a slot is changing hands, and its nodes do not agree yet */
+            nanosleep(&(struct timespec){0, RETRY_NANOSECONDS}, NULL);
+        node = is_moved || is_asked ? redirected_node(cluster, request->reply->str, node)
+                                    : request->key->node;
+        request->key->node = is_moved ? node : request->key->node;
+        drop_reply(request);
+        if (is_asked) {
+            send_to(cluster, node, asking, strlen(asking));
+            freeReplyObject(receive_from(cluster, node));
+        }
+        send_to(cluster, node, request->wire.bytes, request->wire.size);
+        request->reply = receive_from(cluster, node);
+    }
+}
+
+const char *exchange(struct cluster *cluster, struct request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        send_to(cluster, requests[i].key->node, requests[i].wire.bytes, requests[i].wire.size);
+    for (size_t i = 0; i < count; i++)
+        requests[i].reply = receive_from(cluster, requests[i].key->node);
+    for (size_t i = 0; i < count; i++)
+        follow_redirections(cluster, &requests[i]);
+    return cluster->error[0] ? cluster->error : NULL;
+}
+
+unsigned slot_of(const char *key) {
+    const char *open = strchr(key, '{'), *close = open ? strchr(open, '}') : NULL;
+    bool has_tag = close && close > open + 1;
+    const char *end = has_tag ? close : key + strlen(key);
+    unsigned crc = 0; /* CRC-16/XMODEM */
+    for (const char *at = has_tag ? open + 1 : key; at < end; at++) {
+        crc ^= (unsigned)(unsigned char)*at << 8;
+        for (int bit = 0; bit < 8; bit++)
+            crc = (crc << 1 ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
+    }
+    return crc % SLOTS;
+}

@@ -1,0 +1,223 @@
+/* Opening, making, replacing and describing a set in a server. */
+#include "remote/session.h"
+
+#include "options.h"
+#include "quantities.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Noreturn void refuse_to_replace(const char *address) {
+    die("%s: already exists; add --force to replace it", address);
+}
+
+static const redisReply *field(const redisReply *map, const char *label) {
+    for (size_t i = 0; i + 1 < map->elements; i += 2)
+        if (map->element[i]->str && strcmp(map->element[i]->str, label) == 0)
+            return map->element[i + 1];
+    return NULL;
+}
+
+static uint64_t number_in(const struct remote *remote, const char *label) {
+    return (uint64_t)expect(remote, field(remote->request.reply, label), REDIS_REPLY_INTEGER)
+        ->integer;
+}
+
+static const char *text_in(const struct remote *remote, const char *label) {
+    return expect(remote, field(remote->request.reply, label), REDIS_REPLY_STRING)->str;
+}
+
+/* One past the last name for any other word, which is how "bitmap" follows the layouts. */
+static unsigned index_in(const char *const *names, const char *word) {
+    unsigned index = 0;
+    while (names[index] && strcmp(names[index], word) != 0)
+        index++;
+    return index;
+}
+
+static void free_parts(struct remote *remote) {
+    while (remote->part_count)
+        free(remote->parts[--remote->part_count].name);
+    free(remote->parts);
+    remote->parts = NULL;
+}
+
+/* With 0 shards, `prefix` is the one key. */
+static void name_parts(struct remote *remote, const char *prefix, size_t shards) {
+    size_t size = strlen(prefix) + 24;
+    free_parts(remote);
+    remote->is_sharded = shards > 0;
+    remote->part_count = shards ? shards : 1;
+    remote->parts = resize(NULL, remote->part_count * sizeof *remote->parts);
+    for (size_t i = 0; i < remote->part_count; i++) {
+        remote->parts[i] = (struct placed_key){resize(NULL, size), remote->key.node};
+        snprintf(remote->parts[i].name, size, shards ? "%s%zu" : "%s", prefix, i);
+    }
+}
+
+/* From the reply to BITSIFT.INFO on the address's key. */
+static void learn_parts(struct remote *remote, const redisReply *info) {
+    const redisReply *shards = field(info, "shards");
+    if (shards)
+        name_parts(remote, expect(remote, field(info, "shard_prefix"), REDIS_REPLY_STRING)->str,
+                   (size_t)shards->integer);
+    else
+        name_parts(remote, remote->key.name, 0);
+}
+
+static struct phrase digits(uint64_t number) {
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%llu", (unsigned long long)number);
+    return phrase;
+}
+
+static void reserve_key(struct remote *remote, struct placed_key *key,
+                        const bitsift_options *options, const char *tolerated) {
+    char rate[32];
+    snprintf(rate, sizeof rate, "%.17g", options->error_rate);
+    ask(remote, tolerated, "BITSIFT.RESERVE", key, "STRUCTURE",
+        options->structure == BITSIFT_BITMAP ? "bitmap" : layout_names[options->structure], "KEYS",
+        key_kind_names[options->keys], "FUNNEL",
+        options->funnel ? funnel_names[options->funnel] : "auto", "ERROR", rate, "SEED",
+        digits(options->seed).text, "CAPACITY", digits(options->capacity).text, "MAXBYTES",
+        digits(options->max_bytes).text, "BITS", digits(options->bits).text, "HASHES",
+        digits(options->hashes).text, "GROW", options->flags & BITSIFT_NO_GROW ? "0" : "1", "GUESS",
+        options->flags & BITSIFT_CAPACITY_GUESS ? "1" : "0", NULL);
+}
+
+bool remote_exists(const char *address) {
+    struct remote *remote = begin_session(address);
+    bool exists = ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer;
+    remote_close(remote);
+    return exists;
+}
+
+struct remote *remote_open(const char *address, const bitsift_options *options) {
+    struct remote *remote = begin_session(address);
+    if (options)
+        reserve_key(remote, &remote->key, options, "ERR item exists"); /* another may be first */
+    ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
+    learn_parts(remote, remote->request.reply);
+    remote->kind = remote_describe(remote, false).info.keys;
+    return remote;
+}
+
+/* Keys fall on shards at random, so each has room for five standard deviations over its share. */
+bitsift_options shard_options(bitsift_options options, size_t shards) {
+    double keys = (double)options.capacity / (double)shards;
+    options.capacity = (uint64_t)ceil(keys + (shards > 1 ? 5 * sqrt(keys) : 0));
+    options.max_bytes =
+        options.max_bytes && options.max_bytes < shards ? 1 : options.max_bytes / shards;
+    return options;
+}
+
+struct remote *remote_create(const char *address, const bitsift_options *options, size_t shards,
+                             bool may_replace) {
+    struct remote *remote = begin_session(address);
+    remote->may_replace = may_replace;
+    if (ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer && !may_replace)
+        refuse_to_replace(address);
+    name_draft(remote);
+    /* The draft's name is in those of the shards, so a client of a replaced set finds them missing
+     * rather than sharing out keys in another way. */
+    size_t size = strlen(remote->draft.name) + 2;
+    char *prefix = resize(NULL, size);
+    snprintf(prefix, size, shards ? "%s:" : "%s", remote->draft.name);
+    name_parts(remote, prefix, shards);
+    bitsift_options each = shards ? shard_options(*options, shards) : *options;
+    for (size_t i = 0; i < remote->part_count; i++) {
+        reserve_key(remote, &remote->parts[i], &each, NULL);
+        expire_later(remote, &remote->parts[i]);
+    }
+    if (shards) {
+        ask(remote, NULL, "BITSIFT.SHARDS", &remote->draft, digits(shards).text, prefix, NULL);
+        expire_later(remote, &remote->draft);
+    }
+    free(prefix);
+    remote->kind = remote_describe(remote, false).info.keys;
+    return remote;
+}
+
+void remote_publish(struct remote *remote) {
+    for (size_t i = 0; remote->is_sharded && i < remote->part_count; i++)
+        ask(remote, NULL, "PERSIST", &remote->parts[i], NULL);
+    ask(remote, NULL, "PERSIST", &remote->draft, NULL);
+    ask(remote, "", "BITSIFT.INFO", &remote->key, NULL);
+    redisReply *replaced = remote->request.reply;
+    remote->request.reply = NULL;
+    const redisReply *renamed = ask(remote, NULL, remote->may_replace ? "RENAME" : "RENAMENX",
+                                    &remote->draft, remote->key.name, NULL);
+    if (!remote->may_replace && !renamed->integer) {
+        discard_draft(remote);
+        refuse_to_replace(remote->name);
+    }
+    free(remote->draft.name);
+    remote->draft.name = NULL;
+    learn_parts(remote, replaced);
+    for (size_t i = 0; remote->is_sharded && i < remote->part_count; i++)
+        delete_key(remote, &remote->parts[i]);
+    freeReplyObject(replaced);
+}
+
+void remote_close(struct remote *remote) {
+    discard_draft(remote);
+    free(remote->draft.name);
+    free_parts(remote);
+    free_request(&remote->request);
+    close_cluster(remote->cluster);
+    free_address(&remote->address);
+    free(remote);
+}
+
+/* From the reply to BITSIFT.INFO on one part. */
+static void add_part(const struct remote *remote, bitsift_info *info) {
+    info->structure = index_in(layout_names, text_in(remote, "structure"));
+    info->keys = index_in(key_kind_names, text_in(remote, "keys"));
+    if (info->keys > BITSIFT_KEYS_INT)
+        die("%s: the set has a key kind of a later version of bitsift", remote->name);
+    if (info->structure == BITSIFT_CLASSIC)
+        info->funnel =
+            index_in(funnel_names, text_in(remote, "funnel")) % (BITSIFT_FUNNEL_LONG + 1);
+    info->seed = strtoull(text_in(remote, "seed"), NULL, 10);
+    info->error_rate = strtod(text_in(remote, "error_rate"), NULL);
+    info->flags = number_in(remote, "grows") ? 0 : BITSIFT_NO_GROW;
+    info->is_overfilled |= number_in(remote, "overfilled") != 0;
+    info->count += number_in(remote, "count");
+    info->capacity += number_in(remote, "capacity");
+    info->initial_capacity += number_in(remote, "initial_capacity");
+    info->bytes += number_in(remote, "bytes");
+    info->max_bytes += number_in(remote, "max_bytes");
+    info->allowed += number_in(remote, "allowed");
+    if (number_in(remote, "stages") >= info->stages) {
+        info->stages = (uint32_t)number_in(remote, "stages");
+        info->lines = (uint32_t)number_in(remote, "lines");
+        info->hashes = (uint32_t)number_in(remote, "hashes");
+    }
+}
+
+struct set_report remote_describe(struct remote *remote, bool measures) {
+    struct set_report found = {.info = BITSIFT_INFO_INIT,
+                               .shards = remote->is_sharded ? remote->part_count : 0};
+    for (size_t i = 0; i < remote->part_count; i++) {
+        ask(remote, NULL, "BITSIFT.INFO", &remote->parts[i], measures ? "MEASURE" : NULL, NULL);
+        add_part(remote, &found.info);
+        /* A key meets one shard, so the rate is the mean of theirs. */
+        if (measures) {
+            found.fill += strtod(text_in(remote, "fill"), NULL) / (double)remote->part_count;
+            found.error_rate +=
+                strtod(text_in(remote, "current_error_rate"), NULL) / (double)remote->part_count;
+        }
+    }
+    return found;
+}
+
+void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
+                         void *context) {
+    for (size_t i = 0; i < remote->part_count; i++) {
+        const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->parts[i], NULL);
+        for (size_t k = 0; k < expect(remote, keys, REDIS_REPLY_ARRAY)->elements; k++)
+            visit(context, (bitsift_key){keys->element[k]->str, keys->element[k]->len});
+    }
+}

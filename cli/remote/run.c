@@ -1,0 +1,138 @@
+/* A batch of keys, shared out among the shards and sent in one pipeline. */
+#include "remote/session.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* The server starts on one command while the next arrives, and serves others between them. */
+enum { KEYS_PER_COMMAND = 1000 };
+
+struct routed_key {
+    size_t index, part, offset, size; /* the last two place its normal form */
+};
+
+struct plan {
+    struct buffer forms;
+    struct routed_key *keys; /* by part, and in input order within each */
+    size_t key_count;
+    struct request *requests;
+    size_t *first_keys; /* of each request, and the end of the last */
+    size_t request_count;
+};
+
+static void group_by_part(struct plan *plan, size_t parts) {
+    size_t *starts =
+        memset(resize(NULL, (parts + 1) * sizeof *starts), 0, (parts + 1) * sizeof *starts);
+    struct routed_key *grouped = resize(NULL, plan->key_count * sizeof *grouped);
+    for (size_t i = 0; i < plan->key_count; i++)
+        starts[plan->keys[i].part + 1]++;
+    for (size_t part = 1; part < parts; part++)
+        starts[part] += starts[part - 1];
+    for (size_t i = 0; i < plan->key_count; i++)
+        grouped[starts[plan->keys[i].part]++] = plan->keys[i];
+    free(plan->keys);
+    free(starts);
+    plan->keys = grouped;
+}
+
+/* A key that is not of the kind is absent for a lookup, and ends any other batch. */
+static struct remote_failure route(const struct remote *remote, bool is_lookup,
+                                   const bitsift_key *keys, size_t count, uint8_t *answers,
+                                   struct plan *plan) {
+    struct buffer *forms = &plan->forms;
+    plan->keys = resize(NULL, count * sizeof *plan->keys);
+    for (size_t i = 0; i < count; i++) {
+        size_t size;
+        reserve(forms, forms->size + keys[i].size + BITSIFT_NORMAL_FORM_SLACK);
+        Bytef *form = (Bytef *)forms->bytes + forms->size;
+        bitsift_status status =
+            bitsift_normalise(remote->kind, keys[i].data, keys[i].size, form, &size);
+        if (status == BITSIFT_OK) {
+            size_t part = remote->is_sharded ? crc32_z(0, form, size) % remote->part_count : 0;
+            plan->keys[plan->key_count++] = (struct routed_key){i, part, forms->size, size};
+            forms->size += size;
+        } else if (is_lookup && status != BITSIFT_ERROR_MEMORY) {
+            answers[i] = 0;
+        } else {
+            return (struct remote_failure){status, i, NULL};
+        }
+    }
+    return (struct remote_failure){BITSIFT_OK, count, NULL};
+}
+
+static void write_requests(struct remote *remote, const char *command, struct plan *plan) {
+    size_t most = plan->key_count / KEYS_PER_COMMAND + remote->part_count + 1, end = 0;
+    plan->requests = resize(NULL, most * sizeof *plan->requests);
+    plan->first_keys = resize(NULL, most * sizeof *plan->first_keys);
+    for (size_t first = 0; first < plan->key_count; first = end) {
+        size_t part = plan->keys[first].part;
+        while (end < plan->key_count && end - first < KEYS_PER_COMMAND &&
+               plan->keys[end].part == part)
+            end++;
+        struct request *request = &plan->requests[plan->request_count];
+        plan->first_keys[plan->request_count++] = first;
+        *request = (struct request){0};
+        begin_request(request, command, &remote->parts[part], end - first);
+        for (size_t i = first; i < end; i++)
+            add_argument(request, plan->forms.bytes + plan->keys[i].offset, plan->keys[i].size);
+    }
+    plan->first_keys[plan->request_count] = end;
+}
+
+/* Takes the answers in one reply. If some are missing, says why; `index` counts from its start. */
+static struct remote_failure read_reply(const struct remote *remote, const struct request *request,
+                                        const struct routed_key *keys, size_t count,
+                                        uint8_t *answers) {
+    static const char malformed[] = "the server's reply is not what bitsift's module sends";
+    const redisReply *reply = request->reply;
+    if (reply->type == REDIS_REPLY_ERROR)
+        return (struct remote_failure){BITSIFT_ERROR_IO, 0, explain_reply(remote, request)};
+    const redisReply *digits =
+        reply->type == REDIS_REPLY_ARRAY && reply->elements ? reply->element[0] : NULL;
+    if (!digits || !digits->str || digits->len > count || strspn(digits->str, "01") != digits->len)
+        return (struct remote_failure){BITSIFT_ERROR_IO, 0, malformed};
+    for (size_t i = 0; i < digits->len; i++)
+        answers[keys[i].index] = (uint8_t)(digits->str[i] - '0');
+    if (digits->len == count)
+        return (struct remote_failure){BITSIFT_OK, count, NULL};
+    if (reply->elements < 3 || reply->element[1]->integer >= 0 || !reply->element[2]->str)
+        return (struct remote_failure){BITSIFT_ERROR_IO, digits->len, malformed};
+    bitsift_status status = (bitsift_status)reply->element[1]->integer;
+    /* Only the server knows which of its limits was met. */
+    return (struct remote_failure){status == BITSIFT_ERROR_MEMORY ? BITSIFT_ERROR_IO : status,
+                                   digits->len, reply->element[2]->str};
+}
+
+struct remote_failure remote_run(struct remote *remote, enum remote_verb verb,
+                                 const bitsift_key *keys, size_t count, uint8_t *answers) {
+    static const char *const commands[] = {"BITSIFT.ADD", "BITSIFT.CHECK", "BITSIFT.ALLOW",
+                                           "BITSIFT.UNALLOW"};
+    static char message[1024];
+    struct plan plan = {0};
+    memset(answers, NO_ANSWER, count);
+    struct remote_failure first = route(remote, verb == REMOTE_CHECK, keys, count, answers, &plan);
+    if (remote->is_sharded)
+        group_by_part(&plan, remote->part_count);
+    write_requests(remote, commands[verb], &plan);
+    const char *error = exchange(remote->cluster, plan.requests, plan.request_count);
+    for (size_t i = 0; i < plan.request_count; i++) {
+        const struct routed_key *sent = plan.keys + plan.first_keys[i];
+        struct remote_failure failure =
+            plan.requests[i].reply
+                ? read_reply(remote, &plan.requests[i], sent,
+                             plan.first_keys[i + 1] - plan.first_keys[i], answers)
+                : (struct remote_failure){BITSIFT_ERROR_IO, 0, error};
+        if (failure.status < 0 && sent[failure.index].index < first.index) {
+            snprintf(message, sizeof message, "%s", failure.message);
+            first = (struct remote_failure){failure.status, sent[failure.index].index, message};
+        }
+        free_request(&plan.requests[i]);
+    }
+    free(plan.forms.bytes);
+    free(plan.keys);
+    free(plan.requests);
+    free(plan.first_keys);
+    return first;
+}

@@ -1,0 +1,106 @@
+#include "remote/session.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+enum { MOST_ARGUMENTS = 32 };
+
+struct remote *begin_session(const char *address) {
+    struct remote *remote = resize(NULL, sizeof *remote);
+    *remote = (struct remote){.name = address, .address = parse_address(address)};
+    remote->key.name = remote->address.key;
+    remote->cluster = open_cluster(&remote->address);
+    return remote;
+}
+
+void name_draft(struct remote *remote) {
+    unsigned long long suffix;
+    size_t size = strlen(remote->key.name) + 32;
+    if (getentropy(&suffix, sizeof suffix) < 0)
+        die("cannot get random bytes: %s", strerror(errno));
+    remote->draft = (struct placed_key){resize(NULL, size), remote->key.node};
+    /* RENAME needs both in one slot. A suffix, unlike a hash tag, also keeps ACL patterns working.
+     */
+    do
+        snprintf(remote->draft.name, size, "%s:%012llx", remote->key.name, suffix++ % (1ULL << 48));
+    while (slot_of(remote->draft.name) != slot_of(remote->key.name));
+}
+
+void expire_later(struct remote *remote, struct placed_key *key) {
+    ask(remote, NULL, "EXPIRE", key, "86400", NULL);
+}
+
+const char *explain_reply(const struct remote *remote, const struct request *request) {
+    static char text[512];
+    const char *error = request->reply->str;
+    bool is_own_key = strcmp(request->key->name, remote->key.name) == 0;
+    if (strstr(error, "unknown command"))
+        return "the server does not have bitsift's module; start it with --loadmodule "
+               "bitsift-redis.so";
+    if (strncmp(error, "NOAUTH", 6) == 0)
+        return "the server needs a password, in the address or in BITSIFT_REDIS_PASSWORD";
+    if (is_own_key && strcmp(error, "ERR not found") == 0)
+        return "there is no such set; 'bitsift create' makes one";
+    if (is_own_key && strncmp(error, "WRONGTYPE", 9) == 0)
+        return "the key holds something other than a bitsift set";
+    if (!remote->is_sharded || is_own_key)
+        return error;
+    snprintf(text, sizeof text, "shard %s: %s", request->key->name,
+             strcmp(error, "ERR not found") == 0
+                 ? "missing; it was deleted or evicted, or the set was replaced"
+                 : error);
+    return text;
+}
+
+void delete_key(struct remote *remote, struct placed_key *key) {
+    begin_request(&remote->request, "UNLINK", key, 0);
+    exchange(remote->cluster, &remote->request, 1);
+}
+
+void discard_draft(struct remote *remote) {
+    if (!remote->draft.name)
+        return;
+    for (size_t i = 0; i < remote->part_count; i++)
+        delete_key(remote, &remote->parts[i]);
+    delete_key(remote, &remote->draft);
+}
+
+const redisReply *await_reply(struct remote *remote, const char *tolerated) {
+    const char *error = exchange(remote->cluster, &remote->request, 1);
+    const redisReply *reply = remote->request.reply;
+    if (!reply)
+        die("%s: %s", remote->name, error);
+    if (reply->type == REDIS_REPLY_ERROR &&
+        (!tolerated || strncmp(reply->str, tolerated, strlen(tolerated)) != 0)) {
+        char cause[512];
+        snprintf(cause, sizeof cause, "%s", explain_reply(remote, &remote->request));
+        discard_draft(remote);
+        die("%s: %s", remote->name, cause);
+    }
+    return reply;
+}
+
+const redisReply *ask(struct remote *remote, const char *tolerated, const char *command,
+                      struct placed_key *key, ...) {
+    const char *arguments[MOST_ARGUMENTS];
+    size_t count = 0;
+    va_list list;
+    va_start(list, key);
+    while ((arguments[count] = va_arg(list, const char *)))
+        count++;
+    va_end(list);
+    begin_request(&remote->request, command, key, count);
+    for (size_t i = 0; i < count; i++)
+        add_argument(&remote->request, arguments[i], strlen(arguments[i]));
+    return await_reply(remote, tolerated);
+}
+
+const redisReply *expect(const struct remote *remote, const redisReply *reply, int type) {
+    if (!reply || reply->type != type)
+        die("%s: the server's reply is not what bitsift's module sends", remote->name);
+    return reply;
+}

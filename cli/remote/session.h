@@ -1,0 +1,42 @@
+/* What the files of this folder share. */
+#ifndef SESSION_H
+#define SESSION_H
+
+#include "remote/cluster.h"
+#include "remote/remote.h"
+
+struct remote {
+    const char *name; /* the address, for messages */
+    struct address address;
+    struct cluster *cluster;
+    struct placed_key key;
+    struct placed_key draft; /* in the same slot; its name is NULL unless a set is being made */
+    bool may_replace, is_sharded;
+    struct placed_key *parts; /* the shards, or the one key that holds the set */
+    size_t part_count;
+    bitsift_key_kind kind;
+    struct request request;
+};
+
+struct remote *begin_session(const char *address);
+void name_draft(struct remote *remote);
+/* A draft that its maker leaves behind goes away by itself. */
+void expire_later(struct remote *remote, struct placed_key *key);
+
+/* These two only tidy up, so they ignore failures. */
+void delete_key(struct remote *remote, struct placed_key *key);
+void discard_draft(struct remote *remote);
+
+/* Sends remote->request. The reply lasts until the next one; an error reply is returned only if it
+ * starts with `tolerated`. */
+const redisReply *await_reply(struct remote *remote, const char *tolerated);
+/* The same for COMMAND KEY and the arguments that follow, up to a NULL. */
+__attribute__((sentinel)) const redisReply *ask(struct remote *remote, const char *tolerated,
+                                                const char *command, struct placed_key *key, ...);
+/* Dies unless the reply is of that type. */
+const redisReply *expect(const struct remote *remote, const redisReply *reply, int type);
+
+/* The cause of an error reply, and the way out where there is one. */
+const char *explain_reply(const struct remote *remote, const struct request *request);
+
+#endif
