@@ -48,5 +48,5 @@ foreach(module ${modules})
   string(REPLACE "test_" "tool_" name ${name})
   add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${module})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
+    "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_SOURCE_DIR}/build-servers/python")
 endforeach()

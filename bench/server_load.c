@@ -1,0 +1,76 @@
+/* One client that sends a command of 500 URLs and waits for its reply, again and again:
+ *   server_load PORT COMMAND KEY FIRST_URL COMMANDS
+ * Prints commands a second and the number of yes answers. It does next to nothing itself, so that
+ * the figure is the server's. */
+#include "random.h"
+
+#include <arpa/inet.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { URLS = 500, URL_BYTES = 64, ID_CHARS = 16 };
+
+static char request[URLS * (URL_BYTES + 8) + 256], reply[URLS * 4 + 16];
+static char *ids[URLS];
+
+static size_t write_request(const char *command, const char *key) {
+    char *out = request;
+    out += sprintf(out, "*%d\r\n$%zu\r\n%.40s\r\n$%zu\r\n%.40s\r\n", URLS + 2, strlen(command), command, strlen(key), key);
+    for (int i = 0; i < URLS; i++) {
+        out += sprintf(out, "$%d\r\nhttps://www.shop.example/catalogue/items/detail/%0*d\r\n", URL_BYTES, ID_CHARS, 0);
+        ids[i] = out - 2 - ID_CHARS;
+    }
+    return (size_t)(out - request);
+}
+
+static void renumber(uint64_t first) {
+    for (int i = 0; i < URLS; i++) {
+        uint64_t id = scramble(first + (uint64_t)i), nibbles = UINT64_C(0x0f0f0f0f0f0f0f0f);
+        uint64_t letters[2] = {(id & nibbles) + UINT64_C(0x6161616161616161), (id >> 4 & nibbles) + UINT64_C(0x6161616161616161)};
+        memcpy(ids[i], letters, ID_CHARS);
+    }
+}
+
+/* The reply is "*500" and a ":0" or ":1" for each URL. */
+static uint64_t exchange(int server, size_t request_size) {
+    const size_t start = strlen("*500\r\n"), size = start + URLS * 4;
+    if (send(server, request, request_size, 0) != (ssize_t)request_size)
+        exit(1);
+    for (size_t got = 0; got < size;) {
+        ssize_t more = recv(server, reply + got, size - got, 0);
+        if (more <= 0 || reply[0] != '*')
+            exit(1);
+        got += (size_t)more;
+    }
+    uint64_t yes = 0;
+    for (size_t at = start; at < size; at += 4) {
+        if (reply[at] != ':')
+            exit(1);
+        yes += reply[at + 1] == '1';
+    }
+    return yes;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 6)
+        return 2;
+    struct sockaddr_in address = {.sin_family = AF_INET,
+                                  .sin_port = htons((uint16_t)strtol(argv[1], NULL, 10)),
+                                  .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int server = socket(AF_INET, SOCK_STREAM, 0);
+    if (connect(server, (struct sockaddr *)&address, sizeof address) < 0)
+        return 1;
+    setsockopt(server, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    size_t size = write_request(argv[2], argv[3]);
+    uint64_t first = strtoull(argv[4], NULL, 10), commands = strtoull(argv[5], NULL, 10), yes = 0;
+    double start = nanoseconds_now();
+    for (uint64_t i = 0; i < commands; i++) {
+        renumber(first + i * URLS);
+        yes += exchange(server, size);
+    }
+    printf("%.0f\t%llu\n", (double)commands * 1e9 / (nanoseconds_now() - start), (unsigned long long)yes);
+    return close(server);
+}

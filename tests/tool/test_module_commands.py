@@ -1,0 +1,257 @@
+"""The module's replies, on the wire and through real clients."""
+
+import json
+import os
+import re
+import subprocess
+
+import pytest
+from servers import dump_chunks
+from support import PATIENCE, ROOT
+
+WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value"
+RATE_RANGE = "-ERR error rate must be in the range (0.000000, 1.000000)"
+CAPACITY_RANGE = "-ERR capacity must be in the range [1, 1073741824]"
+
+# What RedisBloom 8.8 answers. YES and NO differ by protocol; ARITY names the command.
+REDISBLOOM = f"""
+BF.RESERVE f 0.01 100                     => +OK
+BF.RESERVE f 0.01 100                     => -ERR item exists
+BF.RESERVE f x 100                        => -ERR bad error rate
+BF.RESERVE f nan 100                      => -ERR bad error rate
+BF.RESERVE f inf 100                      => {RATE_RANGE}
+BF.RESERVE f 0 100                        => {RATE_RANGE}
+BF.RESERVE f 1 100                        => {RATE_RANGE}
+BF.RESERVE f 0.1 100.0                    => -ERR bad capacity
+BF.RESERVE f 0.1 18446744073709551616     => -ERR bad capacity
+BF.RESERVE f 0.1 0                        => {CAPACITY_RANGE}
+BF.RESERVE f 0.1 -1                       => {CAPACITY_RANGE}
+BF.RESERVE f 0.1 1000000000000000000      => {CAPACITY_RANGE}
+BF.RESERVE f 0.1 9 EXPANSION              => -ERR no expansion
+BF.RESERVE f 0.1 9 EXPANSION x            => -ERR bad expansion
+BF.RESERVE f 0.1 9 EXPANSION 32769        => -ERR expansion must be in the range [0, 32768]
+BF.RESERVE f 0.1 9 EXPANSION 2 NONSCALING => -Nonscaling filters cannot expand
+BF.RESERVE f 0.1 9 a b c d                => ARITY
+BF.RESERVE f 0.1                          => ARITY
+BF.RESERVE loose 0.99 1 ignored           => +OK
+BF.ADD loose x                            => YES
+BF.EXISTS loose x                         => YES
+BF.RESERVE n 1.0E-4 2 expansion 0 nonscaling => +OK
+BF.MADD n a b c a d e                     => *3 YES YES -ERR non scaling filter is full
+PING                                      => +PONG
+BF.ADD n a                                => NO
+BF.ADD n z                                => -ERR non scaling filter is full
+BF.CARD n                                 => :2
+BF.ADD f a                                => YES
+BF.ADD f a                                => NO
+BF.ADD f a b                              => ARITY
+BF.MADD f a b b                           => *3 NO YES NO
+BF.MADD f                                 => ARITY
+BF.MEXISTS f a z                          => *2 YES NO
+BF.EXISTS missing a                       => NO
+BF.MEXISTS missing a b                    => *2 NO NO
+BF.CARD missing                           => :0
+BF.INFO missing x                         => -ERR not found
+BF.INFO f x                               => -Invalid information value
+BF.INFO f size items                      => ARITY
+BF.INSERT i NOCREATE CAPACITY 5 ITEMS a   => -ERR not found
+BF.INSERT i cap 7 err 0.1 ex 3 it a items => *2 YES YES
+BF.INSERT i NOCREATE ERROR 0.5 ITEMS a    => *1 NO
+BF.INSERT i CAPACITY 0 ITEMS a            => -Bad capacity
+BF.INSERT i ERROR 1 ITEMS a               => -Bad error rate
+BF.INSERT i EXPANSION x ITEMS a           => -Bad expansion
+BF.INSERT i what ITEMS a                  => -Unknown argument received
+BF.INSERT i NOCREATE CAPACITY             => ARITY
+BF.INSERT i NOCREATE ITEMS                => ARITY
+BF.INSERT i CAPACITY 5                    => ARITY
+BF.INSERT j CAPACITY 1 EXPANSION 2 NONSCALING ITEMS a b => *2 YES -ERR non scaling filter is full
+BF.SCANDUMP missing x                     => -ERR not found
+BF.SCANDUMP f x                           => -Second argument must be numeric
+BF.SCANDUMP f -1                          => *2 :0 $
+BF.SCANDUMP f 99999                       => *2 :0 $
+BF.LOADCHUNK missing x data               => -ERR Second argument must be numeric
+BF.LOADCHUNK missing 9 data               => -ERR not found
+BF.LOADCHUNK missing 1 data               => -ERR received bad data
+BF.LOADCHUNK f 1 data                     => -ERR received bad data
+SET s text                                => +OK
+BF.RESERVE s 0.1 9                        => {WRONG_TYPE}
+BF.MADD s a                               => {WRONG_TYPE}
+BF.INSERT s ITEMS a                       => {WRONG_TYPE}
+BF.MEXISTS s a                            => *1 NO
+BF.CARD s                                 => {WRONG_TYPE}
+BF.INFO s                                 => {WRONG_TYPE}
+BF.SCANDUMP s 0                           => {WRONG_TYPE}
+BF.LOADCHUNK s 1 data                     => {WRONG_TYPE}
+"""
+
+OURS = f"""
+BITSIFT.CHECK missing a                   => -ERR not found
+BITSIFT.ADD missing a                     => -ERR not found
+BITSIFT.RESERVE d KEYS domain CAPACITY 99 => +OK
+BITSIFT.ADD d Spam.test b.test spam.test  => *1 $110
+BITSIFT.ADD d c.test / e.test             => *3 $1 :-5 +ERR the key is not of the set's kind
+BF.MADD d / e.test                        => *2 -ERR the item is not of the filter's key kind YES
+BITSIFT.ALLOW d ok.spam.test              => *1 $1
+BITSIFT.CHECK d bob@x.spam.test ok.spam.test / => *1 $100
+BF.EXISTS d ok.spam.test                  => NO
+BITSIFT.ALLOWED d                         => *1 $ok.spam.test
+BITSIFT.UNALLOW d ok.spam.test b.test     => *1 $10
+BITSIFT.RESERVE e KEYS domain CAPACITY 99 => +OK
+BITSIFT.ADD e other.test                  => *1 $1
+BITSIFT.MERGE m d e                       => +OK
+BITSIFT.CHECK m spam.test other.test      => *1 $11
+BITSIFT.MERGE e d missing                 => -ERR not found
+BITSIFT.CHECK e spam.test other.test      => *1 $01
+BF.ADD t a                                => YES
+BITSIFT.MERGE t d                         => -ERR the sets differ in structure, key kind, seed or size
+BITSIFT.RESERVE b STRUCTURE bitmap        => +OK
+BITSIFT.ADD b 7 007 -1                    => *3 $10 :-6 +ERR the integer is outside the set's range
+BITSIFT.RESERVE x KEYS urls               => -ERR argument 2 is an unknown option, or has a bad value
+BITSIFT.RESERVE x ERROR 2                 => -ERR an argument is out of range or conflicts with another
+BITSIFT.RESERVE x CAPACITY 1000000000000000000 => -ERR the set would pass its memory limit
+BF.RESERVE x 1e-300 5                     => -ERR error rate must be at least 1e-24
+BF.RESERVE nonscaling 0.1 1               => +OK
+BF.MADD nonscaling a b                    => *2 YES YES
+BITSIFT.SHARDS h 4 h:                     => +OK
+BF.EXISTS h a                             => -ERR the filter is sharded; BITSIFT.INFO names the keys of its shards
+SET s text                                => +OK
+BITSIFT.CHECK s a                         => {WRONG_TYPE}
+TYPE d                                    => +bitsift--
+"""
+
+
+@pytest.mark.parametrize("protocol", [2, 3])
+@pytest.mark.parametrize("script", [REDISBLOOM, OURS], ids=["BF", "BITSIFT"])
+def test_replies(server, protocol, script):
+    server("HELLO", protocol)
+    yes, no = (":1", ":0") if protocol == 2 else ("#t", "#f")
+    for line in script.strip().splitlines():
+        command, expected = line.split(" => ")
+        arity = f"-ERR wrong number of arguments for '{command.split()[0].lower()}' command"
+        words = {"YES": yes, "NO": no, "ARITY": arity}
+        expected = " ".join(words.get(word, word) for word in expected.split())
+        assert (command, server(command)) == (command, expected)
+
+
+def test_info_shapes(server):
+    server("BF.MADD f a b")
+    server("BF.RESERVE n 0.1 5 NONSCALING")
+    fields = (
+        r"\+Capacity :100 \+Size :\d+ \+Number of filters :1 "
+        r"\+Number of items inserted :2 \+Expansion rate :2"
+    )
+    assert re.fullmatch(rf"\*10 {fields}", server("BF.INFO f"))
+    assert server("BF.INFO f capacity") == "*1 :100"
+    assert server("BF.INFO n EXPANSION") == "*1 $-1"
+    server("HELLO 3")
+    assert re.fullmatch(f"%5 {fields}", server("BF.INFO f"))
+    assert server("BF.INFO f ITEMS") == "%1 +Number of items inserted :2"
+    assert server("BF.INFO n EXPANSION") == "%1 +Expansion rate _"
+    assert server("BITSIFT.INFO f").startswith("%17 +structure $blocked +keys $text")
+    assert "+error_rate $0.01 +count :2" in server("BITSIFT.INFO f MEASURE")
+
+
+@pytest.mark.parametrize("protocol", [2, 3])
+def test_redis_py(server, protocol):
+    bloom = server.client(protocol).bf()
+    assert bloom.create("f", 1e-05, 1000, expansion=4)
+    assert bloom.add("f", b"\0\xff") == 1
+    assert bloom.madd("f", "", "b", "") == [1, 1, 0]
+    assert bloom.insert("g", ["c"], capacity=50, error=0.001, noScale=True) == [1]
+    assert bloom.mexists("f", b"\0\xff", "", "z") == [1, 1, 0]
+    assert bloom.card("f") == 3
+    info = bloom.info("f")
+    info = info if isinstance(info, dict) else {b"Capacity": info.capacity}
+    assert info[b"Capacity"] == 1000
+    iterator, data = bloom.scandump("f", 0)
+    while iterator:
+        bloom.loadchunk("copy", iterator, data)
+        iterator, data = bloom.scandump("f", iterator)
+    assert bloom.exists("copy", "b") == 1
+
+
+def test_node_redis(server):
+    printed = subprocess.check_output(
+        ["node", ROOT / "tests/bloom_client.js", str(server.port)],
+        env={**os.environ, "NODE_PATH": "/usr/share/nodejs"},
+        timeout=PATIENCE,
+    )
+    *results, info = json.loads(printed)
+    assert results == ["OK", True, [False, True], [True], True, [True, False]]
+    del info["size"]
+    assert info == dict(capacity=1000, numberOfFilters=1, numberOfInsertedItems=2, expansionRate=4)
+
+
+@pytest.mark.parametrize(("rate", "expansion"), [(0.01, 2), (1e-6, 2), (0.01, 1)])
+def test_the_rate_holds_from_a_capacity_of_100(server, rate, expansion):
+    server("BF.RESERVE f", rate, 100, "EXPANSION", expansion)
+    assert "ERR" not in server("BF.MADD f", *range(102_300))
+    assert ":0" not in server("BF.MEXISTS f", *range(102_300))
+    hits = server("BITSIFT.CHECK f", *range(-300_000, 0))[4:].count("1")
+    assert hits <= max(300_000 * rate, 2)
+    assert float(server("BITSIFT.INFO f MEASURE").split("$")[-1]) <= rate
+
+
+def test_a_redisbloom_dump_is_recognised(server):
+    header = bytes.fromhex(
+        "0300000000000000 01000000 05000000 02000000 0800000000000000 4000000000000000"
+        "0300000000000000 7b14ae47e17a743f e9862fb2350e2640 08000000 0400000000000000 00"
+    )
+    assert "RedisBloom dump; its hash differs" in server("BF.LOADCHUNK f 1", header)
+    assert server("EXISTS f") == ":0"
+
+
+def test_a_part_of_a_filter_never_answers(server):
+    server("BF.RESERVE f 0.001 20000000")
+    server("BF.MADD f", *range(5000))
+    header, *chunks = dump_chunks(server.client(), "f")
+    assert len(chunks) == 3
+    assert server("BF.LOADCHUNK g", *header) == server("BF.LOADCHUNK g", *chunks[0]) == "+OK"
+    assert "still being loaded" in server("BF.EXISTS g 1")
+    assert "no link found" in server("BF.LOADCHUNK g", *chunks[2])
+    assert server("BF.LOADCHUNK g", chunks[1][0], bytes(len(chunks[1][1]))) == "+OK"
+    assert "Too big" in server("BF.LOADCHUNK g", chunks[2][0], chunks[2][1] + b"x")
+    assert server("BF.LOADCHUNK g", *chunks[2]) == "-ERR received bad data"
+    assert server("EXISTS g") == ":0"
+    server("BF.ADD f another")
+    assert "changed during the dump" in server("BF.SCANDUMP f", chunks[0][0])
+
+
+def test_the_limit_for_one_filter(server):
+    assert int(server("CONFIG GET bitsift.max-filter-bytes").split("$")[-1]) >= 2 << 30
+    assert server("CONFIG SET bitsift.max-filter-bytes 100kb") == "+OK"
+    assert server("BF.RESERVE f 0.01 1000000") == "-ERR Insufficient memory to create filter"
+    assert "max-filter-bytes" in server("BITSIFT.RESERVE f CAPACITY 1000000")
+    replies = server("BF.MADD f", *range(60_000), 0)
+    assert replies.startswith("*60001 :1") and replies.endswith("inserting into filter :0")
+    assert 20_000 < int(server("MEMORY USAGE f")[1:]) < 103_000
+
+
+def test_maxmemory(start):
+    server = start("--maxmemory", "64mb")
+    assert server("BF.RESERVE f 0.01 1000000000") == "-ERR Insufficient memory to create filter"
+    assert server("BF.RESERVE f 0.01 30000000") == "+OK"
+    assert 37e6 < int(server("MEMORY USAGE f")[1:]) < 38e6
+    assert "maxmemory" in server("BITSIFT.MERGE g f")
+    assert server("COPY f g").startswith("-ERR")
+    assert server("RESTORE g 0", server.client().dump("f")).startswith("-ERR")
+    assert server("DBSIZE") == ":1"
+
+
+def test_settings(start):
+    server = start(module_arguments=["ERROR_RATE", "1e-5", "INITIAL_SIZE", "400"])
+    server("BF.ADD f a")
+    assert "+error_rate $1e-05 +count :1 +capacity :400" in server("BITSIFT.INFO f")
+    assert server("CONFIG SET bitsift.error-rate 2").startswith("-ERR")
+    assert server("CONFIG SET bitsift.error-rate 0.125 bitsift.expansion 0") == "+OK"
+    server("BF.ADD g a")
+    assert re.search(r"error_rate \$0.125 .*grows :0", server("BITSIFT.INFO g"))
+
+
+def test_acl_categories(server):
+    if server.flavour == "debian" and "bloom" not in server("ACL CAT"):
+        pytest.skip("Redis 7.0 has no categories for modules")
+    server("ACL SETUSER reader on nopass ~* +@bloom -@write")
+    server("AUTH reader any")
+    assert server("BF.EXISTS f a") == ":0"
+    assert server("BF.ADD f a").startswith("-NOPERM")

@@ -1,0 +1,163 @@
+"""Persistence and replication."""
+
+import random
+
+import pytest
+from servers import assert_identical, dump_chunks, follow
+from support import wait_until
+
+
+def populate(server):
+    server("BF.MADD grown", *range(3000))
+    server("BF.RESERVE full 0.01 2 NONSCALING")
+    server("BF.MADD full a b c d e f")
+    server("BITSIFT.RESERVE domains KEYS domain SEED 18446744073709551615 MAXBYTES 9000")
+    server("BF.MADD domains a.test / b.test c.test")
+    server("BITSIFT.ALLOW domains a.test b.test d.test")
+    server("BITSIFT.UNALLOW domains d.test")
+    server("BF.ADD domains b.test")
+    server("BITSIFT.RESERVE bitmap STRUCTURE bitmap")
+    server("BITSIFT.ADD bitmap", 2**40, 70_000, 0, 140_000, 200_000)
+    server("BITSIFT.RESERVE classic STRUCTURE classic FUNNEL int BITS 640 HASHES 3")
+    server("BF.MADD classic 1 2")
+    server("BITSIFT.MERGE merged grown grown")
+    server("BITSIFT.SHARDS shards 3 prefix:")
+    server("BF.LOADCHUNK upload 1", b"BITSIFT1" + (100).to_bytes(8, "little"))
+    server("BF.LOADCHUNK upload 2 some")
+    assert server("DBSIZE") == ":8"
+
+
+def finish_rewrite(server):
+    assert "Background" in server("BGREWRITEAOF")
+    wait_until(lambda: "aof_rewrite_in_progress:0" in server("INFO persistence"))
+    assert "aof_last_bgrewrite_status:ok" in server("INFO persistence")
+
+
+@pytest.mark.parametrize("way", ["rdb", "aof", "aof-rewritten", "aof-with-preamble"])
+def test_a_restart_gives_the_same_bytes_whatever_the_settings_are_by_then(start, way):
+    preamble = "yes" if way == "aof-with-preamble" else "no"
+    aof = ["--appendonly", "yes", "--appendfsync", "always", "--aof-use-rdb-preamble", preamble]
+    server = start(*([] if way == "rdb" else aof))
+    populate(server)
+    if way.startswith("aof-"):
+        finish_rewrite(server)
+    server("BF.ADD grown later")
+    assert server("EXPIRE grown 100000") == ":1"
+    assert way != "rdb" or server("SAVE") == "+OK"
+    before = server.contents()
+    server.command += ["INITIAL_SIZE", "7", "MAX_FILTER_BYTES", "1000"]
+    server.restart()
+    assert server.contents() == before
+    assert int(server("TTL grown")[1:]) > 0
+
+
+@pytest.mark.parametrize("joins", ["before", "after"])
+def test_a_replica_is_identical_whatever_its_settings(start, joins):
+    primary = start()
+    settings = ["ERROR_RATE", "0.2", "EXPANSION", "0", "MAX_FILTER_BYTES", "100"]
+    replica = start(module_arguments=settings)
+    if joins == "before":
+        follow(primary, replica)
+    populate(primary)
+    if joins == "after":
+        follow(primary, replica)
+    primary("CONFIG SET bitsift.max-filter-bytes 50000")
+    assert "problem inserting" in primary("BF.MADD grown", *range(100_000))
+    assert primary("BF.LOADCHUNK upload 3", bytes(96)) == "-ERR received bad data"
+    assert_identical(primary, replica)
+
+
+def test_copy_dump_restore_and_expiry(server):
+    populate(server)
+    client = server.client()
+    for key, payload in server.contents().items():
+        assert server("COPY", key, "copied", "REPLACE") == ":1"
+        assert server("RESTORE restored 0", payload, "REPLACE") == "+OK"
+        assert client.dump("copied") == client.dump("restored") == payload
+    server("COPY grown apart")
+    server("PEXPIRE apart 100000")
+    assert server("BF.ADD apart new") == ":1" and server("BF.EXISTS grown new") == ":0"
+    assert int(server("PTTL apart")[1:]) > 0
+    server("PEXPIRE apart 1")
+    wait_until(lambda: server("BF.CARD apart") == ":0")
+
+
+def test_a_changed_payload_is_refused_or_harmless(start):
+    server = start("--rdbcompression", "no")
+    server("DEBUG SET-SKIP-CHECKSUM-VALIDATION 1")  # so that it is the module that has to notice
+    server("BF.MADD f a b")
+    client = server.client()
+    payload = client.dump("f")
+    refusals = 0
+    for at in [*range(10, 60), *range(8150, len(payload) - 10)]:
+        changed = payload[:at] + bytes([payload[at] ^ 0x41]) + payload[at + 1 :]
+        if server("RESTORE g 0", changed, "REPLACE") == "+OK":
+            assert client.dump("g") == payload or "-ERR" in server("BF.EXISTS g a")
+        else:
+            refusals += 1
+    assert refusals > 300
+
+
+def test_a_filter_over_512_mb_moves_in_chunks(start):
+    server = start("--appendonly", "yes", "--aof-use-rdb-preamble", "no")
+    assert server("BF.RESERVE f 0.01 440000000") == "+OK"
+    server("BF.MADD f", *range(20_000))
+    client = server.client()
+    chunks = dump_chunks(client, "f")
+    assert sum(len(data) for _, data in chunks) > 512 << 20
+    server("DEL f")
+    finish_rewrite(server)
+    server("CONFIG SET auto-aof-rewrite-percentage 0")
+    for chunk in chunks:
+        assert server("BF.LOADCHUNK g", *chunk) == "+OK"
+    finish_rewrite(server)
+    server.restart()
+    assert server("BITSIFT.CHECK g", *range(20_001)) == "*1 $" + "1" * 20_000 + "0"
+
+
+def test_random_commands_break_neither_server_nor_replica_nor_snapshot(start):
+    primary, replica = start(module_arguments=["MAX_FILTER_BYTES", "300000"]), start()
+    follow(primary, replica)
+    primary("BF.MADD seed a b")
+    chunks = dump_chunks(primary.client(), "seed")
+    chooser = random.Random(5)
+    numbers = "0 1 2 3 7 64 1000 32768 -1 0.5 1e-9 nan 4294967296 9223372036854775807".split()
+    words = (
+        "CAPACITY ERROR EXPANSION NOCREATE NONSCALING ITEMS MAXBYTES SEED BITS HASHES GROW GUESS "
+        "KEYS STRUCTURE FUNNEL MEASURE SIZE url domain email int classic bitmap chars a b c"
+    ).split()
+    shapes = [
+        "BF.RESERVE K 0.1 N", "BF.RESERVE K N N W N", "BF.ADD K I", "BF.MADD K I I I I I I",
+        "BF.INSERT K W N ITEMS I I", "BF.MEXISTS K I I", "BF.EXISTS K I", "BF.CARD K", "BF.INFO K W",
+        "BF.SCANDUMP K N", "BF.LOADCHUNK K C", "BF.LOADCHUNK K C", "BF.LOADCHUNK K N I",
+        "BITSIFT.RESERVE K W N", "BITSIFT.RESERVE K KEYS W", "BITSIFT.RESERVE K STRUCTURE W W N",
+        "BITSIFT.RESERVE K STRUCTURE classic BITS N HASHES N", "BITSIFT.SHARDS K N I",
+        "BITSIFT.ADD K I I I", "BITSIFT.CHECK K I", "BITSIFT.ALLOW K I I", "BITSIFT.UNALLOW K I",
+        "BITSIFT.ALLOWED K", "BITSIFT.MERGE K K K", "BITSIFT.INFO K MEASURE",
+        "DEL K", "UNLINK K", "SET K I", "COPY K K REPLACE", "MEMORY USAGE K",
+    ]  # fmt: skip
+
+    def item():
+        long = b"HTTP://H.test/" + bytes(3000)
+        odd = [b"", chooser.randbytes(5), long, "a@b\u00fc.test", chooser.choice(numbers)]
+        return chooser.choice([*odd, *[chooser.randrange(500)] * 5])
+
+    makers = {
+        "K": lambda: [f"key{chooser.randrange(12)}"],
+        "N": lambda: [chooser.choice(numbers)],
+        "W": lambda: [chooser.choice(words)],
+        "I": lambda: [item()],
+        "C": lambda: chooser.choice(chunks),
+    }
+    for step in range(20_000):
+        name, *shape = chooser.choice(shapes).split()
+        arguments = [word for part in shape for word in makers.get(part, lambda p=part: [p])()]
+        if name.startswith("B") and chooser.random() < 0.1:
+            arguments = [*arguments[: chooser.randrange(len(arguments))], *[item()] * (step % 2)]
+        primary(name, *arguments)
+        assert primary("ECHO", step) == f"${step}"
+        if step % 1000 == 999:
+            assert_identical(primary, replica)
+    before = primary.contents()
+    assert primary("DEBUG RELOAD") == "+OK"
+    assert primary.contents() == before

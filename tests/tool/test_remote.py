@@ -1,0 +1,191 @@
+"""The tool on a set in a server."""
+
+import os
+import signal
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+from servers import free_port
+from support import (
+    PATIENCE, ask, command, info, lines, output, read, refused, run, started, wait_until, write,
+)
+
+
+def shard_names(server, key):
+    found = server.client(3).execute_command("BITSIFT.INFO", key)
+    return [found[b"shard_prefix"] + b"%d" % number for number in range(found[b"shards"])]
+
+
+@pytest.mark.parametrize("options", ["", "-n 20k --shards 5", "--layout classic -n 1M -p 1e-7"])
+def test_the_verbs_agree_with_a_file(server, options):
+    write("first", lines(f"HTTP://h.test/{n}#x" for n in range(0, 30_000, 2)))
+    write("second", lines(f"http://h.test/{n % 25_000}" for n in range(60_000)))
+    steps = [
+        "dedup -s {} --limit 1500 second", "dedup -s {} second", "allow {} -k http://H.test/4",
+        "allow {} --list", "check -v {} first second", "add {} --quiet -k http://h.test/4",
+        "check --answers {} first", "allow {} --remove first", "dedup -v -s {} first",
+    ]  # fmt: skip
+    address = server.address("seen")
+    output(f"create s.bsf --keys url {options.replace('--shards 5', '')} first")
+    output(f"create {address} --keys url {options} first")
+    for step in steps:
+        assert output(step.format(address)) == output(step.format("s.bsf"))
+    assert info(address)["count"] == info("s.bsf")["count"] == 27_500
+    assert 0 < info(address)["current_error_rate"] < 1e-7
+    output(f"add {address} {options.replace('--shards 5', '')} first")
+    refused(f"add {address} --keys text first", "contradicts")
+    assert all(server("TTL", key) == ":-1" for key in server.contents())
+
+
+def test_crawlers_that_share_a_set_print_each_line_once_between_them(server):
+    write("list", lines(range(200_000)))
+    arguments = command(f"dedup -s {server.address('seen')} list")
+    with open("a", "wb") as a, open("b", "wb") as b:
+        crawlers = [subprocess.Popen(arguments, stdout=out) for out in (a, b)]
+        assert [crawler.wait(PATIENCE) for crawler in crawlers] == [0, 0]
+    assert sorted((read("a") + read("b")).split()) == sorted(read("list").split())
+
+
+def test_another_client_can_follow_the_documented_routing(server):
+    output(f"create {server.address('seen')} --keys int --shards 7 -n 1000 -", b" 007\n-3\n12345\n")
+    shards = shard_names(server, "seen")
+    for key in (b"7", b"-3", b"12345"):
+        holders = [name for name in shards if server("BF.EXISTS", name, key) == ":1"]
+        assert holders == [shards[zlib.crc32(key) % 7]]
+
+
+def test_create_replaces_only_when_forced_and_leaves_nothing_behind(server):
+    address = server.address("{tag}seen")
+    refused(f"create {address} --keys int --shards 3 -", "line 2", data=b"1\nx\n")
+    refused(f"create {address} --shards 3 -n 30B -p 1%", "max-filter-bytes")
+    refused(f"create {address} --shards 3 --keys domain", "parents")
+    assert server("DBSIZE") == ":0"
+    output(f"create {address} --shards 3 -", b"a\n")
+    refused(f"create {address}", "--force")
+    with started(f"check --answers {address}") as stale:
+        assert ask(stale, b"a\n") == b"1\n"
+        output(f"create --force {address} --shards 2 -", b"a\n")
+        assert ask(stale, b"a\n") == b""
+        assert b"missing" in stale.stderr.read()
+    assert server("DBSIZE") == ":3"
+
+
+def test_a_full_shard_stops_the_run_and_every_recorded_line_is_printed(server):
+    address = server.address("seen")
+    output(f"create {address} -n 3000 --no-grow --shards 4")
+    printed = refused(f"dedup -s {address}", "full", data=lines(range(9000)), status=3)
+    assert printed.count(b"\n") >= 3000
+    assert output(f"check {address}", lines(range(9000))) == printed
+
+
+def test_trouble_is_an_error_and_never_a_no(server):
+    address = server.address("seen")
+    refused(f"check -v {address} -k a", "no such set")
+    server("SET text a")
+    refused(f"check -v {server.address('text')} -k a", "other than a bitsift set")
+    refused(f"verify {address}", "only on files")
+    output(f"create {address} --shards 3 -", lines(range(100)))
+    server("DEL", shard_names(server, "seen")[1])
+    assert refused(f"check -v {address}", "shard", "missing", data=lines(range(100))) == b""
+
+    output(f"create --force {address} -", b"a\n")
+    impatient = {**os.environ, "BITSIFT_REDIS_TIMEOUT": "2"}
+    for number, words in [(signal.SIGSTOP, b"no answer in time"), (signal.SIGKILL, b"127.0.0.1")]:
+        with started(f"check --answers {address}", env=impatient) as reader:
+            assert ask(reader, b"a\n") == b"1\n"
+            server.process.send_signal(number)
+            assert ask(reader, b"a\n") == b""
+            assert reader.wait(PATIENCE) == 2 and words in reader.stderr.read()
+        server.process.send_signal(signal.SIGCONT)
+    server.kill()
+    refused(f"check -v {address} -k a", "refused")
+
+
+def test_passwords_are_used_and_never_shown(server):
+    server("ACL SETUSER ann on >s3cr@t/x ~seen* +@all")
+    server("CONFIG SET requirepass s3cret")
+    output(f"create {server.address('seen', 'ann:s3cr%40t/x@')} --shards 2 -", b"a\n")
+    refused(f"check {server.address('seen')} -k a", "BITSIFT_REDIS_PASSWORD")
+    known = {**os.environ, "BITSIFT_REDIS_PASSWORD": "s3cret"}
+    run(f"check {server.address('seen')} -k a", env=known)
+    wrong = server.address("seen", ":s3cwrong@")
+    for arguments in [f"check {wrong}", f"dedup --state={wrong}", f"dedup -s{wrong}", wrong,
+                      f"dedup {wrong}", f"info a {wrong}", f"info {wrong.replace('/seen', '')}",
+                      f"info {wrong.replace('redis', 'rediss')}"]:
+        assert b"s3c" not in run(arguments, status=2).stderr
+    with started(f"check {server.address('seen', ':s3cret@')}") as process:
+        assert ask(process, b"a\n") == b"a\n"
+        assert b"s3c" not in Path(f"/proc/{process.pid}/cmdline").read_bytes()
+
+
+@pytest.mark.parametrize("options", ["-n 4M --allow list", "--bitmap"])
+def test_copy_there_and_back(server, options):
+    address = server.address("seen")
+    write("list", b"1\n")
+    output(f"create s.bsf {options} -", lines(range(0, 500_000, 7)))
+    output(f"create {address} --shards 2")
+    refused(f"copy {address} back.bsf", "shard")
+    output(f"copy s.bsf {address}")
+    assert server("KEYS *") == "*1 $seen" and server("TTL seen") == ":-1"
+    assert server("BF.MEXISTS seen 7 8") == "*2 :1 :0"
+    output("create back.bsf")
+    output(f"copy {address} back.bsf")
+    assert read("back.bsf") == read("s.bsf")
+    refused(f"copy {address} list", "--force")
+    server("SET text mine")
+    refused(f"copy s.bsf {server.address('text')}", "other than a bitsift set")
+
+
+def test_a_copy_that_fails_leaves_the_target(server):
+    output(f"create {server.address('seen')} -", b"a\n")
+    output("create s.bsf -n 1M")
+    server("CONFIG SET maxmemory 10mb")
+    refused(f"copy s.bsf {server.address('seen')}", "maxmemory")
+    assert server("KEYS *") == "*1 $seen" and server("BF.EXISTS seen a") == ":1"
+
+
+@pytest.fixture
+def cluster(start):
+    ports = [str(free_port()) for _ in range(3)]
+    nodes = [start("--cluster-enabled", "yes", "--cluster-port", port) for port in ports]
+    for number, node in enumerate(nodes):
+        node("CLUSTER SET-CONFIG-EPOCH", number + 1)
+        node("CLUSTER ADDSLOTSRANGE", number * 5462, min(number * 5462 + 5461, 16383))
+    for node in nodes[:2]:
+        node("CLUSTER MEET 127.0.0.1", nodes[2].port, ports[2])
+    nodes[0]("CLUSTER MEET 127.0.0.1", nodes[1].port, ports[1])
+    wait_until(lambda: all("cluster_state:ok" in node("CLUSTER INFO") for node in nodes))
+    return nodes
+
+
+def test_one_filter_over_a_cluster_while_a_slot_moves(cluster):
+    address = cluster[0].address("seen")
+    output(f"create {address} -n 100k --shards 48 -", lines(range(20_000)))
+    assert all(node("DBSIZE") != ":0" for node in cluster)
+    source, target = cluster[1], cluster[2]
+    shard = next(key for key in source.client().keys() if key != b"seen")
+    slot = source("CLUSTER KEYSLOT", shard)[1:]
+    source_id, target_id = source("CLUSTER MYID")[1:], target("CLUSTER MYID")[1:]
+
+    with started(f"dedup -s {address}") as crawler:
+
+        def assert_only_new_lines_pass(marker):
+            assert ask(crawler, lines([*range(5000), marker])) == lines([marker])
+
+        assert_only_new_lines_pass("at home")
+        assert target("CLUSTER SETSLOT", slot, "IMPORTING", source_id) == "+OK"
+        assert source("CLUSTER SETSLOT", slot, "MIGRATING", target_id) == "+OK"
+        assert source("MIGRATE 127.0.0.1", target.port, shard, 0, 60_000) == "+OK"
+        assert source("BF.CARD", shard).startswith("-ASK")
+        assert_only_new_lines_pass("asked")
+        for node in (target, source, cluster[0]):
+            assert node("CLUSTER SETSLOT", slot, "NODE", target_id) == "+OK"
+        assert_only_new_lines_pass("moved")
+    assert output(f"check -c {cluster[2].address('seen')}", lines(range(21_000))) == b"20000\n"
+    output("create s.bsf -", b"a\n")
+    for key in ("seen", "other", "odd}{"):
+        output(f"copy s.bsf {cluster[0].address(key)}")
+        assert output(f"check {cluster[1].address(key)} -k a") == b"a\n"
+    assert sum(int(node("DBSIZE")[1:]) for node in cluster) == 3
