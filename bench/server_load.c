@@ -18,9 +18,11 @@ static char *ids[URLS];
 
 static size_t write_request(const char *command, const char *key) {
     char *out = request;
-    out += sprintf(out, "*%d\r\n$%zu\r\n%.40s\r\n$%zu\r\n%.40s\r\n", URLS + 2, strlen(command), command, strlen(key), key);
+    out += sprintf(out, "*%d\r\n$%zu\r\n%.40s\r\n$%zu\r\n%.40s\r\n", URLS + 2, strlen(command),
+                   command, strlen(key), key);
     for (int i = 0; i < URLS; i++) {
-        out += sprintf(out, "$%d\r\nhttps://www.shop.example/catalogue/items/detail/%0*d\r\n", URL_BYTES, ID_CHARS, 0);
+        out += sprintf(out, "$%d\r\nhttps://www.shop.example/catalogue/items/detail/%0*d\r\n",
+                       URL_BYTES, ID_CHARS, 0);
         ids[i] = out - 2 - ID_CHARS;
     }
     return (size_t)(out - request);
@@ -29,7 +31,8 @@ static size_t write_request(const char *command, const char *key) {
 static void renumber(uint64_t first) {
     for (int i = 0; i < URLS; i++) {
         uint64_t id = scramble(first + (uint64_t)i), nibbles = UINT64_C(0x0f0f0f0f0f0f0f0f);
-        uint64_t letters[2] = {(id & nibbles) + UINT64_C(0x6161616161616161), (id >> 4 & nibbles) + UINT64_C(0x6161616161616161)};
+        uint64_t letters[2] = {(id & nibbles) + UINT64_C(0x6161616161616161),
+                               (id >> 4 & nibbles) + UINT64_C(0x6161616161616161)};
         memcpy(ids[i], letters, ID_CHARS);
     }
 }
@@ -71,6 +74,7 @@ int main(int argc, char **argv) {
         renumber(first + i * URLS);
         yes += exchange(server, size);
     }
-    printf("%.0f\t%llu\n", (double)commands * 1e9 / (nanoseconds_now() - start), (unsigned long long)yes);
+    printf("%.0f\t%llu\n", (double)commands * 1e9 / (nanoseconds_now() - start),
+           (unsigned long long)yes);
     return close(server);
 }

@@ -84,6 +84,8 @@ static void read_option(enum option_id id, const char *value, struct arguments *
     switch (id) {
     case OPT_STATE:     arguments->state = value; break;
     case OPT_ALLOW:     arguments->allow_file = value; break;
+    case OPT_SOCKETMAP: arguments->socketmap = value; break;
+    case OPT_REPLY:     arguments->reply = value; break;
     case OPT_KEY:       append_key(value, arguments); break;
     case OPT_LIMIT:     arguments->limit = read_count(id, value, 0, UINT64_MAX); break;
     case OPT_SHARDS:    arguments->shards = read_count(id, value, 1, MAX_SHARDS); break;

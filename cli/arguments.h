@@ -22,7 +22,7 @@ struct arguments {
     unsigned threads;
     uint64_t limit, shards;
     double checkpoint_seconds;
-    const char *state, *allow_file;
+    const char *state, *allow_file, *socketmap, *reply;
     bitsift_operation operation;
     enum format exchange_format;
     char *keys; /* those of -k, as the text of a list */

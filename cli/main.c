@@ -13,7 +13,7 @@
 static const struct command *const commands[] = {
     &dedup_command,  &plan_command,   &create_command, &add_command,   &check_command,
     &allow_command,  &info_command,   &verify_command, &merge_command, &list_command,
-    &import_command, &export_command, &copy_command,
+    &import_command, &export_command, &copy_command,   &serve_command,
 };
 
 enum { COMMAND_COUNT = sizeof commands / sizeof(const struct command *) };

@@ -23,6 +23,8 @@ enum option_id {
     OPT_TO,
     OPT_FUNNEL,
     OPT_FORCE,
+    OPT_SOCKETMAP,
+    OPT_REPLY,
     OPT_CAPACITY,
     OPT_ERROR_RATE,
     OPT_MEMORY,

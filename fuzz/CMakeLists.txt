@@ -1,5 +1,7 @@
-foreach(name load guava bitset keys)
+foreach(name load guava bitset keys socketmap)
   add_executable(fuzz_${name} ${name}.c exercise.c)
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(fuzz_${name} PRIVATE bitsift_static -fsanitize=fuzzer)
 endforeach()
+target_sources(fuzz_socketmap PRIVATE ../cli/socketmap/request.c)
+target_include_directories(fuzz_socketmap PRIVATE ../cli)

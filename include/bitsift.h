@@ -324,6 +324,38 @@ bitsift_status bitsift_save_part(const bitsift_set *set, uint64_t offset, void *
 bitsift_status bitsift_load_memory(const void *buffer, size_t size, const bitsift_options *options,
                                    bitsift_set **set);
 
+/* ---- A guard in front of a database ----
+ *
+ * The set holds every key that the database has. A key that it denies never reaches the database; a
+ * false positive reaches it once and is then remembered as missing. Any thread may call a guard. */
+
+typedef struct bitsift_guard bitsift_guard;
+
+typedef struct bitsift_guard_counts {
+    uint64_t blocked;    /* denied by the set */
+    uint64_t remembered; /* denied as a known false positive */
+    uint64_t leaked;     /* reached the database, and was missing */
+    uint64_t found;      /* reached the database, and was there */
+} bitsift_guard_counts;
+
+/* Remembers up to `max_misses` false positives, and always the half of those used most lately. The
+ * set must outlive the guard, and have BITSIFT_THREAD_SAFE if it is also used directly meanwhile.
+ */
+bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift_guard **guard);
+void bitsift_guard_free(bitsift_guard *guard);
+
+/* BITSIFT_NO if the key is known to be missing. Otherwise returns what `load` does: BITSIFT_YES if
+ * the database has the key, BITSIFT_NO if not, or an error. No lock is held during `load`. */
+bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t size,
+                                 bitsift_status (*load)(void *context, bitsift_key key),
+                                 void *context);
+/* Call it once the database has the key. Adds it to the set and forgets that it was missing, even
+ * if a lookup that found it missing is still under way. */
+bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size);
+/* Forgets all misses: for when keys came into the set by another way, such as a refresh. */
+void bitsift_guard_forget(bitsift_guard *guard);
+bitsift_guard_counts bitsift_guard_count(bitsift_guard *guard);
+
 /* ---- Java ---- */
 
 /* Reads what Guava's BloomFilter.writeTo wrote. The file does not name its funnel, so

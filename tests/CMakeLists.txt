@@ -5,7 +5,7 @@ if(NOT CMOCKA_LIBRARY OR NOT PYTEST)
 endif()
 include_directories(${PROJECT_SOURCE_DIR}/src)
 
-foreach(name plan rates filter merge threads keys allowlist bitmap format files crashes)
+foreach(name plan rates filter merge threads keys allowlist guard bitmap format files crashes)
   add_executable(test_${name} unit/test_${name}.c unit/support.c)
   target_link_libraries(test_${name} PRIVATE bitsift_static ${CMOCKA_LIBRARY} Threads::Threads m)
   add_test(NAME ${name} COMMAND test_${name})
@@ -46,7 +46,16 @@ file(GLOB modules CONFIGURE_DEPENDS tool/test_*.py)
 foreach(module ${modules})
   get_filename_component(name ${module} NAME_WE)
   string(REPLACE "test_" "tool_" name ${name})
-  add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${module})
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider -p plugin ${module})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${PROJECT_SOURCE_DIR}/build-servers/python")
+    "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tool:${PROJECT_SOURCE_DIR}/build-servers/python")
 endforeach()
+
+# The Python package is built by pip, apart from this tree and its sanitizers.
+if(NOT BITSIFT_SANITIZE)
+  add_test(NAME python COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-python)
+  set_tests_properties(python PROPERTIES TIMEOUT 1800 ENVIRONMENT "BITSIFT_BUILD=${PROJECT_BINARY_DIR}")
+endif()
+
+add_executable(cache_guard ../examples/cache_guard.c)
+target_link_libraries(cache_guard PRIVATE bitsift_static sqlite3)

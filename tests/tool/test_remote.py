@@ -7,9 +7,8 @@ import zlib
 from pathlib import Path
 
 import pytest
-from servers import free_port
 from support import (
-    PATIENCE, ask, command, info, lines, output, read, refused, run, started, wait_until, write,
+    PATIENCE, ask, command, info, lines, output, read, refused, run, started, write,
 )
 
 
@@ -144,20 +143,6 @@ def test_a_copy_that_fails_leaves_the_target(server):
     server("CONFIG SET maxmemory 10mb")
     refused(f"copy s.bsf {server.address('seen')}", "maxmemory")
     assert server("KEYS *") == "*1 $seen" and server("BF.EXISTS seen a") == ":1"
-
-
-@pytest.fixture
-def cluster(start):
-    ports = [str(free_port()) for _ in range(3)]
-    nodes = [start("--cluster-enabled", "yes", "--cluster-port", port) for port in ports]
-    for number, node in enumerate(nodes):
-        node("CLUSTER SET-CONFIG-EPOCH", number + 1)
-        node("CLUSTER ADDSLOTSRANGE", number * 5462, min(number * 5462 + 5461, 16383))
-    for node in nodes[:2]:
-        node("CLUSTER MEET 127.0.0.1", nodes[2].port, ports[2])
-    nodes[0]("CLUSTER MEET 127.0.0.1", nodes[1].port, ports[1])
-    wait_until(lambda: all("cluster_state:ok" in node("CLUSTER INFO") for node in nodes))
-    return nodes
 
 
 def test_one_filter_over_a_cluster_while_a_slot_moves(cluster):

@@ -6,7 +6,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from bitsift import BloomFilter, Guard
 from support import lines, output, read, write
+from test_guard import EXAMPLES, replay
 
 DATA = Path(os.environ["BITSIFT_DATA"])
 
@@ -45,3 +47,24 @@ def test_integer_sets(name, distinct):
     values = {int(value) for text in sets for value in text.replace(b",", b" ").split()}
     assert len(values) == distinct
     assert output(f"dedup --bitmap --sort --split , {paths}") == lines(sorted(values))
+
+
+def web_requests():
+    rows = [line.split("\t") for line in read(DATA / "web-requests.tsv").decode().splitlines()]
+    return {path for status, path in rows if status != "404"}, [path for _, path in rows]
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=["python", "c"])
+def test_the_guard_examples_on_a_web_log(example):
+    existing, asked = web_requests()
+    assert len(existing) == 1429
+    assert replay(example, existing, asked) <= len(set(asked) - existing)
+
+
+def test_each_missing_path_costs_at_most_one_query_even_behind_a_poor_filter():
+    existing, asked = web_requests()
+    paths, misses = BloomFilter(100, 0.5, grow=False, overfill=True), []
+    paths.update(existing)
+    guard = Guard(paths, lambda path: path if path in existing else misses.append(path))
+    assert [guard.get(path) for path in asked] == [p if p in existing else None for p in asked]
+    assert 0 < len(misses) == len(set(misses)) and guard.counts.remembered > 0

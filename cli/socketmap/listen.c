@@ -1,0 +1,87 @@
+#include "socketmap/listen.h"
+
+#include "report.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static const char *after(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static int bind_to(const char *address, const struct sockaddr *place, socklen_t size) {
+    int fd = socket(place->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
+        bind(fd, place, size) < 0 || listen(fd, SOMAXCONN) < 0)
+        die("%s: cannot listen: %s", address, strerror(errno));
+    return fd;
+}
+
+/* One that a killed server left: a socket, with nobody behind it. */
+static bool is_abandoned(const struct sockaddr_un *place) {
+    struct stat status;
+    if (lstat(place->sun_path, &status) < 0 || !S_ISSOCK(status.st_mode))
+        return false;
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
+    bool is_refused =
+        connect(fd, (const struct sockaddr *)place, sizeof *place) < 0 && errno == ECONNREFUSED;
+    close(fd);
+    return is_refused;
+}
+
+static int listen_at_path(const char *address, const char *path) {
+    struct sockaddr_un place = {.sun_family = AF_UNIX};
+    if (!path[0] || strlen(path) >= sizeof place.sun_path)
+        die("%s: a socket's path has 1 to %zu bytes", address, sizeof place.sun_path - 1);
+    memcpy(place.sun_path, path, strlen(path));
+    if (is_abandoned(&place))
+        unlink(path);
+    int fd = bind_to(address, (struct sockaddr *)&place, sizeof place);
+    warning("listening on %s", address);
+    return fd;
+}
+
+static bool is_loopback(const struct sockaddr *place) {
+    if (place->sa_family == AF_INET6)
+        return IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)place)->sin6_addr);
+    return ntohl(((const struct sockaddr_in *)place)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+}
+
+int listen_at(const char *address) {
+    if (after(address, "unix:"))
+        return listen_at_path(address, after(address, "unix:"));
+    const char *start = after(address, "inet:") ? after(address, "inet:") : address;
+    const char *colon = strrchr(start, ':');
+    char host[NI_MAXHOST], port[NI_MAXSERV];
+    int brackets = start[0] == '[';
+    struct addrinfo *found,
+        wanted = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    snprintf(host, sizeof host, "%.*s", colon ? (int)(colon - start) - 2 * brackets : 0,
+             start + brackets);
+    if (!colon || !colon[1] || strtoul(colon + 1, NULL, 10) > 65535 ||
+        getaddrinfo(strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, colon + 1, &wanted,
+                    &found) != 0)
+        die("--socketmap: '%s' is not inet:127.0.0.1:PORT or unix:PATH", address);
+    if (!is_loopback(found->ai_addr))
+        die("%s: only loopback is served, as the protocol has no authentication", address);
+    int fd = bind_to(address, found->ai_addr, found->ai_addrlen);
+    /* Port 0 has become a real one. */
+    if (getsockname(fd, found->ai_addr, &found->ai_addrlen) == 0 &&
+        getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port,
+                    NI_NUMERICSERV) == 0)
+        warning("listening on inet:%.*s:%s", (int)(colon - start), start, port);
+    freeaddrinfo(found);
+    return fd;
+}
+
+void stop_listening(const char *address) {
+    if (after(address, "unix:"))
+        unlink(after(address, "unix:"));
+}

@@ -1,0 +1,19 @@
+"""Have I seen this before? Bloom filters and bitmaps for billions of keys in little memory."""
+
+from ._bitmap import Bitmap
+from ._bloom import BloomFilter
+from ._errors import DamagedError, FullError
+from ._guard import Guard, GuardCounts
+from ._native import version as __version__
+from ._sets import Info
+
+__all__ = [
+    "Bitmap",
+    "BloomFilter",
+    "DamagedError",
+    "FullError",
+    "Guard",
+    "GuardCounts",
+    "Info",
+    "__version__",
+]

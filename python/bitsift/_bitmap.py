@@ -1,0 +1,114 @@
+"""The bitmap."""
+
+import operator
+from collections.abc import Iterable, Iterator
+from typing import Self, SupportsIndex
+
+from ._options import STRUCTURES, Format, Operation, Options, whole
+from ._sets import BaseSet, Key, Mode, Path
+
+_BITMAP = Options(structure=STRUCTURES.index("bitmap"))
+
+
+class Bitmap(BaseSet):
+    """An exact set of integers from 0 to 2**42 - 1, at one bit for each possible value."""
+
+    _structures = ("bitmap",)
+
+    def __init__(self, values: Iterable[Key] = (), *, max_bytes: int | None = None) -> None:
+        self._create(_BITMAP._replace(max_bytes=whole("max_bytes", max_bytes)))
+        self.update(values)
+
+    @classmethod
+    def open(cls, path: Path, mode: Mode = "r", *, wait: bool = True) -> Self:
+        """Mode "r" reads, "w" also writes, and "c" also creates the set if it is missing."""
+        return cls._opened(path, mode, wait, False, _BITMAP)
+
+    @classmethod
+    def from_bitset(cls, data: bytes) -> Self:
+        """From the bytes of java.util.BitSet.toByteArray."""
+        return cls._loaded(Format.BITSET, data, _BITMAP)
+
+    def to_bitset(self) -> bytes:
+        return self._dump(Format.BITSET)
+
+    def discard(self, value: SupportsIndex) -> None:
+        if value in self:
+            self._discard(operator.index(value))
+
+    def remove(self, value: SupportsIndex) -> None:
+        if value not in self:
+            raise KeyError(value)
+        self.discard(value)
+
+    def add_range(self, start: int, stop: int) -> None:
+        self._edit_range(Operation.OR, whole("start", start, 0), whole("stop", stop, 0))
+
+    def discard_range(self, start: int, stop: int) -> None:
+        self._edit_range(Operation.ANDNOT, whole("start", start, 0), whole("stop", stop, 0))
+
+    def rank(self, value: int) -> int:
+        """How many values are below this one."""
+        return self._query(False, whole("value", value, 0))
+
+    def select(self, rank: int) -> int:
+        """The value that has `rank` values below it."""
+        value = self._query(True, whole("rank", rank, 0))
+        if value < 0:
+            raise IndexError(rank)
+        return value
+
+    def isdisjoint(self, other: "Bitmap") -> bool:
+        return self._combine(Operation.AND, other, False) == 0
+
+    def __iter__(self) -> Iterator[int]:
+        start = 0
+        while values := memoryview(self._list(start)).cast("Q"):
+            yield from values
+            start = values[-1] + 1
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, set | frozenset):
+            return set(self) == other
+        if not isinstance(other, Bitmap):
+            return NotImplemented
+        return self._combine(Operation.XOR, other, False) == 0
+
+    def __le__(self, other: "Bitmap") -> bool:
+        return self._combine(Operation.ANDNOT, other, False) == 0
+
+    def __lt__(self, other: "Bitmap") -> bool:
+        return self <= other and self != other
+
+    def _apply(self, operation: Operation, other: "Bitmap") -> Self:
+        if not isinstance(other, Bitmap):
+            raise TypeError(f"a Bitmap combines with a Bitmap, not with {type(other).__name__}")
+        self._combine(operation, other, True)
+        return self
+
+    def __ior__(self, other: "Bitmap") -> Self:
+        return self._apply(Operation.OR, other)
+
+    def __iand__(self, other: "Bitmap") -> Self:
+        return self._apply(Operation.AND, other)
+
+    def __ixor__(self, other: "Bitmap") -> Self:
+        return self._apply(Operation.XOR, other)
+
+    def __isub__(self, other: "Bitmap") -> Self:
+        return self._apply(Operation.ANDNOT, other)
+
+    def __or__(self, other: "Bitmap") -> Self:
+        return self.copy().__ior__(other)
+
+    def __and__(self, other: "Bitmap") -> Self:
+        return self.copy().__iand__(other)
+
+    def __xor__(self, other: "Bitmap") -> Self:
+        return self.copy().__ixor__(other)
+
+    def __sub__(self, other: "Bitmap") -> Self:
+        return self.copy().__isub__(other)
+
+    def __repr__(self) -> str:
+        return f"<Bitmap of {len(self)} values>"

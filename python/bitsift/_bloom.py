@@ -1,0 +1,116 @@
+"""The Bloom filter."""
+
+from typing import Self
+
+from ._options import (
+    FUNNELS, KEY_KINDS, LAYOUTS, Flag, Format, Funnel, KeyKind, Layout, Options, choice, rate, whole,
+)
+from ._sets import BaseSet, Key, Mode, Path
+
+
+def _options(
+    capacity: float | None, error_rate: float | None, keys: KeyKind | None, funnel: Funnel = "auto"
+) -> Options:
+    return Options(
+        keys=choice("keys", keys or "text", KEY_KINDS),
+        capacity=whole("capacity", capacity),
+        error_rate=rate(error_rate),
+        funnel=choice("funnel", funnel, FUNNELS),
+    )
+
+
+class BloomFilter(BaseSet):
+    """A set that never denies a key it was given, and claims any other at `error_rate` at most.
+
+    The default rate is 1e-9. Past its capacity it grows or, with grow=False, raises FullError.
+    """
+
+    _structures = LAYOUTS
+
+    def __init__(
+        self,
+        capacity: float | None = None,
+        error_rate: float | None = None,
+        *,
+        keys: KeyKind = "text",
+        max_bytes: int | None = None,
+        grow: bool = True,
+        overfill: bool = False,
+        seed: int = 0,
+        layout: Layout = "blocked",
+        funnel: Funnel = "auto",
+    ) -> None:
+        options = _options(capacity, error_rate, keys, funnel)._replace(
+            structure=choice("layout", layout, LAYOUTS),
+            max_bytes=whole("max_bytes", max_bytes),
+            seed=whole("seed", seed, least=0),
+            flags=(0 if grow else Flag.NO_GROW) | (Flag.OVERFILL if overfill else 0),
+        )
+        self._create(options)
+
+    @classmethod
+    def open(
+        cls,
+        path: Path,
+        mode: Mode = "r",
+        *,
+        capacity: float | None = None,
+        error_rate: float | None = None,
+        keys: KeyKind | None = None,
+        wait: bool = True,
+        shared: bool = False,
+    ) -> Self:
+        """Mode "r" reads, "w" also writes, and "c" also creates the set if it is missing.
+
+        A saved set keeps its own capacity; a rate or key kind that contradicts it is an error.
+        """
+        self = cls._opened(path, mode, wait, shared, _options(capacity, error_rate, keys))
+        saved = self.info
+        if keys not in (None, saved.keys) or error_rate not in (None, saved.error_rate):
+            self.close()
+            raise ValueError(f"{path!r} has keys={saved.keys!r} and error_rate={saved.error_rate}")
+        return self
+
+    @classmethod
+    def from_guava(
+        cls,
+        data: bytes,
+        funnel: Funnel,
+        *,
+        capacity: float | None = None,
+        error_rate: float | None = None,
+    ) -> Self:
+        """From the bytes of Guava's writeTo. The wrong funnel gives wrong answers."""
+        return cls._loaded(Format.GUAVA, data, _options(capacity, error_rate, None, funnel))
+
+    def to_guava(self) -> bytes:
+        if self.info.structure != "classic" or self.info.allowed:
+            raise ValueError('Guava needs layout="classic" and an empty allowlist')
+        return self._dump(Format.GUAVA)
+
+    def allow(self, key: Key) -> bool:
+        """Makes the key absent until it is added again. Returns whether the allowlist changed."""
+        return self._edit_allowlist(key, True)
+
+    def unallow(self, key: Key) -> bool:
+        return self._edit_allowlist(key, False)
+
+    def allowed(self) -> list[bytes]:
+        return self._list_allowed()
+
+    def current_error_rate(self) -> float:
+        """Exact, from all the bits."""
+        return self._measure()[1]
+
+    def __or__(self, other: "BloomFilter") -> Self:
+        return self.copy().__ior__(other)
+
+    def __ior__(self, other: "BloomFilter") -> Self:
+        if not isinstance(other, BloomFilter):
+            return NotImplemented
+        self._merge(other)
+        return self
+
+    def __repr__(self) -> str:
+        info = self.info
+        return f"<BloomFilter of {info.added} {info.keys} keys, error_rate={info.error_rate}>"

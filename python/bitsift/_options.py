@@ -1,0 +1,70 @@
+"""The library's options and enums."""
+
+import enum
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int"]
+Layout: TypeAlias = Literal["blocked", "classic"]
+Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
+
+KEY_KINDS: tuple[str, ...] = get_args(KeyKind)
+FUNNELS: tuple[str, ...] = get_args(Funnel)
+LAYOUTS: tuple[str, ...] = get_args(Layout)
+STRUCTURES = (*LAYOUTS, "bitmap")
+
+
+class Flag(enum.IntFlag):
+    NO_GROW = 1 << 0
+    OVERFILL = 1 << 8
+    WRITE = 1 << 16
+    CREATE = 1 << 17
+    SHARED = 1 << 18
+    NO_WAIT = 1 << 19
+
+
+class Format(enum.IntEnum):
+    NATIVE = 0
+    GUAVA = 1
+    BITSET = 2
+
+
+class Operation(enum.IntEnum):
+    OR = 0
+    AND = 1
+    XOR = 2
+    ANDNOT = 3
+
+
+class Options(NamedTuple):
+    """Zero means the default."""
+
+    structure: int = 0
+    keys: int = 0
+    capacity: int = 0
+    error_rate: float = 0
+    max_bytes: int = 0
+    seed: int = 0
+    flags: int = 0
+    bits: int = 0
+    hashes: int = 0
+    funnel: int = 0
+
+
+def choice(name: str, value: str, choices: Sequence[str]) -> int:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return choices.index(value)
+
+
+def whole(name: str, value: float | None, least: int = 1, end: int = 2**64) -> int:
+    """Takes 1e9 too. None becomes 0."""
+    if value is not None and not (least <= value < end and value == int(value)):
+        raise ValueError(f"{name} must be a whole number from {least} to {end - 1}, not {value!r}")
+    return int(value or 0)
+
+
+def rate(value: float | None) -> float:
+    if value is not None and not 1e-24 <= value < 1:
+        raise ValueError(f"error_rate must be from 1e-24 to below 1, not {value!r}")
+    return value or 0

@@ -1,0 +1,111 @@
+"""What a filter and a bitmap have in common."""
+
+import os
+from collections.abc import Callable, Iterable
+from types import TracebackType
+from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex, TypeAlias
+
+from . import _native
+from ._errors import DamagedError
+from ._options import KEY_KINDS, STRUCTURES, Flag, Format, Options, choice
+
+Key: TypeAlias = str | bytes | bytearray | memoryview | SupportsIndex
+Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
+Mode: TypeAlias = Literal["r", "w", "c"]
+
+
+class Info(NamedTuple):
+    structure: str
+    keys: str
+    added: int
+    capacity: int
+    error_rate: float
+    bytes: int
+    seed: int
+    allowed: int
+    stages: int
+    overfilled: bool
+
+
+class BaseSet(_native.Set):
+    _structures: ClassVar[tuple[str, ...]]
+    _commits_on_exit = False
+
+    @classmethod
+    def _opened(cls, path: Path, mode: Mode, wait: bool, shared: bool, options: Options) -> Self:
+        flags = (0, Flag.WRITE, Flag.CREATE)[choice("mode", mode, ("r", "w", "c"))]
+        flags |= (0 if wait else Flag.NO_WAIT) | (Flag.SHARED if shared else 0)
+        self = cls.__new__(cls)
+        self._open(os.fsencode(path), path, options._replace(flags=options.flags | flags))
+        self._commits_on_exit = mode != "r"
+        return self._checked()
+
+    @classmethod
+    def _loaded(cls, data_format: Format, data: bytes, options: Options) -> Self:
+        self = cls.__new__(cls)
+        if self._load(data_format, bytes(data), options) and data_format == Format.GUAVA:
+            raise DamagedError("more data follows the filter")
+        return self._checked()
+
+    def _checked(self) -> Self:
+        structure = self.info.structure
+        if structure not in self._structures:
+            self.close()
+            raise ValueError(f"the set's structure is {structure}, so not a {type(self).__name__}")
+        return self
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        """From to_bytes, or the contents of a saved set."""
+        return cls._loaded(Format.NATIVE, data, Options())
+
+    def to_bytes(self) -> bytes:
+        return self._dump(Format.NATIVE)
+
+    def save(self, path: Path, *, replace: bool = False) -> None:
+        """Writes a new file, which appears whole or not at all."""
+        self._save(os.fsencode(path), path, replace)
+
+    @property
+    def info(self) -> Info:
+        structure, keys, *rest = self._describe()
+        return Info._make([STRUCTURES[structure], KEY_KINDS[keys], *rest])
+
+    def update(self, *batches: Iterable[Key]) -> None:
+        """Adds the keys of each iterable or integer buffer."""
+        for keys in batches:
+            self._run_batch(keys, True, None)
+
+    def add_many(self, keys: Iterable[Key]) -> bytearray:
+        """Adds the keys, and gives a byte for each: 1 if it was new."""
+        answers = bytearray()
+        self._run_batch(keys, True, answers)
+        return answers
+
+    def contains_many(self, keys: Iterable[Key]) -> bytearray:
+        """A byte for each key: 1 if it is in the set."""
+        answers = bytearray()
+        self._run_batch(keys, False, answers)
+        return answers
+
+    def __len__(self) -> int:
+        return self._describe()[2]
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Callable[[bytes], Self], tuple[bytes]]:
+        return type(self).from_bytes, (self.to_bytes(),)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        """Commits, unless the block raised: its work on the keys may not have been done."""
+        try:
+            if kind is None and self._commits_on_exit:
+                self.commit()
+        finally:
+            self.close()

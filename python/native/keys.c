@@ -1,0 +1,116 @@
+/* Python objects as keys, and the calls on one key. */
+#include "native.h"
+
+static bool take_bytes(PyObject *bytes, struct key *key) {
+    char *data;
+    Py_ssize_t size;
+    if (!bytes || PyBytes_AsStringAndSize(bytes, &data, &size) < 0)
+        return false;
+    key->bytes = (bitsift_key){data, (size_t)size};
+    return true;
+}
+
+static bool take_text(PyObject *text, struct key *key) {
+    Py_ssize_t size;
+    key->bytes.data = PyUnicode_AsUTF8AndSize(text, &size);
+    key->bytes.size = (size_t)size;
+    return key->bytes.data != NULL;
+}
+
+static bool take_integer(PyObject *object, bool wants_bytes, struct key *key) {
+    int overflow;
+    key->value = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (key->value == -1 && PyErr_Occurred())
+        return false;
+    key->is_int = !overflow && !wants_bytes;
+    return key->is_int ||
+           ((key->owner = PyNumber_ToBase(object, 10)) && take_text(key->owner, key));
+}
+
+static bool read_rare_key(PyObject *object, bool wants_bytes, struct key *key) {
+    if (PyUnicode_Check(object))
+        /* As Python decodes bytes that are not UTF-8, so that such a line matches the tool's. */
+        key->owner = PyUnicode_AsEncodedString(object, "utf-8", "surrogateescape");
+    else if (PyBytes_Check(object) || PyByteArray_Check(object) || PyMemoryView_Check(object))
+        key->owner = PyBytes_FromObject(object); /* a copy, which no other thread can change */
+    else if (PyIndex_Check(object))
+        return take_integer(object, wants_bytes, key);
+    else
+        PyErr_Format(PyExc_TypeError, "a key is a str, bytes or int, not %R",
+                     (PyObject *)Py_TYPE(object));
+    return take_bytes(key->owner, key);
+}
+
+bool read_key(PyObject *object, bool wants_bytes, struct key *key) {
+    key->is_int = false;
+    key->owner = NULL;
+    if (PyUnicode_CheckExact(object)) {
+        if (take_text(object, key))
+            return true;
+        PyErr_Clear();
+    } else if (PyBytes_CheckExact(object)) {
+        return take_bytes(object, key);
+    } else if (PyLong_CheckExact(object)) {
+        return take_integer(object, wants_bytes, key);
+    }
+    return read_rare_key(object, wants_bytes, key);
+}
+
+PyObject *set_add(PyObject *self, PyObject *object) {
+    struct key key;
+    bitsift_set *set = read_key(object, false, &key) ? idle_set((Set *)self) : NULL;
+    PyObject *is_new =
+        !set ? NULL
+             : bool_or_error(key.is_int ? bitsift_add_int(set, key.value)
+                                        : bitsift_add(set, key.bytes.data, key.bytes.size),
+                             object);
+    Py_XDECREF(key.owner);
+    return is_new;
+}
+
+int set_contains(PyObject *self, PyObject *object) {
+    struct key key;
+    bitsift_set *set = read_key(object, false, &key) ? idle_set((Set *)self) : NULL;
+    int found = !set         ? -1
+                : key.is_int ? bitsift_may_contain_int(set, key.value)
+                             : bitsift_may_contain(set, key.bytes.data, key.bytes.size);
+    if (set && found < 0)
+        raise_status((bitsift_status)found, NULL);
+    Py_XDECREF(key.owner);
+    return found < 0 ? -1 : found;
+}
+
+PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
+    PyObject *object;
+    int allows;
+    struct key key;
+    if (!PyArg_ParseTuple(arguments, "Op", &object, &allows))
+        return NULL;
+    bitsift_set *set = read_key(object, true, &key) ? idle_set((Set *)self) : NULL;
+    PyObject *changed = !set ? NULL
+                             : bool_or_error((allows ? bitsift_allow : bitsift_unallow)(
+                                                 set, key.bytes.data, key.bytes.size),
+                                             object);
+    Py_XDECREF(key.owner);
+    return changed;
+}
+
+/* Making bytes runs no Python code, so the set stays idle throughout. */
+static bitsift_status append_key(void *list, bitsift_key key) {
+    PyObject *bytes = PyBytes_FromStringAndSize(key.data, (Py_ssize_t)key.size);
+    int result = bytes ? PyList_Append(list, bytes) : -1;
+    Py_XDECREF(bytes);
+    return result < 0 ? BITSIFT_ERROR_MEMORY : BITSIFT_OK;
+}
+
+PyObject *set_list_allowed(PyObject *self, PyObject *unused) {
+    (void)unused;
+    PyObject *list = PyList_New(0);
+    bitsift_set *set = list ? idle_set((Set *)self) : NULL;
+    bitsift_status status = set ? bitsift_list_allowed(set, append_key, list) : BITSIFT_OK;
+    if (status < 0 && !PyErr_Occurred())
+        raise_status(status, NULL);
+    if (!set || status < 0)
+        Py_CLEAR(list);
+    return list;
+}

@@ -1,0 +1,204 @@
+/* The module, and the life of a Set. */
+#include "native.h"
+
+#include <errno.h>
+
+PyTypeObject *set_type;
+
+void wait_while_busy(Set *self) {
+    while (self->is_busy) {
+        PyThreadState *thread = PyEval_SaveThread();
+        PyThread_acquire_lock(self->lock, WAIT_LOCK);
+        PyThread_release_lock(self->lock);
+        PyEval_RestoreThread(thread);
+    }
+}
+
+bool idle_pair(Set *self, Set *other) {
+    while (self->is_busy || other->is_busy)
+        wait_while_busy(self->is_busy ? self : other);
+    return idle_set(self) && idle_set(other);
+}
+
+static void mark(Set *self, bool is_busy) {
+    if (is_busy)
+        PyThread_acquire_lock(self->lock, WAIT_LOCK);
+    else
+        PyThread_release_lock(self->lock);
+    self->is_busy = is_busy;
+}
+
+PyThreadState *begin_work(Set *self, Set *other) {
+    mark(self, true);
+    if (other && other != self)
+        mark(other, true);
+    return PyEval_SaveThread();
+}
+
+void end_work(PyThreadState *thread, Set *self, Set *other) {
+    int cause = errno;
+    PyEval_RestoreThread(thread);
+    mark(self, false);
+    if (other && other != self)
+        mark(other, false);
+    errno = cause;
+}
+
+PyObject *raise_status(bitsift_status status, PyObject *subject) {
+    int cause = errno;
+    PyObject *errors = PyImport_ImportModule("bitsift._errors");
+    if (errors)
+        Py_XDECREF(PyObject_CallMethod(errors, "raise_status", "isiO", status,
+                                       bitsift_status_text(status), cause,
+                                       subject ? subject : Py_None));
+    Py_XDECREF(errors);
+    return NULL;
+}
+
+PyObject *none_or_error(bitsift_status status, PyObject *subject) {
+    return status < 0 ? raise_status(status, subject) : Py_NewRef(Py_None);
+}
+
+PyObject *bool_or_error(bitsift_status status, PyObject *subject) {
+    if (status < 0)
+        return raise_status(status, subject);
+    PyObject *answer = status ? Py_True : Py_False;
+    Py_INCREF(answer);
+    return answer;
+}
+
+static PyObject *set_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+    Set *self = (Set *)PyType_GenericNew(type, arguments, keywords);
+    if (!self || (self->lock = PyThread_allocate_lock()))
+        return (PyObject *)self;
+    Py_DECREF(self);
+    return PyErr_NoMemory();
+}
+
+static void set_dealloc(PyObject *object) {
+    Set *self = (Set *)object;
+    PyTypeObject *type = Py_TYPE(object);
+    bitsift_free(self->set);
+    if (self->lock)
+        PyThread_free_lock(self->lock);
+    ((freefunc)PyType_GetSlot(type, Py_tp_free))(object);
+    Py_DECREF(type);
+}
+
+static PyObject *set_close(PyObject *object, PyObject *unused) {
+    (void)unused;
+    Set *self = (Set *)object;
+    wait_while_busy(self);
+    if (self->guards)
+        return PyErr_Format(PyExc_ValueError, "a Guard still uses the set; close that first");
+    bitsift_free(self->set);
+    self->set = NULL;
+    Py_RETURN_NONE;
+}
+
+static PyObject *set_clear(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bitsift_set *set = idle_set((Set *)self);
+    return set ? none_or_error(bitsift_clear(set), NULL) : NULL;
+}
+
+static PyObject *set_describe(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bitsift_set *set = idle_set((Set *)self);
+    if (!set)
+        return NULL;
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    return Py_BuildValue("iikkdkkkIN", info.structure, info.keys, info.count, info.capacity,
+                         info.error_rate, info.bytes, info.seed, info.allowed, info.stages,
+                         PyBool_FromLong(info.is_overfilled));
+}
+
+static PyObject *set_measure(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bitsift_set *set = idle_set((Set *)self);
+    if (!set)
+        return NULL;
+    double fill, rate;
+    bitsift_status status;
+    WITHOUT_GIL((Set *)self, NULL, status = bitsift_measure(set, &fill, &rate));
+    return status < 0 ? raise_status(status, NULL) : Py_BuildValue("dd", fill, rate);
+}
+
+static PyObject *set_merge(PyObject *object, PyObject *arguments) {
+    Set *self = (Set *)object, *other;
+    bitsift_status status;
+    if (!PyArg_ParseTuple(arguments, "O!", set_type, &other) || !idle_pair(self, other))
+        return NULL;
+    WITHOUT_GIL(self, other, status = bitsift_merge(self->set, other->set));
+    return none_or_error(status, NULL);
+}
+
+static PyObject *set_copy(PyObject *self, PyObject *unused) {
+    (void)unused;
+    Set *copy = (Set *)set_new(Py_TYPE(self), NULL, NULL);
+    bitsift_set *set = copy ? idle_set((Set *)self) : NULL;
+    bitsift_status status = BITSIFT_OK;
+    if (set)
+        WITHOUT_GIL((Set *)self, NULL, status = bitsift_copy(set, &copy->set));
+    if (set && status == BITSIFT_OK)
+        return (PyObject *)copy;
+    if (set)
+        raise_status(status, NULL);
+    Py_XDECREF((PyObject *)copy);
+    return NULL;
+}
+
+static PyMethodDef methods[] = {
+    {"add", set_add, METH_O, "Adds a key, and returns whether it was new."},
+    {"clear", set_clear, METH_NOARGS, "Removes all keys, and the allowlist."},
+    {"copy", set_copy, METH_NOARGS, "A copy in memory."},
+    {"close", set_close, METH_NOARGS, "Frees the set, and drops changes that were not committed."},
+    {"commit", set_commit, METH_NOARGS, "Makes the changes to a set from open() durable."},
+    {"refresh", set_refresh, METH_NOARGS,
+     "Brings a reader up to date; returns whether it changed."},
+    {"_create", set_create, METH_VARARGS, NULL},
+    {"_open", set_open, METH_VARARGS, NULL},
+    {"_load", set_load, METH_VARARGS, NULL},
+    {"_dump", set_dump, METH_VARARGS, NULL},
+    {"_save", set_save, METH_VARARGS, NULL},
+    {"_describe", set_describe, METH_NOARGS, NULL},
+    {"_measure", set_measure, METH_NOARGS, NULL},
+    {"_merge", set_merge, METH_VARARGS, NULL},
+    {"_run_batch", set_run_batch, METH_VARARGS, NULL},
+    {"_edit_allowlist", set_edit_allowlist, METH_VARARGS, NULL},
+    {"_list_allowed", set_list_allowed, METH_NOARGS, NULL},
+    {"_discard", bitmap_discard, METH_VARARGS, NULL},
+    {"_edit_range", bitmap_edit_range, METH_VARARGS, NULL},
+    {"_combine", bitmap_combine, METH_VARARGS, NULL},
+    {"_query", bitmap_query, METH_VARARGS, NULL},
+    {"_list", bitmap_list, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyType_Slot slots[] = {
+    {Py_tp_new, set_new},
+    {Py_tp_dealloc, set_dealloc},
+    {Py_tp_methods, methods},
+    {Py_sq_contains, set_contains},
+    {0},
+};
+
+static PyType_Spec set_spec = {"bitsift._native.Set", sizeof(Set), 0,
+                               Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bitsift._native", .m_size = -1};
+
+__attribute__((visibility("default"))) PyObject *PyInit__native(void);
+
+PyObject *PyInit__native(void) {
+    PyObject *module = PyModule_Create(&definition);
+    PyObject *guard_type = module ? PyType_FromSpec(&guard_spec) : NULL;
+    set_type = guard_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
+    if (!set_type || PyModule_AddType(module, set_type) < 0 ||
+        PyModule_AddType(module, (PyTypeObject *)guard_type) < 0 ||
+        PyModule_AddStringConstant(module, "version", bitsift_version()) < 0)
+        Py_CLEAR(module);
+    Py_XDECREF(guard_type);
+    return module;
+}

@@ -1,0 +1,128 @@
+/* The cache guard: a set, and a bounded memory of its false positives. */
+#include "set/set.h"
+
+#include "base/status.h"
+
+/* An add spoils the lookups under way for keys of its stripe, which are then not remembered. */
+enum { STRIPES = 1024 };
+
+struct bitsift_guard {
+    bitsift_set *set;
+    pthread_mutex_t lock;
+    /* When the recent misses are full they become the older ones; a use makes a miss recent again.
+     * Each is found by the hash of its normal form and holds the bytes as asked, since a database
+     * may tell two spellings apart. */
+    struct bs_allowlist recent, older;
+    size_t max_misses;
+    uint64_t adds[STRIPES];
+    bitsift_guard_counts counts;
+};
+
+bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift_guard **made) {
+    *made = NULL;
+    if (max_misses < 2 || max_misses / 2 > BITSIFT_MAX_ALLOWED_KEYS)
+        return BITSIFT_ERROR_ARGUMENT;
+    bitsift_guard *guard = *made = bs_allocate(&set->allocator, sizeof *guard);
+    if (!guard)
+        return BITSIFT_ERROR_MEMORY;
+    guard->set = set;
+    guard->max_misses = max_misses;
+    guard->recent.allocator = guard->older.allocator = &set->allocator;
+    pthread_mutex_init(&guard->lock, NULL);
+    return BITSIFT_OK;
+}
+
+void bitsift_guard_forget(bitsift_guard *guard) {
+    pthread_mutex_lock(&guard->lock);
+    bs_allowlist_clear(&guard->recent);
+    bs_allowlist_clear(&guard->older);
+    for (size_t i = 0; i < STRIPES; i++)
+        guard->adds[i]++;
+    pthread_mutex_unlock(&guard->lock);
+}
+
+void bitsift_guard_free(bitsift_guard *guard) {
+    if (!guard)
+        return;
+    bitsift_guard_forget(guard);
+    pthread_mutex_destroy(&guard->lock);
+    bs_release(&guard->set->allocator, guard);
+}
+
+static uint64_t *adds_near(bitsift_guard *guard, bitsift_hash hash) {
+    return &guard->adds[bs_line_word(hash, 1) % STRIPES];
+}
+
+/* Without memory the key is not remembered, which costs only another query. */
+static void remember(bitsift_guard *guard, bitsift_hash hash, bitsift_key key) {
+    if (guard->recent.count >= guard->max_misses / 2 ||
+        guard->recent.key_bytes + key.size > BITSIFT_MAX_ALLOWED_BYTES) {
+        struct bs_allowlist oldest = guard->older;
+        bs_allowlist_clear(&oldest);
+        guard->older = guard->recent;
+        guard->recent = oldest;
+    }
+    bs_allowlist_insert(&guard->recent, hash, key);
+}
+
+/* BITSIFT_YES if the database has to be asked. */
+static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash *hash) {
+    bitsift_status status = bitsift_may_contain(guard->set, key.data, key.size);
+    guard->counts.blocked += status == BITSIFT_NO;
+    if (status != BITSIFT_YES)
+        return status;
+    BS_TRY(bitsift_hash_batch(guard->set, &key, 1, hash, NULL));
+    if (bs_allowlist_remove(&guard->older, *hash, &key))
+        remember(guard, *hash, key);
+    else if (!bs_allowlist_has(&guard->recent, *hash, &key))
+        return BITSIFT_YES;
+    guard->counts.remembered++;
+    return BITSIFT_NO;
+}
+
+bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *data, size_t size,
+                                 bitsift_status (*load)(void *context, bitsift_key key),
+                                 void *context) {
+    bitsift_key key = {data, size};
+    bitsift_hash hash = {0, 0};
+    pthread_mutex_lock(&guard->lock);
+    bitsift_status status = screen(guard, key, &hash);
+    uint64_t adds_before = *adds_near(guard, hash);
+    pthread_mutex_unlock(&guard->lock);
+    if (status != BITSIFT_YES)
+        return status;
+
+    status = load(context, key);
+
+    pthread_mutex_lock(&guard->lock);
+    guard->counts.found += status == BITSIFT_YES;
+    guard->counts.leaked += status == BITSIFT_NO;
+    if (status == BITSIFT_NO && *adds_near(guard, hash) == adds_before)
+        remember(guard, hash, key);
+    pthread_mutex_unlock(&guard->lock);
+    return status;
+}
+
+static bitsift_status add(bitsift_guard *guard, bitsift_key key) {
+    bitsift_hash hash;
+    BS_TRY(bitsift_hash_batch(guard->set, &key, 1, &hash, NULL));
+    ++*adds_near(guard, hash);
+    while (bs_allowlist_remove(&guard->recent, hash, NULL) ||
+           bs_allowlist_remove(&guard->older, hash, NULL))
+        continue; /* every spelling */
+    return bitsift_add_hash(guard->set, hash);
+}
+
+bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size) {
+    pthread_mutex_lock(&guard->lock);
+    bitsift_status status = add(guard, (bitsift_key){key, size});
+    pthread_mutex_unlock(&guard->lock);
+    return status;
+}
+
+bitsift_guard_counts bitsift_guard_count(bitsift_guard *guard) {
+    pthread_mutex_lock(&guard->lock);
+    bitsift_guard_counts counts = guard->counts;
+    pthread_mutex_unlock(&guard->lock);
+    return counts;
+}

@@ -1,0 +1,55 @@
+"""A pytest plugin for both the tool's tests and the Python package's."""
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+
+@pytest.fixture(autouse=True)
+def scratch_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def pytest_generate_tests(metafunc):
+    if "flavour" in metafunc.fixturenames:
+        from servers import FLAVOURS
+
+        metafunc.parametrize("flavour", FLAVOURS)
+
+
+@pytest.fixture
+def start(flavour, scratch_directory):
+    """Starts servers, which last until the end of the test."""
+    from servers import Server
+
+    started = []
+
+    def start_one(*options, **more):
+        started.append(Server(flavour, *options, **more))
+        return started[-1]
+
+    yield start_one
+    for each in started:
+        each.remove()
+
+
+@pytest.fixture
+def server(start):
+    return start()
+
+
+@pytest.fixture
+def cluster(start):
+    from servers import free_port
+    from support import wait_until
+
+    ports = [str(free_port()) for _ in range(3)]
+    nodes = [start("--cluster-enabled", "yes", "--cluster-port", port) for port in ports]
+    for number, node in enumerate(nodes):
+        node("CLUSTER SET-CONFIG-EPOCH", number + 1)
+        node("CLUSTER ADDSLOTSRANGE", number * 5462, min(number * 5462 + 5461, 16383))
+    for node in nodes[:2]:
+        node("CLUSTER MEET 127.0.0.1", nodes[2].port, ports[2])
+    nodes[0]("CLUSTER MEET 127.0.0.1", nodes[1].port, ports[1])
+    wait_until(lambda: all("cluster_state:ok" in node("CLUSTER INFO") for node in nodes))
+    return nodes

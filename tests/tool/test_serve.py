@@ -1,0 +1,153 @@
+"""The socketmap server, through Postfix's own postmap and through plain sockets."""
+
+import os
+import resource
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pytest
+from support import (
+    BUILD, PATIENCE, ROOT, lines, output, read, read_line, refused, started, write,
+)
+
+POSTFIX = ROOT / "build-servers/postfix"
+LISTED, UNLISTED = b"OK REJECT listed", b"NOTFOUND "
+
+
+def postmap(table, *keys):
+    Path("postfix").mkdir(exist_ok=True)
+    write("postfix/main.cf", b"mail_owner = daemon\nsetgid_group = mail\ncompatibility_level = 3.6\n")
+    os.utime("postfix/main.cf", (0, 0))  # or Postfix waits for it to settle
+    return subprocess.run(
+        [POSTFIX / "usr/sbin/postmap", "-c", "postfix", "-q", "-", table],
+        input=lines(keys),
+        capture_output=True,
+        env={"LD_LIBRARY_PATH": POSTFIX / "usr/lib/postfix"},
+        timeout=PATIENCE,
+    )
+
+
+def address_of(server):
+    return read_line(server.stderr).decode().split("listening on ")[1].strip()
+
+
+@contextmanager
+def serving(where="inet:127.0.0.1:0", **options):
+    if not os.path.exists("s.bsf"):
+        output("create s.bsf --keys domain -", b"spam.example\n")
+    with started(f"serve s.bsf --socketmap {where}", **options) as server:
+        yield address_of(server)
+        server.terminate()
+        assert server.wait(PATIENCE) == 0
+
+
+def connect(address):
+    return socket.create_connection(("127.0.0.1", int(address.split(":")[-1])), PATIENCE)
+
+
+def netstring(payload):
+    return b"%d:%s," % (len(payload), payload)
+
+
+def look_up(client, key):
+    client.sendall(netstring(b"bl " + key))
+    return client.recv(4096).split(b":", 1)[1][:-1]
+
+
+@pytest.mark.parametrize("where", ["inet:127.0.0.1:0", "unix:socket"])
+def test_the_example_answers_postmap(where):
+    write("spam", "spam.example\nb\u00fccher.example\n".encode())
+    write("good", b"ok.spam.example\n")
+    command = [ROOT / "examples/blocklist.sh", "spam", "good", "s.bsf", where]
+    environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
+    listed = ["spam.example", "Bob@Mail.SPAM.example", '"a b"@xn--bcher-kva.example']
+    for _ in range(2):  # the second finds the socket that the first left
+        with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment, bufsize=0) as server:
+            try:
+                table = f"socketmap:{address_of(server)}:bl"
+                result = postmap(table, "<>", "ok.spam.example", *listed, "other.example")
+            finally:
+                server.kill()
+        assert result.stdout == lines(f"{key}\tREJECT this domain is listed" for key in listed)
+
+
+def test_600_connections_follow_every_change():
+    def few_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1024))
+
+    with serving(preexec_fn=few_descriptors) as address, ExitStack() as stack:
+        clients = [stack.enter_context(connect(address)) for _ in range(600)]
+        for change, expected in [
+            ("verify s.bsf", UNLISTED),
+            ("add s.bsf -k new.example", LISTED),
+            ("allow s.bsf -k new.example", UNLISTED),
+            (f"create --force s.bsf --keys domain {write('list', b'new.example')}", LISTED),
+        ]:
+            output(change)
+            assert {look_up(client, b"a@new.example") for client in clients} == {expected}
+
+
+def test_running_out_of_descriptors_only_delays_the_last_clients():
+    with serving(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))) as address:
+        clients = [connect(address) for _ in range(60)]
+        for client in clients:
+            with client:
+                assert look_up(client, b"spam.example") == LISTED
+
+
+@pytest.mark.parametrize("damage", ["page", "cut short", "deleted"])
+def test_a_damaged_set_is_temp_until_it_is_mended(damage):
+    with serving() as address, connect(address) as client:
+        whole = read("s.bsf")
+        write("bad", whole[:-1] + (bytes([whole[-1] ^ 1]) if damage == "page" else b""))
+        os.rename("bad", "s.bsf")
+        if damage == "deleted":
+            os.remove("s.bsf")
+        for key in (b"spam.example", b"other.example"):
+            assert look_up(client, key).startswith(b"TEMP ")
+        assert b"temporary error" in postmap(f"socketmap:{address}:bl", "other.example").stderr
+        os.rename(write("mended", whole), "s.bsf")
+        assert look_up(client, b"spam.example") == LISTED
+
+
+def test_a_bad_client_costs_only_its_own_connection():
+    with serving() as address, connect(address) as good, connect(address) as stalled:
+        stalled.sendall(b"20:bl ")
+        for request in [b"100001:", b"9" * 30, b"GET / HTTP/1.1\r\n", b"2:bl,", b"4:bl a;", b"0:,"]:
+            with connect(address) as bad:
+                bad.sendall(request)
+                assert bad.makefile("rb").read().split(b":", 1)[1].startswith(b"PERM ")
+            assert look_up(good, b"spam.example") == LISTED
+        with connect(address) as deaf:
+            deaf.settimeout(0.5)
+            with pytest.raises(TimeoutError):
+                while True:
+                    deaf.sendall(netstring(b"bl spam.example") * 10_000)
+            assert look_up(good, b"x" * 99_997) == UNLISTED
+        assert stalled.recv(1) == b""
+        assert look_up(good, b"spam.example") == LISTED
+
+
+def test_requests_in_pieces_and_in_bulk():
+    request = netstring(b"bl spam.example")
+    with serving() as address, connect(address) as client:
+        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for byte in request:
+            client.send(bytes([byte]))
+        client.sendall(request * 4999)
+        client.shutdown(socket.SHUT_WR)
+        assert client.makefile("rb").read() == netstring(LISTED) * 5000
+
+
+def test_what_it_refuses_to_serve():
+    output("create s.bsf")
+    refused("serve s.bsf", "--socketmap")
+    refused("serve s.bsf --socketmap 0.0.0.0:0", "loopback")
+    refused("serve s.bsf --socketmap 25", "inet:")
+    refused("serve s.bsf --socketmap unix:socket --reply ''", "--reply")
+    refused(f"serve s.bsf --socketmap unix:{write('mine', b'a')}", "in use")
+    with serving("unix:socket"):
+        refused("serve s.bsf --socketmap unix:socket", "in use")
+    assert sorted(os.listdir()) == ["mine", "s.bsf"]
