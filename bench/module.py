@@ -20,7 +20,9 @@ def running_server(module: str) -> Iterator[int]:
         probe.bind(("127.0.0.1", 0))
         port: int = probe.getsockname()[1]
     options = ["--bind", "127.0.0.1", "--port", str(port), "--save", "", "--loadmodule", module]
-    with subprocess.Popen([PROGRAMS / "valkey-server", *options], stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        [PROGRAMS / "valkey-server", *options], stdout=subprocess.DEVNULL
+    ) as server:
         try:
             time.sleep(1)
             yield port
@@ -52,7 +54,11 @@ def compare(ports: dict[str, int]) -> None:
                 speeds[name].append(commands_per_second(port, command, start, count, is_yes))
         medians = [statistics.median(each) for each in speeds.values()]
         rows.append([job, *(f"{m:,.0f}" for m in medians), f"{medians[0] / medians[-1]:.2f}"])
-    print_table("100M keys at 1e-4, 500 URLs a command: commands a second", ["Command", *ports, "Ratio"], rows)
+    print_table(
+        "100M keys at 1e-4, 500 URLs a command: commands a second",
+        ["Command", *ports, "Ratio"],
+        rows,
+    )
 
 
 def measure_tool(port: int, urls: str, lines: int) -> None:

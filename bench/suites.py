@@ -3,13 +3,17 @@
 import json
 import os
 import re
+import subprocess
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
+import module
 from measure import Contender, megabytes, print_table, race, race_programs, rows_of
 
 JAVA = "java -Xms3g -Xmx3g -XX:+UseTransparentHugePages -cp bench:/usr/share/java/guava.jar Peers"
+ROOT = Path(__file__).resolve().parents[1]
 SIZED = "./bitsift dedup -n 15M -p 1e-6"
 
 
@@ -41,7 +45,6 @@ def dedup() -> None:
         Contender("`bitsift dedup -n 15M -p 1e-6`", f"TIMED {SIZED} {path}"),
         Contender("the same with `-j 1`", f"TIMED {SIZED} -j 1 {path}"),
         Contender("the same with `--keys url`", f"TIMED {SIZED} --keys url {path}"),
-        Contender("the same with `--state`", f"TIMED {SIZED} -s s.bsf {path}", "rm -f s.bsf; sync"),
         Contender("`bitsift dedup FILE`", f"TIMED ./bitsift dedup {path}"),
         Contender("`cat FILE \\| bitsift dedup`", f"cat {path} | TIMED ./bitsift dedup"),
         sort,
@@ -66,6 +69,22 @@ def dedup() -> None:
                 megabytes(each.peak_bytes),
             ]
             for each in field
+        ],
+    )
+
+
+def state() -> None:
+    plain = Contender("", f"TIMED {SIZED} {urls()}")
+    saving = Contender("", f"TIMED {SIZED} -s s.bsf {urls()}", "rm -f s.bsf; sync")
+    race([plain, saving], 31)
+    print_table(
+        "`dedup -n 15M -p 1e-6` of 20M URLs into a new state",
+        ["Without `--state`, s", "With it, s", "Ratio"],
+        [
+            [
+                f"{each:.2f}"
+                for each in (plain.seconds, saving.seconds, saving.seconds / plain.seconds)
+            ]
         ],
     )
 
@@ -210,12 +229,75 @@ def classic() -> None:
     print_race("The classic layout, 100M longs at 1%: ns a key", race_programs(commands, 3))
 
 
+def server() -> None:
+    module.run(os.environ.get("OTHER_MODULE"), urls(), 20_000_000)
+
+
+def python() -> None:
+    rows_of(f"{ROOT}/scripts/install-python")
+    programs = f"{ROOT}/build-python/venv/bin"
+    rows_of(f"{programs}/pip install --quiet abloom rbloom pybloomfiltermmap3 xxhash")
+    peers = f"{programs}/python {ROOT}/bench/python_peers.py"
+    times: dict[str, dict[str, float]] = {}
+    for job, name, spent in rows_of(f"{peers} speed"):
+        times.setdefault(job, {})[name] = float(spent)
+    print_race("Python, 1M URLs at 1%: ns a key", times)
+    print_table("Scrapy, 100,000 URLs", ["Filter", "Bytes a URL"], rows_of(f"{peers} memory"))
+
+
+def postfix() -> None:
+    lookups, programs = 200_000, ROOT / "build-servers/postfix/usr"
+    postmap = f"env LD_LIBRARY_PATH={programs}/lib/postfix {programs}/sbin/postmap -c postfix"
+    Path("postfix").mkdir(exist_ok=True)
+    Path("postfix/main.cf").write_text("mail_owner = daemon\nsetgid_group = mail\n")
+    Path("asked").write_text("".join(f"host{n * 10}.example\n" for n in range(lookups)))
+    Path("spam").write_text("".join(f"host{n}.example\tREJECT\n" for n in range(1_000_000)))
+    rows_of(f"{postmap} hash:spam; ./bitsift create --force --keys domain -f 1 spam.bsf spam")
+    tables = {"hash:spam": "spam.db", "socketmap:unix:socket:spam": "spam.bsf"}
+    field = [Contender(table, f"TIMED {postmap} -q - {table} < asked") for table in tables]
+    serve = ["./bitsift", "serve", "--quiet", "spam.bsf", "--socketmap", "unix:socket"]
+    with subprocess.Popen(serve) as serving:
+        try:
+            time.sleep(1)
+            race(field, 3)
+        finally:
+            serving.terminate()
+    print_table(
+        "`postmap -q -` on 1M domains, half of the lookups listed",
+        ["Table", "Lookups a second", "File"],
+        [
+            [
+                f"`{each.name}`",
+                f"{lookups / each.seconds:,.0f}",
+                megabytes(os.path.getsize(tables[each.name])),
+            ]
+            for each in field
+        ],
+    )
+
+
 SUITES: dict[str, Callable[[], None]] = {
-    suite.__name__: suite for suite in (dedup, library, saved, integers, bitmaps, classic, billion)
+    suite.__name__: suite
+    for suite in (
+        dedup,
+        state,
+        library,
+        saved,
+        integers,
+        bitmaps,
+        classic,
+        server,
+        python,
+        postfix,
+        billion,
+    )
 }
 
 
 def main(directory: str, *names: str) -> None:
+    for path in (name for name in names if name.endswith(".so")):
+        os.environ["OTHER_MODULE"] = os.path.abspath(path)
+    names = tuple(name for name in names if not name.endswith(".so"))
     if unknown := set(names) - set(SUITES):
         raise SystemExit(f"no suite {', '.join(unknown)}; there are: {', '.join(SUITES)}")
     os.chdir(directory)

@@ -7,7 +7,7 @@
 
 /* An RDB value is its kind and then: for a set, its saved size and its saved bytes in strings; for
  * an upload, its total, its number of pieces and those; for shards, their number and prefix. */
-enum { ENCODING = 1, BYTES_PER_FREE_EFFORT = 64 << 10, DIGEST_STEP_BYTES = 8192 };
+enum { ENCODING = 1, BYTES_PER_FREE_EFFORT = 64 << 10 };
 
 static ptrdiff_t save_string(void *io, const void *bytes, size_t size) {
     server.SaveStringBuffer(io, bytes, size);
@@ -117,8 +117,6 @@ static void rewrite_value(IO *io, String *name, void *stored) {
 }
 
 static ptrdiff_t add_to_digest(void *digest, const void *bytes, size_t size) {
-    /* How a bitmap is cut depends on its place in memory, but the cuts fall between pages. */
-    size = size < DIGEST_STEP_BYTES ? size : DIGEST_STEP_BYTES;
     server.DigestAddStringBuffer(digest, bytes, size);
     return (ptrdiff_t)size;
 }

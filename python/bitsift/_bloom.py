@@ -3,7 +3,18 @@
 from typing import Self
 
 from ._options import (
-    FUNNELS, KEY_KINDS, LAYOUTS, Flag, Format, Funnel, KeyKind, Layout, Options, choice, rate, whole,
+    FUNNELS,
+    KEY_KINDS,
+    LAYOUTS,
+    Flag,
+    Format,
+    Funnel,
+    KeyKind,
+    Layout,
+    Options,
+    choice,
+    rate,
+    whole,
 )
 from ._sets import BaseSet, Key, Mode, Path
 

@@ -8,6 +8,7 @@ if a run did not get that far.
 import itertools
 import logging
 import os
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -39,6 +40,15 @@ def _stock_keys(path: Path) -> Iterator[bytes]:
                 yield (start + file.readline()).strip()
             else:
                 yield file.read(int.from_bytes(start, "big")).hex().encode()
+
+
+def _set_queue_aside(queue: Path) -> None:
+    """A killed crawl leaves it counting requests that it does not have, and Scrapy then hangs."""
+    stale = queue.with_suffix(".queue.stale")
+    if queue.exists():
+        shutil.rmtree(stale, ignore_errors=True)
+        queue.rename(stale)
+        queue.mkdir()
 
 
 def _leave_mark(path: Path) -> None:
@@ -90,11 +100,12 @@ class DupeFilter(BaseDupeFilter):
         if (directory / _RUNNING).exists():
             logger.warning(
                 "The last run in %s did not stop cleanly, so Scrapy's queue may have lost "
-                "requests. Forgetting what was seen: pages may be fetched again, but none is "
+                "requests. Starting the crawl over: pages may be fetched again, but none is "
                 "skipped",
                 directory,
             )
             self._local.clear()
+            _set_queue_aside(directory / "requests.queue")
             _leave_mark(directory / _RECOVERING)
         self._is_recovering = (directory / _RECOVERING).exists()
         if (directory / _STOCK).exists() and not self._is_recovering:

@@ -103,13 +103,14 @@ static bitsift_status fill_index(const struct bs_record *record) {
                : BITSIFT_OK;
 }
 
-/* Straight from the set's memory, joining the pages that are neighbours there. */
+/* Straight from the set's memory, joining a filter's pages where they are neighbours. A bitmap's
+ * lie by chance, and equal sets should be written in equal pieces. */
 bitsift_status bs_write_pages(const struct bs_record *record, struct bs_sink *sink) {
     const uint64_t *start = NULL;
     size_t size = 0;
     for (struct cursor at = {0}; advance(record, &at); size += at.size) {
         const uint64_t *words = words_at(record->set, &at);
-        if (size && (words != start + size / 8 || size >= MAX_WRITE_BYTES)) {
+        if (size && (record->set->bitmap || words != start + size / 8 || size >= MAX_WRITE_BYTES)) {
             BS_TRY(sink->write(sink, start, size));
             size = 0;
         }

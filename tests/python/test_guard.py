@@ -15,7 +15,9 @@ def replay(example, existing, asked):
     with sqlite3.connect("pages.db") as database:
         database.execute("CREATE TABLE pages (path TEXT PRIMARY KEY)")
         database.executemany("INSERT INTO pages VALUES (?)", ([path] for path in existing))
-    result = subprocess.run([*example, "pages.db"], input=lines(asked), capture_output=True, check=True)
+    result = subprocess.run(
+        [*example, "pages.db"], input=lines(asked), capture_output=True, check=True
+    )
     assert result.stdout == lines(200 if path in existing else 404 for path in asked)
     return int(result.stderr.split()[0])
 

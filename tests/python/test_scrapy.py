@@ -70,10 +70,17 @@ def start_crawl(site, *settings):
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
+def finish(crawler):
+    try:
+        return crawler.communicate(timeout=PATIENCE)[0]
+    finally:
+        crawler.kill()
+
+
 def crawl(site, *settings, stop=None, after=0):
     crawler = start_crawl(site, *settings)
     site.interruption = stop and (site.fetches.total() + after, lambda: crawler.send_signal(stop))
-    log = crawler.communicate(timeout=3 * PATIENCE)[0]
+    log = finish(crawler)
     assert crawler.returncode == (-stop if stop == signal.SIGKILL else 0), log
     assert "Traceback" not in log, log
     assert ("'finish_reason': 'finished'" in log) == (stop is None), log
@@ -113,7 +120,9 @@ def test_taking_over_from_the_stock_filter(site, is_hex):
     crawl(site, "JOBDIR=job", stock, stop=signal.SIGINT, after=100)
     seen = Path("job/requests.seen")
     if is_hex and (data := seen.read_bytes())[0] == 0:  # as earlier versions wrote it
-        seen.write_text("".join(data[at + 2 : at + 22].hex() + "\n" for at in range(0, len(data), 22)))
+        seen.write_text(
+            "".join(data[at + 2 : at + 22].hex() + "\n" for at in range(0, len(data), 22))
+        )
     assert "Took over" in crawl(site, "JOBDIR=job")
     site.assert_whole()
 
@@ -126,7 +135,7 @@ def test_crawlers_share_one_filter(site, shared, shards):
         output(f"create {address} --shards {shards}")
     crawlers = [start_crawl(site, f"BITSIFT_URL={address}", "LOG_LEVEL=INFO") for _ in range(2)]
     for crawler in crawlers:
-        log = crawler.communicate(timeout=3 * PATIENCE)[0]
+        log = finish(crawler)
         assert "Without JOBDIR" in log and "s3cret" not in log and "Traceback" not in log, log
     site.assert_whole()
     assert info(address)["count"] == PAGES

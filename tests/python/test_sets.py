@@ -36,8 +36,12 @@ def test_keys_mean_what_they_do_to_the_tool(kind):
     keys = [0, -1, 2**63, 2**64 - 1, -(2**63), "12", b"13", True]
     keys += ["caf\u00e9", b"\xff\x80", "\udcfe", "", 10**30, "x" * 70] * (kind == "text")
     typed = b"".join(
-        (key if isinstance(key, bytes) else f"{key + 0 if key is True else key}".encode(
-            errors="surrogateescape")) + b"\n"
+        (
+            key
+            if isinstance(key, bytes)
+            else f"{key + 0 if key is True else key}".encode(errors="surrogateescape")
+        )
+        + b"\n"
         for key in keys
     )
     output(f"create tool.bsf --keys {kind} -n 100 -p 1% -", typed)
@@ -60,13 +64,26 @@ def test_integer_buffers(dtype):
 
 
 def test_errors_are_ordinary_exceptions():
-    for options in [{"capacity": 0}, {"capacity": -1}, {"capacity": 2**64}, {"error_rate": 0},
-                    {"error_rate": float("nan")}, {"keys": "urls"}, {"seed": -1}]:
+    for options in [
+        {"capacity": 0},
+        {"capacity": -1},
+        {"capacity": 2**64},
+        {"error_rate": 0},
+        {"error_rate": float("nan")},
+        {"keys": "urls"},
+        {"seed": -1},
+    ]:
         with pytest.raises(ValueError, match=next(iter(options))):
             BloomFilter(**options)
     seen = BloomFilter(3, grow=False, keys="int")
-    for call in (lambda: seen.add(1.0), lambda: None in seen, lambda: seen.update("12"),
-                 lambda: seen.update(numpy.zeros(2)), lambda: seen | {1}, lambda: seen.update(5)):
+    for call in (
+        lambda: seen.add(1.0),
+        lambda: None in seen,
+        lambda: seen.update("12"),
+        lambda: seen.update(numpy.zeros(2)),
+        lambda: seen | {1},
+        lambda: seen.update(5),
+    ):
         with pytest.raises(TypeError):
             call()
     with pytest.raises(ValueError, match="'x'"):
@@ -117,7 +134,10 @@ def test_guava_exchange():
     fruit = BloomFilter(10, 0.01, layout="classic")
     fruit.update(["apple", "banana", "cherry"])
     assert fruit.to_guava() == expected
-    assert list(BloomFilter.from_guava(expected, "utf8").contains_many(["apple", "durian"])) == [1, 0]
+    assert list(BloomFilter.from_guava(expected, "utf8").contains_many(["apple", "durian"])) == [
+        1,
+        0,
+    ]
     with pytest.raises(DamagedError):
         BloomFilter.from_guava(expected + b"x", "utf8")
     with pytest.raises(ValueError, match="classic"):

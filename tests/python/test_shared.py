@@ -1,7 +1,8 @@
 import pytest
-import redis
 from bitsift._shared import SharedFilter
 from support import lines, output
+
+import redis
 
 
 def test_the_crawlers_client_agrees_with_the_tool_on_a_cluster(cluster):

@@ -6,8 +6,9 @@ import socket
 import subprocess
 from pathlib import Path
 
-import redis
 from support import BUILD, IS_SANITIZED, PATIENCE, ROOT, wait_until
+
+import redis
 
 INSTALLED = sorted(path.parents[1].name for path in ROOT.glob("build-servers/*/bin/redis-server"))
 assert "debian" in INSTALLED, "run scripts/install-servers"
@@ -79,7 +80,7 @@ class Server:
     def contents(self):
         """Every key's DUMP, which is its saved bytes."""
         client = self.client()
-        return {key: client.dump(key) for key in client.keys()}
+        return {key: client.dump(key) for key in client.scan_iter()}
 
 
 class Wire:

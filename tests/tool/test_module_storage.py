@@ -121,14 +121,55 @@ def test_random_commands_break_neither_server_nor_replica_nor_snapshot(start):
     primary("BF.MADD seed a b")
     chunks = dump_chunks(primary.client(), "seed")
     chooser = random.Random(5)
-    numbers = "0 1 2 3 7 64 1000 32768 -1 0.5 1e-9 nan 4294967296 9223372036854775807".split()
-    words = (
-        "CAPACITY ERROR EXPANSION NOCREATE NONSCALING ITEMS MAXBYTES SEED BITS HASHES GROW GUESS "
-        "KEYS STRUCTURE FUNNEL MEASURE SIZE url domain email int classic bitmap chars a b c"
-    ).split()
+    numbers = [
+        "0",
+        "1",
+        "2",
+        "3",
+        "7",
+        "64",
+        "1000",
+        "32768",
+        "-1",
+        "0.5",
+        "1e-9",
+        "nan",
+        "4294967296",
+        "9223372036854775807",
+    ]
+    words = [
+        "CAPACITY",
+        "ERROR",
+        "EXPANSION",
+        "NOCREATE",
+        "NONSCALING",
+        "ITEMS",
+        "MAXBYTES",
+        "SEED",
+        "BITS",
+        "HASHES",
+        "GROW",
+        "GUESS",
+        "KEYS",
+        "STRUCTURE",
+        "FUNNEL",
+        "MEASURE",
+        "SIZE",
+        "url",
+        "domain",
+        "email",
+        "int",
+        "classic",
+        "bitmap",
+        "chars",
+        "a",
+        "b",
+        "c",
+    ]
     shapes = [
         "BF.RESERVE K 0.1 N", "BF.RESERVE K N N W N", "BF.ADD K I", "BF.MADD K I I I I I I",
-        "BF.INSERT K W N ITEMS I I", "BF.MEXISTS K I I", "BF.EXISTS K I", "BF.CARD K", "BF.INFO K W",
+        "BF.INSERT K W N ITEMS I I", "BF.MEXISTS K I I", "BF.EXISTS K I", "BF.CARD K",
+        "BF.INFO K W",
         "BF.SCANDUMP K N", "BF.LOADCHUNK K C", "BF.LOADCHUNK K C", "BF.LOADCHUNK K N I",
         "BITSIFT.RESERVE K W N", "BITSIFT.RESERVE K KEYS W", "BITSIFT.RESERVE K STRUCTURE W W N",
         "BITSIFT.RESERVE K STRUCTURE classic BITS N HASHES N", "BITSIFT.SHARDS K N I",

@@ -8,7 +8,17 @@ from pathlib import Path
 
 import pytest
 from support import (
-    PATIENCE, ask, command, info, lines, output, read, refused, run, started, write,
+    PATIENCE,
+    ask,
+    command,
+    info,
+    lines,
+    output,
+    read,
+    refused,
+    run,
+    started,
+    write,
 )
 
 
@@ -110,9 +120,16 @@ def test_passwords_are_used_and_never_shown(server):
     known = {**os.environ, "BITSIFT_REDIS_PASSWORD": "s3cret"}
     run(f"check {server.address('seen')} -k a", env=known)
     wrong = server.address("seen", ":s3cwrong@")
-    for arguments in [f"check {wrong}", f"dedup --state={wrong}", f"dedup -s{wrong}", wrong,
-                      f"dedup {wrong}", f"info a {wrong}", f"info {wrong.replace('/seen', '')}",
-                      f"info {wrong.replace('redis', 'rediss')}"]:
+    for arguments in [
+        f"check {wrong}",
+        f"dedup --state={wrong}",
+        f"dedup -s{wrong}",
+        wrong,
+        f"dedup {wrong}",
+        f"info a {wrong}",
+        f"info {wrong.replace('/seen', '')}",
+        f"info {wrong.replace('redis', 'rediss')}",
+    ]:
         assert b"s3c" not in run(arguments, status=2).stderr
     with started(f"check {server.address('seen', ':s3cret@')}") as process:
         assert ask(process, b"a\n") == b"a\n"
@@ -150,7 +167,7 @@ def test_one_filter_over_a_cluster_while_a_slot_moves(cluster):
     output(f"create {address} -n 100k --shards 48 -", lines(range(20_000)))
     assert all(node("DBSIZE") != ":0" for node in cluster)
     source, target = cluster[1], cluster[2]
-    shard = next(key for key in source.client().keys() if key != b"seen")
+    shard = next(key for key in source.client().scan_iter() if key != b"seen")
     slot = source("CLUSTER KEYSLOT", shard)[1:]
     source_id, target_id = source("CLUSTER MYID")[1:], target("CLUSTER MYID")[1:]
 

@@ -9,7 +9,16 @@ from pathlib import Path
 
 import pytest
 from support import (
-    BUILD, PATIENCE, ROOT, lines, output, read, read_line, refused, started, write,
+    BUILD,
+    PATIENCE,
+    ROOT,
+    lines,
+    output,
+    read,
+    read_line,
+    refused,
+    started,
+    write,
 )
 
 POSTFIX = ROOT / "build-servers/postfix"
@@ -18,7 +27,9 @@ LISTED, UNLISTED = b"OK REJECT listed", b"NOTFOUND "
 
 def postmap(table, *keys):
     Path("postfix").mkdir(exist_ok=True)
-    write("postfix/main.cf", b"mail_owner = daemon\nsetgid_group = mail\ncompatibility_level = 3.6\n")
+    write(
+        "postfix/main.cf", b"mail_owner = daemon\nsetgid_group = mail\ncompatibility_level = 3.6\n"
+    )
     os.utime("postfix/main.cf", (0, 0))  # or Postfix waits for it to settle
     return subprocess.run(
         [POSTFIX / "usr/sbin/postmap", "-c", "postfix", "-q", "-", table],
@@ -64,7 +75,9 @@ def test_the_example_answers_postmap(where):
     environment = {**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"}
     listed = ["spam.example", "Bob@Mail.SPAM.example", '"a b"@xn--bcher-kva.example']
     for _ in range(2):  # the second finds the socket that the first left
-        with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment, bufsize=0) as server:
+        with subprocess.Popen(
+            command, stderr=subprocess.PIPE, env=environment, bufsize=0
+        ) as server:
             try:
                 table = f"socketmap:{address_of(server)}:bl"
                 result = postmap(table, "<>", "ok.spam.example", *listed, "other.example")
@@ -90,7 +103,9 @@ def test_600_connections_follow_every_change():
 
 
 def test_running_out_of_descriptors_only_delays_the_last_clients():
-    with serving(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))) as address:
+    with serving(
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+    ) as address:
         clients = [connect(address) for _ in range(60)]
         for client in clients:
             with client:
