@@ -4,10 +4,13 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Asking the server for its memory takes some microseconds; smaller sizes are left to the check
  * that it makes before each command. */
 enum { LEAST_CHECKED_BYTES = 64 << 10 };
+
+enum { HUGE_PAGE_BYTES = 2 << 20, LEAST_HUGE_BYTES = 32 << 20 };
 
 /* Only the main thread allocates; others only free. */
 static struct {
@@ -50,6 +53,15 @@ bool can_afford(uint64_t size) {
     return !budget.met_filter_limit && (size < LEAST_CHECKED_BYTES || fits_maxmemory(size));
 }
 
+/* On small pages each probe of a large filter also misses the TLB, which doubles its cost. The
+ * advice does nothing where the server has turned huge pages off. */
+static void *with_huge_pages(char *memory, size_t size) {
+    size_t lead = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+    if (memory && size >= LEAST_HUGE_BYTES)
+        madvise(memory + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return memory;
+}
+
 static void *allocate_zeroed(void *context, size_t size) {
     (void)context;
     if (!budget.is_open)
@@ -58,8 +70,8 @@ static void *allocate_zeroed(void *context, size_t size) {
         return NULL;
     budget.bytes += size;
     if (server.TryCalloc)
-        return server.TryCalloc(1, size);
-    void *memory = server.TryAlloc(size);
+        return with_huge_pages(server.TryCalloc(1, size), size);
+    void *memory = with_huge_pages(server.TryAlloc(size), size);
     return memory ? memset(memory, 0, size) : NULL;
 }
 
