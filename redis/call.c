@@ -28,16 +28,13 @@ void reply_ok(const struct call *call) {
     server.ReplyWithSimpleString(call->context, "OK");
 }
 
-bool require_set(const struct call *call) {
-    if (call->value && call->value->set)
-        return true;
+void reply_why_no_set(const struct call *call) {
     if (!call->value)
         reply_error(call, call->is_other_type ? wrong_type : "ERR not found");
     else if (call->value->kind == VALUE_UPLOAD)
         reply_error(call, "ERR the filter is still being loaded by BF.LOADCHUNK");
     else
         reply_error(call, "ERR the filter is sharded; BITSIFT.INFO names the keys of its shards");
-    return false;
 }
 
 bool require_free_key(const struct call *call) {

@@ -172,7 +172,7 @@ void bf_loadchunk(struct call *call) {
         return;
     }
     if (!call->value && (call->is_other_type || iterator != HEADER_NUMBER)) {
-        require_set(call);
+        reply_why_no_set(call);
         return;
     }
     const char *error = iterator == HEADER_NUMBER ? begin_upload(call, bytes, size)

@@ -32,9 +32,17 @@ void open_call_key(struct call *call, String *name, int mode);
 void reply_error(const struct call *call, const char *error);
 void reply_ok(const struct call *call);
 
+void reply_why_no_set(const struct call *call);
+
 /* Each replies with an error and returns false unless the key is as it needs. */
-bool require_set(const struct call *call);
 bool require_free_key(const struct call *call);
+
+static inline bool require_set(const struct call *call) {
+    if (call->value && call->value->set)
+        return true;
+    reply_why_no_set(call);
+    return false;
+}
 
 void store_value(struct call *call, struct value *value);
 

@@ -196,7 +196,7 @@ static bitsift_set *union_of_keys(const struct call *call) {
 
 void native_merge(struct call *call) {
     if (call->is_other_type) {
-        require_set(call);
+        reply_why_no_set(call);
         return;
     }
     open_budget(call->context, 0);
