@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "budget.h"
+#include "settings.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,6 +66,9 @@ static void replicate_creation(const struct call *call, const bitsift_options *o
 bitsift_status create_at_key(struct call *call, bitsift_options options) {
     bitsift_set *set;
     options.allocator = &server_allocator;
+    /* A bitmap's default cap is half the machine's memory, which a replica may not share. */
+    if (options.structure == BITSIFT_BITMAP && !options.max_bytes)
+        options.max_bytes = (uint64_t)settings.max_filter_bytes;
     bitsift_status status = bitsift_create(&options, &set);
     if (status == BITSIFT_OK) {
         store_value(call, value_holding(set));

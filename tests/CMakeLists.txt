@@ -54,7 +54,8 @@ endforeach()
 # The Python package is built by pip, apart from this tree and its sanitizers.
 if(NOT BITSIFT_SANITIZE)
   add_test(NAME python COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-python)
-  set_tests_properties(python PROPERTIES TIMEOUT 1800 ENVIRONMENT "BITSIFT_BUILD=${PROJECT_BINARY_DIR}")
+  set_tests_properties(python PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77
+    ENVIRONMENT "BITSIFT_BUILD=${PROJECT_BINARY_DIR}")
 endif()
 
 add_executable(cache_guard ../examples/cache_guard.c)

@@ -52,14 +52,28 @@ static void hide_in(char *address) {
     memset(start + rest, 0, cut);
 }
 
+/* As -k, -qk or --key. */
+static bool takes_a_key(const char *word) {
+    return !strcmp(word, "--key") ||
+           (word[0] == '-' && !strcmp(word + 1 + strspn(word + 1, "cqvz"), "k"));
+}
+
+/* It may be joined to an option, even a misspelt one; but a key is data, whatever it looks like. */
+static char *address_in(char *word) {
+    if (word[0] != '-')
+        return is_address(word) ? word : NULL;
+    if (!strncmp(word, "--key=", 6) || word[1 + strspn(word + 1, "cqvz")] == 'k')
+        return NULL;
+    while (*word && !is_address(word))
+        word++;
+    return *word ? word : NULL;
+}
+
 void hide_credentials(int argc, char **argv) {
     for (int i = 1; i < argc; i++) {
-        /* It may follow -s or --state=, but the value of -k is data. */
-        char *at = argv[i][0] == '-' && argv[i][1] == 's' ? argv[i] + 2
-                   : !strncmp(argv[i], "--state=", 8)     ? argv[i] + 8
-                                                          : argv[i];
-        if (is_address(at) && strcmp(argv[i - 1], "-k") != 0 && strcmp(argv[i - 1], "--key") != 0)
-            hide_in(at);
+        char *address = takes_a_key(argv[i - 1]) ? NULL : address_in(argv[i]);
+        if (address)
+            hide_in(address);
     }
 }
 

@@ -90,7 +90,7 @@ void remote_upload(const bitsift_set *set, const char *address, bool is_forced) 
     struct transfer transfer = {.remote = remote};
     const redisReply *there = ask(remote, "", "BITSIFT.INFO", &remote->key, NULL);
     if (there->type == REDIS_REPLY_ERROR && strcmp(there->str, "ERR not found") != 0 &&
-        !(is_forced && strncmp(there->str, "WRONGTYPE", 9) == 0))
+        !(is_forced && (strstr(there->str, "WRONGTYPE") || strstr(there->str, "being loaded"))))
         die("%s: %s", address, explain_reply(remote, &remote->request));
     remote->may_replace = true;
     name_draft(remote);

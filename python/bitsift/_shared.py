@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 import redis
 
@@ -37,7 +37,7 @@ class SharedFilter:
         if self._client.info("cluster")["cluster_enabled"]:
             self._client.close()
             self._client = redis.RedisCluster(**settings)
-        key = unquote(parts["key"]).encode()
+        key = unquote_to_bytes(parts["key"])
         if not self._client.exists(key):
             self._reserve(key, capacity, error_rate)
         info = self._client.execute_command("BITSIFT.INFO", key)

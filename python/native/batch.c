@@ -46,6 +46,8 @@ static void raise_at(const struct batch *batch, size_t index, bitsift_status sta
 
 /* False with an exception. */
 static bool flush(struct batch *batch) {
+    if (batch->count == 0)
+        return true;
     bitsift_set *set = idle_set(batch->self);
     bitsift_status status = BITSIFT_OK;
     size_t done = 0;
@@ -104,7 +106,8 @@ static bool run_iterable(struct batch *batch, PyObject *iterable) {
 
 static int64_t integer_at(const Py_buffer *view, bool is_signed, Py_ssize_t index) {
     uint64_t bits = 0;
-    const char *at = (const char *)view->buf + index * view->strides[0];
+    const char *at =
+        (const char *)view->buf + index * (view->strides ? view->strides[0] : view->itemsize);
     if (view->itemsize == sizeof bits)
         memcpy(&bits, at, sizeof bits);
     else

@@ -1,5 +1,6 @@
 import array
 import copy
+import ctypes
 import operator
 import pickle
 import random
@@ -60,6 +61,7 @@ def test_integer_buffers(dtype):
         seen, twin = BloomFilter(keys="int"), BloomFilter(keys="int")
         assert list(seen.add_many(buffer)) == [twin.add(int(value)) for value in buffer]
         assert seen.to_bytes() == twin.to_bytes()
+    assert Bitmap((ctypes.c_int64 * 2)(5, 6)) == {5, 6}
     assert list(Bitmap(array.array("H", [9, 3])).contains_many(range(4))) == [0, 0, 0, 1]
 
 
@@ -122,6 +124,9 @@ def test_saved_sets():
         assert "dropped.example" not in reader
         with pytest.raises(PermissionError):
             reader.add("a.example")
+        reader.update([])
+        with pytest.raises(PermissionError, match="0.example"):
+            reader.update(f"{n}.example" for n in range(5000))
         with pytest.raises(FileExistsError):
             reader.save("s.bsf")
     with pytest.raises(ValueError, match="domain"):

@@ -123,7 +123,8 @@ def test_passwords_are_used_and_never_shown(server):
     for arguments in [
         f"check {wrong}",
         f"dedup --state={wrong}",
-        f"dedup -s{wrong}",
+        f"dedup -vs{wrong}",
+        f"dedup --stat={wrong}",
         wrong,
         f"dedup {wrong}",
         f"info a {wrong}",
@@ -134,6 +135,13 @@ def test_passwords_are_used_and_never_shown(server):
     with started(f"check {server.address('seen', ':s3cret@')}") as process:
         assert ask(process, b"a\n") == b"a\n"
         assert b"s3c" not in Path(f"/proc/{process.pid}/cmdline").read_bytes()
+
+
+def test_a_key_that_looks_like_an_address_is_left_alone():
+    key = "redis://ann@h.test/x"
+    output("create s.bsf -", lines([key]))
+    for options in ("-k ", "-qk ", "-k", "--key=", "--key "):
+        output(f"check s.bsf {options}{key}")
 
 
 @pytest.mark.parametrize("options", ["-n 4M --allow list", "--bitmap"])
