@@ -50,7 +50,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     bitsift_set *loaded, *opened;
     bitsift_status status = bitsift_load_memory(memory.bytes, memory.size, NULL, &loaded);
-    REQUIRE(open_on_demand(&memory, &opened) == status);
+    /* On demand, a bad page checksum shows only when the page is used. */
+    bitsift_status on_demand = open_on_demand(&memory, &opened);
+    REQUIRE(on_demand == status || (on_demand == BITSIFT_OK && status == BITSIFT_ERROR_DAMAGED));
+    if (on_demand != status) {
+        bitsift_may_contain_int(opened, 1);
+        bitsift_free(opened);
+    }
     if (status == BITSIFT_OK) {
         exercise(loaded);
         exercise(opened);
