@@ -40,15 +40,15 @@ static uint64_t read_count(enum option_id id, const char *value, uint64_t least,
     refuse(id, value, wanted);
 }
 
-static unsigned read_choice(enum option_id id, const char *value, const char *const *names) {
+static unsigned read_choice(enum option_id id, const char *value, name_function *name_of) {
+    /* The automatic funnel is had by leaving the option out. */
+    unsigned choice, first = id == OPT_FUNNEL ? BITSIFT_FUNNEL_UTF8 : 0;
+    if (find_name(name_of, value, &choice) && choice >= first)
+        return choice;
     char wanted[128] = "one of";
-    for (unsigned i = 0; names[i]; i++) {
+    for (unsigned i = first; name_of(i); i++) {
         size_t used = strlen(wanted);
-        if (!names[i][0])
-            continue;
-        if (strcmp(value, names[i]) == 0)
-            return i;
-        snprintf(wanted + used, sizeof wanted - used, " %s%s", names[i], names[i + 1] ? "," : "");
+        snprintf(wanted + used, sizeof wanted - used, "%s %s", i > first ? "," : "", name_of(i));
     }
     refuse(id, value, wanted);
 }
@@ -90,15 +90,15 @@ static void read_option(enum option_id id, const char *value, struct arguments *
     case OPT_LIMIT:     arguments->limit = read_count(id, value, 0, UINT64_MAX); break;
     case OPT_SHARDS:    arguments->shards = read_count(id, value, 1, MAX_SHARDS); break;
     case OPT_THREADS:   arguments->threads = (unsigned)read_count(id, value, 1, MAX_THREADS); break;
-    case OPT_OP:        arguments->operation = read_choice(id, value, operation_names); break;
+    case OPT_OP:        arguments->operation = read_choice(id, value, operation_name); break;
     case OPT_FROM:
-    case OPT_TO:        arguments->exchange_format = read_choice(id, value, format_names); break;
+    case OPT_TO:        arguments->exchange_format = read_choice(id, value, format_name); break;
     case OPT_CAPACITY:  set->capacity = read_count(id, value, 1, UINT64_MAX); break;
     case OPT_BITS:      set->bits = read_count(id, value, 1, UINT64_MAX); break;
     case OPT_HASHES:    set->hashes = (uint32_t)read_count(id, value, 1, BITSIFT_MAX_HASHES); break;
-    case OPT_LAYOUT:    set->structure = read_choice(id, value, layout_names); break;
-    case OPT_KEYS:      set->keys = read_choice(id, value, key_kind_names); break;
-    case OPT_FUNNEL:    set->funnel = read_choice(id, value, funnel_names); break;
+    case OPT_LAYOUT:    set->structure = read_choice(id, value, layout_name); break;
+    case OPT_KEYS:      set->keys = read_choice(id, value, bitsift_key_kind_name); break;
+    case OPT_FUNNEL:    set->funnel = read_choice(id, value, bitsift_funnel_name); break;
     case OPT_BITMAP:    set->structure = BITSIFT_BITMAP; break;
     case OPT_NO_GROW:   set->flags |= BITSIFT_NO_GROW; break;
     case OPT_OVERFILL:  set->flags |= BITSIFT_OVERFILL; break;

@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include <stddef.h>
+#include <string.h>
 
 /* clang-format off */
 const struct option_spec option_specs[OPTION_COUNT] = {
@@ -49,8 +49,23 @@ const struct option_spec option_specs[OPTION_COUNT] = {
 };
 /* clang-format on */
 
-const char *const layout_names[] = {"blocked", "classic", NULL};
-const char *const key_kind_names[] = {"text", "url", "domain", "email", "int", NULL};
-const char *const funnel_names[] = {"", "utf8", "bytes", "chars", "int", "long", NULL};
-const char *const operation_names[] = {"or", "and", "xor", "andnot", NULL};
-const char *const format_names[] = {"guava", "bitset", NULL};
+const char *layout_name(unsigned layout) {
+    return layout < BITSIFT_BITMAP ? bitsift_structure_name(layout) : NULL;
+}
+
+const char *operation_name(unsigned operation) {
+    static const char *const names[] = {"or", "and", "xor", "andnot"};
+    return operation <= BITSIFT_ANDNOT ? names[operation] : NULL;
+}
+
+const char *format_name(unsigned format) {
+    static const char *const names[] = {"guava", "bitset"};
+    return format <= FORMAT_BITSET ? names[format] : NULL;
+}
+
+bool find_name(name_function *name_of, const char *word, unsigned *value) {
+    for (*value = 0; name_of(*value); ++*value)
+        if (strcmp(name_of(*value), word) == 0)
+            return true;
+    return false;
+}

@@ -2,7 +2,7 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
-#include <stdint.h>
+#include "bitsift.h"
 
 /* In the order that --help lists them. */
 enum option_id {
@@ -74,10 +74,13 @@ struct option_spec {
 
 extern const struct option_spec option_specs[OPTION_COUNT];
 
-/* The words for the library's enums, in their order and ended by NULL. */
-extern const char *const layout_names[],
-    *const key_kind_names[], *const funnel_names[], *const operation_names[], *const format_names[];
-
 enum format { FORMAT_GUAVA, FORMAT_BITSET };
+
+/* As bitsift_key_kind_name: the word for a value of an enum, or NULL past the last. */
+typedef const char *name_function(unsigned value);
+
+name_function layout_name, operation_name, format_name;
+
+bool find_name(name_function *name_of, const char *word, unsigned *value);
 
 #endif

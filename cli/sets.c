@@ -47,7 +47,7 @@ static void check_options(const bitsift_options *options) {
     bool has_size = options->capacity || options->max_bytes || options->bits;
     if (options->structure == BITSIFT_BITMAP && options->keys && options->keys != BITSIFT_KEYS_INT)
         die("--bitmap holds only integers, so it cannot be used with --keys %s",
-            key_kind_names[options->keys]);
+            bitsift_key_kind_name(options->keys));
     if (!is_classic && (options->bits || options->funnel))
         die("%s needs --layout classic", options->bits ? "--bits" : "--funnel");
     if (is_classic && options->seed)
@@ -148,7 +148,7 @@ void check_agreement(const char *path, const struct arguments *arguments,
         require_agreement(asked->structure == saved->structure, path,
                           GIVEN(arguments, BITMAP) ? "--bitmap" : "--layout", structure);
     require_agreement(!GIVEN(arguments, KEYS) || asked->keys == saved->keys, path, "--keys",
-                      key_kind_names[saved->keys]);
+                      bitsift_key_kind_name(saved->keys));
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, path,
                       "--capacity (-n)", count_phrase(saved->initial_capacity).text);
     require_agreement(asked->error_rate == 0 || asked->error_rate == saved->error_rate, path,

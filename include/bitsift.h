@@ -92,6 +92,12 @@ typedef enum bitsift_funnel {
     BITSIFT_FUNNEL_LONG = 5,  /* longFunnel(); implies BITSIFT_KEYS_INT */
 } bitsift_funnel;
 
+/* The word for a value of each of those enums, such as "blocked", "url" or "utf8". NULL past the
+ * last value, so that counting up from 0 lists them all. */
+const char *bitsift_structure_name(unsigned structure);
+const char *bitsift_key_kind_name(unsigned kind);
+const char *bitsift_funnel_name(unsigned funnel);
+
 enum bitsift_flags {
     /* Saved with the set. */
     BITSIFT_NO_GROW = 1 << 0,        /* at capacity, fail with BITSIFT_ERROR_FULL */

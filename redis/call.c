@@ -6,10 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-const char *const structure_words[] = {"blocked", "classic", "bitmap", NULL};
-const char *const key_kind_words[] = {"text", "url", "domain", "email", "int", NULL};
-const char *const funnel_words[] = {"auto", "utf8", "bytes", "chars", "int", "long", NULL};
-
 static const char wrong_type[] =
     "WRONGTYPE Operation against a key holding the wrong kind of value";
 
@@ -55,8 +51,8 @@ static void replicate_creation(const struct call *call, const bitsift_options *o
     snprintf(seed, sizeof seed, "%" PRIu64, options->seed);
     server.Replicate(
         call->context, "BITSIFT.RESERVE", "sccccccccccclclclclclclcl", call->argv[1], "STRUCTURE",
-        structure_words[options->structure], "KEYS", key_kind_words[options->keys], "FUNNEL",
-        funnel_words[options->funnel], "ERROR", rate, "SEED", seed, "CAPACITY",
+        bitsift_structure_name(options->structure), "KEYS", bitsift_key_kind_name(options->keys),
+        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR", rate, "SEED", seed, "CAPACITY",
         (long long)options->capacity, "MAXBYTES", (long long)options->max_bytes, "EXPANSION",
         (long long)options->growth, "BITS", (long long)options->bits, "HASHES",
         (long long)options->hashes, "GROW", (long long)!(options->flags & BITSIFT_NO_GROW), "GUESS",

@@ -49,9 +49,6 @@ void store_value(struct call *call, struct value *value);
 /* Makes the set at the key and tells replicas every option, so that their settings do not count. */
 bitsift_status create_at_key(struct call *call, bitsift_options options);
 
-/* The words for the library's enums, in their order and ended by NULL. */
-extern const char *const structure_words[], *const key_kind_words[], *const funnel_words[];
-
 /* ---- items.c ---- */
 
 enum { FEW_ITEMS = 512 };

@@ -18,9 +18,9 @@ static bool read_number(const String *text, uint64_t most, uint64_t *number) {
     return size && strspn(digits, "0123456789") == size && !errno && *number <= most;
 }
 
-static bool read_word(const String *text, const char *const *words, uint64_t *index) {
-    for (*index = 0; words[*index]; ++*index)
-        if (is_word(text, words[*index]))
+static bool read_word(const String *text, const char *(*name_of)(unsigned), uint64_t *value) {
+    for (*value = 0; name_of((unsigned)*value); ++*value)
+        if (is_word(text, name_of((unsigned)*value)))
             return true;
     return false;
 }
@@ -37,11 +37,11 @@ static bool read_option(const String *name, const String *value, bitsift_options
         return read_number(value, LLONG_MAX, &options->max_bytes);
     if (is_word(name, "BITS"))
         return read_number(value, LLONG_MAX, &options->bits);
-    if (is_word(name, "STRUCTURE") && read_word(value, structure_words, &number))
+    if (is_word(name, "STRUCTURE") && read_word(value, bitsift_structure_name, &number))
         options->structure = (bitsift_structure)number;
-    else if (is_word(name, "KEYS") && read_word(value, key_kind_words, &number))
+    else if (is_word(name, "KEYS") && read_word(value, bitsift_key_kind_name, &number))
         options->keys = (bitsift_key_kind)number;
-    else if (is_word(name, "FUNNEL") && read_word(value, funnel_words, &number))
+    else if (is_word(name, "FUNNEL") && read_word(value, bitsift_funnel_name, &number))
         options->funnel = (bitsift_funnel)number;
     else if (is_word(name, "EXPANSION") && read_number(value, UINT32_MAX, &number))
         options->growth = (uint32_t)number;
@@ -240,9 +240,9 @@ static void reply_set_info(const struct call *call, bool measures) {
     char seed[24];
     snprintf(seed, sizeof seed, "%" PRIu64, info.seed);
     server.ReplyWithMap(call->context, FIELDS + (measures ? 2 : 0));
-    reply_word(call, "structure", structure_words[info.structure]);
-    reply_word(call, "keys", key_kind_words[info.keys]);
-    reply_word(call, "funnel", funnel_words[info.funnel]);
+    reply_word(call, "structure", bitsift_structure_name(info.structure));
+    reply_word(call, "keys", bitsift_key_kind_name(info.keys));
+    reply_word(call, "funnel", bitsift_funnel_name(info.funnel));
     reply_word(call, "seed", seed);
     reply_real(call, "error_rate", info.error_rate);
     reply_number(call, "count", info.count);

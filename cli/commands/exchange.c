@@ -93,7 +93,7 @@ static void check_exportable(bitsift_set *set, const char *path, bool is_guava) 
             path);
     if (info.keys != BITSIFT_KEYS_TEXT && info.keys != BITSIFT_KEYS_INT)
         warning("%s: Guava will find only keys in the normal form of --keys %s", path,
-                key_kind_names[info.keys]);
+                bitsift_key_kind_name(info.keys));
 }
 
 static int export(const struct arguments *arguments) {

@@ -27,7 +27,7 @@ static void begin_json(const bitsift_info *info) {
     bool is_bitmap = info->structure == BITSIFT_BITMAP;
     printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
            ", \"error_rate\": %s, \"bytes\": %" PRIu64,
-           is_bitmap ? "bitmap" : "bloom", key_kind_names[info->keys],
+           is_bitmap ? "bitmap" : "bloom", bitsift_key_kind_name(info->keys),
            is_bitmap ? BITSIFT_BITMAP_MAX + 1 : info->capacity, json_number(info->error_rate).text,
            info->bytes);
     if (info->max_bytes)
@@ -36,10 +36,10 @@ static void begin_json(const bitsift_info *info) {
         return;
     printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
            ", \"grows\": %s",
-           layout_names[info->structure], info->lines, info->hashes, info->seed,
+           layout_name(info->structure), info->lines, info->hashes, info->seed,
            json_boolean(!(info->flags & BITSIFT_NO_GROW)));
     if (info->funnel)
-        printf(", \"funnel\": \"%s\"", funnel_names[info->funnel]);
+        printf(", \"funnel\": \"%s\"", bitsift_funnel_name(info->funnel));
 }
 
 static void print_shape(const bitsift_info *info) {
@@ -47,12 +47,12 @@ static void print_shape(const bitsift_info *info) {
         printf("structure:   bitmap, exact\n");
     else if (info->structure == BITSIFT_CLASSIC)
         printf("structure:   Bloom filter, classic layout: %s bits, %u hashes, %s funnel\n",
-               count_phrase(info->bytes * 8).text, info->hashes, funnel_names[info->funnel]);
+               count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
     else
         printf(
             "structure:   Bloom filter, blocked layout: %u cache line%s a key, %u bits in each\n",
             info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
-    printf("keys:        %s\n", key_kind_names[info->keys]);
+    printf("keys:        %s\n", bitsift_key_kind_name(info->keys));
     printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
            count_phrase(info->bytes).text);
     if (info->capacity)

@@ -61,7 +61,7 @@ static int run(const struct arguments *arguments) {
         is_in_place ? open_set(out, arguments, BITSIFT_WRITE) : copy_of(base_path, arguments);
     if (arguments->operation != BITSIFT_OR && !bitsift_bitmap_of(set))
         die("%s: --op %s needs bitmaps; Bloom filters have only a union", base_path,
-            operation_names[arguments->operation]);
+            operation_name(arguments->operation));
     int exit_status = 0;
     for (size_t i = 1; i < arguments->operand_count && !exit_status; i++)
         if (i != base)

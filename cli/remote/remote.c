@@ -29,12 +29,13 @@ static const char *text_in(const struct remote *remote, const char *label) {
     return expect(remote, field(remote->request.reply, label), REDIS_REPLY_STRING)->str;
 }
 
-/* One past the last name for any other word, which is how "bitmap" follows the layouts. */
-static unsigned index_in(const char *const *names, const char *word) {
-    unsigned index = 0;
-    while (names[index] && strcmp(names[index], word) != 0)
-        index++;
-    return index;
+static unsigned choice_in(const struct remote *remote, const char *label, name_function *name_of) {
+    const char *word = text_in(remote, label);
+    unsigned choice;
+    if (!find_name(name_of, word, &choice))
+        die("%s: the set has %s %s, from a later version of bitsift; upgrade to use it",
+            remote->name, label, quoted_phrase(word, strlen(word)).text);
+    return choice;
 }
 
 static void free_parts(struct remote *remote) {
@@ -78,9 +79,8 @@ static void reserve_key(struct remote *remote, struct placed_key *key,
     char rate[32];
     snprintf(rate, sizeof rate, "%.17g", options->error_rate);
     ask(remote, tolerated, "BITSIFT.RESERVE", key, "STRUCTURE",
-        options->structure == BITSIFT_BITMAP ? "bitmap" : layout_names[options->structure], "KEYS",
-        key_kind_names[options->keys], "FUNNEL",
-        options->funnel ? funnel_names[options->funnel] : "auto", "ERROR", rate, "SEED",
+        bitsift_structure_name(options->structure), "KEYS", bitsift_key_kind_name(options->keys),
+        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR", rate, "SEED",
         digits(options->seed).text, "CAPACITY", digits(options->capacity).text, "MAXBYTES",
         digits(options->max_bytes).text, "BITS", digits(options->bits).text, "HASHES",
         digits(options->hashes).text, "GROW", options->flags & BITSIFT_NO_GROW ? "0" : "1", "GUESS",
@@ -173,13 +173,9 @@ void remote_close(struct remote *remote) {
 
 /* From the reply to BITSIFT.INFO on one part. */
 static void add_part(const struct remote *remote, bitsift_info *info) {
-    info->structure = index_in(layout_names, text_in(remote, "structure"));
-    info->keys = index_in(key_kind_names, text_in(remote, "keys"));
-    if (info->keys > BITSIFT_KEYS_INT)
-        die("%s: the set has a key kind of a later version of bitsift", remote->name);
-    if (info->structure == BITSIFT_CLASSIC)
-        info->funnel =
-            index_in(funnel_names, text_in(remote, "funnel")) % (BITSIFT_FUNNEL_LONG + 1);
+    info->structure = choice_in(remote, "structure", bitsift_structure_name);
+    info->keys = choice_in(remote, "keys", bitsift_key_kind_name);
+    info->funnel = choice_in(remote, "funnel", bitsift_funnel_name);
     info->seed = strtoull(text_in(remote, "seed"), NULL, 10);
     info->error_rate = strtod(text_in(remote, "error_rate"), NULL);
     info->flags = number_in(remote, "grows") ? 0 : BITSIFT_NO_GROW;

@@ -4,7 +4,8 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Self, SupportsIndex
 
-from ._options import STRUCTURES, Format, Operation, Options, whole
+from ._native import STRUCTURES
+from ._options import Format, Operation, Options, whole
 from ._sets import BaseSet, Key, Mode, Path
 
 _BITMAP = Options(structure=STRUCTURES.index("bitmap"))

@@ -2,20 +2,8 @@
 
 from typing import Self
 
-from ._options import (
-    FUNNELS,
-    KEY_KINDS,
-    LAYOUTS,
-    Flag,
-    Format,
-    Funnel,
-    KeyKind,
-    Layout,
-    Options,
-    choice,
-    rate,
-    whole,
-)
+from ._native import FUNNELS, KEY_KINDS
+from ._options import LAYOUTS, Flag, Format, Funnel, KeyKind, Layout, Options, choice, rate, whole
 from ._sets import BaseSet, Key, Mode, Path
 
 

@@ -8,6 +8,9 @@ _K = TypeVar("_K")
 _V = TypeVar("_V")
 
 version: str
+STRUCTURES: list[str]
+KEY_KINDS: list[str]
+FUNNELS: list[str]
 
 class Set:
     def __contains__(self, key: object, /) -> bool: ...

@@ -2,16 +2,16 @@
 
 import enum
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias
 
+from ._native import STRUCTURES
+
+# Only for type checkers: a word is checked and numbered by the library's own lists.
 KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int"]
 Layout: TypeAlias = Literal["blocked", "classic"]
 Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 
-KEY_KINDS: tuple[str, ...] = get_args(KeyKind)
-FUNNELS: tuple[str, ...] = get_args(Funnel)
-LAYOUTS: tuple[str, ...] = get_args(Layout)
-STRUCTURES = (*LAYOUTS, "bitmap")
+LAYOUTS = STRUCTURES[: STRUCTURES.index("bitmap")]
 
 
 class Flag(enum.IntFlag):

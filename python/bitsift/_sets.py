@@ -1,13 +1,13 @@
 """What a filter and a bitmap have in common."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from types import TracebackType
 from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex, TypeAlias
 
 from . import _native
 from ._errors import DamagedError
-from ._options import KEY_KINDS, STRUCTURES, Flag, Format, Options, choice
+from ._options import Flag, Format, Options, choice
 
 Key: TypeAlias = str | bytes | bytearray | memoryview | SupportsIndex
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -28,7 +28,7 @@ class Info(NamedTuple):
 
 
 class BaseSet(_native.Set):
-    _structures: ClassVar[tuple[str, ...]]
+    _structures: ClassVar[Sequence[str]]
     _commits_on_exit = False
 
     @classmethod
@@ -69,7 +69,7 @@ class BaseSet(_native.Set):
     @property
     def info(self) -> Info:
         structure, keys, *rest = self._describe()
-        return Info._make([STRUCTURES[structure], KEY_KINDS[keys], *rest])
+        return Info._make([_native.STRUCTURES[structure], _native.KEY_KINDS[keys], *rest])
 
     def update(self, *batches: Iterable[Key]) -> None:
         """Adds the keys of each iterable or integer buffer."""

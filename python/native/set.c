@@ -189,6 +189,20 @@ static PyType_Spec set_spec = {"bitsift._native.Set", sizeof(Set), 0,
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bitsift._native", .m_size = -1};
 
+/* A list of an enum's words, in the order of its values. False with an exception. */
+static bool add_names(PyObject *module, const char *label, const char *(*name_of)(unsigned)) {
+    PyObject *names = PyList_New(0);
+    for (unsigned value = 0; names && name_of(value); value++) {
+        PyObject *name = PyUnicode_FromString(name_of(value));
+        if (!name || PyList_Append(names, name) < 0)
+            Py_CLEAR(names);
+        Py_XDECREF(name);
+    }
+    bool is_added = names && PyModule_AddObjectRef(module, label, names) == 0;
+    Py_XDECREF(names);
+    return is_added;
+}
+
 __attribute__((visibility("default"))) PyObject *PyInit__native(void);
 
 PyObject *PyInit__native(void) {
@@ -197,6 +211,9 @@ PyObject *PyInit__native(void) {
     set_type = guard_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
     if (!set_type || PyModule_AddType(module, set_type) < 0 ||
         PyModule_AddType(module, (PyTypeObject *)guard_type) < 0 ||
+        !add_names(module, "STRUCTURES", bitsift_structure_name) ||
+        !add_names(module, "KEY_KINDS", bitsift_key_kind_name) ||
+        !add_names(module, "FUNNELS", bitsift_funnel_name) ||
         PyModule_AddStringConstant(module, "version", bitsift_version()) < 0)
         Py_CLEAR(module);
     Py_XDECREF(guard_type);

@@ -8,9 +8,8 @@
 
 static bool in_range(const bitsift_options *options) {
     double rate = options->error_rate;
-    return (unsigned)options->structure <= BITSIFT_BITMAP &&
-           (unsigned)options->keys <= BITSIFT_KEYS_INT &&
-           (unsigned)options->funnel <= BITSIFT_FUNNEL_LONG &&
+    return bitsift_structure_name(options->structure) && bitsift_key_kind_name(options->keys) &&
+           bitsift_funnel_name(options->funnel) &&
            (rate == 0 || (rate >= BITSIFT_MIN_ERROR_RATE && rate < 1)) &&
            options->hashes <= BITSIFT_MAX_HASHES &&
            !(options->flags & ~(uint32_t)(BS_SAVED_FLAGS | BS_HANDLE_FLAGS | BS_FILE_FLAGS)) &&

@@ -28,8 +28,8 @@ static bitsift_status read_next(struct reading *reading, void *into, size_t size
 }
 
 static bitsift_status adopt_options(bitsift_set *set, const struct bs_stored_options *stored) {
-    if (stored->structure > BITSIFT_BITMAP || stored->keys > BITSIFT_KEYS_INT ||
-        stored->funnel > BITSIFT_FUNNEL_LONG || stored->flags & ~BS_SAVED_FLAGS)
+    if (!bitsift_structure_name(stored->structure) || !bitsift_key_kind_name(stored->keys) ||
+        !bitsift_funnel_name(stored->funnel) || stored->flags & ~BS_SAVED_FLAGS)
         return BITSIFT_ERROR_NEWER;
     bitsift_options given = {.struct_size = sizeof given,
                              .structure = stored->structure,

@@ -7,10 +7,11 @@ import random
 import subprocess
 import sys
 import threading
+import typing
 
 import numpy
 import pytest
-from bitsift import Bitmap, BloomFilter, DamagedError, FullError
+from bitsift import Bitmap, BloomFilter, DamagedError, FullError, _native, _options
 from support import ROOT, lines, output, read, write
 
 
@@ -226,3 +227,9 @@ def test_pip_installs_it_in_a_fresh_environment(source):
     subprocess.run(["fresh/bin/pip", "install", "--quiet", origin], check=True)
     script = write("use.py", b"import bitsift; print(3 in bitsift.Bitmap([3]))")
     assert subprocess.check_output(["fresh/bin/python", script]) == b"True\n"
+
+
+def test_the_type_hints_have_the_librarys_words():
+    assert list(typing.get_args(_options.KeyKind)) == _native.KEY_KINDS
+    assert list(typing.get_args(_options.Funnel)) == _native.FUNNELS
+    assert [*typing.get_args(_options.Layout), "bitmap"] == _native.STRUCTURES

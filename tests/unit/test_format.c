@@ -233,6 +233,15 @@ TEST(the_approximate_count_is_guavas) {
     }
 }
 
+TEST(each_enum_has_names_up_to_its_last_value) {
+    assert_string_equal(bitsift_structure_name(BITSIFT_BITMAP), "bitmap");
+    assert_string_equal(bitsift_key_kind_name(BITSIFT_KEYS_INT), "int");
+    assert_string_equal(bitsift_funnel_name(BITSIFT_FUNNEL_LONG), "long");
+    assert_null(bitsift_structure_name(BITSIFT_BITMAP + 1));
+    assert_null(bitsift_key_kind_name(BITSIFT_KEYS_INT + 1));
+    assert_null(bitsift_funnel_name(BITSIFT_FUNNEL_LONG + 1));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streams_may_move_few_bytes_and_never_hold_a_second_copy),
@@ -242,6 +251,7 @@ int main(void) {
         cmocka_unit_test(a_later_format_is_told_from_damage),
         cmocka_unit_test(a_guava_header_without_its_words_allocates_nothing),
         cmocka_unit_test(the_approximate_count_is_guavas),
+        cmocka_unit_test(each_enum_has_names_up_to_its_last_value),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
 }

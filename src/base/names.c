@@ -1,0 +1,19 @@
+/* The one list of each enum's values. */
+#include "bitsift.h"
+
+#define NAME_IN(names, value) ((value) < sizeof(names) / sizeof *(names) ? (names)[value] : NULL)
+
+const char *bitsift_structure_name(unsigned structure) {
+    static const char *const names[] = {"blocked", "classic", "bitmap"};
+    return NAME_IN(names, structure);
+}
+
+const char *bitsift_key_kind_name(unsigned kind) {
+    static const char *const names[] = {"text", "url", "domain", "email", "int"};
+    return NAME_IN(names, kind);
+}
+
+const char *bitsift_funnel_name(unsigned funnel) {
+    static const char *const names[] = {"auto", "utf8", "bytes", "chars", "int", "long"};
+    return NAME_IN(names, funnel);
+}
