@@ -2,23 +2,15 @@
 
 #include <string.h>
 
-static ptrdiff_t read_input(void *context, void *buffer, size_t size) {
-    struct input *input = context;
-    size = size < input->size ? size : input->size;
-    memcpy(buffer, input->data, size);
-    *input = (struct input){input->data + size, input->size - size};
+static ptrdiff_t match(void *context, const void *buffer, size_t size) {
+    bitsift_key *expected = context;
+    REQUIRE(size <= expected->size && memcmp(buffer, expected->data, size) == 0);
+    *expected = (bitsift_key){(const char *)expected->data + size, expected->size - size};
     return (ptrdiff_t)size;
 }
 
-static ptrdiff_t match_input(void *context, const void *buffer, size_t size) {
-    struct input *input = context;
-    REQUIRE(size <= input->size && memcmp(buffer, input->data, size) == 0);
-    *input = (struct input){input->data + size, input->size - size};
-    return (ptrdiff_t)size;
-}
-
-bitsift_stream stream_over(struct input *input) {
-    return (bitsift_stream){read_input, match_input, input, input->size};
+bitsift_stream matching_stream(bitsift_key *expected) {
+    return (bitsift_stream){.write = match, .context = expected};
 }
 
 /* A file can claim any capacity or growth, and growing from that can ask for terabytes. */
@@ -38,13 +30,13 @@ static void add_and_find(bitsift_set *set) {
 }
 
 static void save_and_load(const bitsift_set *set) {
-    struct input saved = {NULL, bitsift_saved_size(set)};
+    bitsift_key saved = {NULL, bitsift_saved_size(set)};
     uint8_t *bytes = malloc(saved.size);
     bitsift_set *loaded;
     saved.data = bytes;
     REQUIRE(bitsift_save_memory(set, bytes, saved.size) == BITSIFT_OK);
     REQUIRE(bitsift_load_memory(bytes, saved.size, NULL, &loaded) == BITSIFT_OK);
-    bitsift_stream same = stream_over(&saved);
+    bitsift_stream same = matching_stream(&saved);
     REQUIRE(bitsift_save(loaded, &same) == BITSIFT_OK && saved.size == 0);
     bitsift_free(loaded);
     free(bytes);

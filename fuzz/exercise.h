@@ -10,13 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 #define REQUIRE(condition) ((condition) ? (void)0 : abort())
 
-struct input {
-    const uint8_t *data;
-    size_t size;
-};
-
-/* Reads from the input, or requires that what is written equals it. Either moves it on. */
-bitsift_stream stream_over(struct input *input);
+/* Requires that what is written equals the bytes of `*expected`, which moves on past them. */
+bitsift_stream matching_stream(bitsift_key *expected);
 
 /* Uses a set that was loaded from untrusted bytes in every way, checks the promises, and frees it.
  */

@@ -6,8 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         return 0;
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     options.funnel = (bitsift_funnel)(1 + data[0] % BITSIFT_FUNNEL_LONG);
-    struct input in = {data + 1, size - 1}, out = in;
-    bitsift_stream reading = stream_over(&in), writing = stream_over(&out);
+    bitsift_key in = {data + 1, size - 1}, out = in;
+    bitsift_stream reading = bitsift_memory_stream(&in), writing = matching_stream(&out);
     bitsift_set *set;
     if (bitsift_import_guava(&reading, &options, &set) < 0)
         return 0;

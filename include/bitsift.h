@@ -316,6 +316,9 @@ typedef struct bitsift_stream {
     uint64_t length;
 } bitsift_stream;
 
+/* Reads the bytes of `*unread`, which must outlive the stream and moves on past each read. */
+bitsift_stream bitsift_memory_stream(bitsift_key *unread);
+
 bitsift_status bitsift_save(const bitsift_set *set, const bitsift_stream *stream);
 bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options *options,
                             bitsift_set **set);

@@ -2,7 +2,6 @@
 #include "native.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum format { NATIVE, GUAVA, BITSET };
@@ -92,19 +91,7 @@ PyObject *set_refresh(PyObject *self, PyObject *unused) {
     return run_on_file(self, bitsift_refresh, bool_or_error);
 }
 
-struct cursor {
-    char *at;
-    size_t left;
-};
-
-static ptrdiff_t read_bytes(void *context, void *buffer, size_t size) {
-    struct cursor *cursor = context;
-    size = size < cursor->left ? size : cursor->left;
-    memcpy(buffer, cursor->at, size);
-    *cursor = (struct cursor){cursor->at + size, cursor->left - size};
-    return (ptrdiff_t)size;
-}
-
+/* Returns the number of bytes left unread. */
 PyObject *set_load(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
     int format;
@@ -115,55 +102,54 @@ PyObject *set_load(PyObject *object, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "iy#O&", &format, &data, &size, read_options, &options) ||
         !is_unmade(self))
         return NULL;
-    struct cursor cursor = {(char *)data, (size_t)size};
-    bitsift_stream stream = {.read = read_bytes, .context = &cursor, .length = cursor.left};
+    bitsift_key unread = {data, (size_t)size};
+    bitsift_stream stream = bitsift_memory_stream(&unread);
     WITHOUT_GIL(self, NULL,
                 status = (format == GUAVA    ? bitsift_import_guava
                           : format == BITSET ? bitsift_import_bitset
                                              : bitsift_load)(&stream, &options, &self->set));
-    return status < 0 ? raise_status(status, NULL) : PyLong_FromSize_t(cursor.left);
+    return status < 0 ? raise_status(status, NULL) : PyLong_FromSize_t(unread.size);
 }
 
+struct dump {
+    char *bytes; /* NULL to learn only the size */
+    size_t size;
+};
+
 static ptrdiff_t write_bytes(void *context, const void *buffer, size_t size) {
-    struct cursor *cursor = context;
-    if (size > cursor->left)
-        return -1;
-    memcpy(cursor->at, buffer, size);
-    *cursor = (struct cursor){cursor->at + size, cursor->left - size};
+    struct dump *dump = context;
+    if (dump->bytes)
+        memcpy(dump->bytes + dump->size, buffer, size);
+    dump->size += size;
     return (ptrdiff_t)size;
 }
 
-static uint64_t dump_size(bitsift_set *set, enum format format) {
-    enum { GUAVA_HEADER_BYTES = 6, MOST_BITSET_BYTES = 1 << 28 };
-    if (format == NATIVE)
-        return bitsift_saved_size(set);
-    bitsift_info info = BITSIFT_INFO_INIT;
-    bitsift_describe(set, &info);
-    if (format == GUAVA)
-        return info.structure == BITSIFT_CLASSIC ? GUAVA_HEADER_BYTES + info.bytes : 0;
-    uint64_t size =
-        bitsift_bitmap_of(set) ? bitsift_bitmap_to_bytes(bitsift_bitmap_of(set), NULL, 0) : 0;
-    return size > MOST_BITSET_BYTES ? 0 : size; /* the export then says why not */
-}
-
-PyObject *set_dump(PyObject *self, PyObject *arguments) {
-    int format;
-    bitsift_set *set = PyArg_ParseTuple(arguments, "i", &format) ? idle_set((Set *)self) : NULL;
-    PyObject *bytes =
-        set ? PyBytes_FromStringAndSize(NULL, (Py_ssize_t)dump_size(set, (enum format)format))
-            : NULL;
-    if (!bytes)
-        return NULL;
-    struct cursor cursor = {PyBytes_AsString(bytes), (size_t)PyBytes_Size(bytes)};
-    bitsift_stream stream = {.write = write_bytes, .context = &cursor};
+/* The set must be idle. False with an exception. */
+static bool write_dump(Set *self, int format, struct dump *dump) {
+    bitsift_stream stream = {.write = write_bytes, .context = dump};
     bitsift_status status;
-    WITHOUT_GIL((Set *)self, NULL,
+    WITHOUT_GIL(self, NULL,
                 status = (format == GUAVA    ? bitsift_export_guava
                           : format == BITSET ? bitsift_export_bitset
-                                             : bitsift_save)(set, &stream));
-    if (status == BITSIFT_OK)
-        return bytes;
-    raise_status(status, NULL);
-    Py_DECREF(bytes);
-    return NULL;
+                                             : bitsift_save)(self->set, &stream));
+    if (status < 0)
+        raise_status(status, NULL);
+    return status == BITSIFT_OK;
+}
+
+/* No Python code runs between sizing and writing, so the set cannot change. */
+PyObject *set_dump(PyObject *object, PyObject *arguments) {
+    Set *self = (Set *)object;
+    int format;
+    struct dump sizing = {0};
+    if (!PyArg_ParseTuple(arguments, "i", &format) || !idle_set(self))
+        return NULL;
+    if (format == NATIVE)
+        sizing.size = bitsift_saved_size(self->set);
+    else if (!write_dump(self, format, &sizing))
+        return NULL;
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)sizing.size);
+    if (bytes && !write_dump(self, format, &(struct dump){PyBytes_AsString(bytes), 0}))
+        Py_CLEAR(bytes);
+    return bytes;
 }

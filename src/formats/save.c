@@ -103,19 +103,9 @@ bitsift_status bitsift_save_memory(const bitsift_set *set, void *buffer, size_t 
     return size < needed ? BITSIFT_ERROR_ARGUMENT : bitsift_save_part(set, 0, buffer, needed);
 }
 
-static ptrdiff_t read_from_memory(void *context, void *buffer, size_t size) {
-    bitsift_key *rest = context;
-    size = bs_min(size, rest->size);
-    if (size) {
-        memcpy(buffer, rest->data, size);
-        *rest = (bitsift_key){(const char *)rest->data + size, rest->size - size};
-    }
-    return (ptrdiff_t)size;
-}
-
 bitsift_status bitsift_load_memory(const void *buffer, size_t size, const bitsift_options *options,
                                    bitsift_set **set) {
-    bitsift_key rest = {buffer, size};
-    bitsift_stream stream = {.read = read_from_memory, .context = &rest, .length = size};
+    bitsift_key unread = {buffer, size};
+    bitsift_stream stream = bitsift_memory_stream(&unread);
     return bitsift_load(&stream, options, set);
 }

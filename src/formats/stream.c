@@ -3,7 +3,23 @@
 #include "base/arithmetic.h"
 #include "base/status.h"
 
+#include <string.h>
+
 enum { MAX_PIECE_BYTES = 1 << 20 };
+
+static ptrdiff_t read_memory(void *context, void *buffer, size_t size) {
+    bitsift_key *unread = context;
+    size = bs_min(size, unread->size);
+    if (size) {
+        memcpy(buffer, unread->data, size);
+        *unread = (bitsift_key){(const char *)unread->data + size, unread->size - size};
+    }
+    return (ptrdiff_t)size;
+}
+
+bitsift_stream bitsift_memory_stream(bitsift_key *unread) {
+    return (bitsift_stream){.read = read_memory, .context = unread, .length = unread->size};
+}
 
 bitsift_status bs_stream_read_some(const bitsift_stream *stream, void *into, size_t size,
                                    size_t *got) {
