@@ -1,6 +1,7 @@
 #include "arguments.h"
 
 #include "quantities.h"
+#include "remote/remote.h"
 #include "report.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@
 #include <string.h>
 #include <sys/random.h>
 
-enum { MAX_SHARDS = 16384, MAX_THREADS = 256, MOST_DEFAULT_THREADS = 16, LONG_ONLY = 256 };
+enum { MAX_THREADS = 256, MOST_DEFAULT_THREADS = 16, LONG_ONLY = 256 };
 
 static struct phrase option_phrase(enum option_id id) {
     struct phrase phrase;

@@ -27,7 +27,7 @@ void reply_ok(const struct call *call) {
 
 void reply_why_no_set(const struct call *call) {
     if (!call->value)
-        reply_error(call, call->is_other_type ? wrong_type : "ERR not found");
+        reply_error(call, call->is_other_type ? wrong_type : REPLY_NOT_FOUND);
     else if (call->value->kind == VALUE_UPLOAD)
         reply_error(call, "ERR the filter is still being loaded by BF.LOADCHUNK");
     else
@@ -36,7 +36,7 @@ void reply_why_no_set(const struct call *call) {
 
 bool require_free_key(const struct call *call) {
     if (call->value || call->is_other_type)
-        reply_error(call, call->value ? "ERR item exists" : wrong_type);
+        reply_error(call, call->value ? REPLY_EXISTS : wrong_type);
     return !call->value && !call->is_other_type;
 }
 

@@ -8,16 +8,7 @@
 
 enum { CHUNK_BYTES = 16 << 20, HEADER_NUMBER = 1, FIRST_NUMBER = 2, NUMBER_BITS = 20 };
 
-struct header {
-    char magic[8];
-    uint64_t total;
-};
-
 static const char bad_data[] = "ERR received bad data";
-
-static struct header header_for(uint64_t total) {
-    return (struct header){{'B', 'I', 'T', 'S', 'I', 'F', 'T', '1'}, total};
-}
 
 static uint64_t number_of(long long iterator) {
     return (uint64_t)iterator % (1 << NUMBER_BITS);
@@ -38,8 +29,8 @@ static void emit_chunk(IO *io, String *name, uint64_t number, const void *bytes,
 }
 
 void emit_chunks(IO *io, String *name, const struct value *value) {
-    struct header header =
-        header_for(value->set ? bitsift_saved_size(value->set) : value->upload.total);
+    struct dump_header header =
+        dump_header_for(value->set ? bitsift_saved_size(value->set) : value->upload.total);
     uint64_t number = FIRST_NUMBER;
     emit_chunk(io, name, HEADER_NUMBER, &header, sizeof header);
     for (const struct piece *piece = value->upload.first; piece; piece = piece->next)
@@ -68,7 +59,7 @@ void bf_scandump(struct call *call) {
     if (server.StringToLongLong(call->argv[2], &iterator) != SERVER_OK) {
         reply_error(call, "Second argument must be numeric");
     } else if (iterator == 0) {
-        struct header header = header_for(bitsift_saved_size(value->set));
+        struct dump_header header = dump_header_for(bitsift_saved_size(value->set));
         reply_chunk(call, HEADER_NUMBER, &header, sizeof header);
     } else if (iterator < 0 || number_of(iterator) == 0) {
         reply_chunk(call, 0, "", 0);
@@ -95,14 +86,14 @@ static bool is_redisbloom_header(const char *bytes, size_t size) {
 
 /* Each of these returns an error, or NULL. */
 static const char *begin_upload(struct call *call, const char *bytes, size_t size) {
-    struct header header;
+    struct dump_header header;
     if (is_redisbloom_header(bytes, size))
         return "ERR this is a RedisBloom dump; its hash differs from bitsift's and a Bloom filter "
                "cannot be rehashed, so add the items again";
     if (call->value || size != sizeof header)
         return bad_data;
     memcpy(&header, bytes, size);
-    if (memcmp(header.magic, header_for(0).magic, sizeof header.magic) != 0 || !header.total)
+    if (memcmp(header.magic, dump_header_for(0).magic, sizeof header.magic) != 0 || !header.total)
         return bad_data;
     if (!can_afford(header.total))
         return error_for(BITSIFT_ERROR_MEMORY);

@@ -3,12 +3,11 @@
 #define VALUE_H
 
 #include "bitsift.h"
+#include "protocol.h"
 #include "server.h"
 
 /* These numbers are in RDB files. */
 enum value_kind { VALUE_SET = 0, VALUE_UPLOAD = 1, VALUE_SHARDS = 2 };
-
-enum { MAX_SHARDS = 16384 };
 
 struct piece {
     struct piece *next;

@@ -97,7 +97,7 @@ bool remote_exists(const char *address) {
 struct remote *remote_open(const char *address, const bitsift_options *options) {
     struct remote *remote = begin_session(address);
     if (options)
-        reserve_key(remote, &remote->key, options, "ERR item exists"); /* another may be first */
+        reserve_key(remote, &remote->key, options, REPLY_EXISTS); /* another may be first */
     ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
     learn_parts(remote, remote->request.reply);
     remote->kind = remote_describe(remote, false).info.keys;

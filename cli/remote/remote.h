@@ -3,6 +3,7 @@
 #ifndef REMOTE_H
 #define REMOTE_H
 
+#include "../../redis/protocol.h"
 #include "batch.h"
 
 struct remote;

@@ -85,20 +85,19 @@ static void write_requests(struct remote *remote, const char *command, struct pl
 static struct remote_failure read_reply(const struct remote *remote, const struct request *request,
                                         const struct routed_key *keys, size_t count,
                                         uint8_t *answers) {
-    static const char malformed[] = "the server's reply is not what bitsift's module sends";
     const redisReply *reply = request->reply;
     if (reply->type == REDIS_REPLY_ERROR)
         return (struct remote_failure){BITSIFT_ERROR_IO, 0, explain_reply(remote, request)};
     const redisReply *digits =
         reply->type == REDIS_REPLY_ARRAY && reply->elements ? reply->element[0] : NULL;
     if (!digits || !digits->str || digits->len > count || strspn(digits->str, "01") != digits->len)
-        return (struct remote_failure){BITSIFT_ERROR_IO, 0, malformed};
+        return (struct remote_failure){BITSIFT_ERROR_IO, 0, malformed_reply};
     for (size_t i = 0; i < digits->len; i++)
         answers[keys[i].index] = (uint8_t)(digits->str[i] - '0');
     if (digits->len == count)
         return (struct remote_failure){BITSIFT_OK, count, NULL};
     if (reply->elements < 3 || reply->element[1]->integer >= 0 || !reply->element[2]->str)
-        return (struct remote_failure){BITSIFT_ERROR_IO, digits->len, malformed};
+        return (struct remote_failure){BITSIFT_ERROR_IO, digits->len, malformed_reply};
     bitsift_status status = (bitsift_status)reply->element[1]->integer;
     /* Only the server knows which of its limits was met. */
     return (struct remote_failure){status == BITSIFT_ERROR_MEMORY ? BITSIFT_ERROR_IO : status,

@@ -9,6 +9,8 @@
 
 enum { MOST_ARGUMENTS = 32 };
 
+const char malformed_reply[] = "the server's reply is not what bitsift's module sends";
+
 struct remote *begin_session(const char *address) {
     struct remote *remote = resize(NULL, sizeof *remote);
     *remote = (struct remote){.name = address, .address = parse_address(address)};
@@ -43,14 +45,14 @@ const char *explain_reply(const struct remote *remote, const struct request *req
                "bitsift-redis.so";
     if (strncmp(error, "NOAUTH", 6) == 0)
         return "the server needs a password, in the address or in BITSIFT_REDIS_PASSWORD";
-    if (is_own_key && strcmp(error, "ERR not found") == 0)
+    if (is_own_key && strcmp(error, REPLY_NOT_FOUND) == 0)
         return "there is no such set; 'bitsift create' makes one";
     if (is_own_key && strncmp(error, "WRONGTYPE", 9) == 0)
         return "the key holds something other than a bitsift set";
     if (!remote->is_sharded || is_own_key)
         return error;
     snprintf(text, sizeof text, "shard %s: %s", request->key->name,
-             strcmp(error, "ERR not found") == 0
+             strcmp(error, REPLY_NOT_FOUND) == 0
                  ? "missing; it was deleted or evicted, or the set was replaced"
                  : error);
     return text;
@@ -101,6 +103,6 @@ const redisReply *ask(struct remote *remote, const char *tolerated, const char *
 
 const redisReply *expect(const struct remote *remote, const redisReply *reply, int type) {
     if (!reply || reply->type != type)
-        die("%s: the server's reply is not what bitsift's module sends", remote->name);
+        die("%s: %s", remote->name, malformed_reply);
     return reply;
 }

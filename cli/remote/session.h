@@ -33,6 +33,8 @@ const redisReply *await_reply(struct remote *remote, const char *tolerated);
 /* The same for COMMAND KEY and the arguments that follow, up to a NULL. */
 __attribute__((sentinel)) const redisReply *ask(struct remote *remote, const char *tolerated,
                                                 const char *command, struct placed_key *key, ...);
+
+extern const char malformed_reply[];
 /* Dies unless the reply is of that type. */
 const redisReply *expect(const struct remote *remote, const redisReply *reply, int type);
 

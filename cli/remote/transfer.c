@@ -7,11 +7,6 @@
 
 enum { CHUNK_BYTES = 1 << 20 }; /* the least that a server can be set to accept */
 
-struct header {
-    char magic[8];
-    uint64_t total;
-};
-
 struct transfer {
     struct remote *remote;
     long long iterator;
@@ -48,7 +43,7 @@ bitsift_set *remote_download(const char *address) {
         die("%s: each shard is a filter of its own, and they cannot become one; copy the shards' "
             "keys, which start with %s, one by one",
             address, transfer.remote->key.name);
-    struct header header = {0};
+    struct dump_header header = {0};
     fetch_chunk(&transfer);
     read_chunks(&transfer, &header, sizeof header);
     bitsift_stream stream = {.read = read_chunks, .context = &transfer, .length = header.total};
@@ -89,12 +84,12 @@ void remote_upload(const bitsift_set *set, const char *address, bool is_forced) 
     struct remote *remote = begin_session(address);
     struct transfer transfer = {.remote = remote};
     const redisReply *there = ask(remote, "", "BITSIFT.INFO", &remote->key, NULL);
-    if (there->type == REDIS_REPLY_ERROR && strcmp(there->str, "ERR not found") != 0 &&
+    if (there->type == REDIS_REPLY_ERROR && strcmp(there->str, REPLY_NOT_FOUND) != 0 &&
         !(is_forced && (strstr(there->str, "WRONGTYPE") || strstr(there->str, "being loaded"))))
         die("%s: %s", address, explain_reply(remote, &remote->request));
     remote->may_replace = true;
     name_draft(remote);
-    struct header header = {{'B', 'I', 'T', 'S', 'I', 'F', 'T', '1'}, bitsift_saved_size(set)};
+    struct dump_header header = dump_header_for(bitsift_saved_size(set));
     send_chunk(&transfer, &header, sizeof header);
     expire_later(remote, &remote->draft);
     reserve(&transfer.pending, CHUNK_BYTES);
