@@ -3,6 +3,22 @@
 
 #include "adding.h"
 
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Scripts inherit idle pipes, and files that a `while read` loop is part way through. Neither is
+ * meant for this command, so only bytes that wait in a pipe or at the start of a file count. */
+static bool has_unread_input(void) {
+    struct stat input;
+    int waiting;
+    if (fstat(STDIN_FILENO, &input) < 0)
+        return false;
+    if (S_ISREG(input.st_mode))
+        return input.st_size > 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
+    return S_ISFIFO(input.st_mode) && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
+}
+
 static int add_lists(struct target target, const struct arguments *arguments,
                      const struct lists *lists) {
     struct adding adding;
@@ -37,6 +53,11 @@ static int create(const struct arguments *arguments) {
         say("%s: not written", path);
     else
         save_target(target, arguments);
+    /* Last, to give a pipe's writer the most time. */
+    if (!exit_status && !has_lists && has_unread_input())
+        warning("%s: made empty, as create reads standard input only for '-'; pipe the keys to "
+                "'bitsift add', or create it again with --force and '-'",
+                path);
     close_target(target);
     return exit_status;
 }

@@ -47,7 +47,7 @@ def test_long_lists_on_any_number_of_threads(options):
 
 
 def test_create_reads_no_input_unless_told_and_overwrites_nothing():
-    output("create s.bsf", b"a\n")
+    run("create s.bsf", b"a\n")
     assert info("s.bsf")["count"] == 0
     write("list", b"a\n")
     refused("create s.bsf list", "exists", "--force")
@@ -62,6 +62,27 @@ def test_create_reads_no_input_unless_told_and_overwrites_nothing():
     output("create --force s.bsf list")
     assert info("s.bsf")["count"] == 1
     assert sorted(os.listdir()) == ["fifo", "list", "s.bsf"]
+
+
+def test_create_warns_of_input_that_it_leaves_unread():
+    def warns(arguments, stream):
+        said = run(f"create --force s.bsf {arguments}", None, stdin=stream).stderr
+        assert not said or b"standard input only for '-'" in said
+        return bool(said)
+
+    with open(write("list", b"a\nb\n"), "rb", buffering=0) as file:
+        assert warns("", file) and not warns("--quiet", file) and not warns("list", file)
+        assert file.read(2) == b"a\n"
+        assert not warns("", file)
+        file.seek(0)
+        assert not warns("--allow -", file)
+    reading, writing = os.pipe()
+    assert not warns("", reading) and not warns("", subprocess.DEVNULL)
+    os.write(writing, b"a\n")
+    assert warns("", reading)
+    assert os.read(reading, 9) == b"a\n"
+    os.close(reading)
+    os.close(writing)
 
 
 @pytest.mark.parametrize(
