@@ -52,9 +52,9 @@ static void replicate_creation(const struct call *call, const bitsift_options *o
     server.Replicate(
         call->context, "BITSIFT.RESERVE", "sccccccccccclclclclclclcl", call->argv[1], "STRUCTURE",
         bitsift_structure_name(options->structure), "KEYS", bitsift_key_kind_name(options->keys),
-        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR", rate, "SEED", seed, "CAPACITY",
-        (long long)options->capacity, "MAXBYTES", (long long)options->max_bytes, "EXPANSION",
-        (long long)options->growth, "BITS", (long long)options->bits, "HASHES",
+        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR_RATE", rate, "SEED", seed,
+        "CAPACITY", (long long)options->capacity, "MAX_BYTES", (long long)options->max_bytes,
+        "GROWTH", (long long)options->growth, "BITS", (long long)options->bits, "HASHES",
         (long long)options->hashes, "GROW", (long long)!(options->flags & BITSIFT_NO_GROW), "GUESS",
         (long long)((options->flags & BITSIFT_CAPACITY_GUESS) != 0));
 }

@@ -27,13 +27,13 @@ static bool read_word(const String *text, const char *(*name_of)(unsigned), uint
 
 static bool read_option(const String *name, const String *value, bitsift_options *options) {
     uint64_t number;
-    if (is_word(name, "ERROR"))
+    if (is_word(name, "ERROR_RATE"))
         return server.StringToDouble(value, &options->error_rate) == SERVER_OK;
     if (is_word(name, "SEED"))
         return read_number(value, UINT64_MAX, &options->seed);
     if (is_word(name, "CAPACITY"))
         return read_number(value, LLONG_MAX, &options->capacity);
-    if (is_word(name, "MAXBYTES"))
+    if (is_word(name, "MAX_BYTES"))
         return read_number(value, LLONG_MAX, &options->max_bytes);
     if (is_word(name, "BITS"))
         return read_number(value, LLONG_MAX, &options->bits);
@@ -43,7 +43,7 @@ static bool read_option(const String *name, const String *value, bitsift_options
         options->keys = (bitsift_key_kind)number;
     else if (is_word(name, "FUNNEL") && read_word(value, bitsift_funnel_name, &number))
         options->funnel = (bitsift_funnel)number;
-    else if (is_word(name, "EXPANSION") && read_number(value, UINT32_MAX, &number))
+    else if (is_word(name, "GROWTH") && read_number(value, UINT32_MAX, &number))
         options->growth = (uint32_t)number;
     else if (is_word(name, "HASHES") && read_number(value, UINT32_MAX, &number))
         options->hashes = (uint32_t)number;
@@ -254,7 +254,7 @@ static void reply_set_info(const struct call *call, bool measures) {
     reply_number(call, "stages", info.stages);
     reply_number(call, "lines", info.lines);
     reply_number(call, "hashes", info.hashes);
-    reply_number(call, "expansion", info.growth);
+    reply_number(call, "growth", info.growth);
     reply_number(call, "grows", !(info.flags & BITSIFT_NO_GROW));
     reply_number(call, "overfilled", info.is_overfilled);
     if (!measures)

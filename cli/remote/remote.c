@@ -80,8 +80,8 @@ static void reserve_key(struct remote *remote, struct placed_key *key,
     snprintf(rate, sizeof rate, "%.17g", options->error_rate);
     ask(remote, tolerated, "BITSIFT.RESERVE", key, "STRUCTURE",
         bitsift_structure_name(options->structure), "KEYS", bitsift_key_kind_name(options->keys),
-        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR", rate, "SEED",
-        digits(options->seed).text, "CAPACITY", digits(options->capacity).text, "MAXBYTES",
+        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR_RATE", rate, "SEED",
+        digits(options->seed).text, "CAPACITY", digits(options->capacity).text, "MAX_BYTES",
         digits(options->max_bytes).text, "BITS", digits(options->bits).text, "HASHES",
         digits(options->hashes).text, "GROW", options->flags & BITSIFT_NO_GROW ? "0" : "1", "GUESS",
         options->flags & BITSIFT_CAPACITY_GUESS ? "1" : "0", NULL);

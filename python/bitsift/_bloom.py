@@ -112,4 +112,4 @@ class BloomFilter(BaseSet):
 
     def __repr__(self) -> str:
         info = self.info
-        return f"<BloomFilter of {info.added} {info.keys} keys, error_rate={info.error_rate}>"
+        return f"<BloomFilter of {info.count} {info.keys} keys, error_rate={info.error_rate}>"

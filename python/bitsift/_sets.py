@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from types import TracebackType
-from typing import ClassVar, Literal, NamedTuple, Self, SupportsIndex, TypeAlias
+from typing import ClassVar, Literal, Self, SupportsIndex, TypeAlias
 
 from . import _native
 from ._errors import DamagedError
@@ -14,10 +15,11 @@ Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Mode: TypeAlias = Literal["r", "w", "c"]
 
 
-class Info(NamedTuple):
+@dataclass(frozen=True)
+class Info:
     structure: str
     keys: str
-    added: int
+    count: int
     capacity: int
     error_rate: float
     bytes: int
@@ -68,8 +70,8 @@ class BaseSet(_native.Set):
 
     @property
     def info(self) -> Info:
-        structure, keys, *rest = self._describe()
-        return Info._make([_native.STRUCTURES[structure], _native.KEY_KINDS[keys], *rest])
+        found = self._describe()
+        return Info(_native.STRUCTURES[found[0]], _native.KEY_KINDS[found[1]], *found[2:])
 
     def update(self, *batches: Iterable[Key]) -> None:
         """Adds the keys of each iterable or integer buffer."""

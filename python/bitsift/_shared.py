@@ -48,7 +48,7 @@ class SharedFilter:
 
     def _reserve(self, key: bytes, capacity: int | None, error_rate: float | None) -> None:
         try:
-            options = ["CAPACITY", capacity or 0, "ERROR", error_rate or 0]
+            options = ["CAPACITY", capacity or 0, "ERROR_RATE", error_rate or 0]
             self._client.execute_command("BITSIFT.RESERVE", key, *options)
         except redis.ResponseError as error:
             if "item exists" not in str(error):  # another crawler was first

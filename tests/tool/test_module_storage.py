@@ -11,7 +11,7 @@ def populate(server):
     server("BF.MADD grown", *range(3000))
     server("BF.RESERVE full 0.01 2 NONSCALING")
     server("BF.MADD full a b c d e f")
-    server("BITSIFT.RESERVE domains KEYS domain SEED 18446744073709551615 MAXBYTES 9000")
+    server("BITSIFT.RESERVE domains KEYS domain SEED 18446744073709551615 MAX_BYTES 9000")
     server("BF.MADD domains a.test / b.test c.test")
     server("BITSIFT.ALLOW domains a.test b.test d.test")
     server("BITSIFT.UNALLOW domains d.test")
@@ -144,7 +144,9 @@ def test_random_commands_break_neither_server_nor_replica_nor_snapshot(start):
         "NOCREATE",
         "NONSCALING",
         "ITEMS",
-        "MAXBYTES",
+        "MAX_BYTES",
+        "ERROR_RATE",
+        "GROWTH",
         "SEED",
         "BITS",
         "HASHES",
