@@ -43,10 +43,10 @@ class Bitmap(BaseSet):
         self.discard(value)
 
     def add_range(self, start: int, stop: int) -> None:
-        self._edit_range(Operation.OR, whole("start", start, 0), whole("stop", stop, 0))
+        self._edit_range(True, whole("start", start, 0), whole("stop", stop, 0))
 
     def discard_range(self, start: int, stop: int) -> None:
-        self._edit_range(Operation.ANDNOT, whole("start", start, 0), whole("stop", stop, 0))
+        self._edit_range(False, whole("start", start, 0), whole("stop", stop, 0))
 
     def rank(self, value: int) -> int:
         """How many values are below this one."""

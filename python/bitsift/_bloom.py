@@ -99,7 +99,7 @@ class BloomFilter(BaseSet):
 
     def current_error_rate(self) -> float:
         """Exact, from all the bits."""
-        return self._measure()[1]
+        return self._measure()
 
     def __or__(self, other: "BloomFilter") -> Self:
         return self.copy().__ior__(other)

@@ -46,8 +46,6 @@ class Options(NamedTuple):
     max_bytes: int = 0
     seed: int = 0
     flags: int = 0
-    bits: int = 0
-    hashes: int = 0
     funnel: int = 0
 
 

@@ -25,17 +25,14 @@ PyObject *bitmap_discard(PyObject *self, PyObject *arguments) {
 }
 
 PyObject *bitmap_edit_range(PyObject *self, PyObject *arguments) {
-    int operation;
+    int adds;
     uint64_t from, to;
     bitsift_bitmap *bitmap =
-        PyArg_ParseTuple(arguments, "ikk", &operation, &from, &to) ? idle_bitmap(self, true) : NULL;
+        PyArg_ParseTuple(arguments, "pkk", &adds, &from, &to) ? idle_bitmap(self, true) : NULL;
     if (!bitmap)
         return NULL;
-    return none_or_error((operation == BITSIFT_OR ? bitsift_bitmap_set_range
-                          : operation == BITSIFT_XOR
-                              ? bitsift_bitmap_flip_range
-                              : bitsift_bitmap_clear_range)(bitmap, from, to),
-                         NULL);
+    return none_or_error(
+        (adds ? bitsift_bitmap_set_range : bitsift_bitmap_clear_range)(bitmap, from, to), NULL);
 }
 
 /* Returns the size of the result, which it keeps only if asked. */

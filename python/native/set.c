@@ -122,7 +122,7 @@ static PyObject *set_measure(PyObject *self, PyObject *unused) {
     double fill, rate;
     bitsift_status status;
     WITHOUT_GIL((Set *)self, NULL, status = bitsift_measure(set, &fill, &rate));
-    return status < 0 ? raise_status(status, NULL) : Py_BuildValue("dd", fill, rate);
+    return status < 0 ? raise_status(status, NULL) : PyFloat_FromDouble(rate);
 }
 
 static PyObject *set_merge(PyObject *object, PyObject *arguments) {

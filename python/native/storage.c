@@ -10,10 +10,9 @@ enum format { NATIVE, GUAVA, BITSET };
 static int read_options(PyObject *tuple, void *into) {
     bitsift_options *options = into;
     *options = (bitsift_options)BITSIFT_OPTIONS_INIT;
-    return PyArg_ParseTuple(tuple, "iikdkkIkIi", &options->structure, &options->keys,
+    return PyArg_ParseTuple(tuple, "iikdkkIi", &options->structure, &options->keys,
                             &options->capacity, &options->error_rate, &options->max_bytes,
-                            &options->seed, &options->flags, &options->bits, &options->hashes,
-                            &options->funnel);
+                            &options->seed, &options->flags, &options->funnel);
 }
 
 /* False with an exception. */
