@@ -73,6 +73,10 @@ static _Noreturn void refuse_size(const bitsift_options *options) {
         size_phrase(plan.bytes).text, size_phrase(options->max_bytes).text);
 }
 
+void refuse_funnel(void) {
+    die("--keys and --funnel disagree: the int and long funnels go with --keys int");
+}
+
 bitsift_info plan_set(const bitsift_options *options) {
     bitsift_info plan = BITSIFT_INFO_INIT;
     check_options(options);
@@ -80,7 +84,7 @@ bitsift_info plan_set(const bitsift_options *options) {
     if (status == BITSIFT_ERROR_TOO_LARGE)
         refuse_size(options);
     if (status == BITSIFT_ERROR_ARGUMENT)
-        die("--keys and --funnel disagree: the int and long funnels go with --keys int");
+        refuse_funnel();
     /* Two keys whose hashes agree modulo the size share all their bits, which puts a floor of about
      * keys / bits^2 under the rate. */
     double bits = (double)plan.bytes * 8;

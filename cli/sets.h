@@ -27,6 +27,8 @@ void warn_if_overfilled(bitsift_info info, const char *path);
 void check_agreement(const char *path, const struct arguments *arguments,
                      const bitsift_info *saved);
 void require_file_name(const char *path);
+/* The only conflict of options that the tool leaves to the library to find. */
+_Noreturn void refuse_funnel(void);
 /* The cause of a failure. Call it before anything can change errno. */
 const char *explain_status(bitsift_status status);
 void require_success(bitsift_status status, const char *path);

@@ -37,14 +37,13 @@ static void check_import_options(const struct arguments *arguments) {
 static void require_guava_filter(bitsift_status status, FILE *in, const char *name) {
     if (status == BITSIFT_ERROR_FORMAT)
         die("%s: not a file from Guava's BloomFilter.writeTo; one from an ObjectOutputStream has "
-            "to "
-            "be read in Java and written again that way",
+            "to be read in Java and written again that way",
             name);
     if (status == BITSIFT_ERROR_DAMAGED)
         die("%s: holds less than its header claims, so it is cut short or not a Guava filter",
             name);
     if (status == BITSIFT_ERROR_ARGUMENT)
-        die("--keys and --funnel disagree: the int and long funnels go with --keys int");
+        refuse_funnel();
     if (status == BITSIFT_OK && fgetc(in) != EOF)
         die("%s: more data follows the filter; if it holds several, import each on its own", name);
 }

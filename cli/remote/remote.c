@@ -1,17 +1,12 @@
 /* Opening, making, replacing and describing a set in a server. */
 #include "remote/session.h"
 
-#include "options.h"
-#include "quantities.h"
+#include "sets.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-static _Noreturn void refuse_to_replace(const char *address) {
-    die("%s: already exists; add --force to replace it", address);
-}
 
 static const redisReply *field(const redisReply *map, const char *label) {
     for (size_t i = 0; i + 1 < map->elements; i += 2)
@@ -118,7 +113,7 @@ struct remote *remote_create(const char *address, const bitsift_options *options
     struct remote *remote = begin_session(address);
     remote->may_replace = may_replace;
     if (ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer && !may_replace)
-        refuse_to_replace(address);
+        require_success(BITSIFT_ERROR_EXISTS, address);
     name_draft(remote);
     /* The draft's name is in those of the shards, so a client of a replaced set finds them missing
      * rather than sharing out keys in another way. */
@@ -151,7 +146,7 @@ void remote_publish(struct remote *remote) {
                                     &remote->draft, remote->key.name, NULL);
     if (!remote->may_replace && !renamed->integer) {
         discard_draft(remote);
-        refuse_to_replace(remote->name);
+        require_success(BITSIFT_ERROR_EXISTS, remote->name);
     }
     free(remote->draft.name);
     remote->draft.name = NULL;
