@@ -54,7 +54,8 @@ static int create(const struct arguments *arguments) {
     else
         save_target(target, arguments);
     /* Last, to give a pipe's writer the most time. */
-    if (!exit_status && !has_lists && has_unread_input())
+    bool is_input_named = arguments->allow_file && is_standard_stream(arguments->allow_file);
+    if (!exit_status && !has_lists && !is_input_named && has_unread_input())
         warning("%s: made empty, as create reads standard input only for '-'; pipe the keys to "
                 "'bitsift add', or create it again with --force and '-'",
                 path);
