@@ -130,7 +130,7 @@ typedef struct bitsift_options {
     uint64_t max_bytes; /* a hard cap; for a bitmap, by default half the machine's memory */
     uint64_t seed;      /* blocked only */
     uint32_t flags;
-    uint32_t growth; /* each stage's capacity over the last one's; by default 8, falling to 2 */
+    uint32_t growth; /* a stage's capacity over the last one's; docs/sizing.md has the default */
     uint64_t bits;   /* classic only, with hashes; rounded up to a multiple of 64 */
     uint32_t hashes;
     bitsift_funnel funnel;              /* classic only */
@@ -347,9 +347,9 @@ typedef struct bitsift_guard_counts {
     uint64_t found;      /* reached the database, and was there */
 } bitsift_guard_counts;
 
-/* Remembers up to `max_misses` false positives, and always the half of those used most lately. The
- * set must outlive the guard, and have BITSIFT_THREAD_SAFE if it is also used directly meanwhile.
- */
+/* Remembers up to `max_misses` false positives, from 2 to twice BITSIFT_MAX_ALLOWED_KEYS, and
+ * always the half of those used most lately. The set must outlive the guard, and have
+ * BITSIFT_THREAD_SAFE if it is also used directly meanwhile. */
 bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift_guard **guard);
 void bitsift_guard_free(bitsift_guard *guard);
 
