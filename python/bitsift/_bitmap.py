@@ -1,12 +1,11 @@
 """The bitmap."""
 
-import operator
 from collections.abc import Iterable, Iterator
-from typing import Self, SupportsIndex
+from typing import Self
 
 from ._native import STRUCTURES
 from ._options import Format, Operation, Options, whole
-from ._sets import BaseSet, Key, Mode, Path
+from ._sets import BaseSet, Info, Key, Mode, Path
 
 _BITMAP = Options(structure=STRUCTURES.index("bitmap"))
 
@@ -33,11 +32,11 @@ class Bitmap(BaseSet):
     def to_bitset(self) -> bytes:
         return self._dump(Format.BITSET)
 
-    def discard(self, value: SupportsIndex) -> None:
+    def discard(self, value: Key) -> None:
         if value in self:
-            self._discard(operator.index(value))
+            self._discard(int(value))
 
-    def remove(self, value: SupportsIndex) -> None:
+    def remove(self, value: Key) -> None:
         if value not in self:
             raise KeyError(value)
         self.discard(value)
@@ -111,5 +110,5 @@ class Bitmap(BaseSet):
     def __sub__(self, other: "Bitmap") -> Self:
         return self.copy().__isub__(other)
 
-    def __repr__(self) -> str:
-        return f"<Bitmap of {len(self)} values>"
+    def _summary(self, info: Info) -> str:
+        return f"{info.count} values"

@@ -4,7 +4,7 @@ from typing import Self
 
 from ._native import FUNNELS, KEY_KINDS
 from ._options import LAYOUTS, Flag, Format, Funnel, KeyKind, Layout, Options, choice, rate, whole
-from ._sets import BaseSet, Key, Mode, Path
+from ._sets import BaseSet, Info, Key, Mode, Path
 
 
 def _options(
@@ -110,6 +110,5 @@ class BloomFilter(BaseSet):
         self._merge(other)
         return self
 
-    def __repr__(self) -> str:
-        info = self.info
-        return f"<BloomFilter of {info.count} {info.keys} keys, error_rate={info.error_rate}>"
+    def _summary(self, info: Info) -> str:
+        return f"{info.count} {info.keys} keys, error_rate={info.error_rate}"

@@ -93,6 +93,15 @@ class BaseSet(_native.Set):
     def __len__(self) -> int:
         return self._describe()[2]
 
+    def _summary(self, info: Info) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        try:
+            return f"<{type(self).__name__} of {self._summary(self.info)}>"
+        except ValueError:
+            return f"<closed {type(self).__name__}>"
+
     def __copy__(self) -> Self:
         return self.copy()
 

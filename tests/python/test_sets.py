@@ -233,3 +233,19 @@ def test_the_type_hints_have_the_librarys_words():
     assert list(typing.get_args(_options.KeyKind)) == _native.KEY_KINDS
     assert list(typing.get_args(_options.Funnel)) == _native.FUNNELS
     assert [*typing.get_args(_options.Layout), "bitmap"] == _native.STRUCTURES
+
+
+def test_a_set_has_a_repr_even_once_it_is_closed():
+    with BloomFilter(error_rate=0.01) as seen, Bitmap([1, 2]) as bits:
+        seen.add("a")
+        assert repr(seen) == "<BloomFilter of 1 text keys, error_rate=0.01>"
+        assert repr(bits) == "<Bitmap of 2 values>" and bits.info.count == 2
+    assert (repr(seen), repr(bits)) == ("<closed BloomFilter>", "<closed Bitmap>")
+
+
+def test_a_bitmap_discards_a_value_in_any_form_that_adds_it():
+    forms = ["1", b" 02 ", memoryview(b"3"), numpy.int8(4)]
+    bits = Bitmap(forms)
+    for form in forms:
+        bits.remove(form)
+    assert len(bits) == 0
