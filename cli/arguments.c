@@ -1,7 +1,7 @@
 #include "arguments.h"
 
+#include "bitsift_protocol.h"
 #include "quantities.h"
-#include "remote/remote.h"
 #include "report.h"
 
 #include <errno.h>

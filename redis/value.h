@@ -3,7 +3,7 @@
 #define VALUE_H
 
 #include "bitsift.h"
-#include "protocol.h"
+#include "bitsift_protocol.h"
 #include "server.h"
 
 /* These numbers are in RDB files. */

@@ -3,7 +3,6 @@
 #ifndef REMOTE_H
 #define REMOTE_H
 
-#include "../../redis/protocol.h"
 #include "batch.h"
 
 struct remote;

@@ -2,6 +2,7 @@
 #ifndef SESSION_H
 #define SESSION_H
 
+#include "bitsift_protocol.h"
 #include "remote/cluster.h"
 #include "remote/remote.h"
 

@@ -1,6 +1,7 @@
-/* What the module and its client in the tool must agree on. It depends on neither. */
-#ifndef PROTOCOL_H
-#define PROTOCOL_H
+/* What the Redis module and its client in the tool must agree on. It is not installed, and is no
+ * part of the library. */
+#ifndef BITSIFT_PROTOCOL_H
+#define BITSIFT_PROTOCOL_H
 
 #include <stdint.h>
 
