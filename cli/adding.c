@@ -117,8 +117,22 @@ static bool add_some(const struct adding *adding, struct batch *batch, size_t fi
     return status >= 0;
 }
 
+static void add_in_relay(const struct adding *adding, struct batch *batch) {
+    size_t done;
+    bitsift_status status = bitsift_relay_add(adding->relay, batch->hashes, batch->count,
+                                              batch->answers, &done, hand_over, batch);
+    if (status < 0)
+        fail_at_key(batch, done, status, describe_set(adding->target.set), adding->target.name);
+}
+
 static void add_keys(void *context, struct batch *batch) {
     struct adding *adding = context;
+    /* The rest need each batch's outcome before the next may start. */
+    if (adding->relay && adding->limit == UINT64_MAX && !adding->new_values &&
+        !adding->watches_for_overfill) {
+        add_in_relay(adding, batch);
+        return;
+    }
     size_t at = 0;
     /* Never more keys at once than may still be new, so that none past the limit is recorded. */
     for (size_t count; at < batch->count && adding->limit; at += count) {
@@ -141,7 +155,7 @@ static void add_keys(void *context, struct batch *batch) {
 
 struct job adding_job(struct adding *adding, struct target target,
                       const struct arguments *arguments) {
-    *adding = (struct adding){target, describe_target(target), arguments->limit, NULL, false};
+    *adding = (struct adding){target, describe_target(target), arguments->limit, NULL, NULL, false};
     adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !adding->before.is_overfilled &&
                                    adding->before.structure != BITSIFT_BITMAP;
     return (struct job){.context = adding,
@@ -150,6 +164,15 @@ struct job adding_job(struct adding *adding, struct target target,
                         .threads = threads_for(target, arguments),
                         .skipping = adding->before.keys,
                         .selected_answer = 1};
+}
+
+struct totals run_adding(const struct job *job, const struct lists *lists) {
+    struct adding *adding = job->context;
+    if (adding->target.set)
+        require_success(bitsift_relay_create(adding->target.set, &adding->relay), "cannot start");
+    struct totals totals = run_pipeline(job, lists);
+    bitsift_relay_free(adding->relay);
+    return totals;
 }
 
 void report_adding(const struct adding *adding, const struct job *job, struct totals totals) {

@@ -11,11 +11,14 @@ struct adding {
     bitsift_info before;     /* the set at the start */
     uint64_t limit;          /* new keys still wanted */
     bitsift_set *new_values; /* unless NULL, gets each key that is new */
+    bitsift_relay *relay;    /* during run_adding, unless the set is in a server */
     bool watches_for_overfill;
 };
 
 struct job adding_job(struct adding *adding, struct target target,
                       const struct arguments *arguments);
+
+struct totals run_adding(const struct job *job, const struct lists *lists);
 
 /* Ends the batch at the key that a set refused. */
 void fail_at_key(struct batch *batch, size_t index, bitsift_status status, bitsift_info info,

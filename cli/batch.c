@@ -22,7 +22,8 @@ void reserve_records(struct batch *batch, size_t capacity) {
 }
 
 void free_batch(struct batch *batch) {
-    free(batch->text.bytes);
+    release_window(&batch->window);
+    free(batch->input.bytes);
     free(batch->unquoted.bytes);
     free(batch->output.bytes);
     free(batch->lines);

@@ -5,6 +5,7 @@
 
 #include "bitsift.h"
 #include "report.h"
+#include "window.h"
 
 /* Readable bytes past the text and writable ones past the output, for copies of a fixed size. */
 enum { BATCH_SLACK = 96 };
@@ -29,7 +30,10 @@ struct batch {
     bool is_live;                       /* from a pipe or a terminal */
     bool is_pause;                      /* no text: the input has gone idle */
     uint64_t bytes_read;                /* of all lists so far */
-    struct buffer text;                 /* whole records */
+    const char *text;                   /* whole records, in one of the two below */
+    size_t text_size;
+    struct buffer input;
+    struct window *window;
 
     uint64_t line_ends;
     bitsift_key header; /* its data is NULL if there is none */
@@ -42,6 +46,9 @@ struct batch {
     bitsift_hash *hashes;
     uint8_t *answers;
     struct buffer output;
+
+    /* Unless NULL, the turn at the set, which the command may pass on early with hand_over. */
+    struct turns *turn_to_pass;
 
     struct failure failure;
     bool is_last; /* the command wants no more */

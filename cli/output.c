@@ -54,7 +54,7 @@ void gather_line(struct batch *batch, bitsift_key line, char terminator) {
 }
 
 void gather_lines(struct batch *batch, uint8_t wanted_answer, char terminator) {
-    reserve(&batch->output, batch->output.size + batch->text.size);
+    reserve(&batch->output, batch->output.size + batch->text_size);
     char *out = batch->output.bytes + batch->output.size;
     const bitsift_key *lines = batch->lines;
     const uint8_t *answers = batch->answers;

@@ -42,6 +42,7 @@ struct verdict {
 };
 
 static bool take_batch(struct pipeline *pipeline, struct batch *batch, uint64_t *ticket) {
+    release_window(&batch->window); /* not in the turn, as unmapping takes a while */
     *ticket = pipeline->next_ticket++;
     await_turn(&pipeline->reading, *ticket);
     bool wants_pause = pipeline->job->checkpoint && !pipeline->is_paused;
@@ -69,6 +70,13 @@ static bool accept_header(struct pipeline *pipeline, struct batch *batch) {
     return false;
 }
 
+void hand_over(void *context) {
+    struct batch *batch = context;
+    if (batch->turn_to_pass)
+        pass_turn(batch->turn_to_pass);
+    batch->turn_to_pass = NULL;
+}
+
 static struct verdict apply(struct pipeline *pipeline, struct batch *batch) {
     const struct job *job = pipeline->job;
     struct verdict verdict = {.first_line = batch->starts_list ? 1 : pipeline->line_number};
@@ -79,6 +87,12 @@ static struct verdict apply(struct pipeline *pipeline, struct batch *batch) {
                           job->printing == PRINT_SELECTED && !pipeline->lists->format.separator &&
                           (verdict.prints_header || !batch->header.data);
     pipeline->has_keys |= batch->count > 0;
+    verdict.is_checkpoint =
+        job->checkpoint && (batch->is_pause || seconds_now() >= pipeline->next_checkpoint_at);
+    /* Until a checkpoint is done, no later key may enter the set. */
+    batch->turn_to_pass =
+        verdict.is_checkpoint || batch->failure.exit_status ? NULL : &pipeline->applying;
+
     if (job->apply && batch->count)
         job->apply(job->context, batch);
     if (job->stops_when_selected && batch->count &&
@@ -86,8 +100,6 @@ static struct verdict apply(struct pipeline *pipeline, struct batch *batch) {
         batch->is_last = true;
         batch->failure.exit_status = 0;
     }
-    verdict.is_checkpoint =
-        job->checkpoint && (batch->is_pause || seconds_now() >= pipeline->next_checkpoint_at);
     return verdict;
 }
 
@@ -95,7 +107,7 @@ static void gather(const struct pipeline *pipeline, struct batch *batch, struct 
     const struct job *job = pipeline->job;
     char terminator = pipeline->lists->format.terminator;
     bool prints_first_line =
-        verdict.prints_header || (batch->count && batch->lines[0].data == batch->text.bytes &&
+        verdict.prints_header || (batch->count && batch->lines[0].data == batch->text &&
                                   batch->answers[0] == job->selected_answer);
     batch->output.size = 0;
     if (verdict.prints_mark && prints_first_line)
@@ -116,9 +128,8 @@ static void report_failure(const struct pipeline *pipeline, const struct batch *
     } else if (pipeline->lists->text) {
         say("%s: %s", batch->list_name, failure->message);
     } else {
-        uint64_t line =
-            first_line + count_byte(batch->text.bytes, (size_t)(failure->at - batch->text.bytes),
-                                    pipeline->lists->format.terminator);
+        uint64_t line = first_line + count_byte(batch->text, (size_t)(failure->at - batch->text),
+                                                pipeline->lists->format.terminator);
         say("%s: line %llu: %s", batch->list_name, (unsigned long long)line, failure->message);
     }
 }
@@ -147,11 +158,10 @@ static bool process(struct pipeline *pipeline, struct batch *batch, uint64_t tic
         return false;
     struct verdict verdict = apply(pipeline, batch);
     bool ends_run = batch->is_last || batch->failure.exit_status;
-    /* Until a checkpoint is done, no later key may enter the set. */
     if (ends_run)
         cancel_turns(&pipeline->applying);
-    else if (!verdict.is_checkpoint)
-        pass_turn(&pipeline->applying);
+    else
+        hand_over(batch);
     gather(pipeline, batch, verdict);
     uint64_t selected =
         count_byte((char *)batch->answers, batch->count, (char)job->selected_answer);

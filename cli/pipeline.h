@@ -29,6 +29,9 @@ struct totals {
     double seconds;
 };
 
+/* Lets the next batch be applied beside this one, which must not fail from here on. */
+void hand_over(void *batch);
+
 struct totals run_pipeline(const struct job *job, const struct lists *lists);
 
 #endif

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 enum {
-    READ_BYTES = 128 << 10, /* with its keys and output, this stays in a core's own cache */
+    READ_BYTES = 512 << 10, /* at 128 KiB, the threads lose a tenth in waiting for each other */
     PIPE_BYTES = 1 << 20,
     MAX_LINE_BYTES = 64 << 20,
     SNIFFED_BYTES = 4096,
@@ -44,6 +44,7 @@ void open_reader(struct reader *reader, const struct lists *lists) {
 static void close_list(struct reader *reader) {
     if (reader->gunzip)
         close_gunzip(reader->gunzip);
+    release_window(&reader->window);
     if (reader->fd >= 0)
         close(reader->fd);
     reader->gunzip = NULL;
@@ -103,10 +104,10 @@ static enum progress read_bytes(struct reader *reader, struct batch *batch, stru
 static enum progress read_gzip(struct reader *reader, struct batch *batch, size_t wanted,
                                double pause_seconds) {
     struct gunzip *gunzip = reader->gunzip;
-    size_t before = batch->text.size;
-    reserve(&batch->text, before + wanted);
-    while (unpack(gunzip, &batch->text, wanted)) {
-        if (batch->text.size > before)
+    size_t before = batch->input.size;
+    reserve(&batch->input, before + wanted);
+    while (unpack(gunzip, &batch->input, wanted)) {
+        if (batch->input.size > before)
             return GOT_BYTES;
         gunzip->packed.size = 0;
         enum progress progress =
@@ -125,17 +126,17 @@ static enum progress read_gzip(struct reader *reader, struct batch *batch, size_
 
 static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
     /* A long line doubles the read, but never goes past the limit and its line end. */
-    size_t size = batch->text.size, wanted = size > READ_BYTES ? size : READ_BYTES;
+    size_t size = batch->input.size, wanted = size > READ_BYTES ? size : READ_BYTES;
     wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
     return reader->gunzip ? read_gzip(reader, batch, wanted, pause_seconds)
-                          : read_bytes(reader, batch, &batch->text, wanted, pause_seconds);
+                          : read_bytes(reader, batch, &batch->input, wanted, pause_seconds);
 }
 
 /* Refuses what would otherwise be misread without a word. `fresh` is where the last read began. */
 static bool looks_like_a_list(struct reader *reader, struct batch *batch, size_t fresh) {
     const struct list_format *format = &reader->lists->format;
-    const char *text = batch->text.bytes;
-    size_t size = batch->text.size - fresh;
+    const char *text = batch->input.bytes;
+    size_t size = batch->input.size - fresh;
     if (format->is_raw || !format->terminator || reader->offset >= SNIFFED_BYTES)
         return true;
     size = size < SNIFFED_BYTES - reader->offset ? size : SNIFFED_BYTES - reader->offset;
@@ -152,8 +153,8 @@ static bool looks_like_a_list(struct reader *reader, struct batch *batch, size_t
 /* A list whose lines end in CR alone would pass as one long key. */
 static bool ends_lines_with_cr(const struct reader *reader, const struct batch *batch) {
     const struct list_format *format = &reader->lists->format;
-    return !reader->has_begun && !format->is_raw && format->terminator && batch->text.size > 1 &&
-           memchr(batch->text.bytes, '\r', batch->text.size - 1);
+    return !reader->has_begun && !format->is_raw && format->terminator && batch->input.size > 1 &&
+           memchr(batch->input.bytes, '\r', batch->input.size - 1);
 }
 
 static size_t cut_byte_order_mark(struct reader *reader, struct buffer *text) {
@@ -187,8 +188,8 @@ static size_t whole_records(const struct reader *reader, const struct buffer *te
 }
 
 static void fail_unended(const struct reader *reader, struct batch *batch) {
-    const char *text = batch->text.bytes;
-    if (memchr(text, reader->lists->format.terminator, batch->text.size))
+    const char *text = batch->input.bytes;
+    if (memchr(text, reader->lists->format.terminator, batch->input.size))
         fail_batch(batch, text, "a quoted field is never closed");
     else if (ends_lines_with_cr(reader, batch))
         fail_batch(batch, text,
@@ -206,7 +207,7 @@ static void keep_partial(struct reader *reader, struct buffer *text, size_t whol
 }
 
 static void finish_last_record(struct reader *reader, struct batch *batch) {
-    struct buffer *text = &batch->text;
+    struct buffer *text = &batch->input;
     if (text->size == 0)
         return;
     if (ends_lines_with_cr(reader, batch)) {
@@ -220,7 +221,7 @@ static void finish_last_record(struct reader *reader, struct batch *batch) {
 
 static enum progress read_records(struct reader *reader, struct batch *batch,
                                   double pause_seconds) {
-    struct buffer *text = &batch->text;
+    struct buffer *text = &batch->input;
     reserve(text, reader->partial.size);
     memcpy(text->bytes, reader->partial.bytes, text->size = reader->partial.size);
     reader->partial.size = 0;
@@ -248,16 +249,45 @@ static enum progress read_records(struct reader *reader, struct batch *batch,
     }
 }
 
+/* For the middle of a plain file. Its start, its end and long lines take more care, and are read.
+ * So are values and quoted fields, whose parsers rely on text that no other process can change. */
+static bool view_records(struct reader *reader, struct batch *batch) {
+    const struct list_format *format = &reader->lists->format;
+    if (reader->fd < 0 || reader->is_live || reader->gunzip || !reader->has_begun ||
+        reader->offset < SNIFFED_BYTES || format->separator ||
+        (format->field && format->delimiter != '\t') || is_stopped)
+        return false;
+    off_t start = lseek(reader->fd, 0, SEEK_CUR) - (off_t)reader->partial.size;
+    const char *text = start < 0 ? NULL
+                                 : view_file(&reader->window, reader->fd, (uint64_t)start,
+                                             READ_BYTES + BATCH_SLACK);
+    const char *last = text ? memrchr(text, format->terminator, READ_BYTES) : NULL;
+    if (!last || lseek(reader->fd, start + (last + 1 - text), SEEK_SET) < 0)
+        return false;
+    batch->text = text;
+    batch->text_size = (size_t)(last + 1 - text);
+    batch->window = share_window(reader->window);
+    reader->bytes_read += batch->text_size - reader->partial.size;
+    reader->partial.size = 0;
+    return true;
+}
+
+static void take_input(struct batch *batch) {
+    batch->text = batch->input.bytes;
+    batch->text_size = batch->input.size;
+}
+
 static void give_typed_keys(struct reader *reader, struct batch *batch) {
-    reserve(&batch->text, reader->lists->text_size);
-    memcpy(batch->text.bytes, reader->lists->text, batch->text.size = reader->lists->text_size);
+    reserve(&batch->input, reader->lists->text_size);
+    memcpy(batch->input.bytes, reader->lists->text, batch->input.size = reader->lists->text_size);
+    take_input(batch);
     batch->list_name = "--key";
     batch->starts_list = reader->has_ended = true;
 }
 
 bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds) {
     const struct lists *lists = reader->lists;
-    batch->text.size = batch->count = 0;
+    batch->input.size = batch->count = 0;
     batch->failure.exit_status = 0;
     batch->is_pause = batch->is_last = batch->starts_list = batch->starts_with_mark = false;
     if (lists->text && !reader->has_ended) {
@@ -267,15 +297,19 @@ bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds
     if (reader->has_ended || (reader->fd < 0 && reader->next_list == lists->count))
         return false;
     enum progress progress = GOT_FAILURE;
-    if (reader->fd >= 0 || open_list(reader, lists->paths[reader->next_list++]))
+    if (view_records(reader, batch))
+        progress = GOT_BYTES;
+    else if (reader->fd >= 0 || open_list(reader, lists->paths[reader->next_list++]))
         progress = read_records(reader, batch, pause_seconds);
     else
         fail_batch(batch, NULL, "%s: %s", reader->name, strerror(errno));
 
+    if (!batch->window)
+        take_input(batch);
     batch->list_name = reader->name;
     batch->is_live = reader->is_live;
     batch->is_pause = progress == GOT_PAUSE;
-    batch->starts_list = !reader->has_begun && batch->text.size;
+    batch->starts_list = !reader->has_begun && batch->input.size;
     batch->starts_with_mark = batch->starts_list && reader->has_mark;
     batch->bytes_read = reader->bytes_read;
     reader->has_begun |= batch->starts_list;

@@ -15,6 +15,7 @@ struct reader {
     const char *name;
     int fd;
     struct gunzip *gunzip; /* or NULL */
+    struct window *window; /* or NULL */
     bool is_live, has_begun, has_mark;
     uint64_t offset;       /* in its text */
     uint64_t bytes_read;   /* of all lists, as they are stored */

@@ -27,9 +27,12 @@ static void append_line(struct batch *batch, const char *start, const char *end)
 static void split_lines(struct batch *batch, char terminator, const char *at, const char *end) {
     while (at < end) {
         reserve_records(batch, batch->count + LEAST_ROOM);
-        batch->count +=
+        size_t found =
             bitsift_split_lines(at, (size_t)(end - at), terminator, batch->lines + batch->count,
                                 batch->capacity - batch->count);
+        if (!found)
+            die("%s: changed while it was being read; run again", batch->list_name);
+        batch->count += found;
         at = end_of(batch->lines[batch->count - 1]) + 1;
     }
 }
@@ -106,7 +109,7 @@ static bool is_skipped_row(const struct list_format *format, bitsift_key_kind ki
 
 static void make_keys(struct batch *batch, const struct list_format *format, bool has_quotes,
                       bool cuts_cr, bitsift_key_kind skipping) {
-    reserve(&batch->unquoted, has_quotes ? batch->text.size : 0);
+    reserve(&batch->unquoted, has_quotes ? batch->text_size : 0);
     char *spare = batch->unquoted.bytes;
     size_t kept = 0;
     for (size_t i = 0, count = batch->count; i < count; i++) {
@@ -131,8 +134,8 @@ static void make_keys(struct batch *batch, const struct list_format *format, boo
 
 void find_records(struct batch *batch, const struct list_format *format,
                   bitsift_key_kind skipping) {
-    const char *text = batch->text.bytes, *at = text;
-    size_t size = batch->text.size;
+    const char *text = batch->text, *at = text;
+    size_t size = batch->text_size;
     batch->header.data = NULL;
     batch->line_ends = 0;
     if (size == 0 || batch->failure.exit_status)

@@ -4,8 +4,8 @@
 
 #define CANCELLED UINT64_MAX
 
-/* A turn lasts some tens of microseconds, about as long as waking a thread takes. */
-enum { YIELDS_BEFORE_SLEEP = 1000 };
+/* Most waits are shorter than waking a thread takes. Longer spins slow a pipe's writer. */
+enum { YIELDS_BEFORE_SLEEP = 100 };
 
 bool await_turn(struct turns *turns, uint64_t ticket) {
     for (int i = 0; i < YIELDS_BEFORE_SLEEP && turns->current < ticket; i++)

@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
         require(found >= 0, "query");
         puts(found ? "200" : "404");
     }
-    bitsift_guard_counts counts = bitsift_guard_count(guard);
+    bitsift_guard_counts counts = bitsift_guard_describe(guard);
     fprintf(stderr, "%llu queries for missing paths\n", (unsigned long long)counts.leaked);
 
     free(line);

@@ -263,6 +263,24 @@ bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size)
 bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,
                                  size_t *normal_size);
 
+/* ---- A relay: several threads add one ordered stream of batches ----
+ *
+ * The batches follow each other through the filter a part apart, so their cache misses overlap, and
+ * still get the answers and leave the bits of bitsift_add_hash_batch calls made in order. */
+
+typedef struct bitsift_relay bitsift_relay;
+
+/* The set must outlive the relay. While a batch is under way, it takes only bitsift_hash_batch. */
+bitsift_status bitsift_relay_create(bitsift_set *set, bitsift_relay **relay);
+void bitsift_relay_free(bitsift_relay *relay);
+
+/* As bitsift_add_hash_batch, but needs `is_new` and may overwrite `hashes`. The next call may start
+ * once this one has returned or has called `hand_over`. It does that at most once, and only if it
+ * will succeed. A batch that cannot overlap, as near the capacity, waits for the earlier ones. */
+bitsift_status bitsift_relay_add(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
+                                 uint8_t *is_new, size_t *done, void (*hand_over)(void *context),
+                                 void *context);
+
 /* ---- The allowlist: exact keys that a filter answers "no" to, until they are added again ---- */
 
 #define BITSIFT_MAX_ALLOWED_KEYS 2000000
@@ -363,7 +381,7 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t s
 bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size);
 /* Forgets all misses: for when keys came into the set by another way, such as a refresh. */
 void bitsift_guard_forget(bitsift_guard *guard);
-bitsift_guard_counts bitsift_guard_count(bitsift_guard *guard);
+bitsift_guard_counts bitsift_guard_describe(bitsift_guard *guard);
 
 /* ---- Java ---- */
 

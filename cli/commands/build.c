@@ -23,7 +23,7 @@ static int add_lists(struct target target, const struct arguments *arguments,
                      const struct lists *lists) {
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
-    struct totals totals = run_pipeline(&job, lists);
+    struct totals totals = run_adding(&job, lists);
     if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(&adding, &job, totals);
     return totals.exit_status;

@@ -41,7 +41,7 @@ static struct totals print_in_order(struct job *job, const struct arguments *arg
         job->checkpoint_seconds = arguments->checkpoint_seconds;
         catch_signals();
     }
-    return run_pipeline(job, lists);
+    return run_adding(job, lists);
 }
 
 /* Nothing prints before the input ends, so nothing may be committed before then either. */
@@ -56,7 +56,7 @@ static struct totals print_sorted(struct job *job, struct adding *adding,
         require_success(bitsift_create(&options, &adding->new_values), "cannot sort");
     }
     job->printing = PRINT_HEADER;
-    struct totals totals = run_pipeline(job, lists);
+    struct totals totals = run_adding(job, lists);
     if (!totals.exit_status)
         write_values(
             bitsift_bitmap_of(adding->new_values ? adding->new_values : adding->target.set),

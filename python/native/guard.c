@@ -111,7 +111,7 @@ static PyObject *guard_counts(PyObject *self, PyObject *unused) {
     bitsift_guard *guard = idle_guard((Guard *)self);
     if (!guard)
         return NULL;
-    bitsift_guard_counts counts = bitsift_guard_count(guard);
+    bitsift_guard_counts counts = bitsift_guard_describe(guard);
     return Py_BuildValue("kkkk", counts.blocked, counts.remembered, counts.leaked, counts.found);
 }
 

@@ -29,8 +29,20 @@ static inline uint64_t bs_saturating_multiply(uint64_t a, uint64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-static inline uint64_t bs_multiply_high(uint64_t a, uint64_t b) {
-    return (uint64_t)(((bs_uint128)a * b) >> 64);
+struct bs_product {
+    uint64_t low, high;
+};
+
+BS_INLINE struct bs_product bs_multiply(uint64_t a, uint64_t b) {
+#ifdef __BMI2__
+    /* GCC keeps a 128-bit value in a pair of registers, and spills it in the kernels' loops. */
+    struct bs_product product;
+    __asm__("mulx %3, %0, %1" : "=r"(product.low), "=r"(product.high) : "d"(a), "rm"(b));
+    return product;
+#else
+    bs_uint128 product = (bs_uint128)a * b;
+    return (struct bs_product){(uint64_t)product, (uint64_t)(product >> 64)};
+#endif
 }
 
 static inline unsigned bs_popcount(uint64_t word) {

@@ -1,7 +1,7 @@
 #include "bloom/classic.h"
 
 /* The ring holds the bits between their prefetch and their use, and any one key's bits. */
-enum { RING_BITS = 256, BITS_AHEAD = 112 };
+enum { RING_BITS = 256, BITS_AHEAD = 64, GROUP_BITS = 8 };
 
 struct indexer {
     uint64_t bits, reciprocal;
@@ -20,7 +20,7 @@ BS_INLINE uint64_t index_at(struct indexer indexer, bitsift_hash hash, unsigned 
         combined = narrow >> 31 ? ~narrow : narrow;
     }
     /* combined % bits without dividing: the estimated quotient is at most one too small. */
-    uint64_t rest = combined - bs_multiply_high(combined, indexer.reciprocal) * indexer.bits;
+    uint64_t rest = combined - bs_multiply(combined, indexer.reciprocal).high * indexer.bits;
     return rest >= indexer.bits ? rest - indexer.bits : rest;
 }
 
@@ -37,7 +37,7 @@ BS_INLINE size_t sweep(const struct bs_shape *shape, uint64_t *words, const bits
     const unsigned per_key = last - first;
     const size_t lead = bs_divide_up(BITS_AHEAD, per_key);
     uint64_t ring[RING_BITS];
-    size_t fetched = 0, used = 0, absent_count = 0;
+    size_t located = 0, fetched = 0, used = 0, absent_count = 0;
     for (size_t key = 0; key < count + lead; key++) {
         if (key >= lead) {
             uint64_t clear = 0;
@@ -51,10 +51,12 @@ BS_INLINE size_t sweep(const struct bs_shape *shape, uint64_t *words, const bits
             absent[key - lead] = clear != 0;
             absent_count += clear != 0;
         }
-        for (unsigned i = first; key < count && i < last; i++) {
-            uint64_t index = ring[fetched++ % RING_BITS] = index_at(indexer, hashes[key], i);
-            __builtin_prefetch(words + index / 64);
-        }
+        for (unsigned i = first; key < count && i < last; i++)
+            ring[located++ % RING_BITS] = index_at(indexer, hashes[key], i);
+        /* Back to back, so that their TLB misses overlap. */
+        if (located - fetched >= GROUP_BITS || key + 1 == count)
+            while (fetched < located)
+                __builtin_prefetch(words + ring[fetched++ % RING_BITS] / 64);
     }
     return absent_count;
 }

@@ -35,7 +35,7 @@ static inline bool bs_stages_claim(const struct bs_filter *filter, size_t stages
                                    const struct bs_kernel *kernel, bitsift_hash hash) {
     while (stages-- > 0) {
         const struct bs_stage *stage = &filter->stages[stages];
-        if (!kernel->test_key(stage->bits.words, &stage->shape.geometry, hash))
+        if (kernel->has_key(stage->bits.words, &stage->shape.geometry, hash))
             return true;
     }
     return false;

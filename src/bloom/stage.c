@@ -3,21 +3,32 @@
 #include "base/status.h"
 #include "bloom/classic.h"
 
+#include <string.h>
+
 static void become_hashes(struct bs_block *block) {
-    if (block->keys.source != BS_FROM_HASHES)
-        block->keys = (struct bs_keys){BS_FROM_HASHES, block->storage, block->keys.count};
+    block->keys = (struct bs_keys){BS_FROM_HASHES, block->storage, block->keys.count};
 }
 
 const bitsift_hash *bs_block_hashes(struct bs_block *block) {
-    if (block->keys.source != BS_FROM_HASHES)
+    if (block->keys.source != BS_FROM_HASHES) {
         block->kernel->hash_keys(block->keys, block->seed, block->storage);
-    become_hashes(block);
+        become_hashes(block);
+    }
     return block->keys.items;
 }
 
 /* A key's probes are its lines in the blocked layout and its bits in the classic one. */
 static unsigned probes_per_key(const struct bs_shape *shape) {
     return shape->hashes ? shape->hashes : shape->geometry.segments;
+}
+
+/* Its line counts from the start of the stage. */
+static struct bs_place place_in_stage(const struct bs_shape *shape, unsigned segment,
+                                      bitsift_hash hash) {
+    struct bs_grid grid = bs_grid_of(shape->geometry);
+    struct bs_place place = bs_place_in(&grid, segment, hash);
+    place.line += segment * grid.segment_lines;
+    return place;
 }
 
 static size_t bit_indexes(const struct bs_shape *shape, bitsift_hash hash, uint64_t *indexes) {
@@ -27,12 +38,11 @@ static size_t bit_indexes(const struct bs_shape *shape, bitsift_hash hash, uint6
     }
     size_t count = 0;
     for (unsigned segment = 0; segment < shape->geometry.segments; segment++) {
-        uint64_t word = bs_line_word(hash, segment);
-        uint64_t offset = bs_line_offset(word, segment, shape->geometry.segment_lines);
+        struct bs_place place = place_in_stage(shape, segment, hash);
         for (unsigned lane = 0; lane < BS_LINE_WORDS; lane++) {
-            uint64_t mask = bs_lane_mask(word, shape->geometry.lanes, lane);
+            uint64_t mask = bs_lane_mask(place.positions, lane);
             if (mask)
-                indexes[count++] = (offset + lane) * 64 + bs_lowest_bit(mask);
+                indexes[count++] = (place.line * BS_LINE_WORDS + lane) * 64 + bs_lowest_bit(mask);
         }
     }
     return count;
@@ -70,19 +80,27 @@ static size_t sweep(const struct bs_stage *stage, struct bs_block *block, unsign
     if (shape->hashes)
         return bs_classic_test(shape, words, block->keys.items, block->keys.count, first, last,
                                absent);
-    struct bs_sweep job = {words,       shape->geometry, first,          last - first,
-                           block->seed, block->keys,     block->storage, absent};
-    become_hashes(block);
+    struct bs_sweep job = {words,          bs_grid_of(shape->geometry),
+                           first,          last - first,
+                           block->seed,    block->keys,
+                           block->storage, absent};
+    if (block->keys.source == BS_FROM_BYTES)
+        become_hashes(block);
     return add ? block->kernel->add_keys(&job) : block->kernel->test_keys(&job);
 }
 
-static void note_changes(struct bs_stage *stage, struct bs_block *block, const uint8_t *is_new) {
+void bs_stage_note_changes(struct bs_stage *stage, const bitsift_hash *hashes, size_t count,
+                           const uint8_t *is_new) {
     const struct bs_shape *shape = &stage->shape;
-    const bitsift_hash *hashes = bs_block_hashes(block);
     uint64_t indexes[BITSIFT_MAX_HASHES];
-    for (size_t key = 0; key < block->keys.count; key++)
-        for (size_t i = is_new[key] ? bit_indexes(shape, hashes[key], indexes) : 0; i-- > 0;)
-            bs_bits_note_change(&stage->bits, indexes[i] / 64);
+    for (size_t key = 0; key < count; key++) {
+        for (unsigned s = 0; is_new[key] && s < shape->geometry.segments; s++)
+            bs_bits_note_change(&stage->bits,
+                                place_in_stage(shape, s, hashes[key]).line * BS_LINE_WORDS);
+        if (shape->hashes && is_new[key])
+            for (size_t i = bit_indexes(shape, hashes[key], indexes); i-- > 0;)
+                bs_bits_note_change(&stage->bits, indexes[i] / 64);
+    }
 }
 
 bitsift_status bs_stage_add(struct bs_stage *stage, struct bs_block *block, uint8_t *absent) {
@@ -93,8 +111,25 @@ bitsift_status bs_stage_add(struct bs_stage *stage, struct bs_block *block, uint
     else
         BS_TRY(visit_pages(stage, block, absent, true));
     if (stage->bits.unchanged)
-        note_changes(stage, block, absent);
+        bs_stage_note_changes(stage, bs_block_hashes(block), block->keys.count, absent);
     return BITSIFT_OK;
+}
+
+/* A search is quicker for the few false positives among absent keys. */
+static size_t find_zeros(const uint8_t *flags, size_t count, size_t zeros, uint16_t *positions) {
+    size_t found = 0;
+    if (zeros * 16 < count) {
+        for (const uint8_t *at = flags; found < zeros; at++) {
+            at = memchr(at, 0, count - (size_t)(at - flags));
+            positions[found++] = (uint16_t)(at - flags);
+        }
+        return found;
+    }
+    for (size_t i = 0; i < count; i++) {
+        positions[found] = (uint16_t)i;
+        found += !flags[i];
+    }
+    return found;
 }
 
 bitsift_status bs_stage_test(struct bs_stage *stage, struct bs_block *block, uint8_t *absent) {
@@ -112,16 +147,15 @@ bitsift_status bs_stage_test(struct bs_stage *stage, struct bs_block *block, uin
         sweep(stage, block, screening, probes, absent, false);
         return BITSIFT_OK;
     }
-    const bitsift_hash *hashes = bs_block_hashes(block);
     bitsift_hash candidates[BS_BLOCK_KEYS];
     uint16_t positions[BS_BLOCK_KEYS];
     uint8_t answers[BS_BLOCK_KEYS];
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        candidates[kept] = hashes[i];
-        positions[kept] = (uint16_t)i;
-        kept += !absent[i];
-    }
+    size_t kept = find_zeros(absent, count, count - ruled_out, positions);
+    bool has_ints = block->keys.source == BS_FROM_INTS;
+    for (size_t i = 0; i < kept; i++)
+        candidates[i] =
+            has_ints ? bs_hash_int(((const int64_t *)block->keys.items)[positions[i]], block->seed)
+                     : ((const bitsift_hash *)block->keys.items)[positions[i]];
     struct bs_block rest = {.kernel = block->kernel, .keys = {BS_FROM_HASHES, candidates, kept}};
     sweep(stage, &rest, screening, probes, answers, false);
     for (size_t i = 0; i < kept; i++)

@@ -1,6 +1,6 @@
 /* A line is two 256-bit vectors. */
-#include "kernels/hash_avx2.h"
 #include "kernels/layout.h"
+#include "kernels/text_avx2.h"
 
 #include <immintrin.h>
 
@@ -45,13 +45,14 @@ static inline bool line_is_zero(line a) {
     return _mm256_testz_si256(any, any);
 }
 
-static inline line line_mask(uint64_t word, unsigned lanes) {
-    __m256i copies = _mm256_set1_epi64x((long long)word), field = _mm256_set1_epi64x(63);
-    line shifted = {_mm256_srlv_epi64(copies, _mm256_setr_epi64x(0, 6, 12, 18)),
-                    _mm256_srlv_epi64(copies, _mm256_setr_epi64x(24, 30, 36, 42))};
-    line positions = line_and(shifted, (line){field, field});
-    line window = line_load(bs_lane_windows[lanes - 1][word >> BS_WINDOW_SHIFT]);
-    return BOTH_HALVES(_mm256_sllv_epi64, window, positions);
+static inline line line_mask(uint64_t positions) {
+    /* A shuffle index with its top bit set gives a zero byte. */
+    const long long zeros = -256;
+    __m256i copies = _mm256_set1_epi64x((long long)positions), one = _mm256_set1_epi64x(1);
+    line indexes = {_mm256_setr_epi64x(zeros, zeros + 1, zeros + 2, zeros + 3),
+                    _mm256_setr_epi64x(zeros + 4, zeros + 5, zeros + 6, zeros + 7)};
+    return (line){_mm256_sllv_epi64(one, _mm256_shuffle_epi8(copies, indexes.low)),
+                  _mm256_sllv_epi64(one, _mm256_shuffle_epi8(copies, indexes.high))};
 }
 
 /* Looks up each nibble's count, then sums each lane's bytes. */
@@ -69,13 +70,8 @@ static inline line line_popcount(line a) {
     return (line){popcount_lanes(a.low), popcount_lanes(a.high)};
 }
 
-static inline uint64_t match_half(const char *text, char byte) {
-    __m256i bytes = _mm256_loadu_si256((const __m256i *)text);
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(byte)));
-}
-
 static inline uint64_t match_bytes(const char *text, char byte) {
-    return match_half(text, byte) | match_half(text + 32, byte) << 32;
+    return match_range(text, byte, byte) | (uint64_t)match_range(text + 32, byte, byte) << 32;
 }
 
 #include "kernels/loops.h"

@@ -1,6 +1,6 @@
 /* A line is one 512-bit vector. Needs AVX-512 F and BW. */
-#include "kernels/hash_avx2.h"
 #include "kernels/layout.h"
+#include "kernels/text_avx2.h"
 
 #include <immintrin.h>
 
@@ -34,11 +34,11 @@ static inline bool line_is_zero(line a) {
     return _mm512_test_epi64_mask(a, a) == 0;
 }
 
-static inline line line_mask(uint64_t word, unsigned lanes) {
-    line positions = _mm512_srlv_epi64(_mm512_set1_epi64((long long)word),
-                                       _mm512_set_epi64(42, 36, 30, 24, 18, 12, 6, 0));
-    line window = line_load(bs_lane_windows[lanes - 1][word >> BS_WINDOW_SHIFT]);
-    return _mm512_sllv_epi64(window, line_and(positions, _mm512_set1_epi64(63)));
+static inline line line_mask(uint64_t positions) {
+    /* A shuffle index with its top bit set gives a zero byte. */
+    line indexes = _mm512_set_epi64(-249, -250, -251, -252, -253, -254, -255, -256);
+    return _mm512_sllv_epi64(_mm512_set1_epi64(1),
+                             _mm512_shuffle_epi8(_mm512_set1_epi64((long long)positions), indexes));
 }
 
 /* By nibble table, since not every AVX-512 processor has VPOPCNTDQ. */

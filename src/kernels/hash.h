@@ -36,13 +36,17 @@ __attribute__((noinline, unused)) static bitsift_hash bs_hash_xxh3(const void *d
     return (bitsift_hash){hash.low64, hash.high64};
 }
 
+BS_INLINE bool bs_has_three_blocks(size_t size, uint64_t seed) {
+    return seed == 0 && size >= 32 && size <= 96;
+}
+
 /* `sum_products` gives the two sums. A seed is a defence against crafted keys, which the fixed
  * offsets would not be, so a seeded filter always uses XXH3. */
 BS_INLINE bitsift_hash bs_hash_bytes(const void *data, size_t size, uint64_t seed,
                                      bitsift_hash (*sum_products)(const char *key, size_t size,
                                                                   size_t blocks)) {
     bitsift_hash sums;
-    if (seed == 0 && size >= 32 && size <= 96)
+    if (bs_has_three_blocks(size, seed))
         sums = sum_products(data, size, 3);
     else if (seed == 0 && size > 96 && size <= 192)
         sums = sum_products(data, size, 6);
@@ -51,11 +55,10 @@ BS_INLINE bitsift_hash bs_hash_bytes(const void *data, size_t size, uint64_t see
     return (bitsift_hash){sums.low + (sums.high + size) * UINT64_C(0xbf58476d1ce4e5b9), sums.high};
 }
 
-/* One-to-one, so integers never collide. Two multiplications do because bs_line_word mixes too. */
+/* One-to-one, so integers never collide. One multiplication does because bs_line_word mixes too. */
 BS_INLINE bitsift_hash bs_hash_int(int64_t key, uint64_t seed) {
-    uint64_t mixed = (uint64_t)key * UINT64_C(0xbf58476d1ce4e5b9);
-    mixed ^= (mixed >> 32) ^ seed;
-    return (bitsift_hash){mixed * UINT64_C(0x94d049bb133111eb), UINT64_C(0x9e3779b97f4a7c15)};
+    return (bitsift_hash){(uint64_t)key * UINT64_C(0xbf58476d1ce4e5b9) + seed,
+                          UINT64_C(0x9e3779b97f4a7c15)};
 }
 
 #endif

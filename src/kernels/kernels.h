@@ -17,22 +17,41 @@ struct bs_keys {
  * overlaps the wait for memory. */
 struct bs_sweep {
     uint64_t *words;
-    struct bs_geometry geometry;
+    struct bs_grid grid;
     unsigned first_segment, segments;
     uint64_t seed;
     struct bs_keys keys;
-    bitsift_hash *hashes; /* gets each key's hash, unless the keys are hashes */
+    bitsift_hash *hashes; /* gets each key's hash, if the keys are bytes */
     uint8_t *answers;
 };
+
+/* All that a call for one key needs of a filter with one stage. */
+struct bs_shortcut {
+    uint64_t *words;
+    struct bs_grid grid;
+    uint64_t seed;
+    uint64_t *count;
+};
+
+/* Calls that hash, visit and count, so that a public call can end in a jump to one. */
+struct bs_one_key_calls {
+    bitsift_status (*add_int)(const struct bs_shortcut *stage, int64_t key);
+    bitsift_status (*has_int)(const struct bs_shortcut *stage, int64_t key);
+    bitsift_status (*add_bytes)(const struct bs_shortcut *stage, const void *key, size_t size);
+    bitsift_status (*has_bytes)(const struct bs_shortcut *stage, const void *key, size_t size);
+};
+
+enum { BS_ONE_KEY_VARIANTS = 3 };
 
 struct bs_kernel {
     const char *name;
     /* Each answers 1 for a key that had a clear bit, and returns how many did. */
     size_t (*add_keys)(const struct bs_sweep *sweep);
     size_t (*test_keys)(const struct bs_sweep *sweep);
-    /* Each returns whether the key had a clear bit. */
+    /* An add says whether the key had a clear bit. */
     bool (*add_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
-    bool (*test_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
+    bool (*has_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
+    struct bs_one_key_calls one_key[BS_ONE_KEY_VARIANTS]; /* for one segment, two, and more */
     bitsift_hash (*hash_bytes)(const void *data, size_t size, uint64_t seed);
     void (*hash_keys)(struct bs_keys keys, uint64_t seed, bitsift_hash *hashes);
     /* Counts the bits of a OPERATION b and, unless `result` is NULL, stores them there. */
@@ -41,6 +60,8 @@ struct bs_kernel {
     uint64_t (*count_bits)(const uint64_t *words, size_t lines);
     size_t (*split_lines)(const char *text, size_t size, char terminator, bitsift_key *lines,
                           size_t capacity);
+    /* How many leading keys are surely URLs in their normal form. */
+    size_t (*count_plain_urls)(const bitsift_key *keys, size_t count);
     uint64_t (*checksum)(const void *data, size_t size, uint64_t seed);
 };
 

@@ -54,28 +54,33 @@ static inline bool line_is_zero(line a) {
     return vmaxvq_u32(vreinterpretq_u32_u64(any)) == 0;
 }
 
-static inline int64x2_t bit_positions(uint64_t word, size_t quarter) {
-    /* NEON shifts right by shifting left a negative distance. */
-    static const int64_t distances[BS_LINE_WORDS] = {0, -6, -12, -18, -24, -30, -36, -42};
-    uint64x2_t shifted = vshlq_u64(vdupq_n_u64(word), vld1q_s64(distances + 2 * quarter));
-    return vreinterpretq_s64_u64(vandq_u64(shifted, vdupq_n_u64(63)));
+/* A shift reads only the low byte of its distance, and goes right where that is negative. */
+static inline int64x2_t quarter_positions(uint64_t positions, size_t quarter) {
+    static const int64_t distances[BS_LINE_WORDS] = {0, -8, -16, -24, -32, -40, -48, -56};
+    return vreinterpretq_s64_u64(
+        vshlq_u64(vdupq_n_u64(positions), vld1q_s64(distances + 2 * quarter)));
 }
 
-static inline line line_mask(uint64_t word, unsigned lanes) {
-    line window = line_load(bs_lane_windows[lanes - 1][word >> BS_WINDOW_SHIFT]);
-    RETURN_QUARTERS(vshlq_u64(window.quarters[i], bit_positions(word, i)));
+static inline line line_mask(uint64_t positions) {
+    RETURN_QUARTERS(vshlq_u64(vdupq_n_u64(1), quarter_positions(positions, i)));
 }
 
 /* Gives each matching byte its bit's weight; three rounds of pairwise sums pack eight to a byte. */
-static inline uint64_t match_bytes(const char *text, char byte) {
+static inline uint32_t match_range(const char *text, char first, char last) {
     const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
-    uint8x16_t found[QUARTERS];
-    for (size_t i = 0; i < QUARTERS; i++) {
+    uint8x16_t found[2];
+    for (size_t i = 0; i < 2; i++) {
         uint8x16_t bytes = vld1q_u8((const uint8_t *)text + 16 * i);
-        found[i] = vandq_u8(vceqq_u8(bytes, vdupq_n_u8((uint8_t)byte)), weights);
+        uint8x16_t above = vsubq_u8(bytes, vdupq_n_u8((uint8_t)first));
+        found[i] = vandq_u8(vcleq_u8(above, vdupq_n_u8((uint8_t)(last - first))), weights);
     }
-    uint8x16_t sums = vpaddq_u8(vpaddq_u8(found[0], found[1]), vpaddq_u8(found[2], found[3]));
-    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
+    uint8x16_t sums = vpaddq_u8(found[0], found[1]);
+    sums = vpaddq_u8(sums, sums);
+    return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+static inline uint64_t match_bytes(const char *text, char byte) {
+    return match_range(text, byte, byte) | (uint64_t)match_range(text + 32, byte, byte) << 32;
 }
 
 static inline uint64x2_t add_products(uint64x2_t sums, const char *bytes, size_t block) {

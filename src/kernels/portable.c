@@ -40,8 +40,8 @@ static inline line line_add(line a, line b) {
 static inline line line_popcount(line a) {
     RETURN_LANES(bs_popcount(a.lanes[i]));
 }
-static inline line line_mask(uint64_t word, unsigned lanes) {
-    RETURN_LANES(bs_lane_mask(word, lanes, i));
+static inline line line_mask(uint64_t positions) {
+    RETURN_LANES(bs_lane_mask(positions, i));
 }
 
 static inline bool line_is_zero(line a) {
@@ -56,6 +56,13 @@ static inline uint64_t match_bytes(const char *text, char byte) {
     const char *end = text + BS_LINE_BYTES;
     for (const char *at = text; (at = memchr(at, byte, (size_t)(end - at))); at++)
         matches |= UINT64_C(1) << (at - text);
+    return matches;
+}
+
+static inline uint32_t match_range(const char *text, char first, char last) {
+    uint32_t matches = 0;
+    for (unsigned i = 0; i < BS_HASH_BLOCK_BYTES; i++)
+        matches |= (uint32_t)(text[i] >= first && text[i] <= last) << i;
     return matches;
 }
 

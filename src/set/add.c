@@ -5,11 +5,9 @@
 
 static bitsift_status add_to_bitmap(bitsift_set *set, struct bs_block *block, uint8_t *is_new,
                                     size_t *done) {
-    const bitsift_hash *hashes = bs_block_hashes(block);
     uint64_t values[BS_BLOCK_KEYS];
-    for (size_t i = 0; i < block->keys.count; i++)
-        values[i] = hashes[i].low;
-    return bitsift_bitmap_set_batch(set->bitmap, values, block->keys.count, is_new, done);
+    return bitsift_bitmap_set_batch(set->bitmap, bs_bitmap_values(block, values), block->keys.count,
+                                    is_new, done);
 }
 
 static bitsift_status add_to_filter(bitsift_set *set, struct bs_block *block, uint8_t *is_new,
@@ -89,16 +87,32 @@ BS_INLINE bitsift_status add_to_plain_set(bitsift_set *set, bitsift_hash hash) {
     return is_new;
 }
 
-bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size) {
+static bool can_take_shortcut(const bitsift_set *set, enum bs_source source) {
+    return bs_has_shortcut(set, source) && *set->shortcut.count < set->shortcut_capacity;
+}
+
+/* These stay out of line, so that the shortcut needs no stack frame. */
+__attribute__((noinline)) static bitsift_status add_bytes(bitsift_set *set, const void *key,
+                                                          size_t size) {
     if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_TEXT)
         return add_to_plain_set(set, set->kernel->hash_bytes(key, size, set->options.seed));
     return add_as_batch(set, BS_FROM_BYTES, &(bitsift_key){key, size});
 }
 
-bitsift_status bitsift_add_int(bitsift_set *set, int64_t key) {
+__attribute__((noinline)) static bitsift_status add_int(bitsift_set *set, int64_t key) {
     if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_INT)
         return add_to_plain_set(set, bs_hash_int(key, set->options.seed));
     return add_as_batch(set, BS_FROM_INTS, &(int64_t){key});
+}
+
+bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size) {
+    return can_take_shortcut(set, BS_FROM_BYTES) ? set->one_key.add_bytes(&set->shortcut, key, size)
+                                                 : add_bytes(set, key, size);
+}
+
+bitsift_status bitsift_add_int(bitsift_set *set, int64_t key) {
+    return can_take_shortcut(set, BS_FROM_INTS) ? set->one_key.add_int(&set->shortcut, key)
+                                                : add_int(set, key);
 }
 
 bitsift_status bitsift_add_hash(bitsift_set *set, bitsift_hash hash) {

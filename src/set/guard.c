@@ -120,7 +120,7 @@ bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t s
     return status;
 }
 
-bitsift_guard_counts bitsift_guard_count(bitsift_guard *guard) {
+bitsift_guard_counts bitsift_guard_describe(bitsift_guard *guard) {
     pthread_mutex_lock(&guard->lock);
     bitsift_guard_counts counts = guard->counts;
     pthread_mutex_unlock(&guard->lock);

@@ -77,7 +77,8 @@ bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_
     }
     bitsift_key key = keys.source == BS_FROM_INTS ? bs_format_integer(integer, hasher->digits)
                                                   : ((const bitsift_key *)keys.items)[i];
-    BS_TRY(bs_normalise(kind, key, &hasher->normal, &key));
+    if (kind != BITSIFT_KEYS_URL || !hasher->kernel->count_plain_urls(&key, 1))
+        BS_TRY(bs_normalise(kind, key, &hasher->normal, &key));
     if (normal)
         *normal = key;
     return bs_hash_text(hasher, key, hash);
@@ -96,14 +97,31 @@ BS_INLINE bitsift_status hash_integers(struct bs_hasher *hasher, bitsift_structu
     return status;
 }
 
+/* Hashes the leading URLs that are their own normal form, and says how many. */
+static size_t hash_plain_urls(const struct bs_hasher *hasher, struct bs_keys keys,
+                              bitsift_hash *hashes) {
+    keys.count = hasher->kernel->count_plain_urls(keys.items, keys.count);
+    hasher->kernel->hash_keys(keys, hasher->options->seed, hashes);
+    return keys.count;
+}
+
 static bitsift_status hash_items(struct bs_hasher *hasher, struct bs_keys keys,
                                  bitsift_hash *hashes, size_t *done) {
     if (hasher->options->structure == BITSIFT_BITMAP)
         return hash_integers(hasher, BITSIFT_BITMAP, keys, hashes, done);
     if (hasher->options->keys == BITSIFT_KEYS_INT)
         return hash_integers(hasher, hasher->options->structure, keys, hashes, done);
-    for (*done = 0; *done < keys.count; ++*done)
+    bool may_be_plain = hasher->options->keys == BITSIFT_KEYS_URL &&
+                        hasher->options->structure == BITSIFT_BLOCKED &&
+                        keys.source == BS_FROM_BYTES;
+    for (*done = 0; *done < keys.count; ++*done) {
+        if (may_be_plain)
+            *done += hash_plain_urls(hasher, bs_keys_slice(keys, *done, keys.count - *done),
+                                     hashes + *done);
+        if (*done == keys.count)
+            break;
         BS_TRY(bs_hash_item(hasher, keys, *done, &hashes[*done], NULL));
+    }
     return BITSIFT_OK;
 }
 

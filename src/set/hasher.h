@@ -31,6 +31,13 @@ static inline bool bs_needs_no_hasher(const bitsift_options *options, enum bs_so
             options->keys == (source == BS_FROM_INTS ? BITSIFT_KEYS_INT : BITSIFT_KEYS_TEXT));
 }
 
+static inline const uint64_t *bs_bitmap_values(struct bs_block *block, uint64_t *values) {
+    const bitsift_hash *hashes = bs_block_hashes(block);
+    for (size_t i = 0; i < block->keys.count; i++)
+        values[i] = hashes[i].low;
+    return values;
+}
+
 /* Hashes bytes or integers, up to the first that fails. */
 bitsift_status bs_hash_keys(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
                             size_t *done);

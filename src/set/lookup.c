@@ -34,11 +34,9 @@ static bitsift_status unless_allowed(const bitsift_set *set, struct bs_hasher *h
 static bitsift_status test_block(const bitsift_set *set, struct bs_block *block, uint8_t *found) {
     if (!set->bitmap)
         return bs_filter_test(&set->filter, block, found);
-    const bitsift_hash *hashes = bs_block_hashes(block);
     uint64_t values[BS_BLOCK_KEYS];
-    for (size_t i = 0; i < block->keys.count; i++)
-        values[i] = hashes[i].low;
-    bitsift_bitmap_get_batch(set->bitmap, values, block->keys.count, found);
+    bitsift_bitmap_get_batch(set->bitmap, bs_bitmap_values(block, values), block->keys.count,
+                             found);
     return BITSIFT_OK;
 }
 
@@ -149,16 +147,28 @@ BS_INLINE bitsift_status look_up_in_plain_set(const bitsift_set *set, bitsift_ha
     return bs_stages_claim(&set->filter, set->filter.stage_count, set->kernel, hash);
 }
 
-bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size) {
+/* These stay out of line, so that the shortcut needs no stack frame. */
+__attribute__((noinline)) static bitsift_status look_up_bytes(const bitsift_set *set,
+                                                              const void *key, size_t size) {
     if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_TEXT)
         return look_up_in_plain_set(set, set->kernel->hash_bytes(key, size, set->options.seed));
     return look_up_one(set, BS_FROM_BYTES, &(bitsift_key){key, size});
 }
 
-bitsift_status bitsift_may_contain_int(const bitsift_set *set, int64_t key) {
+__attribute__((noinline)) static bitsift_status look_up_int(const bitsift_set *set, int64_t key) {
     if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_INT)
         return look_up_in_plain_set(set, bs_hash_int(key, set->options.seed));
     return look_up_one(set, BS_FROM_INTS, &(int64_t){key});
+}
+
+bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size) {
+    return bs_has_shortcut(set, BS_FROM_BYTES) ? set->one_key.has_bytes(&set->shortcut, key, size)
+                                               : look_up_bytes(set, key, size);
+}
+
+bitsift_status bitsift_may_contain_int(const bitsift_set *set, int64_t key) {
+    return bs_has_shortcut(set, BS_FROM_INTS) ? set->one_key.has_int(&set->shortcut, key)
+                                              : look_up_int(set, key);
 }
 
 bitsift_status bitsift_may_contain_hash(const bitsift_set *set, bitsift_hash hash) {

@@ -11,6 +11,12 @@
 struct bs_file;
 
 struct bitsift_set {
+    /* A plain set with one stage has a shortcut for keys from this source; BS_FROM_HASHES is none.
+     */
+    struct bs_shortcut shortcut;
+    struct bs_one_key_calls one_key;
+    _Atomic enum bs_source shortcut_source;
+    uint64_t shortcut_capacity; /* 0 if adds must go the long way */
     /* Blocked, loaded, sound, with no lock to take and no allowlist: one key can go straight in. */
     atomic_bool is_plain;
     bool is_read_only, is_thread_safe;
@@ -34,6 +40,10 @@ struct bitsift_set {
 
 static inline bool bs_is_plain(const bitsift_set *set) {
     return atomic_load_explicit(&set->is_plain, memory_order_acquire);
+}
+
+static inline bool bs_has_shortcut(const bitsift_set *set, enum bs_source source) {
+    return atomic_load_explicit(&set->shortcut_source, memory_order_acquire) == source;
 }
 
 /* A handle with no contents yet, from options that bs_read_options has checked. */

@@ -92,6 +92,28 @@ static void split_text(void) {
     }
 }
 
+static void hash_urls(void) {
+    static const char marks[] = "#/:?@AZ[9. \xc3";
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.keys = BITSIFT_KEYS_URL;
+    bitsift_set *set;
+    absorb_result(bitsift_create(&options, &set));
+    for (size_t i = 0; i < KEYS; i++) {
+        char url[140];
+        size_t size = 20 + next() % 120;
+        memset(url, 'a', size);
+        memcpy(url, i % 2 ? "https://" : "http://w",
+               8); /* NOLINT(bugprone-not-null-terminated-result) */
+        url[8 + next() % (size - 8)] = '/';
+        url[next() % size] = marks[next() % (sizeof marks - 1)];
+        bitsift_hash hash;
+        absorb_result(bitsift_hash_batch(set, &(bitsift_key){url, size}, 1, &hash, NULL));
+        absorb(&hash, sizeof hash);
+        absorb_result((int64_t)bs_kernel()->count_plain_urls(&(bitsift_key){url, size}, 1));
+    }
+    bitsift_free(set);
+}
+
 static void report(const struct bs_kernel *kernel, const char *name) {
     static const double rates[] = {0.5, 0.3, 0.1, 0.05, 0.02, 0.01, 4e-3, 1e-3, 1e-6, 1e-9, 1e-20};
     bs_force_kernel(kernel);
@@ -105,6 +127,7 @@ static void report(const struct bs_kernel *kernel, const char *name) {
     }
     use_bitmaps();
     split_text();
+    hash_urls();
     printf("%s %016" PRIx64 "\n", name, digest);
 }
 

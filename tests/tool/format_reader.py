@@ -29,8 +29,7 @@ def hash_bytes(key, seed):
 def hash_integer(value, seed):
     if value >= 2**63:
         return hash_bytes(b"%d" % value, seed)
-    mixed = value * 0xBF58476D1CE4E5B9 % WORD
-    return (mixed ^ mixed >> 32 ^ seed) * 0x94D049BB133111EB % WORD, 0x9E3779B97F4A7C15
+    return (value * 0xBF58476D1CE4E5B9 + seed) % WORD, 0x9E3779B97F4A7C15
 
 
 def blocked_bits(low, high, size, segments, lanes):
@@ -39,10 +38,10 @@ def blocked_bits(low, high, size, segments, lanes):
         state = (low + segment * high) % WORD
         product = state * (state ^ 0xD6E8FEB86659FD93)
         word = product % WORD ^ product // WORD
-        line = segment * lines + (word * 0x9E3779B97F4A7C15 % WORD * lines >> 64)
+        line, rest = divmod(word * 0x9E3779B97F4A7C15 % WORD * lines, WORD)
         for lane in range(8):
-            if (lane + (word >> 61)) % 8 < lanes:
-                yield 512 * line + 64 * lane + (word >> 6 * lane) % 64
+            if (lane + (rest >> 61)) % 8 < lanes:
+                yield 512 * (segment * lines + line) + 64 * lane + (word >> 8 * lane) % 64
 
 
 class SavedSet:

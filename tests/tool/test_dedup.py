@@ -103,6 +103,41 @@ def test_line_rules(options, given, expected):
     assert output(f"dedup {options} {write('list', given)}") == expected
 
 
+@pytest.mark.parametrize("options", ["", "--keys url", "-f 1", "-z", "--header"])
+def test_the_mapped_middle_of_a_file_reads_as_a_pipe_does(options):
+    given = random_lines(50_000)
+    given[20_000] = b"y" * 1_500_000 + b"\n"
+    given[30_000:31_000] = [line.replace(b"\n", b"\r\n") for line in given[:1000]]
+    data = BOM + b"".join(given).replace(b"\n", b"\0" if options == "-z" else b"\n")[:-1]
+    assert output(f"dedup {options} {write('list', data)} list") == output(
+        f"dedup {options} - list", data
+    )
+
+
+def test_a_file_on_standard_input_is_read_from_where_it_stands():
+    given = random_lines(50_000)
+    with open(write("list", b"".join(given)), "rb", buffering=0) as file:
+        file.seek(len(b"".join(given[:777])))
+        assert run("dedup", None, stdin=file).stdout == b"".join(dict.fromkeys(given[777:]))
+
+
+def test_a_bad_line_deep_in_a_file_is_named():
+    write("list", lines(range(900_000)) + b"x\n" + lines(range(200_000)))
+    refused("dedup --keys int list", "line 900001")
+
+
+def test_a_file_that_is_cut_while_mapped_is_an_error_and_records_nothing():
+    write("list", lines(range(10**6, 2 * 10**6)))
+    with started("dedup -j 1 -s seen.bsf list") as process:
+        got = 0
+        while got < 600_000:  # past the first batch, and short of the second's end
+            got += len(process.stdout.read(600_000 - got))
+        os.truncate("list", 0)
+        _, message = process.communicate(timeout=PATIENCE)
+    assert (process.returncode, b"cut short" in message) == (2, True)
+    assert output("check -c seen.bsf -k 1000000", status=1) == b"0\n"
+
+
 def test_input_that_comes_a_byte_at_a_time():
     with started("dedup -d , -f 1") as process:
         for byte in BOM + b'"a\n",1\r\n"a\n",2\nb':

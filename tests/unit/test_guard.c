@@ -49,7 +49,7 @@ TEST(a_denied_key_never_reaches_the_database_and_a_false_positive_once) {
     assert_int_equal(database.queries, 1);
     insert(&database, (bitsift_key){TEXT("7")});
     assert_yes(get(&database, "7"));
-    bitsift_guard_counts counts = bitsift_guard_count(database.guard);
+    bitsift_guard_counts counts = bitsift_guard_describe(database.guard);
     assert_true(counts.blocked == 5 && counts.remembered == 4 && counts.leaked == 1 &&
                 counts.found == 1);
     close_database(&database);

@@ -174,6 +174,35 @@ TEST(the_chars_funnel_refuses_what_is_not_utf8) {
     bitsift_free(set);
 }
 
+/* A kernel passes most URLs without normalising them, and must never pass one that would change. */
+TEST(a_url_hashes_as_its_normal_form_wherever_a_mark_falls) {
+    static const char marks[] = "#/:?@AZ \t\xc3";
+    static const char *const starts[] = {"http://",  "https://", "Http://",
+                                         "httpS://", "ftp://",   "http:/"};
+    bitsift_set *urls = make_set(OPTIONS(.keys = BITSIFT_KEYS_URL)), *texts = make_set(NULL);
+    uint64_t random = 1;
+    for (int round = 0; round < 300000; round++) {
+        size_t size = 12 + next_random(&random) % 220;
+        char *url = malloc(size), normal[240 + BITSIFT_NORMAL_FORM_SLACK];
+        const char *start = starts[next_random(&random) % (round % 4 ? 2 : COUNT(starts))];
+        memset(url, 'a', size);
+        for (size_t i = 0; start[i]; i++)
+            url[i] = start[i];
+        url[8 + next_random(&random) % (size < 80 ? size - 8 : 72)] = '/';
+        for (int i = round % 3; i > 0; i--)
+            url[next_random(&random) % size] = marks[next_random(&random) % (sizeof marks - 1)];
+        bitsift_key form = {normal, 0};
+        bitsift_hash found, expected;
+        assert_ok(bitsift_normalise(BITSIFT_KEYS_URL, url, size, normal, &form.size));
+        assert_ok(bitsift_hash_batch(texts, &form, 1, &expected, NULL));
+        assert_ok(bitsift_hash_batch(urls, &(bitsift_key){url, size}, 1, &found, NULL));
+        assert_memory_equal(&found, &expected, sizeof found);
+        free(url);
+    }
+    bitsift_free(urls);
+    bitsift_free(texts);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(urls),
@@ -185,6 +214,7 @@ int main(void) {
         cmocka_unit_test(the_quick_parser_agrees_with_the_careful_one),
         cmocka_unit_test(a_batch_stops_at_a_bad_key_and_a_lookup_does_not),
         cmocka_unit_test(the_chars_funnel_refuses_what_is_not_utf8),
+        cmocka_unit_test(a_url_hashes_as_its_normal_form_wherever_a_mark_falls),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -82,15 +82,18 @@ TEST(patterned_keys_behave_as_random_ones) {
 }
 
 TEST(strided_integers_behave_as_random_ones) {
-    for (unsigned shift = 0; shift <= 44; shift += 4) {
+    static const uint64_t others[] = {3,          1000,        1000000,      86400000,
+                                      1000000000, 0x100000001, 0x10001000100};
+    for (unsigned round = 0; round < 23 + COUNT(others); round++) {
+        uint64_t stride = round < 23 ? UINT64_C(1) << 2 * round : others[round - 23];
         bitsift_set *set =
-            make_set(OPTIONS(.capacity = 100000, .error_rate = shift % 8 ? 1e-4 : 0.01,
+            make_set(OPTIONS(.capacity = 100000, .error_rate = round % 2 ? 1e-4 : 0.01,
                              .keys = BITSIFT_KEYS_INT));
         uint64_t hits = 0;
         for (uint64_t i = 0; i < 100000; i++)
-            bitsift_add_int(set, (int64_t)(i << shift));
+            bitsift_add_int(set, (int64_t)(i * stride));
         for (uint64_t i = 100000; i < 1000000; i++)
-            hits += (uint64_t)bitsift_may_contain_int(set, (int64_t)(i << shift));
+            hits += (uint64_t)bitsift_may_contain_int(set, (int64_t)(i * stride));
         assert_true(rate_of(set) <= info_of(set).error_rate);
         assert_near(hits, 900000 * rate_of(set));
         bitsift_free(set);

@@ -105,11 +105,114 @@ TEST(readers_follow_a_writer_and_see_only_whole_commits) {
     bitsift_free(set);
 }
 
+enum { STREAM_KEYS = 120000, MOST_IN_A_BATCH = 5000 };
+
+struct stream {
+    bitsift_relay *relay;
+    pthread_mutex_t turn;
+    uint64_t random;
+    size_t next, done, hand_overs;
+    bitsift_status status;
+    bitsift_hash hashes[STREAM_KEYS];
+    uint8_t is_new[STREAM_KEYS];
+};
+
+static _Thread_local bool has_turn;
+
+static void end_turn(void *context) {
+    struct stream *stream = context;
+    has_turn = false;
+    pthread_mutex_unlock(&stream->turn);
+}
+
+static void hand_over(void *context) {
+    ((struct stream *)context)->hand_overs++;
+    end_turn(context);
+}
+
+static void *relay_batches(void *context) {
+    struct stream *stream = context;
+    pthread_mutex_lock(&stream->turn);
+    while (stream->next < STREAM_KEYS && stream->status == BITSIFT_OK) {
+        size_t at = stream->next,
+               count = next_random(&stream->random) % (at % 2 ? MOST_IN_A_BATCH : 9), done;
+        count = count < STREAM_KEYS - at ? count : STREAM_KEYS - at;
+        stream->done = stream->next += count;
+        has_turn = true;
+        bitsift_status status = bitsift_relay_add(stream->relay, stream->hashes + at, count,
+                                                  stream->is_new + at, &done, hand_over, stream);
+        if (has_turn) {
+            stream->status = status;
+            stream->done = at + done;
+            end_turn(stream);
+        }
+        pthread_mutex_lock(&stream->turn);
+    }
+    pthread_mutex_unlock(&stream->turn);
+    return NULL;
+}
+
+/* Returns how many batches overlapped the next. */
+static size_t relay_as_one_batch_would(const bitsift_options *options) {
+    static uint8_t expected[STREAM_KEYS];
+    struct stream *stream = calloc(1, sizeof *stream);
+    pthread_mutex_init(&stream->turn, NULL);
+    for (size_t i = 0; i < STREAM_KEYS; i++) {
+        /* Every fourth stretch is all repeats, which older stages claim from a batch's start on. */
+        uint64_t key = next_random(&stream->random) % (i / 6000 % 4 == 3 ? 100 : 2 * i + 1);
+        stream->hashes[i] = (bitsift_hash){key, key * 77 + 1};
+    }
+    bitsift_options in_file = *options;
+    in_file.flags |= BITSIFT_CREATE;
+    bitsift_set *alone = make_set(options), *shared, *reopened;
+    assert_ok(bitsift_open("relay.bsf", &in_file, &shared));
+    size_t done;
+    bitsift_status status =
+        bitsift_add_hash_batch(alone, stream->hashes, STREAM_KEYS, expected, &done);
+
+    assert_ok(bitsift_relay_create(shared, &stream->relay));
+    pthread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, relay_batches, stream), 0);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    bitsift_relay_free(stream->relay);
+    assert_int_equal(stream->status, status);
+    assert_int_equal(stream->done, done);
+    assert_memory_equal(stream->is_new, expected, done);
+    assert_ok(bitsift_commit(shared));
+    assert_ok(bitsift_open("relay.bsf", NULL, &reopened));
+    assert_same_set(reopened, alone);
+
+    size_t hand_overs = stream->hand_overs;
+    bitsift_free(alone);
+    bitsift_free(shared);
+    bitsift_free(reopened);
+    free(stream);
+    assert_int_equal(remove("relay.bsf"), 0);
+    return hand_overs;
+}
+
+TEST(a_relay_gives_the_answers_and_bits_of_one_batch) {
+    const bitsift_options *cases[] = {
+        OPTIONS(.capacity = STREAM_KEYS, .error_rate = 0.2),
+        OPTIONS(.capacity = 30000000, .error_rate = 1e-9),
+        OPTIONS(.capacity = 1000, .error_rate = 0.3),
+        OPTIONS(.capacity = 9000, .error_rate = 1e-6, .growth = 2),
+        OPTIONS(.capacity = 40000, .error_rate = 1e-4, .flags = BITSIFT_NO_GROW)};
+    for (size_t i = 0; i < COUNT(cases); i++)
+        assert_true(relay_as_one_batch_would(cases[i]) > 0);
+    assert_int_equal(relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_BITMAP)), 0);
+    assert_int_equal(
+        relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 50000)), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exactly_one_of_racing_adders_is_told_new),
         cmocka_unit_test(lookups_can_share_a_set_that_is_still_loading),
         cmocka_unit_test(readers_follow_a_writer_and_see_only_whole_commits),
+        cmocka_unit_test(a_relay_gives_the_answers_and_bits_of_one_batch),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
 }
