@@ -1,105 +1,19 @@
 #include "commands.h"
 
-#include "socketmap/connection.h"
-#include "socketmap/listen.h"
+#include "socketmap/server.h"
 
-#include <event2/listener.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum { MAX_REPLY_BYTES = 1000 };
 
-struct table {
-    struct service service; /* first, so that `answer` can find the rest */
-    bitsift_set *set;
-    const char *path, *reply;
-    bool is_failing;
-};
-
-static void answer(struct service *service, bitsift_key key, const char **word, const char **text) {
-    struct table *table = (struct table *)service;
-    bitsift_status status = bitsift_refresh(table->set);
-    if (status == BITSIFT_YES && table->is_failing) {
-        warning("%s: reading it again", table->path);
-        table->is_failing = false;
-    }
-    if (status >= 0)
-        status = bitsift_may_contain(table->set, key.data, key.size);
-    if (status < 0 && !table->is_failing)
-        say("%s: %s; answering TEMP", table->path, explain_status(status));
-    table->is_failing |= status < 0;
-    /* An allowed key is NOTFOUND too: the value OK would let its mail past all later checks. */
-    *word = status < 0 ? "TEMP" : status ? "OK" : "NOTFOUND";
-    *text = status < 0 ? bitsift_status_text(status) : status ? table->reply : "";
-}
-
-static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *peer,
-                      int size, void *service) {
-    (void)listener, (void)peer, (void)size;
-    open_connection(service, fd);
-}
-
-static void resume_accepting(evutil_socket_t fd, short what, void *listener) {
-    (void)fd, (void)what;
-    evconnlistener_enable(listener);
-}
-
-/* Out of descriptors, the same accept would fail again at once, for ever. */
-static void pause_accepting(struct evconnlistener *listener, void *service) {
-    evconnlistener_disable(listener);
-    event_base_once(((struct service *)service)->events, -1, EV_TIMEOUT, resume_accepting, listener,
-                    &(struct timeval){0, 100000});
-}
-
-static void on_signal(evutil_socket_t number, short what, void *events) {
-    (void)number, (void)what;
-    event_base_loopbreak(events);
-}
-
-static void allow_many_connections(void) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-}
-
 static int run(const struct arguments *arguments) {
-    const char *path = arguments->operands[0],
-               *reply = arguments->reply ? arguments->reply : "REJECT listed";
+    const char *reply = arguments->reply ? arguments->reply : "REJECT listed";
     if (!arguments->socketmap)
         die("serve needs --socketmap inet:127.0.0.1:PORT or --socketmap unix:PATH");
     if (!reply[0] || strlen(reply) > MAX_REPLY_BYTES)
         die("--reply needs 1 to %d bytes; Postfix takes an empty value for a miss",
             MAX_REPLY_BYTES);
-    struct event_base *events = event_base_new();
-    struct table table = {
-        {events, answer, {NULL}}, open_set(path, arguments, 0), path, reply, false};
-    if (!events)
-        die("cannot start the event loop");
-    allow_many_connections();
-    signal(SIGPIPE, SIG_IGN);
-    struct event *stops[] = {evsignal_new(events, SIGINT, on_signal, events),
-                             evsignal_new(events, SIGTERM, on_signal, events)};
-    if (!stops[0] || !stops[1] || event_add(stops[0], NULL) < 0 || event_add(stops[1], NULL) < 0)
-        die("cannot start the event loop");
-    struct evconnlistener *listener = evconnlistener_new(
-        events, on_accept, &table, LEV_OPT_CLOSE_ON_FREE, 0, listen_at(arguments->socketmap));
-    if (!listener)
-        die("cannot start the event loop");
-    evconnlistener_set_error_cb(listener, pause_accepting);
-
-    int result = event_base_dispatch(events);
-
-    stop_listening(arguments->socketmap);
-    close_connections(&table.service);
-    evconnlistener_free(listener);
-    event_free(stops[0]);
-    event_free(stops[1]);
-    event_base_free(events);
-    bitsift_free(table.set);
-    return result < 0 ? EXIT_ERROR : 0;
+    return serve_socketmap(arguments->operands[0], reply, arguments);
 }
 
 const struct command serve_command = {

@@ -1,0 +1,10 @@
+/* The event loop of the serve command. */
+#ifndef SERVER_H
+#define SERVER_H
+
+#include "arguments.h"
+
+/* Answers from the set at `path` until SIGINT or SIGTERM. Returns an exit status. */
+int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments);
+
+#endif

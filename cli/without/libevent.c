@@ -1,0 +1,9 @@
+/* Takes the place of socketmap/ in a build without libevent. */
+#include "socketmap/server.h"
+
+#include "report.h"
+
+int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments) {
+    (void)path, (void)reply, (void)arguments;
+    die("serve needs libevent, and this bitsift was built without it");
+}
