@@ -1,4 +1,5 @@
-/* Picks the command, and prints help. */
+/* Picks the command, and prints help. The man page is made from that help, and the shells'
+ * completions read it. */
 #include "commands/commands.h"
 #include "output.h"
 #include "remote/address.h"
@@ -24,16 +25,19 @@ static void print_overview(FILE *out) {
           out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
         fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\nExamples:\n"
-          "  bitsift dedup urls.txt > unique.txt\n"
-          "  bitsift plan -n 1B -p 1%\n"
-          "  bitsift create --keys domain spam.bsf spam.txt\n"
-          "  bitsift check spam.bsf -k bob@spam.example\n"
-          "\nA SET is a file or, for dedup, create, add, check, allow, info and copy,\n"
-          "redis://[USER:PASSWORD@]HOST:PORT/KEY.\n"
-          "\nExit status: 0 success, 1 check selected nothing, 2 error, 3 the filter is full.\n"
-          "'bitsift COMMAND --help' lists a command's options; 'bitsift --version' the version.\n",
-          out);
+    fputs(
+        "\nExamples:\n"
+        "  bitsift dedup urls.txt > unique.txt\n"
+        "  bitsift plan -n 1B -p 1%\n"
+        "  bitsift create --keys domain spam.bsf spam.txt\n"
+        "  bitsift check spam.bsf -k bob@spam.example\n"
+        "\nA SET is a file or, for dedup, create, add, check, allow, info and copy,\n"
+        "redis://[USER:PASSWORD@]HOST:PORT/KEY.\n"
+        "\nExit status: 0 success, 1 check selected nothing, 2 error, 3 the filter is full.\n"
+        "\nEnvironment: BITSIFT_REDIS_USER, BITSIFT_REDIS_PASSWORD and BITSIFT_REDIS_TIMEOUT\n"
+        "(in seconds) apply to a server. BITSIFT_KERNEL=portable turns off vector code.\n"
+        "\n'bitsift COMMAND --help' lists a command's options; 'bitsift --version' the version.\n",
+        out);
 }
 
 static void print_help(const struct command *command) {

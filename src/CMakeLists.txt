@@ -28,9 +28,18 @@ set_target_properties(bitsift_objects PROPERTIES
 add_library(bitsift_static STATIC $<TARGET_OBJECTS:bitsift_objects>)
 add_library(bitsift_shared SHARED $<TARGET_OBJECTS:bitsift_objects>)
 foreach(library bitsift_static bitsift_shared)
-  target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
-  target_link_libraries(${library} PRIVATE ${IDN2_LIBRARY} Threads::Threads m)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  # Once installed, it may be used on a machine that has libidn2 somewhere else.
+  target_link_libraries(${library} PRIVATE
+    $<BUILD_INTERFACE:${IDN2_LIBRARY}> $<INSTALL_INTERFACE:idn2> Threads::Threads m)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME bitsift
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
-set_target_properties(bitsift_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(bitsift_shared PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The same two names under find_package and FetchContent.
+set_target_properties(bitsift_shared PROPERTIES EXPORT_NAME bitsift)
+set_target_properties(bitsift_static PROPERTIES EXPORT_NAME static)
+add_library(bitsift::bitsift ALIAS bitsift_shared)
+add_library(bitsift::static ALIAS bitsift_static)
