@@ -1,0 +1,58 @@
+"""check-includes.py [ROOT]: reports each #include that goes against the dependency order."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Each includes only itself and those before it.
+LIBRARY = [
+    "include",
+    "src/base",
+    "src/kernels",
+    "src/bloom",
+    "src/bitmap",
+    "src/keys",
+    "src/set",
+    "src/formats",
+    "src/store",
+]
+# Each includes only itself and the public header.
+FRONT_ENDS = ["cli", "redis", "python"]
+
+MAY_INCLUDE = {part: LIBRARY[: place + 1] for place, part in enumerate(LIBRARY)}
+MAY_INCLUDE |= {part: ["include", part] for part in FRONT_ENDS}
+
+
+def part_of(root: Path, file: Path) -> str | None:
+    return next((part for part in MAY_INCLUDE if file.is_relative_to(root / part)), None)
+
+
+def faults_in(root: Path, file: Path) -> Iterator[str]:
+    name, part = file.relative_to(root), part_of(root, file)
+    if not part:
+        yield f"{name}: its folder has no place in the order"
+        return
+    for number, line in enumerate(file.read_text().splitlines(), 1):
+        include = re.match(r'\s*#\s*include\s*(["<])([^">]+)', line)
+        if not include:
+            continue
+        is_quoted, header = include[1] == '"', include[2]
+        folders = [file.parent] if is_quoted else []
+        folders += [root / folder for folder in (name.parts[0], "include", "src")]
+        found = next((folder / header for folder in folders if (folder / header).is_file()), None)
+        if not found and not is_quoted:
+            continue  # a system header
+        if not found or part_of(root, found.resolve()) not in MAY_INCLUDE[part]:
+            yield f"{name}:{number}: {part} may not include {header}"
+
+
+def main() -> None:
+    root = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "..").resolve()
+    folders = ["include", "src", *FRONT_ENDS]
+    files = sorted(file for folder in folders for file in (root / folder).rglob("*.[ch]"))
+    faults = [fault for file in files for fault in faults_in(root, file)]
+    sys.exit("\n".join(faults) or None)
+
+
+main()
