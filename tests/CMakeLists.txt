@@ -42,14 +42,26 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   endif()
 endif()
 
-file(GLOB modules CONFIGURE_DEPENDS tool/test_*.py)
-foreach(module ${modules})
-  get_filename_component(name ${module} NAME_WE)
-  string(REPLACE "test_" "tool_" name ${name})
-  add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider -p plugin ${module})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT
-    "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tool:${PROJECT_SOURCE_DIR}/build-servers/python")
-endforeach()
+# FOLDER/test_NAME.py becomes the test FOLDER_NAME.
+function(add_pytest_folder folder)
+  file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(module ${modules})
+    get_filename_component(name ${module} NAME_WE)
+    string(REGEX REPLACE "^test" ${folder} name ${name})
+    add_test(NAME ${name} COMMAND ${PYTEST} -q -p no:cacheprovider -p plugin ${module})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ${ARGN} ENVIRONMENT
+      "BITSIFT_BUILD=${PROJECT_BINARY_DIR};BITSIFT_SANITIZE=${BITSIFT_SANITIZE};PYTHONDONTWRITEBYTECODE=1;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/tool:${PROJECT_SOURCE_DIR}/build-servers/python")
+  endforeach()
+endfunction()
+
+add_pytest_folder(tool)
+if(NOT BITSIFT_SANITIZE)
+  add_pytest_folder(lint)
+  if(BITSIFT_INSTALL)
+    # Installing and packing both write in the build tree.
+    add_pytest_folder(install RESOURCE_LOCK build_tree)
+  endif()
+endif()
 
 # The Python package is built by pip, apart from this tree and its sanitizers.
 if(NOT BITSIFT_SANITIZE)

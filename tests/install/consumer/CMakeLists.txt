@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES ${LANGUAGE})
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(bitsift GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(bitsift)
+else()
+  find_package(bitsift ${WANTED_VERSION} REQUIRED)
+endif()
+
+add_executable(with_shared ${SOURCE})
+target_link_libraries(with_shared PRIVATE bitsift::bitsift)
+add_executable(with_static ${SOURCE})
+target_link_libraries(with_static PRIVATE bitsift::static)

@@ -1,0 +1,55 @@
+"""Both compilers, with and without the optional libraries."""
+
+import shutil
+
+import pytest
+from building import assert_dedup_works, attempt, call, cmake_build, hide_headers, needed_by
+from support import ROOT
+
+TOOL = "build/bitsift"
+ADDRESS = "redis://user:secret@127.0.0.1:1/seen"
+NEEDS = {
+    f"dedup --state {ADDRESS}": "hiredis",
+    f"create {ADDRESS}": "hiredis",
+    f"add {ADDRESS}": "hiredis",
+    f"check {ADDRESS}": "hiredis",
+    f"allow {ADDRESS}": "hiredis",
+    f"info {ADDRESS}": "hiredis",
+    f"copy {ADDRESS} copy.bsf": "hiredis",
+    f"copy seen.bsf {ADDRESS}": "hiredis",
+    "serve seen.bsf --socketmap unix:socket": "libevent",
+}
+
+
+def optional_libraries():
+    return [name for name in needed_by(TOOL) if name.startswith(("libhiredis", "libevent"))]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_without_the_optional_libraries_and_then_with_them(compiler):
+    hidden = hide_headers("hiredis/hiredis.h", "event2/event.h")
+    cmake_build(
+        ROOT,
+        CMAKE_C_COMPILER=compiler,
+        CMAKE_C_FLAGS=f"-I{hidden}",
+        CMAKE_BUILD_TYPE="None",
+        BITSIFT_WERROR="ON",
+        HIREDIS_LIBRARY="OFF",  # as if the search had failed
+        BITSIFT_LIBEVENT="OFF",
+    )
+    assert optional_libraries() == []
+    assert_dedup_works(TOOL)
+    call(TOOL, "create", "seen.bsf")
+    for arguments, library in NEEDS.items():
+        result = attempt(TOOL, *arguments.split())
+        assert (result.returncode, result.stdout) == (2, "")
+        assert f"needs {library}, and this bitsift was built without it" in result.stderr
+
+    insisting = attempt("cmake", "-DBITSIFT_HIREDIS=ON", "build")
+    assert insisting.returncode != 0 and "hiredis was not found" in insisting.stderr
+
+    shutil.rmtree(hidden)
+    call("cmake", "-UHIREDIS_LIBRARY", "-UBITSIFT_HIREDIS", "-UBITSIFT_LIBEVENT", "build")
+    cmake_build(ROOT)
+    assert len(optional_libraries()) == 2
+    assert_dedup_works(TOOL)
