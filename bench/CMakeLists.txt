@@ -8,6 +8,7 @@ find_library(ROARING_LIBRARY roaring REQUIRED)
 add_compile_options(-O3 -march=native)
 
 add_executable(generate generate.c)
+add_executable(floor floor.c)
 add_executable(server_load server_load.c)
 
 add_executable(libbloom_dedup libbloom_dedup.c)

@@ -1,8 +1,10 @@
-// The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE batch|single
+// The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE
 //
 // All filters are alive at once and take turns on slices of the same keys, so that noise hits them
-// alike. Prints each one's bits a key, false-positive rate, and median ns for add, hit and miss.
+// alike. Prints each one's name, variant, bits a key and false-positive rate, and then its median
+// ns for add, hit and miss: in batches, and one key at a time.
 #include "bitsift.h"
+#include "floor.h"
 #include "random.h"
 
 #define XXH_INLINE_ALL
@@ -21,18 +23,19 @@
 
 namespace {
 
-constexpr size_t block_keys = 2048, key_bytes = 64, slice_keys = 1000000, lookup_slices = 11;
+constexpr size_t block_keys = 2048, key_bytes = 64, slice_keys = 1000000, least_rounds = 11;
 enum work { add, hit, miss };
 
 // Keys are made outside the timing, a block at a time, and are in cache as they would be for a
 // program that has just read them.
 struct block {
-    std::array<char, block_keys * key_bytes> text{};
+    alignas(key_bytes) std::array<char, block_keys * key_bytes> text{};
     std::array<bitsift_key, block_keys> keys{};
     std::array<std::string_view, block_keys> views{};
     std::array<int64_t, block_keys> ints{};
     std::array<uint8_t, block_keys> answers{};
     size_t count = 0;
+    bool is_batch = true;
 
     block() {
         for (size_t i = 0; i < text.size(); i++)
@@ -53,20 +56,20 @@ struct block {
 };
 
 struct settings {
-    bool uses_ints, is_batch;
+    bool uses_ints;
     uint64_t keys;
     double rate;
 };
 
 struct contender {
-    std::string name;
-    std::array<std::vector<double>, 3> times;
+    std::string name, variant;
+    std::array<std::vector<double>, 6> times;
     std::array<uint64_t, 3> found{}, asked{};
     virtual ~contender() = default;
     virtual double bits() const = 0;
     virtual void clear() = 0;
     virtual void insert(block &keys) = 0;
-    virtual void look_up(block &keys) = 0;
+    virtual void look_up(block &keys, work kind) = 0;
 };
 
 void require(bitsift_status status) {
@@ -89,18 +92,21 @@ struct ours : contender {
     ~ours() override {
         bitsift_free(set);
     }
-    double bits() const override {
+    bitsift_info describe() const {
         bitsift_info info = BITSIFT_INFO_INIT;
         bitsift_describe(set, &info);
-        return static_cast<double>(info.bytes) * 8;
+        return info;
+    }
+    double bits() const override {
+        return static_cast<double>(describe().bytes) * 8;
     }
     void clear() override {
         require(bitsift_clear(set));
     }
     void insert(block &b) override {
-        if (run.is_batch && run.uses_ints)
+        if (b.is_batch && run.uses_ints)
             require(bitsift_add_int_batch(set, b.ints.data(), b.count, nullptr, nullptr));
-        else if (run.is_batch)
+        else if (b.is_batch)
             require(bitsift_add_batch(set, b.keys.data(), b.count, nullptr, nullptr));
         else if (run.uses_ints)
             std::for_each_n(b.ints.begin(), b.count,
@@ -109,10 +115,10 @@ struct ours : contender {
             std::for_each_n(b.keys.begin(), b.count,
                             [s = set](bitsift_key key) { bitsift_add(s, key.data, key.size); });
     }
-    void look_up(block &b) override {
-        if (run.is_batch && run.uses_ints)
+    void look_up(block &b, work /*kind*/) override {
+        if (b.is_batch && run.uses_ints)
             require(bitsift_may_contain_int_batch(set, b.ints.data(), b.count, b.answers.data()));
-        else if (run.is_batch)
+        else if (b.is_batch)
             require(bitsift_may_contain_batch(set, b.keys.data(), b.count, b.answers.data()));
         else if (run.uses_ints)
             std::transform(b.ints.begin(), b.ints.begin() + b.count, b.answers.begin(),
@@ -121,6 +127,32 @@ struct ours : contender {
             std::transform(
                 b.keys.begin(), b.keys.begin() + b.count, b.answers.begin(),
                 [s = set](bitsift_key key) { return bitsift_may_contain(s, key.data, key.size); });
+    }
+};
+
+// Touches as many lines as bitsift must, in as much memory. A miss needs only one.
+struct machine_floor : contender {
+    floor_memory memory;
+    uint64_t lines;
+
+    explicit machine_floor(const bitsift_info &info)
+        : memory(floor_allocate(info.bytes)), lines(info.lines) {
+        name = "floor";
+    }
+    ~machine_floor() override {
+        std::free(memory.bytes);
+    }
+    double bits() const override {
+        return static_cast<double>(memory.lines * FLOOR_LINE_BYTES) * 8;
+    }
+    void clear() override {
+    }
+    void insert(block &b) override {
+        floor_touch(&memory, b.count * lines, 1);
+    }
+    void look_up(block &b, work kind) override {
+        floor_touch(&memory, b.count * (kind == hit ? lines : 1), 0);
+        b.answers.fill(kind == hit);
     }
 };
 
@@ -154,13 +186,14 @@ struct xxh3 {
     }
 };
 
-template <class Key, class Hash, size_t K, class Subfilter> struct theirs : contender {
-    boost::bloom::filter<Key, K, Subfilter, 0, Hash, page_allocator<unsigned char>> filter;
-    bool is_batch;
+template <class Key, class Hash, size_t K, class Subfilter, size_t Stride>
+struct theirs : contender {
+    boost::bloom::filter<Key, K, Subfilter, Stride, Hash, page_allocator<unsigned char>> filter;
 
-    theirs(const std::string &label, settings run, bool huge)
-        : filter(run.keys, run.rate, page_allocator<unsigned char>(huge)), is_batch(run.is_batch) {
-        name = label + (huge ? ", huge pages" : "");
+    theirs(const std::string &label, const std::string &tuning, settings run)
+        : filter(run.keys, run.rate, page_allocator<unsigned char>(!tuning.empty())) {
+        name = (K > 1 ? std::to_string(K) + " x " : "") + label + (Stride ? ", stride 1" : "");
+        variant = tuning;
     }
     static const Key *keys_of(const block &b) {
         if constexpr (std::is_integral_v<Key>)
@@ -176,15 +209,15 @@ template <class Key, class Hash, size_t K, class Subfilter> struct theirs : cont
     }
     void insert(block &b) override {
         const Key *keys = keys_of(b);
-        if (is_batch)
+        if (b.is_batch)
             filter.insert(keys, keys + b.count);
         else
             std::for_each_n(keys, b.count, [this](const Key &key) { filter.insert(key); });
     }
-    void look_up(block &b) override {
+    void look_up(block &b, work /*kind*/) override {
         const Key *keys = keys_of(b);
         uint8_t *answer = b.answers.data();
-        if (is_batch)
+        if (b.is_batch)
             filter.may_contain(keys, keys + b.count,
                                [&answer](const Key &, bool found) { *answer++ = found; });
         else
@@ -195,35 +228,48 @@ template <class Key, class Hash, size_t K, class Subfilter> struct theirs : cont
 
 using field = std::vector<std::unique_ptr<contender>>;
 
-template <size_t K, class Subfilter>
+// Variant h has huge pages, and x has XXH3 as well. A small filter gets no huge pages on either
+// side.
+template <size_t K, class Subfilter, size_t Stride = 0>
 void enter(field &all, const std::string &label, settings run) {
     using text = std::string_view;
-    for (bool huge : {false, true}) {
-        if (huge && run.keys < slice_keys)
+    for (const std::string tuning : {"", "h"}) {
+        if (!tuning.empty() && run.keys < slice_keys)
             break;
-        if (run.uses_ints) {
+        if (run.uses_ints)
+            all.emplace_back(new theirs<int64_t, boost::hash<int64_t>, K, Subfilter, Stride>(
+                label, tuning, run));
+        else
             all.emplace_back(
-                new theirs<int64_t, boost::hash<int64_t>, K, Subfilter>(label, run, huge));
-            continue;
-        }
-        all.emplace_back(new theirs<text, boost::hash<text>, K, Subfilter>(label, run, huge));
-        all.emplace_back(new theirs<text, xxh3, K, Subfilter>(label + ", XXH3", run, huge));
+                new theirs<text, boost::hash<text>, K, Subfilter, Stride>(label, tuning, run));
     }
+    if (!run.uses_ints)
+        all.emplace_back(new theirs<text, xxh3, K, Subfilter, Stride>(label, "x", run));
 }
 
+// The fastest shapes at any size, and of each family the one with the least work that is no larger
+// than bitsift.
 field line_up(settings run) {
     using namespace boost::bloom;
     field all;
-    all.emplace_back(new ours(run));
+    auto *first = new ours(run);
+    all.emplace_back(first);
+    all.emplace_back(new machine_floor(first->describe()));
     if (run.rate > 1e-4) {
         enter<1, fast_multiblock32<8>>(all, "fast_multiblock32<8>", run);
+        enter<1, fast_multiblock32<8>, 1>(all, "fast_multiblock32<8>", run);
         enter<1, fast_multiblock64<8>>(all, "fast_multiblock64<8>", run);
-        enter<1, boost::bloom::block<uint64_t, 5>>(all, "block<uint64_t, 5>", run);
+        enter<1, fast_multiblock64<8>, 1>(all, "fast_multiblock64<8>", run);
+        enter<2, fast_multiblock32<4>, 1>(all, "fast_multiblock32<4>", run);
+        enter<1, boost::bloom::block<uint64_t, 4>>(all, "block<uint64_t, 4>", run);
         enter<1, boost::bloom::block<uint64_t[8], 6>>(all, "block<uint64_t[8], 6>", run);
     } else {
         enter<1, fast_multiblock32<16>>(all, "fast_multiblock32<16>", run);
         enter<1, fast_multiblock64<16>>(all, "fast_multiblock64<16>", run);
-        enter<2, fast_multiblock64<8>>(all, "2 x fast_multiblock64<8>", run);
+        enter<1, fast_multiblock64<16>, 1>(all, "fast_multiblock64<16>", run);
+        enter<2, fast_multiblock32<8>, 1>(all, "fast_multiblock32<8>", run);
+        enter<2, fast_multiblock64<8>>(all, "fast_multiblock64<8>", run);
+        enter<2, boost::bloom::block<uint64_t[8], 8>>(all, "block<uint64_t[8], 8>", run);
     }
     return all;
 }
@@ -234,13 +280,13 @@ void time_slice(field &all, block &keys, work kind, uint64_t first, uint64_t cou
         for (uint64_t at = 0; at < count; at += block_keys) {
             keys.fill(first + at, std::min<uint64_t>(block_keys, count - at));
             double start = nanoseconds_now();
-            kind == add ? each->insert(keys) : each->look_up(keys);
+            kind == add ? each->insert(keys) : each->look_up(keys, kind);
             spent += nanoseconds_now() - start;
             each->found[kind] +=
                 std::count(keys.answers.begin(), keys.answers.begin() + keys.count, 1);
         }
         each->asked[kind] += count;
-        each->times[kind].push_back(spent / static_cast<double>(count));
+        each->times[kind + (keys.is_batch ? 0 : 3)].push_back(spent / static_cast<double>(count));
     }
 }
 
@@ -252,30 +298,35 @@ double median(std::vector<double> times) {
 } // namespace
 
 int main(int argc, char **argv) try {
-    if (argc != 5)
+    if (argc != 4)
         return 2;
-    settings run = {std::strcmp(argv[1], "ints") == 0, std::strcmp(argv[4], "batch") == 0,
-                    std::stoull(argv[2]), std::stod(argv[3])};
+    settings run = {std::strcmp(argv[1], "ints") == 0, std::stoull(argv[2]), std::stod(argv[3])};
     field all = line_up(run);
     auto keys = std::make_unique<block>();
     uint64_t slice = std::min<uint64_t>(run.keys, slice_keys), slices = run.keys / slice;
-    for (size_t round = 0; round < (slices == 1 ? lookup_slices : 1); round++) {
-        for (auto &each : all)
-            each->clear();
-        for (uint64_t i = 0; i < slices; i++)
-            time_slice(all, *keys, add, i * slice, slice);
+    // A small filter is filled again and again; a large one once, every ninth slice key by key.
+    uint64_t rounds = slices == 1 ? 3 * least_rounds : least_rounds;
+    for (uint64_t i = 0; i < (slices == 1 ? 2 * rounds : slices); i++) {
+        for (size_t j = 0; slices == 1 && j < all.size(); j++)
+            all[j]->clear();
+        keys->is_batch = i % (slices == 1 ? 2 : 9) != 1;
+        time_slice(all, *keys, add, i % slices * slice, slice);
     }
-    for (uint64_t i = 0; i < lookup_slices; i++) {
+    for (uint64_t i = 0; i < 2 * rounds; i++) {
+        keys->is_batch = i % 2;
         time_slice(all, *keys, hit, i % slices * slice, slice);
         time_slice(all, *keys, miss, run.keys + i * slice, slice);
     }
     for (auto &each : all) {
         if (each->found[hit] != each->asked[hit])
             throw std::runtime_error(each->name + " lost a key");
-        std::printf("%s\t%.2f\t%.3g\t%.2f\t%.2f\t%.2f\n", each->name.c_str(),
+        std::printf("%s\t%s\t%.3f\t%.3g", each->name.c_str(), each->variant.c_str(),
                     each->bits() / static_cast<double>(run.keys),
-                    static_cast<double>(each->found[miss]) / static_cast<double>(each->asked[miss]),
-                    median(each->times[add]), median(each->times[hit]), median(each->times[miss]));
+                    static_cast<double>(each->found[miss]) /
+                        static_cast<double>(each->asked[miss]));
+        for (const auto &times : each->times)
+            std::printf("\t%.2f", median(times));
+        std::printf("\n");
     }
     return 0;
 } catch (const std::exception &error) {

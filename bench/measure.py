@@ -1,5 +1,6 @@
 """Runs commands in turn, and prints tables of their medians."""
 
+import re
 import shlex
 import statistics
 import subprocess
@@ -87,3 +88,15 @@ def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]
     print(f"\n## {title}\n")
     for row in [heading, ["---"] * len(heading), *rows]:
         print(f"| {' | '.join(row)} |", flush=True)
+
+
+def number_after(words: str, text: str) -> int:
+    match = re.search(words.replace("N", "([0-9,]+)"), text)
+    if not match:
+        raise SystemExit(f"no '{words}' in: {text}")
+    return int(match[1].replace(",", ""))
+
+
+def java(heap: str) -> str:
+    memory = f"-Xms{heap} -Xmx{heap} -XX:+UseTransparentHugePages"
+    return f"java {memory} -cp bench:/usr/share/java/guava.jar Peers"

@@ -6,7 +6,6 @@
 #include "bloom/measure.h"
 
 #include <math.h>
-#include <string.h>
 
 static void init_locks(bitsift_set *set) {
     pthread_rwlockattr_t attributes;

@@ -1,0 +1,66 @@
+"""The README's charts."""
+
+import importlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from measure import Contender
+
+IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
+OURS, OTHERS = "#d9480f", ("#495057", "#1c7ed6", "#94d82d")
+
+# For each series, its filters' bits a key and nanoseconds a key.
+Points = Mapping[str, Sequence[tuple[float, float]]]
+
+
+def two_panels(title: str, **options: bool) -> tuple[Any, Any]:
+    plotting = importlib.import_module("matplotlib.pyplot")
+    plotting.rcParams.update(
+        {
+            "svg.fonttype": "none",
+            "svg.hashsalt": "bitsift",
+            "font.family": "sans-serif",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+        }
+    )
+    figure, panels = plotting.subplots(1, 2, figsize=(9, 3.6), layout="constrained", **options)
+    figure.suptitle(title)
+    return figure, panels
+
+
+def save(figure: Any, name: str) -> None:
+    figure.savefig(IMAGES / name, metadata={"Date": None, "Creator": None})
+
+
+def draw_dedup(field: Sequence[Contender]) -> None:
+    figure, panels = two_panels("Deduplicating 20 million URLs (shorter is better)", sharey=True)
+    names = [each.name.replace("`", "").replace("\\", "").replace("$", "\\$") for each in field]
+    colours = [OURS if "bitsift" in name else OTHERS[0] for name in names]
+    measures = {
+        "Seconds": ([each.seconds for each in field], "%.2f"),
+        "Peak memory, MB": ([each.peak_bytes / 1e6 for each in field], "%.0f"),
+    }
+    for panel, (unit, (values, form)) in zip(panels, measures.items(), strict=True):
+        panel.bar_label(panel.barh(names, values, color=colours), fmt=form, padding=3)
+        panel.set_xlabel(unit)
+        panel.margins(x=0.2)
+    panels[0].invert_yaxis()
+    save(figure, "dedup.svg")
+
+
+def draw_library(points_by_rate: Mapping[str, Points]) -> None:
+    figure, panels = two_panels(
+        "Batch lookups of 64-byte keys in 100 million (lower left is better)"
+    )
+    for panel, (rate, points) in zip(panels, points_by_rate.items(), strict=True):
+        for (name, series), colour in zip(points.items(), (OURS, *OTHERS), strict=True):
+            bits, times = zip(*series, strict=True)
+            panel.scatter(bits, times, label=name, color=colour, s=90 if colour == OURS else 25)
+        panel.set(
+            title=f"Error rate {rate}", xlabel="Bits a key", ylabel="ns a key that is present"
+        )
+        panel.set_ylim(bottom=0)
+    panels[0].legend(fontsize="small")
+    save(figure, "library.svg")
