@@ -202,7 +202,7 @@ struct totals run_pipeline(const struct job *job, const struct lists *lists) {
                                 .next_checkpoint_at = seconds_now() + job->checkpoint_seconds,
                                 .progress =
                                     start_progress(lists->bytes, job->printing >= PRINT_SELECTED)};
-    open_reader(&pipeline.reader, lists);
+    open_reader(&pipeline.reader, lists, job->threads);
     /* Fewer threads than asked for are only slower. */
     pthread_t *helpers = resize(NULL, job->threads * sizeof *helpers);
     unsigned started = 0, wanted = lists->text ? 0 : job->threads - 1;

@@ -12,7 +12,10 @@
 #include <unistd.h>
 
 enum {
-    READ_BYTES = 512 << 10, /* at 128 KiB, the threads lose a tenth in waiting for each other */
+    /* Small batches stay in a core's cache, and bound what a crash can lose with a server. Threads
+     * need larger ones, or they lose a tenth in waiting for each other. */
+    LONE_BATCH_BYTES = 128 << 10,
+    SHARED_BATCH_BYTES = 512 << 10,
     PIPE_BYTES = 1 << 20,
     MAX_LINE_BYTES = 64 << 20,
     SNIFFED_BYTES = 4096,
@@ -29,7 +32,7 @@ void stop_reading(void) {
     errno = cause;
 }
 
-void open_reader(struct reader *reader, const struct lists *lists) {
+void open_reader(struct reader *reader, const struct lists *lists, unsigned threads) {
     int ends[2];
     if (wake_up[0] < 0) {
         if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) < 0)
@@ -37,7 +40,9 @@ void open_reader(struct reader *reader, const struct lists *lists) {
         wake_up[0] = ends[0];
         wake_up[1] = ends[1];
     }
-    *reader = (struct reader){.lists = lists, .fd = -1};
+    *reader = (struct reader){.lists = lists,
+                              .fd = -1,
+                              .batch_bytes = threads > 1 ? SHARED_BATCH_BYTES : LONE_BATCH_BYTES};
     reserve(&reader->partial, 0);
 }
 
@@ -111,7 +116,7 @@ static enum progress read_gzip(struct reader *reader, struct batch *batch, size_
             return GOT_BYTES;
         gunzip->packed.size = 0;
         enum progress progress =
-            read_bytes(reader, batch, &gunzip->packed, READ_BYTES, pause_seconds);
+            read_bytes(reader, batch, &gunzip->packed, reader->batch_bytes, pause_seconds);
         if (progress == GOT_END && gunzip->is_in_member) {
             fail_batch(batch, NULL, "%s: the gzip data is cut short", reader->name);
             return GOT_FAILURE;
@@ -126,7 +131,8 @@ static enum progress read_gzip(struct reader *reader, struct batch *batch, size_
 
 static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
     /* A long line doubles the read, but never goes past the limit and its line end. */
-    size_t size = batch->input.size, wanted = size > READ_BYTES ? size : READ_BYTES;
+    size_t size = batch->input.size,
+           wanted = size > reader->batch_bytes ? size : reader->batch_bytes;
     wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
     return reader->gunzip ? read_gzip(reader, batch, wanted, pause_seconds)
                           : read_bytes(reader, batch, &batch->input, wanted, pause_seconds);
@@ -181,7 +187,7 @@ static size_t whole_records(const struct reader *reader, const struct buffer *te
     }
     /* A line of values may be of any length, so a long one is cut between two of them. */
     bool is_in_header = format->has_header && !reader->has_begun;
-    if (!size && format->separator && !is_in_header && text->size >= READ_BYTES &&
+    if (!size && format->separator && !is_in_header && text->size >= reader->batch_bytes &&
         (last = memrchr(text->bytes, format->separator, text->size)))
         return (size_t)(last + 1 - text->bytes);
     return size;
@@ -260,8 +266,8 @@ static bool view_records(struct reader *reader, struct batch *batch) {
     off_t start = lseek(reader->fd, 0, SEEK_CUR) - (off_t)reader->partial.size;
     const char *text = start < 0 ? NULL
                                  : view_file(&reader->window, reader->fd, (uint64_t)start,
-                                             READ_BYTES + BATCH_SLACK);
-    const char *last = text ? memrchr(text, format->terminator, READ_BYTES) : NULL;
+                                             reader->batch_bytes + BATCH_SLACK);
+    const char *last = text ? memrchr(text, format->terminator, reader->batch_bytes) : NULL;
     if (!last || lseek(reader->fd, start + (last + 1 - text), SEEK_SET) < 0)
         return false;
     batch->text = text;

@@ -8,7 +8,7 @@
 
 struct reader {
     const struct lists *lists;
-    size_t next_list;
+    size_t batch_bytes, next_list;
     bool has_ended;
 
     /* The list that is open. */
@@ -22,7 +22,7 @@ struct reader {
     struct buffer partial; /* the start of a record whose end is still to come */
 };
 
-void open_reader(struct reader *reader, const struct lists *lists);
+void open_reader(struct reader *reader, const struct lists *lists, unsigned threads);
 void close_reader(struct reader *reader);
 
 /* Returns as soon as a whole record is there; after `pause_seconds` without input, if that is

@@ -130,7 +130,7 @@ def test_a_file_that_is_cut_while_mapped_is_an_error_and_records_nothing():
     write("list", lines(range(10**6, 2 * 10**6)))
     with started("dedup -j 1 -s seen.bsf list") as process:
         got = 0
-        while got < 600_000:  # past the first batch, and short of the second's end
+        while got < 600_000:  # past the first batch, which is read
             got += len(process.stdout.read(600_000 - got))
         os.truncate("list", 0)
         _, message = process.communicate(timeout=PATIENCE)
