@@ -37,5 +37,6 @@ bool unpack(struct gunzip *gunzip, struct buffer *text, size_t wanted) {
         }
     } while (result == Z_OK && stream->avail_out == wanted && stream->avail_in);
     text->size += wanted - stream->avail_out;
-    return result == Z_OK || result == Z_BUF_ERROR;
+    /* What came before the damage goes out first; zlib then reports it again. */
+    return result == Z_OK || result == Z_BUF_ERROR || stream->avail_out < wanted;
 }

@@ -11,7 +11,7 @@ enum printing { PRINT_NOTHING, PRINT_HEADER, PRINT_SELECTED, PRINT_ANSWERS };
 struct job {
     void *context;
     void (*prepare)(void *context, struct batch *batch); /* in any order, at the same time */
-    void (*apply)(void *context, struct batch *batch);   /* in order, one at a time */
+    void (*apply)(void *context, struct batch *batch);   /* in order; alone until it hands over */
     /* Called now and then, when all that was applied has also been written. Any may be NULL. */
     void (*checkpoint)(void *context);
     double checkpoint_seconds;

@@ -40,9 +40,7 @@ void open_reader(struct reader *reader, const struct lists *lists, unsigned thre
         wake_up[0] = ends[0];
         wake_up[1] = ends[1];
     }
-    *reader = (struct reader){.lists = lists,
-                              .fd = -1,
-                              .batch_bytes = threads > 1 ? SHARED_BATCH_BYTES : LONE_BATCH_BYTES};
+    *reader = (struct reader){.lists = lists, .fd = -1, .is_shared = threads > 1};
     reserve(&reader->partial, 0);
 }
 
@@ -78,6 +76,11 @@ static bool open_list(struct reader *reader, const char *path) {
 #endif
     reader->gunzip = is_gzip_name(path) ? open_gunzip() : NULL;
     return true;
+}
+
+/* A list's first batch decides what kind of list it is, which must not depend on the threads. */
+static size_t batch_bytes(const struct reader *reader) {
+    return reader->is_shared && reader->has_begun ? SHARED_BATCH_BYTES : LONE_BATCH_BYTES;
 }
 
 enum progress { GOT_BYTES, GOT_END, GOT_PAUSE, GOT_STOP, GOT_FAILURE };
@@ -116,7 +119,7 @@ static enum progress read_gzip(struct reader *reader, struct batch *batch, size_
             return GOT_BYTES;
         gunzip->packed.size = 0;
         enum progress progress =
-            read_bytes(reader, batch, &gunzip->packed, reader->batch_bytes, pause_seconds);
+            read_bytes(reader, batch, &gunzip->packed, batch_bytes(reader), pause_seconds);
         if (progress == GOT_END && gunzip->is_in_member) {
             fail_batch(batch, NULL, "%s: the gzip data is cut short", reader->name);
             return GOT_FAILURE;
@@ -132,7 +135,7 @@ static enum progress read_gzip(struct reader *reader, struct batch *batch, size_
 static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
     /* A long line doubles the read, but never goes past the limit and its line end. */
     size_t size = batch->input.size,
-           wanted = size > reader->batch_bytes ? size : reader->batch_bytes;
+           wanted = size > batch_bytes(reader) ? size : batch_bytes(reader);
     wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
     return reader->gunzip ? read_gzip(reader, batch, wanted, pause_seconds)
                           : read_bytes(reader, batch, &batch->input, wanted, pause_seconds);
@@ -175,7 +178,8 @@ static size_t cut_byte_order_mark(struct reader *reader, struct buffer *text) {
 }
 
 /* The length of the whole records at the start of the text. */
-static size_t whole_records(const struct reader *reader, const struct buffer *text, size_t fresh) {
+static size_t whole_records(const struct reader *reader, const struct batch *batch, size_t fresh) {
+    const struct buffer *text = &batch->input;
     const struct list_format *format = &reader->lists->format;
     const char *last = memrchr(text->bytes + fresh, format->terminator, text->size - fresh);
     size_t size = last ? (size_t)(last + 1 - text->bytes) : 0;
@@ -187,7 +191,8 @@ static size_t whole_records(const struct reader *reader, const struct buffer *te
     }
     /* A line of values may be of any length, so a long one is cut between two of them. */
     bool is_in_header = format->has_header && !reader->has_begun;
-    if (!size && format->separator && !is_in_header && text->size >= reader->batch_bytes &&
+    if (!size && format->separator && !is_in_header && text->size >= batch_bytes(reader) &&
+        !ends_lines_with_cr(reader, batch) &&
         (last = memrchr(text->bytes, format->separator, text->size)))
         return (size_t)(last + 1 - text->bytes);
     return size;
@@ -221,7 +226,7 @@ static void finish_last_record(struct reader *reader, struct batch *batch) {
         return;
     }
     text->bytes[text->size++] = reader->lists->format.terminator;
-    if (whole_records(reader, text, 0) != text->size)
+    if (whole_records(reader, batch, 0) != text->size)
         fail_unended(reader, batch);
 }
 
@@ -243,7 +248,7 @@ static enum progress read_records(struct reader *reader, struct batch *batch,
         if (!looks_like_a_list(reader, batch, fresh))
             return GOT_FAILURE;
         reader->offset += text->size - fresh;
-        size_t whole = whole_records(reader, text, cut_byte_order_mark(reader, text) ? 0 : fresh);
+        size_t whole = whole_records(reader, batch, cut_byte_order_mark(reader, text) ? 0 : fresh);
         if (whole) {
             keep_partial(reader, text, whole);
             return GOT_BYTES;
@@ -266,8 +271,8 @@ static bool view_records(struct reader *reader, struct batch *batch) {
     off_t start = lseek(reader->fd, 0, SEEK_CUR) - (off_t)reader->partial.size;
     const char *text = start < 0 ? NULL
                                  : view_file(&reader->window, reader->fd, (uint64_t)start,
-                                             reader->batch_bytes + BATCH_SLACK);
-    const char *last = text ? memrchr(text, format->terminator, reader->batch_bytes) : NULL;
+                                             batch_bytes(reader) + BATCH_SLACK);
+    const char *last = text ? memrchr(text, format->terminator, batch_bytes(reader)) : NULL;
     if (!last || lseek(reader->fd, start + (last + 1 - text), SEEK_SET) < 0)
         return false;
     batch->text = text;

@@ -8,8 +8,8 @@
 
 struct reader {
     const struct lists *lists;
-    size_t batch_bytes, next_list;
-    bool has_ended;
+    size_t next_list;
+    bool is_shared, has_ended;
 
     /* The list that is open. */
     const char *name;

@@ -46,7 +46,7 @@ static struct window *open_window(int fd, uint64_t offset, size_t size) {
 }
 
 char *view_file(struct window **window, int fd, uint64_t offset, size_t size) {
-    if (!*window || offset + size > (*window)->end) {
+    if (!*window || offset < (*window)->start || offset + size > (*window)->end) {
         release_window(window);
         *window = open_window(fd, offset, size);
     }

@@ -270,13 +270,15 @@ bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t 
 
 typedef struct bitsift_relay bitsift_relay;
 
-/* The set must outlive the relay. While a batch is under way, it takes only bitsift_hash_batch. */
+/* The set must outlive the relay. Until every bitsift_relay_add has returned, which they may do in
+ * any order, the only other call allowed on the set is bitsift_hash_batch. */
 bitsift_status bitsift_relay_create(bitsift_set *set, bitsift_relay **relay);
 void bitsift_relay_free(bitsift_relay *relay);
 
 /* As bitsift_add_hash_batch, but needs `is_new` and may overwrite `hashes`. The next call may start
- * once this one has returned or has called `hand_over`. It does that at most once, and only if it
- * will succeed. A batch that cannot overlap, as near the capacity, waits for the earlier ones. */
+ * once this one has returned or has called `hand_over`, which must only signal another thread and
+ * return. It is called at most once, and only for a batch that will succeed. Batches overlap only
+ * in a loaded, blocked filter with room for them, no allowlist and no BITSIFT_THREAD_SAFE. */
 bitsift_status bitsift_relay_add(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
                                  uint8_t *is_new, size_t *done, void (*hand_over)(void *context),
                                  void *context);

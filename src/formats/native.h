@@ -6,7 +6,7 @@
 #include "set/set.h"
 
 enum {
-    BS_FORMAT_VERSION = 1,
+    BS_FORMAT_VERSION = 2,
     BS_ROOT_BYTES = 4096, /* apart, so that one torn sector cannot take both copies */
     BS_FIRST_RECORD = 2 * BS_ROOT_BYTES,
 };

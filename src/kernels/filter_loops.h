@@ -4,9 +4,9 @@
 
 #include "kernels/kernels.h"
 
-/* A batch goes in groups: find a group's lines, prefetch them back to back so that their TLB misses
- * overlap, and finish an earlier group. Groups of 32 lines lose prefetches, and groups of two wait
- * for their TLB misses one by one; either is a third slower. */
+/* A batch goes in groups: find and prefetch a group's lines, so that their TLB misses overlap, and
+ * finish an earlier group. Sixteen lines measured best; much larger groups lose prefetches. The
+ * ring holds a group and its lead. */
 enum { RING_KEYS = 64 };
 
 struct probe {
@@ -61,12 +61,11 @@ BS_INLINE void fetch_group(const struct bs_sweep *sweep, size_t first, size_t co
         /* Counts the segments from the sweep's first. */
         hash.low += sweep->first_segment * hash.high;
 #pragma GCC unroll 3
-        for (unsigned s = 0; s < segments; s++)
+        for (unsigned s = 0; s < segments; s++) {
             probes[i * segments + s] = locate(sweep->words, &sweep->grid, s, hash);
+            __builtin_prefetch(probes[i * segments + s].words);
+        }
     }
-#pragma GCC unroll 12
-    for (size_t i = 0; i < count * segments; i++)
-        __builtin_prefetch(probes[i].words);
 }
 
 BS_INLINE void finish_group(const struct bs_sweep *sweep, size_t first, size_t count,
@@ -86,7 +85,7 @@ BS_INLINE void sweep_keys(const struct bs_sweep *given, enum bs_source source, u
                           bool add) {
     struct bs_sweep sweep = *given; /* a local copy cannot alias the stores */
     sweep.words += sweep.first_segment * sweep.grid.segment_lines * BS_LINE_WORDS;
-    const size_t group = segments == 1 ? 8 : segments <= 3 ? 4 : 2;
+    const size_t group = segments == 1 ? 16 : segments <= 3 ? 8 : 2;
     const size_t lead = segments == 1 ? 48 : segments <= 3 ? 24 : 12;
     struct probe ring[RING_KEYS * BS_MAX_SEGMENTS];
     size_t count = sweep.keys.count, whole = count - count % group;

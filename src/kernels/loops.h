@@ -6,8 +6,8 @@
  *   line_mask                  bs_lane_mask for all eight lanes
  *   line_popcount, line_add    lane by lane
  *   match_bytes                bit i says whether byte i of 64 unaligned bytes is the given one
- *   match_range                the same for 32 bytes and a range, which must be of ASCII or one
- * byte sum_products               for bs_hash_bytes
+ *   match_range                the same for 32 bytes and an ASCII range
+ *   sum_products               for bs_hash_bytes
  *
  * and then defines its kernel as BS_KERNEL("name"). */
 #ifndef BS_LOOPS_H

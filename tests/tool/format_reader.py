@@ -49,7 +49,7 @@ class SavedSet:
         end, last = max(
             struct.unpack_from("<QQ", root, 16)
             for root in (data[:4096], data[4096:8192])
-            if root[:16] == b"\x89BSF\r\n\x1a\n\1\0\0\0\0\0\0\0"
+            if root[:16] == b"\x89BSF\r\n\x1a\n\2\0\0\0\0\0\0\0"
             and checksum(root[:-8]) == int.from_bytes(root[-8:], "little")
         )
         self.pages, self.allowed, self.records = {}, set(), 0

@@ -138,6 +138,16 @@ def test_a_file_that_is_cut_while_mapped_is_an_error_and_records_nothing():
     assert output("check -c seen.bsf -k 1000000", status=1) == b"0\n"
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_bad_input_ends_alike_on_any_number_of_threads(threads):
+    given = lines(range(150_000))
+    packed = gzip.compress(given)
+    write("bad.gz", packed[:-8] + bytes(4) + packed[-4:])
+    assert refused(f"dedup -j {threads} bad.gz", "damaged") == given
+    write("old-mac", b"a,b\r" * 70_000)
+    assert refused(f"dedup -j {threads} --split , old-mac", "CR alone") == b""
+
+
 def test_input_that_comes_a_byte_at_a_time():
     with started("dedup -d , -f 1") as process:
         for byte in BOM + b'"a\n",1\r\n"a\n",2\nb':

@@ -1,4 +1,4 @@
-"""Frozen files of format version 1. They must open, whole, in every later release."""
+"""Frozen files of format version 2. They must open, whole, in every later release."""
 
 import shutil
 
@@ -49,5 +49,6 @@ def test_frozen_parameters():
     assert {name: found[name] for name in expected} == expected
 
 
-def test_a_frozen_file_from_the_future_is_refused():
-    refused(f"info {GOLDEN / 'version-2.bsf'}", "later version")
+def test_frozen_files_of_other_versions_are_refused():
+    refused(f"info {GOLDEN / 'version-1.bsf'}", "not a bitsift set")
+    refused(f"info {GOLDEN / 'version-3.bsf'}", "later version")
