@@ -97,6 +97,6 @@ def number_after(words: str, text: str) -> int:
     return int(match[1].replace(",", ""))
 
 
-def java(heap: str) -> str:
-    memory = f"-Xms{heap} -Xmx{heap} -XX:+UseTransparentHugePages"
+def java(heap: str, options: str = "") -> str:
+    memory = f"-Xms{heap} -Xmx{heap} -XX:+UseTransparentHugePages {options}"
     return f"java {memory} -cp bench:/usr/share/java/guava.jar Peers"

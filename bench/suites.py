@@ -98,7 +98,8 @@ def print_race(title: str, times: dict[str, dict[str, float]]) -> None:
         f"{title} (times bitsift's)",
         ["Work", *names],
         [
-            [job] + [f"{spent[n]:.3g} ({spent[n] / spent['bitsift']:.2f})" for n in names]
+            [job]
+            + [f"{float(f'{spent[n]:.3g}'):g} ({spent[n] / spent['bitsift']:.2f})" for n in names]
             for job, spent in times.items()
         ],
     )
@@ -108,7 +109,8 @@ def bitmaps() -> None:
     for values in (10_000_000, 100_000):
         commands = {
             "bitsift": f"bench/bitmaps bitsift {values}",
-            "BitSet": f"{java('3g')} bitmaps {values}",
+            # Or else first touches of the heap are most of BitSet's time.
+            "BitSet": f"{java('3g', '-XX:+AlwaysPreTouch')} bitmaps {values}",
             "CRoaring": f"bench/bitmaps croaring {values}",
         }
         print_race(f"{values:,} random values in 100M bits: ms", race_programs(commands, 3))

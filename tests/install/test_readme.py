@@ -1,0 +1,62 @@
+"""The commands that the READMEs show, typed into a shell as they stand."""
+
+import gzip
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import BUILD, PATIENCE, ROOT, read, write
+
+URLS = b"https://a.example/\nhttps://b.example/\nhttps://a.example/\nhttps://A.example/#top\n"
+UNIQUE = b"https://a.example/\nhttps://b.example/\nhttps://A.example/#top\n"
+
+
+def commands_in(readme):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / readme).read_text(), re.DOTALL)
+    return [line.split("#")[0].strip() for line in "".join(blocks).splitlines()]
+
+
+def test_both_languages_show_the_same_commands():
+    assert commands_in("README.zh-CN.md") == commands_in("README.md")
+
+
+@pytest.fixture
+def shell():
+    """Installs below the scratch directory, so it needs no sudo."""
+    Path("build").symlink_to(BUILD)
+    prefix = re.search(r"CMAKE_INSTALL_PREFIX:PATH=(.*)", (BUILD / "CMakeCache.txt").read_text())[1]
+    root = Path("root").resolve()
+    environment = {
+        **os.environ,
+        "DESTDIR": root,
+        "PATH": f"{root}{prefix}/bin:{os.environ['PATH']}",
+    }
+    stand_ins = 'sudo() { "$@"; }; crawl() { cat urls.txt; }'
+    return lambda line: subprocess.check_output(
+        ["bash", "-eo", "pipefail", "-c", f"{stand_ins}; {line}"], env=environment, timeout=PATIENCE
+    )
+
+
+def test_the_commands_do_what_the_readme_says(shell):
+    example, test, install, *uses = commands_in("README.md")
+    # These two build and run this very suite, so it is .ci/run that runs them.
+    assert {example, test} <= set(re.findall(r"^\S+", (ROOT / ".ci/run").read_text(), re.MULTILINE))
+    shell(install)
+    assert shell("command -v bitsift").startswith(bytes(Path("root").resolve()))
+
+    write("urls.txt", URLS)
+    write("urls.txt.gz", gzip.compress(URLS))
+    write("ids.txt", b"30\n4\n30\n")
+    write("spam.txt", b"spam.example\n")
+    assert [shell(line) for line in uses] == [
+        b"",
+        UNIQUE,
+        b"https://a.example/\nhttps://b.example/\n",
+        b"4\n30\n",
+        b"",
+        b"bob@spam.example\n",
+    ]
+    assert read("unique.txt") == UNIQUE
+    assert shell(uses[2]) == b""
