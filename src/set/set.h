@@ -11,12 +11,11 @@
 struct bs_file;
 
 struct bitsift_set {
-    /* A plain set with one stage has a shortcut for keys from this source; BS_FROM_HASHES is none.
-     */
+    /* A plain set with one stage has a shortcut for keys from one source. */
     struct bs_shortcut shortcut;
     struct bs_one_key_calls one_key;
-    _Atomic enum bs_source shortcut_source;
-    uint64_t shortcut_capacity; /* 0 if adds must go the long way */
+    _Atomic enum bs_source shortcut_source; /* BS_FROM_HASHES if there is none */
+    uint64_t shortcut_capacity;             /* 0 if adds must go the long way */
     /* Blocked, loaded, sound, with no lock to take and no allowlist: one key can go straight in. */
     atomic_bool is_plain;
     bool is_read_only, is_thread_safe;

@@ -102,8 +102,8 @@ static void hash_urls(void) {
         char url[140];
         size_t size = 20 + next() % 120;
         memset(url, 'a', size);
-        memcpy(url, i % 2 ? "https://" : "http://w",
-               8); /* NOLINT(bugprone-not-null-terminated-result) */
+        for (size_t j = 0; j < 8; j++)
+            url[j] = (i % 2 ? "https://" : "http://w")[j];
         url[8 + next() % (size - 8)] = '/';
         url[next() % size] = marks[next() % (sizeof marks - 1)];
         bitsift_hash hash;
