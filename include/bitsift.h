@@ -9,6 +9,10 @@
  * Threads: calls that take a const set may run at the same time. Any other call needs the set to
  * itself, unless the set has BITSIFT_THREAD_SAFE.
  *
+ * Fork: a child may use its copy of a set, but only the process that opened a file can commit to
+ * it or holds its lock. A set that another thread was changing at the fork is lost to the child,
+ * where every call on it gives BITSIFT_ERROR_FORKED.
+ *
  * Crashes: a kill, a power cut or a full disk costs the changes since the last finished
  * bitsift_commit and nothing else. Damage to a file is reported, never answered from. */
 #ifndef BITSIFT_H
@@ -23,7 +27,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define BITSIFT_VERSION "0.1.0"
+#define BITSIFT_VERSION "0.2.0"
 
 /* ---- Results ---- */
 
@@ -48,6 +52,7 @@ typedef enum bitsift_status {
     BITSIFT_ERROR_EXISTS = -14,        /* the path is taken; see BITSIFT_REPLACE */
     BITSIFT_ERROR_LOCKED = -15,        /* another writer has the file; see BITSIFT_NO_WAIT */
     BITSIFT_ERROR_READ_ONLY = -16,     /* opened without BITSIFT_WRITE */
+    BITSIFT_ERROR_FORKED = -17, /* the set belongs to the process that this was forked from */
 } bitsift_status;
 
 /* A static English phrase. */
@@ -60,12 +65,22 @@ const char *bitsift_version(void);
  * variable BITSIFT_KERNEL names another that it has. All give the same bits. */
 const char *bitsift_kernel_name(void);
 
+/* The bytes of memory and the cores that this process may use: the machine's, or fewer where its
+ * control group, as in a container, sets a limit. */
+uint64_t bitsift_usable_memory(void);
+unsigned bitsift_usable_cores(void);
+
 /* ---- Options ---- */
 
 #define BITSIFT_DEFAULT_ERROR_RATE 1e-9
 #define BITSIFT_MIN_ERROR_RATE 1e-24
 #define BITSIFT_MAX_BYTES (UINT64_C(1) << 46)
 #define BITSIFT_MAX_HASHES 255
+
+/* Seed 0 picks a fast hash that cannot keep every rate. A new blocked filter with a rate below
+ * 1e-9, or a capacity above its rate times 2^61, gets this seed in place of 0, and with it
+ * XXH3-128. Sets with these two seeds still merge. docs/sizing.md has the reason. */
+#define BITSIFT_AUTO_SEED UINT64_C(0x62697473696674)
 
 typedef enum bitsift_structure {
     BITSIFT_BLOCKED = 0, /* the fast Bloom filter: a key touches a few cache lines */
@@ -105,6 +120,9 @@ enum bitsift_flags {
     /* For this handle. */
     BITSIFT_OVERFILL = 1 << 8,    /* when full, go on adding and let the rate rise */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
+    /* For a new set: never take BITSIFT_AUTO_SEED, so that its hashes serve all sets of seed 0. A
+     * program compiled against the header of 0.1 gets this unasked. */
+    BITSIFT_KEEP_SEED = 1 << 10,
     /* For files. */
     BITSIFT_WRITE = 1 << 16,   /* take the writer's lock and allow changes */
     BITSIFT_CREATE = 1 << 17,  /* as BITSIFT_WRITE, and make the set if the path is free */
@@ -127,14 +145,15 @@ typedef struct bitsift_options {
     bitsift_key_kind keys;
     uint64_t capacity;  /* expected distinct keys; by default a small guess that grows */
     double error_rate;  /* over all stages; below 1 */
-    uint64_t max_bytes; /* a hard cap; for a bitmap, by default half the machine's memory */
-    uint64_t seed;      /* blocked only */
+    uint64_t max_bytes; /* a hard cap; for a bitmap, by default half of bitsift_usable_memory */
+    uint64_t seed;      /* blocked only; see BITSIFT_AUTO_SEED */
     uint32_t flags;
     uint32_t growth; /* a stage's capacity over the last one's; docs/sizing.md has the default */
     uint64_t bits;   /* classic only, with hashes; rounded up to a multiple of 64 */
     uint32_t hashes;
     bitsift_funnel funnel;              /* classic only */
     const bitsift_allocator *allocator; /* copied; the default one asks for huge pages */
+    uint64_t imitated_version;          /* see bitsift_imitate */
 } bitsift_options;
 
 /* clang-format off */
@@ -152,7 +171,7 @@ typedef struct bitsift_info {
     size_t struct_size;
     bitsift_structure structure;
     bitsift_key_kind keys;
-    uint64_t count;            /* adds that set a bit; estimated after a filter's merge or import */
+    uint64_t count;            /* adds that set a bit, unless is_count_estimated */
     uint64_t capacity;         /* of all stages so far */
     uint64_t initial_capacity; /* as created */
     double error_rate;         /* the promise */
@@ -166,8 +185,10 @@ typedef struct bitsift_info {
     uint32_t lines;  /* cache lines that a key touches in the newest stage */
     uint32_t hashes; /* bits that it sets there */
     bitsift_funnel funnel;
-    bool is_overfilled;    /* the promise no longer holds; see BITSIFT_OVERFILL */
-    double expected_drops; /* bitsift_plan only: distinct keys called "seen" while filling up */
+    bool is_overfilled;      /* the promise no longer holds; see BITSIFT_OVERFILL */
+    double expected_drops;   /* bitsift_plan only: distinct keys called "seen" while filling up */
+    uint32_t old_stages;     /* those that 0.1 made, which can miss the rate on structured keys */
+    bool is_count_estimated; /* after a filter's merge or import */
 } bitsift_info;
 
 /* Describes the filter that bitsift_create would make. A pure function: allocates nothing. */
@@ -188,11 +209,22 @@ bitsift_status bitsift_copy(const bitsift_set *set, bitsift_set **copy);
 /* Back to the first stage, with no keys and no allowlist. */
 bitsift_status bitsift_clear(bitsift_set *set);
 
-/* Makes `set` the union of both. They must agree in structure, key kind and seed. Filters planned
+/* Makes `set` the union of both. They must agree in structure, key kind and seed. Stages planned
  * alike share their bits while the keys fit; otherwise `set` takes the other's stages as its own.
  * BITSIFT_ERROR_FULL if neither keeps the rate. An allowlist entry stays only if neither set
  * answers yes to it. */
 bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
+
+/* After bitsift_merge has returned BITSIFT_ERROR_MISMATCH or BITSIFT_ERROR_FULL: a static English
+ * phrase for the difference or the limit that stood in its way, and the way round it. NULL if there
+ * is none. */
+const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other);
+
+/* With 2, the format version of release 0.1, the set grows from now on as it would have there,
+ * faults included; with 0, as today. As an option it also makes the first stage that way. It is not
+ * saved. It serves to replay an older release's log of new keys, which leaves out the false
+ * positives and so needs the same ones again. */
+bitsift_status bitsift_imitate(bitsift_set *set, uint64_t format_version);
 
 void bitsift_describe(const bitsift_set *set, bitsift_info *info);
 
@@ -206,7 +238,8 @@ bitsift_status bitsift_measure(const bitsift_set *set, double *fill, double *err
  * its decimal text, and is fastest with BITSIFT_KEYS_INT.
  *
  * An add returns BITSIFT_YES if the key is new and BITSIFT_NO if the set already claimed it. A
- * lookup returns BITSIFT_NO for a key that is not of the set's kind.
+ * lookup returns BITSIFT_NO for a key that is not of the set's kind. In a set of domains, though,
+ * it tries what follows the last '@' whatever comes before, and each parent that is a valid name.
  *
  * A batch gives the answers of the single calls made in order, several times faster, as one byte
  * (0 or 1) for each key. A batch that fails has dealt with the first `*done` keys and no others.
@@ -243,9 +276,14 @@ bitsift_status bitsift_may_contain_int_batch(const bitsift_set *set, const int64
 bitsift_status bitsift_may_contain_hash_batch(const bitsift_set *set, const bitsift_hash *hashes,
                                               size_t count, uint8_t *found);
 
-/* Hashes keys for any set with this one's structure, key kind, funnel and seed. Safe while another
- * thread adds, so that threads can share the hashing and take turns at the set. A hash stands for
- * one name: its lookup tries no parent domains, and meets the allowlist by its 128 bits. */
+/* Hashes keys for any set with this one's structure, key kind, funnel and seed, as bitsift_describe
+ * gives them. Safe while another thread adds, so that threads can share the hashing and take turns
+ * at the set. A hash stands for one name: its lookup tries no parent domains, and meets the
+ * allowlist by its 128 bits.
+ *
+ * A filter that has stages of both seed 0 and BITSIFT_AUTO_SEED needs the keys themselves, and
+ * answers a hash with BITSIFT_ERROR_UNSUPPORTED. It gets them from a merge of the two, or by
+ * growing past its rate times 2^61 keys. */
 bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *keys, size_t count,
                                   bitsift_hash *hashes, size_t *done);
 
@@ -256,6 +294,10 @@ size_t bitsift_split_lines(const void *text, size_t size, char terminator, bitsi
 
 /* Whether a list of this kind skips the line, as blank or a comment. Such a line is not a key. */
 bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size);
+
+/* A static English phrase if adding or allowing this key is unlikely to do what was meant, such as
+ * "stands for its whole domain" for a mail address in a set of domains; otherwise NULL. */
+const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size);
 
 /* Writes the one form that stands for a key of this kind. `normal` needs room for `size` plus
  * BITSIFT_NORMAL_FORM_SLACK bytes. */
@@ -309,7 +351,8 @@ bitsift_status bitsift_list_allowed(const bitsift_set *set,
 bitsift_status bitsift_open(const char *path, const bitsift_options *options, bitsift_set **set);
 
 /* Makes all changes durable, in one atomic step. After a failure the file holds this commit or the
- * one before, the set keeps its changes, and the call can be repeated. */
+ * one before, the set keeps its changes, and the call can be repeated. A large commit renames a new
+ * file over the old one, which fails with EBUSY if the file alone is mounted into a container. */
 bitsift_status bitsift_commit(bitsift_set *set);
 
 /* Brings a reader up to the latest commit, or to a file renamed over its own. Returns BITSIFT_YES
@@ -344,7 +387,8 @@ bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options 
                             bitsift_set **set);
 
 uint64_t bitsift_saved_size(const bitsift_set *set);
-/* BITSIFT_ERROR_ARGUMENT if `size` is less than bitsift_saved_size. */
+/* BITSIFT_ERROR_ARGUMENT if `size` is less than bitsift_saved_size, which another thread's add may
+ * have raised. Bytes past the set's end are left alone, and loading ignores them. */
 bitsift_status bitsift_save_memory(const bitsift_set *set, void *buffer, size_t size);
 /* Any `size` of those bytes from `offset` on, for a sender that keeps no state between pieces. If
  * the set changes meanwhile, the pieces will not load. */
@@ -402,6 +446,12 @@ bitsift_status bitsift_approximate_count(const bitsift_set *set, uint64_t *count
 bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift_options *options,
                                      bitsift_set **set);
 bitsift_status bitsift_export_bitset(const bitsift_set *set, const bitsift_stream *stream);
+
+/* Writes what `exporter`, one of the two above, makes of the set as a file that appears whole or
+ * not at all. `flags` are those of bitsift_save_file. */
+bitsift_status bitsift_export_file(const bitsift_set *set, const char *path, uint32_t flags,
+                                   bitsift_status (*exporter)(const bitsift_set *set,
+                                                              const bitsift_stream *stream));
 
 /* ---- Bitmaps: all of java.util.BitSet, with 64-bit indexes ----
  *

@@ -41,6 +41,8 @@ const char *bitsift_status_text(bitsift_status status) {
         return "another process is writing the set";
     case BITSIFT_ERROR_READ_ONLY:
         return "the set is open for reading only";
+    case BITSIFT_ERROR_FORKED:
+        return "the set belongs to the process that this one was forked from; open it again here";
     }
     return "unknown status";
 }
