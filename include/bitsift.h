@@ -10,8 +10,8 @@
  * itself, unless the set has BITSIFT_THREAD_SAFE.
  *
  * Fork: a child may use its copy of a set, but only the process that opened a file can commit to
- * it or holds its lock. A set that another thread was changing at the fork is lost to the child,
- * where every call on it gives BITSIFT_ERROR_FORKED.
+ * it or holds its lock. A set that another thread was changing at the fork is lost to the child.
+ * If it has BITSIFT_THREAD_SAFE, a guard or a relay, calls on it there give BITSIFT_ERROR_FORKED.
  *
  * Crashes: a kill, a power cut or a full disk costs the changes since the last finished
  * bitsift_commit and nothing else. Damage to a file is reported, never answered from. */
@@ -66,7 +66,7 @@ const char *bitsift_version(void);
 const char *bitsift_kernel_name(void);
 
 /* The bytes of memory and the cores that this process may use: the machine's, or fewer where its
- * control group, as in a container, sets a limit. */
+ * control group, as in a container, sets a limit. The memory is looked up only once. */
 uint64_t bitsift_usable_memory(void);
 unsigned bitsift_usable_cores(void);
 
@@ -77,8 +77,9 @@ unsigned bitsift_usable_cores(void);
 #define BITSIFT_MAX_BYTES (UINT64_C(1) << 46)
 #define BITSIFT_MAX_HASHES 255
 
-/* Seed 0 picks a fast hash that cannot keep every rate. A new blocked filter with a rate below
- * 1e-9, or a capacity above its rate times 2^61, gets this seed in place of 0, and with it
+/* Seed 0 picks a fast hash that cannot keep every rate. A new blocked filter, unless of
+ * integers, with a rate below
+ * 1e-9, or a capacity above its rate times 2^57, gets this seed in place of 0, and with it
  * XXH3-128. Sets with these two seeds still merge. docs/sizing.md has the reason. */
 #define BITSIFT_AUTO_SEED UINT64_C(0x62697473696674)
 
@@ -120,7 +121,7 @@ enum bitsift_flags {
     /* For this handle. */
     BITSIFT_OVERFILL = 1 << 8,    /* when full, go on adding and let the rate rise */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
-    /* For a new set: never take BITSIFT_AUTO_SEED, so that its hashes serve all sets of seed 0. A
+    /* Never take BITSIFT_AUTO_SEED, so that its hashes serve all sets of seed 0. A
      * program compiled against the header of 0.1 gets this unasked. */
     BITSIFT_KEEP_SEED = 1 << 10,
     /* For files. */
@@ -283,7 +284,7 @@ bitsift_status bitsift_may_contain_hash_batch(const bitsift_set *set, const bits
  *
  * A filter that has stages of both seed 0 and BITSIFT_AUTO_SEED needs the keys themselves, and
  * answers a hash with BITSIFT_ERROR_UNSUPPORTED. It gets them from a merge of the two, or by
- * growing past its rate times 2^61 keys. */
+ * growing to billions of keys. With BITSIFT_KEEP_SEED it does not grow that way. */
 bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *keys, size_t count,
                                   bitsift_hash *hashes, size_t *done);
 

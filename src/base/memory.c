@@ -81,7 +81,3 @@ bool bs_is_zero(const void *memory, size_t size) {
     const uint8_t *bytes = memory;
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
-
-uint64_t bs_machine_memory(void) {
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-}

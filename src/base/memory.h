@@ -26,6 +26,4 @@ void bs_release_lines(const bitsift_allocator *allocator, uint64_t *words, size_
 
 bool bs_is_zero(const void *memory, size_t size);
 
-uint64_t bs_machine_memory(void);
-
 #endif

@@ -11,7 +11,7 @@ static bool in_range(const bitsift_options *options) {
     return bitsift_structure_name(options->structure) && bitsift_key_kind_name(options->keys) &&
            bitsift_funnel_name(options->funnel) &&
            (rate == 0 || (rate >= BITSIFT_MIN_ERROR_RATE && rate < 1)) &&
-           options->hashes <= BITSIFT_MAX_HASHES &&
+           options->hashes <= BITSIFT_MAX_HASHES && bs_can_imitate(options->imitated_version) &&
            !(options->flags & ~(uint32_t)(BS_SAVED_FLAGS | BS_HANDLE_FLAGS | BS_FILE_FLAGS)) &&
            !options->allocator->allocate_zeroed == !options->allocator->release;
 }
@@ -39,15 +39,21 @@ static bitsift_status settle_key_kind(bitsift_options *options) {
 }
 
 static bitsift_status copy_options(const bitsift_options *given, bitsift_options *options) {
+    const size_t first_released_size = offsetof(bitsift_options, imitated_version);
     *options = (bitsift_options)BITSIFT_OPTIONS_INIT;
-    if (given) {
-        /* A program built for a later release is fine while it leaves the later fields zero. */
-        if (given->struct_size < sizeof *options ||
-            !bs_is_zero(given + 1, given->struct_size - sizeof *options))
-            return BITSIFT_ERROR_ARGUMENT;
-        *options = *given;
-        options->struct_size = sizeof *options;
-    }
+    if (!given)
+        return BITSIFT_OK;
+    /* A program built for an earlier release gets the default of each field that it lacks. One
+     * built for a later release is fine while it leaves the later fields zero. */
+    size_t shared = bs_min(given->struct_size, sizeof *options);
+    if (shared < first_released_size ||
+        !bs_is_zero((const char *)given + shared, given->struct_size - shared))
+        return BITSIFT_ERROR_ARGUMENT;
+    memcpy(options, given, shared);
+    options->struct_size = sizeof *options;
+    /* The header of 0.1 let a program use one hash in all the sets that it gave seed 0. */
+    if (shared == first_released_size)
+        options->flags |= BITSIFT_KEEP_SEED;
     return BITSIFT_OK;
 }
 

@@ -6,10 +6,17 @@
 
 enum {
     BS_SAVED_FLAGS = BITSIFT_NO_GROW | BITSIFT_CAPACITY_GUESS,
-    BS_HANDLE_FLAGS = BITSIFT_OVERFILL | BITSIFT_THREAD_SAFE,
+    BS_HANDLE_FLAGS = BITSIFT_OVERFILL | BITSIFT_THREAD_SAFE | BITSIFT_KEEP_SEED,
     BS_FILE_FLAGS =
         BITSIFT_WRITE | BITSIFT_CREATE | BITSIFT_SHARED | BITSIFT_NO_WAIT | BITSIFT_REPLACE,
 };
+
+/* The format version of release 0.1. */
+enum { BS_FIRST_RELEASED_VERSION = 2 };
+
+static inline bool bs_can_imitate(uint64_t format_version) {
+    return format_version == 0 || format_version == BS_FIRST_RELEASED_VERSION;
+}
 
 /* Copies and range-checks a caller's options, which may be NULL. The copy has an allocator, and the
  * key kind and funnel that its other fields imply. */

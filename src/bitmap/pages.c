@@ -13,7 +13,7 @@ bitsift_status bitsift_bitmap_create(const bitsift_options *given, bitsift_bitma
     BS_TRY(bs_read_options(given, &options));
     bitsift_bitmap model = {
         .allocator = *options.allocator,
-        .max_bytes = options.max_bytes ? options.max_bytes : bs_machine_memory() / 2,
+        .max_bytes = options.max_bytes ? options.max_bytes : bitsift_usable_memory() / 2,
     };
     return bs_bitmap_like(&model, bitmap);
 }

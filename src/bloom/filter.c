@@ -50,14 +50,25 @@ bitsift_status bs_filter_load(struct bs_filter *filter) {
     return BITSIFT_OK;
 }
 
-struct bs_shape bs_filter_total(const struct bs_filter *filter) {
-    struct bs_shape total = {0};
-    for (size_t i = 0; i < filter->stage_count; i++) {
-        total.bytes += filter->stages[i].shape.bytes;
-        total.capacity += filter->stages[i].shape.capacity;
-        total.error_rate += filter->stages[i].shape.error_rate;
-    }
+struct bs_total bs_filter_total(const struct bs_filter *filter) {
+    struct bs_total total = {0};
+    for (size_t i = 0; i < filter->stage_count; i++)
+        bs_add_to_total(&total, &filter->stages[i].shape);
     return total;
+}
+
+uint64_t bs_filter_count(const struct bs_filter *filter) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < filter->stage_count; i++)
+        count += filter->stages[i].count;
+    return count - bs_min(filter->estimate.repeats, count);
+}
+
+bool bs_filter_has_two_seeds(const struct bs_filter *filter) {
+    for (size_t i = 0; i < filter->stage_count; i++)
+        if (filter->stages[i].shape.seed != filter->options->seed)
+            return true;
+    return false;
 }
 
 /* The keys of a block that no stage has claimed yet, in order. */
@@ -66,7 +77,15 @@ struct unclaimed {
     size_t first, end;
     bitsift_hash hashes[BS_BLOCK_KEYS];
     uint16_t positions[BS_BLOCK_KEYS];
+    /* The whole block's hashes by each seed, or NULL where there is only the filter's own. */
+    const bitsift_hash *unseeded, *seeded;
 };
+
+static void use_seed_of(const struct bs_stage *stage, struct unclaimed *keys) {
+    const bitsift_hash *hashes = stage->shape.seed ? keys->seeded : keys->unseeded;
+    for (size_t i = keys->first; hashes && i < keys->end; i++)
+        keys->hashes[i] = hashes[keys->positions[i]];
+}
 
 static struct bs_block leading(const struct unclaimed *keys, size_t count) {
     return (struct bs_block){.kernel = keys->kernel,
@@ -87,10 +106,24 @@ static bitsift_status begin_sifting(struct bs_stage *stage, struct bs_block *blo
     keys->kernel = block->kernel;
     keys->first = 0;
     keys->end = kept;
+    keys->unseeded = keys->seeded = NULL;
     return BITSIFT_OK;
 }
 
+static void begin_with_both_seeds(const struct bs_filter *filter, struct bs_block *block,
+                                  struct unclaimed *keys) {
+    const bitsift_hash *own = bs_block_hashes(block);
+    for (size_t i = 0; i < block->keys.count; i++)
+        keys->positions[i] = (uint16_t)i;
+    keys->kernel = block->kernel;
+    keys->first = 0;
+    keys->end = block->keys.count;
+    keys->unseeded = filter->options->seed ? block->other_hashes : own;
+    keys->seeded = filter->options->seed ? own : block->other_hashes;
+}
+
 static bitsift_status sift(struct bs_stage *stage, struct unclaimed *keys) {
+    use_seed_of(stage, keys);
     size_t first = keys->first, count = keys->end - first, kept = 0;
     struct bs_block block = leading(keys, count);
     uint8_t absent[BS_BLOCK_KEYS];
@@ -108,7 +141,12 @@ static bitsift_status sift(struct bs_stage *stage, struct unclaimed *keys) {
 /* Newest first: it is the largest, and so the likeliest to claim a key. */
 static bitsift_status sift_stages(const struct bs_filter *filter, size_t stages,
                                   struct bs_block *block, struct unclaimed *keys) {
-    BS_TRY(begin_sifting(&filter->stages[--stages], block, keys));
+    if (block->other_hashes)
+        begin_with_both_seeds(filter, block, keys);
+    else if (bs_filter_has_two_seeds(filter))
+        return BITSIFT_ERROR_UNSUPPORTED;
+    else
+        BS_TRY(begin_sifting(&filter->stages[--stages], block, keys));
     while (stages > 0 && keys->end > 0)
         BS_TRY(sift(&filter->stages[--stages], keys));
     return BITSIFT_OK;
@@ -135,10 +173,12 @@ static struct bs_stage *newest(const struct bs_filter *filter) {
     return &filter->stages[filter->stage_count - 1];
 }
 
-static bitsift_status grow(struct bs_filter *filter) {
-    struct bs_shape total = bs_filter_total(filter), next;
-    BS_TRY(bs_plan_next_stage(filter->options, &total, &newest(filter)->shape, filter->stage_count,
-                              &next));
+static bitsift_status grow(struct bs_filter *filter, const struct unclaimed *keys) {
+    struct bs_total total = bs_filter_total(filter);
+    struct bs_shape next;
+    BS_TRY(bs_plan_next_stage(filter->options, &total, &newest(filter)->shape, &next));
+    if (next.seed != filter->options->seed && !keys->seeded)
+        return BITSIFT_ERROR_UNSUPPORTED;
     return bs_filter_append(filter, &next, NULL);
 }
 
@@ -153,7 +193,7 @@ static bitsift_status make_room(struct bs_filter *filter, struct unclaimed *keys
     BS_TRY(sift(newest(filter), keys));
     *count = keys->end;
     if (*count && !bs_stage_room(newest(filter))) {
-        bitsift_status status = is_overfilled ? BITSIFT_ERROR_FULL : grow(filter);
+        bitsift_status status = is_overfilled ? BITSIFT_ERROR_FULL : grow(filter, keys);
         if (status < 0)
             return status == BITSIFT_ERROR_FULL && may_overfill ? BITSIFT_OK : status;
     }
@@ -167,6 +207,7 @@ static bitsift_status add_unclaimed(struct bs_filter *filter, struct unclaimed *
         size_t count;
         uint8_t absent[BS_BLOCK_KEYS];
         BS_TRY(make_room(filter, keys, &count));
+        use_seed_of(newest(filter), keys);
         struct bs_block block = leading(keys, count);
         BS_TRY(bs_stage_add(newest(filter), &block, absent));
         for (size_t i = 0; i < count; i++)

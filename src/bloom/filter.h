@@ -4,10 +4,17 @@
 
 #include "bloom/stage.h"
 
+/* After a merge or an import, the number of keys can only be told from the bits. */
+struct bs_estimate {
+    bool is_needed;
+    uint64_t repeats; /* by which the stages' counts pass the number of distinct keys */
+};
+
 struct bs_filter {
     const bitsift_options *options; /* the owner's, which outlive the filter */
     struct bs_stage *stages;
     size_t stage_count;
+    struct bs_estimate estimate;
 };
 
 /* Appends an empty stage or, with a source, one whose pages are stored there. */
@@ -21,10 +28,12 @@ void bs_filter_truncate(struct bs_filter *filter, size_t kept);
 bool bs_filter_is_loaded(const struct bs_filter *filter);
 bitsift_status bs_filter_load(struct bs_filter *filter);
 
-/* The sums of the stages' bytes, capacities and rates. */
-struct bs_shape bs_filter_total(const struct bs_filter *filter);
+struct bs_total bs_filter_total(const struct bs_filter *filter);
+uint64_t bs_filter_count(const struct bs_filter *filter);
+bool bs_filter_has_two_seeds(const struct bs_filter *filter);
 
-/* On failure the first `*done` keys are dealt with. */
+/* BITSIFT_ERROR_UNSUPPORTED if the block lacks the other hashes and the filter has, or is about to
+ * have, two seeds. On failure the first `*done` keys are dealt with. */
 bitsift_status bs_filter_add(struct bs_filter *filter, struct bs_block *block, uint8_t *is_new,
                              size_t *done);
 bitsift_status bs_filter_test(const struct bs_filter *filter, struct bs_block *block,
@@ -40,8 +49,5 @@ static inline bool bs_stages_claim(const struct bs_filter *filter, size_t stages
     }
     return false;
 }
-
-/* Both must be loaded. */
-bitsift_status bs_filter_merge(struct bs_filter *filter, const struct bs_filter *other);
 
 #endif

@@ -9,6 +9,7 @@
 #define LN2 0.6931471805599453
 
 enum { DEFAULT_CAPACITY = 1 << 16, LARGE_CAPACITY = 100000 };
+enum { LEAST_STEP_BYTES = 16 << 10, GUESS_STEP_BYTES = 128 << 20 };
 
 /* No large filter takes more than this over the textbook size. */
 static const double size_tolerance = 1.11;
@@ -16,6 +17,14 @@ static const double size_tolerance = 1.11;
 static const double worthwhile_saving = 0.98;
 /* A stage whose size nobody vouched for takes this share of the error budget that is left. */
 static const double growth_share = 0.25;
+
+/* On the worst ordinary keys the fast hash has 64 bits, so each key in a filter adds this much to
+ * its rate. The sum is the hash's floor. */
+static const double floor_per_key = 0x1p-64;
+/* A filter that may grow keeps this much of its rate for the floor: enough for 2^31 keys. */
+static const double floor_reserve = 0x1p-33;
+/* A first stage leaves a hundredth of the rate, and its floor must fit in that. */
+static const double most_floor_share = 0x1p-7;
 
 static double textbook_bits(double keys, double rate) {
     return -keys * log(rate) / (LN2 * LN2); /* in this order, to round as Guava does */
@@ -41,6 +50,16 @@ static double best_keys_per_line(unsigned segments, double rate, unsigned *best_
     return best;
 }
 
+uint64_t bs_capacity_at(const struct bs_shape *shape, double rate) {
+    struct bs_geometry geometry = shape->geometry;
+    rate = fmin(rate, 0.5);
+    if (!(pow(rate, 1.0 / geometry.segments) >= BS_MIN_LINE_RATE))
+        return 0;
+    double lines = (double)geometry.segment_lines;
+    double unpadded = fmax(lines - sqrt(lines / geometry.segments) - 0.5, 0);
+    return (uint64_t)(unpadded * bs_keys_per_line(geometry.segments, geometry.lanes, rate));
+}
+
 /* Takes the fewest lines for each key that are within the tolerance and within `max_bytes`. */
 static bool plan_blocked(uint64_t capacity, double rate, uint64_t max_bytes,
                          struct bs_shape *shape) {
@@ -58,7 +77,7 @@ static bool plan_blocked(uint64_t capacity, double rate, uint64_t max_bytes,
         if (density > worthwhile_saving * keys_per_line / segments)
             break;
         density = keys_per_line / segments;
-        geometry = (struct bs_geometry){0, segments, lanes};
+        geometry = (struct bs_geometry){.segments = segments, .lanes = lanes};
         bytes = padded_bytes(keys, keys_per_line, segments);
         if (bytes <= (double)max_bytes && padded_bytes(large, keys_per_line, segments) <= tolerated)
             break;
@@ -96,12 +115,42 @@ static uint64_t byte_limit(const bitsift_options *options) {
     return options->max_bytes ? bs_min(options->max_bytes, BITSIFT_MAX_BYTES) : BITSIFT_MAX_BYTES;
 }
 
+static bool has_floor(const bitsift_options *options) {
+    return options->structure == BITSIFT_BLOCKED && options->keys != BITSIFT_KEYS_INT &&
+           !options->imitated_version;
+}
+
+static bool may_take_auto_seed(const bitsift_options *options) {
+    return has_floor(options) && !(options->flags & BITSIFT_KEEP_SEED);
+}
+
+static bool is_near_floor(uint64_t capacity, double rate) {
+    return rate < BITSIFT_DEFAULT_ERROR_RATE ||
+           (double)capacity * floor_per_key > rate * most_floor_share;
+}
+
+static void give_seed(const bitsift_options *options, uint64_t seed, struct bs_shape *shape) {
+    shape->seed = seed;
+    if (options->structure == BITSIFT_BLOCKED && !options->imitated_version)
+        shape->geometry.salt = bs_salt_of(seed);
+}
+
+/* A guessed stage leaves most of the rate anyway. */
+static bool keeps_reserve(const bitsift_options *options, uint64_t capacity, double rate) {
+    return has_floor(options) && !options->seed && !(options->flags & BITSIFT_CAPACITY_GUESS) &&
+           !is_near_floor(capacity, rate);
+}
+
 static bool first_stage_fits(const bitsift_options *options, uint64_t capacity, double rate,
                              struct bs_shape *shape) {
+    uint64_t max_bytes = byte_limit(options);
     if (options->structure == BITSIFT_CLASSIC)
-        return plan_classic(capacity, rate, byte_limit(options), shape);
-    return plan_blocked(capacity, rate * first_share(options, capacity), byte_limit(options),
-                        shape);
+        return plan_classic(capacity, rate, max_bytes, shape);
+    double share = first_share(options, capacity);
+    /* A cap that has no room for the reserve has none for growth either. */
+    return (keeps_reserve(options, capacity, rate) &&
+            plan_blocked(capacity, (rate - floor_reserve) * share, max_bytes, shape)) ||
+           plan_blocked(capacity, rate * share, max_bytes, shape);
 }
 
 /* The rates with three significant digits, rising from BITSIFT_MIN_ERROR_RATE. */
@@ -178,31 +227,82 @@ bitsift_status bs_plan_first_stage(bitsift_options *options, struct bs_shape *sh
         options->capacity = DEFAULT_CAPACITY;
         options->flags |= BITSIFT_CAPACITY_GUESS;
     }
-    return first_stage_fits(options, options->capacity, options->error_rate, shape)
-               ? BITSIFT_OK
-               : BITSIFT_ERROR_TOO_LARGE;
+    if (!first_stage_fits(options, options->capacity, options->error_rate, shape))
+        return BITSIFT_ERROR_TOO_LARGE;
+    if (!options->seed && may_take_auto_seed(options) &&
+        is_near_floor(options->capacity, options->error_rate))
+        options->seed = BITSIFT_AUTO_SEED;
+    give_seed(options, options->seed, shape);
+    return BITSIFT_OK;
+}
+
+double bs_spare_rate(const bitsift_options *options, const struct bs_total *total) {
+    double left = options->error_rate - total->error_rate;
+    if (!has_floor(options) || !total->unseeded_capacity)
+        return left;
+    double floor = (double)total->unseeded_capacity * floor_per_key;
+    if (left > fmax(floor, floor_reserve))
+        return left - fmax(floor, floor_reserve);
+    /* A filter that is below its floor already, as one from 0.1 can be, must still grow. */
+    return left > floor ? left - floor : left;
 }
 
 /* Every stage costs each later key a cache miss, so steps are large until memory matters more. */
-static uint64_t next_capacity(const bitsift_options *options, uint64_t total, uint64_t last,
-                              size_t stages) {
-    if (options->growth && stages < BS_MAX_STAGES / 2)
-        return bs_saturating_multiply(last, options->growth);
-    return bs_saturating_multiply(total, total < (1 << 23) ? 7 : total < (1 << 28) ? 3 : 1);
+static uint64_t wanted_capacity(const struct bs_total *total) {
+    uint64_t keys = total->capacity;
+    return bs_saturating_multiply(keys, keys < (1 << 23) ? 7 : keys < (1 << 28) ? 3 : 1);
 }
 
-bitsift_status bs_plan_next_stage(const bitsift_options *options, const struct bs_shape *total,
-                                  const struct bs_shape *last, size_t stages,
-                                  struct bs_shape *next) {
-    double rate = (options->error_rate - total->error_rate) * growth_share;
-    if (options->flags & BITSIFT_NO_GROW || stages == BS_MAX_STAGES || !(rate > 0) ||
+/* One key too many at most triples the memory, unless the size was a guess and is still small. */
+static uint64_t largest_step(const bitsift_options *options, const struct bs_total *total) {
+    if (options->imitated_version)
+        return UINT64_MAX;
+    bool is_guess = options->flags & BITSIFT_CAPACITY_GUESS;
+    return bs_max(2 * total->bytes, is_guess ? GUESS_STEP_BYTES : LEAST_STEP_BYTES);
+}
+
+/* Two seeds are slow and shut out a caller's hashes, so a filter takes the second only where the
+ * floor would break its promise, and not where an old stage has broken it already. */
+static uint64_t next_seed(const bitsift_options *options, const struct bs_total *total,
+                          uint64_t keys) {
+    if (options->seed || total->old_stages || !may_take_auto_seed(options) ||
+        options->error_rate < BITSIFT_DEFAULT_ERROR_RATE)
+        return options->seed;
+    double left = options->error_rate - total->error_rate;
+    double floor = ((double)total->unseeded_capacity + (double)keys) * floor_per_key;
+    bool fits = floor <= left / 2 || (floor <= floor_reserve && floor_reserve < left);
+    return fits ? 0 : BITSIFT_AUTO_SEED;
+}
+
+static bool next_stage_fits(const bitsift_options *options, struct bs_total total, uint64_t keys,
+                            struct bs_shape *next) {
+    uint64_t seed = next_seed(options, &total, keys);
+    total.unseeded_capacity += seed ? 0 : keys;
+    double rate = bs_spare_rate(options, &total) * growth_share;
+    if (!(rate > 0) || !plan_blocked(keys, rate, byte_limit(options) - total.bytes, next))
+        return false;
+    give_seed(options, seed, next);
+    return true;
+}
+
+bitsift_status bs_plan_next_stage(const bitsift_options *options, const struct bs_total *total,
+                                  const struct bs_shape *last, struct bs_shape *next) {
+    if (options->flags & BITSIFT_NO_GROW || total->stages == BS_MAX_STAGES ||
         total->bytes >= byte_limit(options))
         return BITSIFT_ERROR_FULL;
-    /* Near the cap, settle for a smaller stage, down to one that is not worth its cache miss. */
-    uint64_t keys = next_capacity(options, total->capacity, last->capacity, stages);
-    for (uint64_t least = bs_min(keys, total->capacity) / 64; keys > least; keys -= keys / 16 + 1)
-        if (plan_blocked(keys, rate, byte_limit(options) - total->bytes, next))
+    bool has_own_factor = options->growth && total->stages < BS_MAX_STAGES / 2;
+    uint64_t keys = has_own_factor ? bs_saturating_multiply(last->capacity, options->growth)
+                                   : wanted_capacity(total);
+    uint64_t step_bytes = has_own_factor ? UINT64_MAX : largest_step(options, total);
+    /* Settle for a smaller stage if need be, down to one that is not worth its cache miss. */
+    for (uint64_t least = bs_min(keys, total->capacity) / 64; keys > least;) {
+        if (!next_stage_fits(options, *total, keys, next))
+            keys -= keys / 16 + 1;
+        else if (next->bytes > step_bytes)
+            keys = (uint64_t)((double)keys * 0.999 * (double)step_bytes / (double)next->bytes);
+        else
             return BITSIFT_OK;
+    }
     return BITSIFT_ERROR_FULL;
 }
 

@@ -26,7 +26,7 @@ static unsigned probes_per_key(const struct bs_shape *shape) {
 static struct bs_place place_in_stage(const struct bs_shape *shape, unsigned segment,
                                       bitsift_hash hash) {
     struct bs_grid grid = bs_grid_of(shape->geometry);
-    struct bs_place place = bs_place_in(&grid, segment, hash);
+    struct bs_place place = bs_place_in(&grid, segment, bs_spread(hash, grid.salt));
     place.line += segment * grid.segment_lines;
     return place;
 }

@@ -26,6 +26,7 @@ struct bs_block {
     uint64_t seed;
     struct bs_keys keys;
     bitsift_hash *storage;
+    const bitsift_hash *other_hashes; /* by bs_other_seed, or NULL */
 };
 
 const bitsift_hash *bs_block_hashes(struct bs_block *block);

@@ -79,20 +79,30 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
     return fits ? BITSIFT_OK : BITSIFT_ERROR_TOO_LARGE;
 }
 
-static bitsift_status read_shape(const struct bs_stored_stage *stored, bool is_classic,
-                                 struct bs_shape *shape) {
+static bitsift_status read_shape(const struct bs_stored_stage *stored,
+                                 const bitsift_options *options, struct bs_shape *shape) {
     REQUIRE(stored->bytes && stored->bytes <= BITSIFT_MAX_BYTES && stored->bytes % 8 == 0);
     REQUIRE(stored->capacity && stored->capacity <= max_count && stored->count <= max_count);
     REQUIRE(stored->error_rate >= 0 && stored->error_rate <= 1);
-    *shape = (struct bs_shape){stored->bytes,    {0, stored->segments, stored->lanes},
-                               stored->hashes,   stored->has_32_bit_indexes,
-                               stored->capacity, stored->error_rate};
-    if (is_classic) {
-        REQUIRE(!stored->segments && !stored->lanes);
+    *shape = (struct bs_shape){.bytes = stored->bytes,
+                               .geometry = {.segments = stored->segments, .lanes = stored->lanes},
+                               .hashes = stored->hashes,
+                               .has_32_bit_indexes = stored->flags & BS_STAGE_32_BIT_INDEXES,
+                               .capacity = stored->capacity,
+                               .error_rate = stored->error_rate,
+                               .seed = options->seed};
+    if (options->structure == BITSIFT_CLASSIC) {
+        REQUIRE(!stored->segments && !stored->lanes && !(stored->flags & ~BS_STAGE_32_BIT_INDEXES));
         REQUIRE(stored->hashes && stored->hashes <= BITSIFT_MAX_HASHES);
         return BITSIFT_OK;
     }
-    REQUIRE(!stored->hashes && !stored->has_32_bit_indexes);
+    REQUIRE(!stored->hashes && !(stored->flags & ~(BS_STAGE_SPREADS | BS_STAGE_OTHER_SEED)));
+    if (stored->flags & BS_STAGE_OTHER_SEED) {
+        REQUIRE(bs_may_mix_seeds(options));
+        shape->seed = bs_other_seed(options->seed);
+    }
+    if (stored->flags & BS_STAGE_SPREADS)
+        shape->geometry.salt = bs_salt_of(shape->seed);
     REQUIRE(stored->segments && stored->segments <= BS_MAX_SEGMENTS);
     REQUIRE(stored->lanes && stored->lanes <= BS_LINE_WORDS);
     REQUIRE(stored->bytes / stored->segments % BS_LINE_BYTES == 0 &&
@@ -132,11 +142,15 @@ static bitsift_status apply_stages(const struct reading *reading) {
     struct bs_shape shapes[BS_MAX_STAGES];
     uint64_t bytes = 0;
     for (size_t i = 0; i < reading->header.stage_count; i++) {
-        BS_TRY(read_shape(&reading->index.stages[i], filter->options->structure == BITSIFT_CLASSIC,
-                          &shapes[i]));
+        BS_TRY(read_shape(&reading->index.stages[i], filter->options, &shapes[i]));
         REQUIRE(i >= filter->stage_count || bs_same_layout(&shapes[i], &filter->stages[i].shape));
         bytes += shapes[i].bytes;
     }
+    /* The short ways through a filter of one stage take the set's seed. */
+    REQUIRE(reading->header.stage_count != 1 || shapes[0].seed == filter->options->seed);
+    REQUIRE(reading->header.repeats <= max_count);
+    filter->estimate =
+        (struct bs_estimate){reading->header.is_count_estimated, reading->header.repeats};
     BS_TRY(check_runs(reading));
     if (decoder->max_bytes && bytes > decoder->max_bytes)
         return BITSIFT_ERROR_TOO_LARGE;
@@ -174,11 +188,20 @@ static bitsift_status read_page(struct reading *reading, void *into, size_t size
     return BITSIFT_OK;
 }
 
+/* The default cap depends on the machine, and must not shut out a bitmap that memory can hold. */
+static bitsift_status open_stored_page(bitsift_set *set, uint64_t page, uint64_t **words) {
+    bitsift_status status = bs_open_page(set->bitmap, page, words);
+    if (status != BITSIFT_ERROR_TOO_LARGE || set->options.max_bytes)
+        return status;
+    set->bitmap->max_bytes = bitsift_usable_memory();
+    return bs_open_page(set->bitmap, page, words);
+}
+
 static bitsift_status apply_bitmap_page(struct reading *reading, uint64_t page, uint64_t checksum) {
     uint64_t unwanted[BS_PAGE_WORDS], *words = unwanted, max_bytes = reading->decoder->max_bytes;
     bitsift_bitmap *bitmap = reading->set->bitmap;
     if (reading->decoder->page_use != BS_CHECK_PAGES)
-        BS_TRY(bs_open_page(bitmap, page, &words));
+        BS_TRY(open_stored_page(reading->set, page, &words));
     BS_TRY(read_page(reading, words, BS_PAGE_BYTES, checksum));
     REQUIRE(!bs_is_zero(words, BS_PAGE_BYTES));
     return max_bytes && bitsift_bitmap_bytes(bitmap) > max_bytes ? BITSIFT_ERROR_TOO_LARGE

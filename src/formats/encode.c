@@ -57,6 +57,8 @@ struct bs_record bs_outline_record(const bitsift_set *set, bool is_whole) {
     struct bs_header *header = &record.header;
     header->options = bs_store_options(&set->options);
     header->stage_count = (uint32_t)set->filter.stage_count;
+    header->repeats = set->filter.estimate.repeats;
+    header->is_count_estimated = set->filter.estimate.is_needed;
     header->has_allowlist = is_whole || set->allowlist.changed;
     if (header->has_allowlist)
         header->allowlist_bytes =
@@ -78,6 +80,12 @@ static bitsift_status put_allowed_key(void *context, bitsift_key key) {
     return BITSIFT_OK;
 }
 
+static uint16_t stage_flags(const bitsift_set *set, const struct bs_shape *shape) {
+    return (uint16_t)((shape->has_32_bit_indexes ? BS_STAGE_32_BIT_INDEXES : 0) |
+                      (shape->geometry.salt ? BS_STAGE_SPREADS : 0) |
+                      (shape->seed != set->options.seed ? BS_STAGE_OTHER_SEED : 0));
+}
+
 static bitsift_status fill_index(const struct bs_record *record) {
     const bitsift_set *set = record->set;
     struct bs_index index = bs_index_at(&record->header, record->index);
@@ -90,7 +98,7 @@ static bitsift_status fill_index(const struct bs_record *record) {
                                                    (uint16_t)shape->geometry.segments,
                                                    (uint16_t)shape->geometry.lanes,
                                                    (uint16_t)shape->hashes,
-                                                   shape->has_32_bit_indexes};
+                                                   stage_flags(set, shape)};
     }
     for (struct cursor at = {0}; advance(record, &at);) {
         if (at.starts_run)

@@ -33,6 +33,7 @@ static bitsift_status read_filter(const bitsift_stream *stream, const bitsift_op
     swap_bytes(stage->bits.words, stage->bits.words, shape.bytes / 8);
     double count = approximate_count(stage);
     stage->count = isinf(count) ? shape.capacity + 1 : (uint64_t)count;
+    set->filter.estimate.is_needed = true;
     return BITSIFT_OK;
 }
 

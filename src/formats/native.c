@@ -70,8 +70,8 @@ bitsift_status bs_read_roots(struct bs_page_source *source, struct bs_roots *roo
         is_sound[i] = has_magic(&copies[i]) && copies[i].checksum == root_checksum(&copies[i]);
         if (is_sound[i] && (copies[i].version > BS_FORMAT_VERSION || copies[i].required_features))
             return BITSIFT_ERROR_NEWER;
-        /* No release wrote an earlier version, whose keys have other bits. */
-        if (is_sound[i] && copies[i].version < BS_FORMAT_VERSION)
+        /* No release wrote version 1, whose keys have other bits. */
+        if (is_sound[i] && copies[i].version < BS_FIRST_RELEASED_VERSION)
             return BITSIFT_ERROR_FORMAT;
     }
     unsigned best = !is_sound[0] || (is_sound[1] && copies[1].end > copies[0].end);

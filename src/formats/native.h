@@ -6,7 +6,7 @@
 #include "set/set.h"
 
 enum {
-    BS_FORMAT_VERSION = 2,
+    BS_FORMAT_VERSION = 3,
     BS_ROOT_BYTES = 4096, /* apart, so that one torn sector cannot take both copies */
     BS_FIRST_RECORD = 2 * BS_ROOT_BYTES,
 };
@@ -32,14 +32,21 @@ struct bs_header {
     struct bs_stored_options options;
     uint32_t stage_count, has_allowlist;
     uint64_t run_count, page_count, allowlist_bytes, data_bytes;
-    uint8_t zeros[32];
+    uint64_t repeats, is_count_estimated;
+    uint8_t zeros[16];
     uint64_t index_checksum, checksum;
+};
+
+enum bs_stage_flags {
+    BS_STAGE_32_BIT_INDEXES = 1,
+    BS_STAGE_SPREADS = 2,
+    BS_STAGE_OTHER_SEED = 4,
 };
 
 struct bs_stored_stage {
     uint64_t bytes, capacity, count;
     double error_rate;
-    uint16_t segments, lanes, hashes, has_32_bit_indexes;
+    uint16_t segments, lanes, hashes, flags;
 };
 
 /* Neighbouring pages of one stage; a bitmap counts as stage 0. */

@@ -52,12 +52,17 @@ bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options 
     return bs_set_finish(bs_decode(&decoder, roots.latest, *set), set);
 }
 
+static uint64_t saved_size(const bitsift_set *set) {
+    struct bs_record record = bs_outline_record(set, true);
+    return BS_FIRST_RECORD + bs_record_bytes(&record.header);
+}
+
 uint64_t bitsift_saved_size(const bitsift_set *set) {
     struct bs_access access;
     bs_begin_read(set, &access);
-    struct bs_record record = bs_outline_record(set, true);
+    uint64_t size = saved_size(set);
     bs_end(&access, BITSIFT_OK);
-    return BS_FIRST_RECORD + bs_record_bytes(&record.header);
+    return size;
 }
 
 /* Keeps the bytes from `start` up to `end` of all that is written to it. */
@@ -99,8 +104,13 @@ bitsift_status bitsift_save_part(const bitsift_set *set, uint64_t offset, void *
 }
 
 bitsift_status bitsift_save_memory(const bitsift_set *set, void *buffer, size_t size) {
-    uint64_t needed = bitsift_saved_size(set);
-    return size < needed ? BITSIFT_ERROR_ARGUMENT : bitsift_save_part(set, 0, buffer, needed);
+    struct bs_access access;
+    bitsift_status status = bs_begin_scan(set, &access);
+    /* Under the same lock as the saving, or the set could grow in between. */
+    struct window_sink whole = {{write_to_window}, 0, 0, saved_size(set), buffer};
+    if (status == BITSIFT_OK)
+        status = size < whole.end ? BITSIFT_ERROR_ARGUMENT : save_part(set, whole);
+    return bs_end(&access, status);
 }
 
 bitsift_status bitsift_load_memory(const void *buffer, size_t size, const bitsift_options *options,

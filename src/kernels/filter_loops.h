@@ -58,6 +58,7 @@ BS_INLINE void fetch_group(const struct bs_sweep *sweep, size_t first, size_t co
         bitsift_hash hash = source == BS_FROM_BYTES
                                 ? sweep->hashes[first + i]
                                 : hash_at(source, sweep->keys.items, first + i, sweep->seed);
+        hash = bs_spread(hash, sweep->grid.salt);
         /* Counts the segments from the sweep's first. */
         hash.low += sweep->first_segment * hash.high;
 #pragma GCC unroll 3

@@ -8,11 +8,16 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#if XXH_VERSION_NUMBER < 800
+#error "bitsift needs xxHash 0.8.0 or later: earlier versions compute another XXH3"
+#endif
+
 enum { BS_HASH_BLOCK_BYTES = 32, BS_HASH_BLOCK_WORDS = 8 };
 
 /* Keys the size of a URL are hashed as in UMAC's NH: add an offset to each 32-bit word, multiply
  * neighbours, and sum the products; then again with the next block's offsets. With vectors that
- * takes 4 ns where XXH3-128 takes 11 to 15, and dedup is a quarter faster for it.
+ * takes 4 ns where XXH3-128 takes 11 to 15. The price is that two keys which differ only in the top
+ * bits of their words can have one hash, with a chance of up to 2^-64.
  *
  * Offset i is the first 4 bytes of SHA-256("bitsift i"), little-endian. */
 static const uint32_t bs_hash_offsets[7 * BS_HASH_BLOCK_WORDS] = {
@@ -55,7 +60,7 @@ BS_INLINE bitsift_hash bs_hash_bytes(const void *data, size_t size, uint64_t see
     return (bitsift_hash){sums.low + (sums.high + size) * UINT64_C(0xbf58476d1ce4e5b9), sums.high};
 }
 
-/* One-to-one, so integers never collide. One multiplication does because bs_line_word mixes too. */
+/* One-to-one, so integers never collide. One multiplication does because a stage mixes too. */
 BS_INLINE bitsift_hash bs_hash_int(int64_t key, uint64_t seed) {
     return (bitsift_hash){(uint64_t)key * UINT64_C(0xbf58476d1ce4e5b9) + seed,
                           UINT64_C(0x9e3779b97f4a7c15)};

@@ -12,19 +12,43 @@ enum { BS_MAX_SEGMENTS = 16 };
 struct bs_geometry {
     uint64_t segment_lines;
     unsigned segments, lanes;
+    uint64_t salt; /* for bs_spread; 0 in an old stage, one that release 0.1 made */
 };
 
-/* The 64 bits that place a key in one segment. They are mixed afresh for each segment: taking
- * low + segment * high as it is makes small filters miss tight rates a hundredfold. */
+BS_INLINE uint64_t bs_folded_product(uint64_t a, uint64_t b) {
+    struct bs_product product = bs_multiply(a, b);
+    return product.low ^ product.high;
+}
+
+/* Never 0, and unrelated for neighbouring seeds. */
+static inline uint64_t bs_salt_of(uint64_t seed) {
+    uint64_t once =
+        bs_folded_product(seed ^ UINT64_C(0x243f6a8885a308d3), UINT64_C(0x9e3779b97f4a7c15));
+    return bs_folded_product(once, UINT64_C(0xbf58476d1ce4e5b9)) | 1;
+}
+
+/* A segment sees 64 bits of a hash. In the fast hash a difference between two keys only carries
+ * upward, so keys that differ in the top bits of their words differ in just 33 bits of each half.
+ * The product brings both halves into all 64 bits, and the sum keeps the rest for later segments.
+ * The salt is what makes a seed count for integers, whose hash it only shifts. */
+BS_INLINE bitsift_hash bs_spread(bitsift_hash hash, uint64_t salt) {
+    if (!salt)
+        return hash;
+    uint64_t low = hash.low ^ salt;
+    return (bitsift_hash){bs_folded_product(low, hash.high ^ UINT64_C(0x13198a2e03707344)),
+                          low + hash.high};
+}
+
+/* The 64 bits that place a spread hash in one segment. They are mixed afresh for each segment:
+ * taking low + segment * high as it is makes small filters miss tight rates a hundredfold. */
 BS_INLINE uint64_t bs_line_word(bitsift_hash hash, unsigned segment) {
     uint64_t state = hash.low + segment * hash.high;
-    struct bs_product product = bs_multiply(state ^ UINT64_C(0xd6e8feb86659fd93), state);
-    return product.low ^ product.high;
+    return bs_folded_product(state ^ UINT64_C(0xd6e8feb86659fd93), state);
 }
 
 /* A geometry as the loops want it. */
 struct bs_grid {
-    uint64_t segment_lines;
+    uint64_t segment_lines, salt;
     const uint64_t *closed_lanes; /* by the window's turn: 64 in the byte of each lane outside it */
     unsigned segments;
 };
@@ -32,8 +56,8 @@ struct bs_grid {
 extern const uint64_t bs_closed_lanes[BS_LINE_WORDS][BS_LINE_WORDS];
 
 BS_INLINE struct bs_grid bs_grid_of(struct bs_geometry geometry) {
-    return (struct bs_grid){geometry.segment_lines, bs_closed_lanes[geometry.lanes - 1],
-                            geometry.segments};
+    return (struct bs_grid){geometry.segment_lines, geometry.salt,
+                            bs_closed_lanes[geometry.lanes - 1], geometry.segments};
 }
 
 struct bs_place {
@@ -43,7 +67,8 @@ struct bs_place {
     uint64_t positions;
 };
 
-/* The multiplication keeps the choice of line apart from the choice of bits. */
+/* Takes a spread hash. The multiplication keeps the choice of line apart from the choice of bits.
+ */
 BS_INLINE struct bs_place bs_place_in(const struct bs_grid *grid, unsigned segment,
                                       bitsift_hash hash) {
     uint64_t word = bs_line_word(hash, segment);

@@ -8,6 +8,7 @@
 BS_INLINE bool add_to_segments(uint64_t *words, struct bs_grid grid, unsigned segments,
                                bitsift_hash hash) {
     line clear = line_zero();
+    hash = bs_spread(hash, grid.salt);
     for (unsigned s = 0; s < segments; s++)
         clear = line_or(clear, visit(locate(words, &grid, s, hash), true));
     return !line_is_zero(clear);
@@ -15,6 +16,7 @@ BS_INLINE bool add_to_segments(uint64_t *words, struct bs_grid grid, unsigned se
 
 BS_INLINE bool segments_have(uint64_t *words, struct bs_grid grid, unsigned segments,
                              bitsift_hash hash) {
+    hash = bs_spread(hash, grid.salt);
     for (unsigned s = 0; s + 1 < segments; s++)
         if (!line_is_zero(visit(locate(words, &grid, s, hash), false)))
             return false;

@@ -23,8 +23,7 @@ static bool has_comments(bitsift_key_kind kind) {
     return kind == BITSIFT_KEYS_DOMAIN || kind == BITSIFT_KEYS_EMAIL;
 }
 
-/* A '#' starts a comment at the start of the line or after a space; an address may hold one. */
-static bitsift_key without_comment(bitsift_key line) {
+bitsift_key bs_without_comment(bitsift_key line) {
     const char *text = line.data;
     for (size_t i = 0; i < line.size; i++)
         if (text[i] == '#' && (i == 0 || bs_is_space(text[i - 1])))
@@ -45,7 +44,7 @@ bitsift_status bs_normalise(bitsift_key_kind kind, bitsift_key line, struct bs_s
         *key = line;
         return BITSIFT_OK;
     }
-    line = bs_trim(has_comments(kind) ? without_comment(line) : line);
+    line = bs_trim(has_comments(kind) ? bs_without_comment(line) : line);
     if (line.size == 0)
         return BITSIFT_ERROR_KEY;
     if (kind == BITSIFT_KEYS_URL)

@@ -31,6 +31,17 @@ bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bi
 bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 
+/* A sender picks its own address, so a lookup in a set of domains does not rely on the rules for a
+ * line of a list. This gives the longest valid name that ends the text after the last '@'. */
+bitsift_status bs_find_sender_domain(bitsift_key sender, struct bs_scratch *scratch,
+                                     bitsift_key *name);
+
+/* Whether a normal name ends in a number, as only an IP address does. */
+bool bs_is_numeric_name(bitsift_key name);
+
+/* A '#' starts a comment at the start of the line or after a space; an address may hold one. */
+bitsift_key bs_without_comment(bitsift_key line);
+
 /* The UTF-16LE bytes of valid UTF-8. `key` must not lie in the scratch. */
 bitsift_status bs_to_utf16(bitsift_key key, struct bs_scratch *scratch, bitsift_key *units);
 

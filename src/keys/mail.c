@@ -79,6 +79,78 @@ bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch,
     return copy_host(text + host, line.size - host, scratch->local, &key->size);
 }
 
+bool bs_is_numeric_name(bitsift_key name) {
+    const char *text = name.data;
+    size_t start = name.size;
+    while (start && bs_is_digit(text[start - 1]))
+        start--;
+    return start < name.size && (start == 0 || text[start - 1] == '.');
+}
+
+/* IDNA also takes three full stops of East Asian scripts for a dot. */
+static bool follows_dot(const char *host, size_t at) {
+    static const char *const dots[] = {".", "\xe3\x80\x82", "\xef\xbc\x8e", "\xef\xbd\xa1"};
+    for (size_t i = 0; i < sizeof dots / sizeof *dots; i++) {
+        size_t size = strlen(dots[i]);
+        if (at >= size && memcmp(host + at - size, dots[i], size) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* From the right, so that the work is bounded by the longest valid name. */
+static bitsift_status copy_valid_parent(const char *host, size_t size, char *out,
+                                        size_t *out_size) {
+    bitsift_status found = BITSIFT_ERROR_KEY;
+    for (size_t start = size; start-- > 1;) {
+        if (!follows_dot(host, start))
+            continue;
+        char longer[MAX_HOST];
+        size_t longer_size;
+        bitsift_status status = copy_host(host + start, size - start, longer, &longer_size);
+        if (status < 0)
+            return status == BITSIFT_ERROR_KEY ? found : status;
+        memcpy(out, longer, longer_size);
+        *out_size = longer_size;
+        found = BITSIFT_OK;
+    }
+    return found;
+}
+
+bitsift_status bs_find_sender_domain(bitsift_key sender, struct bs_scratch *scratch,
+                                     bitsift_key *name) {
+    size_t start = host_start(sender);
+    bitsift_key host =
+        start ? (bitsift_key){(const char *)sender.data + start, sender.size - start} : sender;
+    host = bs_trim(bs_without_comment(host));
+    name->data = scratch->local;
+    bitsift_status status = copy_host(host.data, host.size, scratch->local, &name->size);
+    if (status != BITSIFT_ERROR_KEY)
+        return status;
+    BS_TRY(copy_valid_parent(host.data, host.size, scratch->local, &name->size));
+    return bs_is_numeric_name(*name) ? BITSIFT_ERROR_KEY : BITSIFT_OK;
+}
+
+static size_t count_dots(bitsift_key name) {
+    size_t dots = 0;
+    for (size_t i = 0; i < name.size; i++)
+        dots += ((const char *)name.data)[i] == '.';
+    return dots;
+}
+
+const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size) {
+    if (kind != BITSIFT_KEYS_DOMAIN)
+        return NULL;
+    bitsift_key line = bs_trim(bs_without_comment((bitsift_key){key, size}));
+    if (host_start(line))
+        return "stands for its whole domain";
+    if (line.size && ((const char *)line.data)[line.size - 1] == '.')
+        line.size--;
+    if (bs_is_numeric_name(line) && count_dots(line) != 3)
+        return "matches only itself, not the addresses of a network";
+    return NULL;
+}
+
 bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
     _Static_assert(MAX_LOCAL_PART + 1 + MAX_HOST <= sizeof scratch->local, "an address must fit");
     const char *text = line.data;

@@ -19,10 +19,31 @@ static bitsift_status add_to_filter(bitsift_set *set, struct bs_block *block, ui
     return status;
 }
 
+/* The slow way, for the rare filter that has or needs stages of both seeds. */
+static bitsift_status add_with_both_seeds(bitsift_set *set, struct bs_keys keys, uint8_t *is_new,
+                                          size_t *done) {
+    bitsift_hash hashes[BS_BLOCK_KEYS], other_hashes[BS_BLOCK_KEYS];
+    struct bs_hasher hasher;
+    bs_hasher_init(&hasher, set);
+    bitsift_status status = BITSIFT_OK;
+    for (size_t i = 0; i < keys.count && status == BITSIFT_OK; i++) {
+        bitsift_key normal;
+        status = bs_hash_item(&hasher, keys, i, &hashes[i], &normal);
+        if (status == BITSIFT_OK)
+            other_hashes[i] = bs_hash_with_other_seed(&hasher, normal);
+    }
+    bs_hasher_release(&hasher);
+    BS_TRY(status);
+    struct bs_block block = {.kernel = set->kernel,
+                             .keys = {BS_FROM_HASHES, hashes, keys.count},
+                             .other_hashes = other_hashes};
+    return add_to_filter(set, &block, is_new, done);
+}
+
 static bitsift_status add_block(bitsift_set *set, struct bs_keys keys, uint8_t *is_new,
                                 size_t *done) {
     bitsift_hash hashes[BS_BLOCK_KEYS];
-    struct bs_block block = {set->kernel, set->options.seed, keys, hashes};
+    struct bs_block block = {set->kernel, set->options.seed, keys, hashes, NULL};
     bitsift_status hashed = BITSIFT_OK;
     /* Threads hash before they queue for the lock. */
     if (keys.source != BS_FROM_HASHES &&
@@ -34,6 +55,12 @@ static bitsift_status add_block(bitsift_set *set, struct bs_keys keys, uint8_t *
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK)
         status = (set->bitmap ? add_to_bitmap : add_to_filter)(set, &block, is_new, done);
+    if (status == BITSIFT_ERROR_UNSUPPORTED && keys.source != BS_FROM_HASHES) {
+        size_t more = 0;
+        status = add_with_both_seeds(set, bs_keys_slice(keys, *done, block.keys.count - *done),
+                                     is_new + *done, &more);
+        *done += more;
+    }
     return bs_end(&access, status < 0 ? status : hashed);
 }
 

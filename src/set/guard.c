@@ -14,9 +14,24 @@ struct bitsift_guard {
      * may tell two spellings apart. */
     struct bs_allowlist recent, older;
     size_t max_misses;
+    atomic_bool is_adding;
     uint64_t adds[STRIPES];
     bitsift_guard_counts counts;
+    struct bs_fork_watch fork_watch;
 };
+
+/* If another thread held the lock, it may have been adding to the set or to the misses. */
+static void mend_after_fork(void *owner) {
+    bitsift_guard *guard = owner;
+    if (pthread_mutex_trylock(&guard->lock) == 0) {
+        pthread_mutex_unlock(&guard->lock);
+        return;
+    }
+    pthread_mutex_init(&guard->lock, NULL);
+    guard->recent = guard->older = (struct bs_allowlist){.allocator = &guard->set->allocator};
+    if (guard->is_adding)
+        bs_abandon_after_fork(guard->set);
+}
 
 bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift_guard **made) {
     *made = NULL;
@@ -29,6 +44,7 @@ bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift
     guard->max_misses = max_misses;
     guard->recent.allocator = guard->older.allocator = &set->allocator;
     pthread_mutex_init(&guard->lock, NULL);
+    bs_watch_forks(&guard->fork_watch, mend_after_fork, guard);
     return BITSIFT_OK;
 }
 
@@ -44,6 +60,7 @@ void bitsift_guard_forget(bitsift_guard *guard) {
 void bitsift_guard_free(bitsift_guard *guard) {
     if (!guard)
         return;
+    bs_unwatch_forks(&guard->fork_watch);
     bitsift_guard_forget(guard);
     pthread_mutex_destroy(&guard->lock);
     bs_release(&guard->set->allocator, guard);
@@ -71,7 +88,13 @@ static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash
     guard->counts.blocked += status == BITSIFT_NO;
     if (status != BITSIFT_YES)
         return status;
-    BS_TRY(bitsift_hash_batch(guard->set, &key, 1, hash, NULL));
+    /* A malformed name can be found by way of its parent. It cannot be added, so no other spelling
+     * needs to find its miss. */
+    status = bitsift_hash_batch(guard->set, &key, 1, hash, NULL);
+    if (status == BITSIFT_ERROR_KEY)
+        *hash = guard->set->kernel->hash_bytes(key.data, key.size, guard->set->options.seed);
+    else
+        BS_TRY(status);
     if (bs_allowlist_remove(&guard->older, *hash, &key))
         remember(guard, *hash, key);
     else if (!bs_allowlist_has(&guard->recent, *hash, &key))
@@ -110,12 +133,14 @@ static bitsift_status add(bitsift_guard *guard, bitsift_key key) {
     while (bs_allowlist_remove(&guard->recent, hash, NULL) ||
            bs_allowlist_remove(&guard->older, hash, NULL))
         continue; /* every spelling */
-    return bitsift_add_hash(guard->set, hash);
+    return bitsift_add(guard->set, key.data, key.size);
 }
 
 bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size) {
     pthread_mutex_lock(&guard->lock);
+    guard->is_adding = true;
     bitsift_status status = add(guard, (bitsift_key){key, size});
+    guard->is_adding = false;
     pthread_mutex_unlock(&guard->lock);
     return status;
 }

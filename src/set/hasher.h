@@ -24,6 +24,13 @@ bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_
 /* For a normal form, or part of one, of any kind but integers. */
 bitsift_status bs_hash_text(struct bs_hasher *hasher, bitsift_key normal, bitsift_hash *hash);
 
+/* The same for a filter's stages of the other seed. */
+static inline bitsift_hash bs_hash_with_other_seed(const struct bs_hasher *hasher,
+                                                   bitsift_key normal) {
+    return hasher->kernel->hash_bytes(normal.data, normal.size,
+                                      bs_other_seed(hasher->options->seed));
+}
+
 /* Whether the filter can take these keys as they are. */
 static inline bool bs_needs_no_hasher(const bitsift_options *options, enum bs_source source) {
     return source == BS_FROM_HASHES ||

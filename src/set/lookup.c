@@ -5,26 +5,47 @@
 
 #include <string.h>
 
-enum { MAX_NAMES_OF_A_KEY = 127 }; /* labels in the longest host name */
+enum { MAX_LABELS = 127, MAX_NAMES_OF_A_KEY = 2 * MAX_LABELS };
+
+/* A key is read as a line of a list. In a set of domains it is also read as a sender's address if
+ * it is no such line, or if what looks like its comment holds an '@'. */
+enum reading { AS_LINE, AS_SENDER };
+
+/* Which key a name came from, and how. */
+struct origin {
+    size_t key;
+    enum reading reading;
+    unsigned depth; /* how many parents up */
+};
+
+static bitsift_status read_key(struct bs_hasher *hasher, struct bs_keys keys, struct origin origin,
+                               bitsift_hash *hash, bitsift_key *name) {
+    if (origin.reading == AS_LINE)
+        return bs_hash_item(hasher, keys, origin.key, hash, name);
+    bitsift_key sender = ((const bitsift_key *)keys.items)[origin.key];
+    BS_TRY(bs_find_sender_domain(sender, &hasher->normal, name));
+    return bs_hash_text(hasher, *name, hash);
+}
 
 /* Moves on to the parent domain, if the set has those and the name has one. */
 static bool to_parent(const bitsift_set *set, bitsift_key *name) {
-    const char *dot =
-        set->options.keys == BITSIFT_KEYS_DOMAIN ? memchr(name->data, '.', name->size) : NULL;
+    if (set->options.keys != BITSIFT_KEYS_DOMAIN || bs_is_numeric_name(*name))
+        return false;
+    const char *dot = memchr(name->data, '.', name->size);
     if (dot)
         *name = (bitsift_key){dot + 1, name->size - (size_t)(dot + 1 - (const char *)name->data)};
     return dot != NULL;
 }
 
-/* The answer for a key of which the filter holds the name `depth` parents up: the most specific
- * entry decides, and the allowlist wins a tie. */
+/* The answer for a key of which the filter holds a name: the most specific entry decides, and the
+ * allowlist wins a tie. */
 static bitsift_status unless_allowed(const bitsift_set *set, struct bs_hasher *hasher,
-                                     struct bs_keys keys, size_t i, unsigned depth) {
+                                     struct bs_keys keys, struct origin origin) {
     bitsift_hash hash;
     bitsift_key name;
-    BS_TRY(bs_hash_item(hasher, keys, i, &hash, &name));
+    BS_TRY(read_key(hasher, keys, origin, &hash, &name));
     while (!bs_allowlist_has(&set->allowlist, hash, &name)) {
-        if (depth-- == 0 || !to_parent(set, &name))
+        if (origin.depth-- == 0 || !to_parent(set, &name))
             return BITSIFT_YES;
         BS_TRY(bs_hash_text(hasher, name, &hash));
     }
@@ -45,13 +66,14 @@ static bitsift_status look_up_as_given(const bitsift_set *set, struct bs_hasher 
                                        struct bs_keys keys, uint8_t *found, size_t *done) {
     bitsift_hash hashes[BS_BLOCK_KEYS];
     *done = keys.count = bs_min(keys.count, BS_BLOCK_KEYS);
-    struct bs_block block = {set->kernel, set->options.seed, keys, hashes};
+    struct bs_block block = {set->kernel, set->options.seed, keys, hashes, NULL};
     BS_TRY(test_block(set, &block, found));
     for (size_t i = 0; set->allowlist.count && i < keys.count; i++) {
         if (!found[i] || !bs_allowlist_has(&set->allowlist, bs_block_hashes(&block)[i], NULL))
             continue;
-        bitsift_status answer =
-            keys.source == BS_FROM_HASHES ? BITSIFT_NO : unless_allowed(set, hasher, keys, i, 0);
+        bitsift_status answer = keys.source == BS_FROM_HASHES
+                                    ? BITSIFT_NO
+                                    : unless_allowed(set, hasher, keys, (struct origin){.key = i});
         BS_TRY(answer);
         found[i] = (uint8_t)answer;
     }
@@ -61,19 +83,21 @@ static bitsift_status look_up_as_given(const bitsift_set *set, struct bs_hasher 
 /* The names to try for some keys: none for a malformed key, several for a domain. */
 struct names {
     size_t count;
-    bitsift_hash hashes[BS_BLOCK_KEYS];
-    size_t keys[BS_BLOCK_KEYS];
-    uint8_t depths[BS_BLOCK_KEYS];
+    bool needs_other_hashes;
+    bitsift_hash hashes[BS_BLOCK_KEYS], other_hashes[BS_BLOCK_KEYS];
+    struct origin origins[BS_BLOCK_KEYS];
 };
 
-static bitsift_status list_names(const bitsift_set *set, struct bs_hasher *hasher,
-                                 struct bs_keys keys, size_t i, struct names *names) {
+static bitsift_status list_reading(const bitsift_set *set, struct bs_hasher *hasher,
+                                   struct bs_keys keys, struct origin origin, struct names *names) {
     bitsift_key name = {0};
-    bitsift_status status = bs_hash_item(hasher, keys, i, &names->hashes[names->count],
-                                         set->options.keys == BITSIFT_KEYS_DOMAIN ? &name : NULL);
-    for (uint8_t depth = 0; status == BITSIFT_OK; depth++) {
-        names->keys[names->count] = i;
-        names->depths[names->count++] = depth;
+    bool needs_name = set->options.keys == BITSIFT_KEYS_DOMAIN || names->needs_other_hashes;
+    bitsift_status status =
+        read_key(hasher, keys, origin, &names->hashes[names->count], needs_name ? &name : NULL);
+    for (; status == BITSIFT_OK; origin.depth++) {
+        if (names->needs_other_hashes)
+            names->other_hashes[names->count] = bs_hash_with_other_seed(hasher, name);
+        names->origins[names->count++] = origin;
         if (!to_parent(set, &name))
             break;
         status = bs_hash_text(hasher, name, &names->hashes[names->count]);
@@ -81,36 +105,58 @@ static bitsift_status list_names(const bitsift_set *set, struct bs_hasher *hashe
     return status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE ? BITSIFT_OK : status;
 }
 
+static bool has_address_in_comment(bitsift_key line) {
+    if (!memchr(line.data, '#', line.size))
+        return false;
+    size_t start = bs_without_comment(line).size;
+    return memchr((const char *)line.data + start, '@', line.size - start);
+}
+
+static bitsift_status list_names(const bitsift_set *set, struct bs_hasher *hasher,
+                                 struct bs_keys keys, size_t i, struct names *names) {
+    size_t before = names->count;
+    BS_TRY(list_reading(set, hasher, keys, (struct origin){i, AS_LINE, 0}, names));
+    if (set->options.keys != BITSIFT_KEYS_DOMAIN || keys.source != BS_FROM_BYTES)
+        return BITSIFT_OK;
+    if (names->count > before && !has_address_in_comment(((const bitsift_key *)keys.items)[i]))
+        return BITSIFT_OK;
+    return list_reading(set, hasher, keys, (struct origin){i, AS_SENDER, 0}, names);
+}
+
 static bitsift_status look_up_names(const bitsift_set *set, struct bs_hasher *hasher,
                                     struct bs_keys keys, uint8_t *found, size_t *done) {
     struct names names;
     names.count = 0;
-    for (*done = 0; *done < keys.count && names.count + MAX_NAMES_OF_A_KEY <= BS_BLOCK_KEYS;
-         ++*done)
+    names.needs_other_hashes = bs_filter_has_two_seeds(&set->filter);
+    size_t room_needed = set->options.keys == BITSIFT_KEYS_DOMAIN ? MAX_NAMES_OF_A_KEY : 1;
+    for (*done = 0; *done < keys.count && names.count + room_needed <= BS_BLOCK_KEYS; ++*done)
         BS_TRY(list_names(set, hasher, keys, *done, &names));
     uint8_t hits[BS_BLOCK_KEYS];
     struct bs_block block = {.kernel = set->kernel,
-                             .keys = {BS_FROM_HASHES, names.hashes, names.count}};
+                             .keys = {BS_FROM_HASHES, names.hashes, names.count},
+                             .other_hashes = names.needs_other_hashes ? names.other_hashes : NULL};
     BS_TRY(test_block(set, &block, hits));
     memset(found, 0, *done);
     for (size_t i = 0; i < names.count; i++) {
         bitsift_status answer = hits[i];
         if (set->allowlist.count && answer)
-            answer = unless_allowed(set, hasher, keys, names.keys[i], names.depths[i]);
+            answer = unless_allowed(set, hasher, keys, names.origins[i]);
         BS_TRY(answer);
-        found[names.keys[i]] |= (uint8_t)answer;
+        found[names.origins[i].key] |= (uint8_t)answer;
     }
     return BITSIFT_OK;
 }
 
 bitsift_status bs_look_up(const bitsift_set *set, struct bs_keys keys, uint8_t *found) {
+    bool is_as_given =
+        keys.source == BS_FROM_HASHES ||
+        (bs_needs_no_hasher(&set->options, keys.source) && !bs_filter_has_two_seeds(&set->filter));
     struct bs_hasher hasher;
     bs_hasher_init(&hasher, set);
     bitsift_status status = BITSIFT_OK;
     for (size_t at = 0, done = 0; at < keys.count && status == BITSIFT_OK; at += done)
-        status =
-            (bs_needs_no_hasher(&set->options, keys.source) ? look_up_as_given : look_up_names)(
-                set, &hasher, bs_keys_slice(keys, at, keys.count - at), found + at, &done);
+        status = (is_as_given ? look_up_as_given : look_up_names)(
+            set, &hasher, bs_keys_slice(keys, at, keys.count - at), found + at, &done);
     bs_hasher_release(&hasher);
     return status;
 }

@@ -20,24 +20,39 @@ struct bitsift_relay {
     pthread_mutex_t counting; /* also guards the newest stage's count and changed pages */
     pthread_cond_t emptied;
     uint64_t keys_under_way;
+    struct bs_fork_watch fork_watch;
 };
+
+static void init_locks(bitsift_relay *relay) {
+    pthread_mutex_init(&relay->older_stages.lock, NULL);
+    for (size_t i = 0; i < BS_MAX_SEGMENTS; i++)
+        pthread_mutex_init(&relay->segments[i].lock, NULL);
+    pthread_mutex_init(&relay->counting, NULL);
+    pthread_cond_init(&relay->emptied, NULL);
+}
+
+static void mend_after_fork(void *owner) {
+    bitsift_relay *relay = owner;
+    if (relay->keys_under_way || relay->set->is_changing)
+        bs_abandon_after_fork(relay->set);
+    relay->keys_under_way = 0;
+    init_locks(relay);
+}
 
 bitsift_status bitsift_relay_create(bitsift_set *set, bitsift_relay **made) {
     bitsift_relay *relay = *made = bs_allocate(&set->allocator, sizeof *relay);
     if (!relay)
         return BITSIFT_ERROR_MEMORY;
     relay->set = set;
-    pthread_mutex_init(&relay->older_stages.lock, NULL);
-    for (size_t i = 0; i < BS_MAX_SEGMENTS; i++)
-        pthread_mutex_init(&relay->segments[i].lock, NULL);
-    pthread_mutex_init(&relay->counting, NULL);
-    pthread_cond_init(&relay->emptied, NULL);
+    init_locks(relay);
+    bs_watch_forks(&relay->fork_watch, mend_after_fork, relay);
     return BITSIFT_OK;
 }
 
 void bitsift_relay_free(bitsift_relay *relay) {
     if (!relay)
         return;
+    bs_unwatch_forks(&relay->fork_watch);
     pthread_mutex_destroy(&relay->older_stages.lock);
     for (size_t i = 0; i < BS_MAX_SEGMENTS; i++)
         pthread_mutex_destroy(&relay->segments[i].lock);

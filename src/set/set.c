@@ -7,18 +7,6 @@
 
 #include <math.h>
 
-static void init_locks(bitsift_set *set) {
-    pthread_rwlockattr_t attributes;
-    pthread_rwlockattr_init(&attributes);
-#ifdef __GLIBC__
-    /* By default a steady stream of lookups would keep every adder out. */
-    pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-#endif
-    pthread_rwlock_init(&set->lock, &attributes);
-    pthread_rwlockattr_destroy(&attributes);
-    pthread_mutex_init(&set->paging_lock, NULL);
-}
-
 bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **made) {
     bitsift_set *set = *made = bs_allocate(options->allocator, sizeof *set);
     if (!set)
@@ -29,14 +17,15 @@ bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **made) {
     set->filter.options = &set->options;
     set->kernel = bs_kernel();
     set->is_thread_safe = options->flags & BITSIFT_THREAD_SAFE;
-    init_locks(set);
+    bs_init_locks(set);
     return BITSIFT_OK;
 }
 
 bitsift_status bs_set_adopt_options(bitsift_set *set, const bitsift_options *options) {
-    uint32_t flags = (set->options.flags & BS_HANDLE_FLAGS) | (options->flags & BS_SAVED_FLAGS);
+    bitsift_options of_handle = set->options;
     set->options = *options;
-    set->options.flags = flags;
+    set->options.flags = (of_handle.flags & BS_HANDLE_FLAGS) | (options->flags & BS_SAVED_FLAGS);
+    set->options.imitated_version = of_handle.imitated_version;
     set->options.allocator = &set->allocator;
     return options->structure == BITSIFT_BITMAP ? bitsift_bitmap_create(&set->options, &set->bitmap)
                                                 : BITSIFT_OK;
@@ -70,6 +59,7 @@ void bitsift_free(bitsift_set *set) {
     if (!set)
         return;
     bitsift_allocator allocator = set->allocator;
+    bs_unwatch_forks(&set->fork_watch);
     bs_set_empty(set);
     if (set->file)
         set->close_file(set);
@@ -81,6 +71,7 @@ void bitsift_free(bitsift_set *set) {
 static bitsift_status copy_contents(const bitsift_set *set, bitsift_set *copy) {
     if (set->bitmap)
         return bitsift_bitmap_copy(set->bitmap, &copy->bitmap);
+    copy->filter.estimate = set->filter.estimate;
     for (size_t i = 0; i < set->filter.stage_count; i++)
         BS_TRY(bs_filter_append_copy(&copy->filter, &set->filter.stages[i]));
     for (size_t i = 0; i < set->allowlist.slot_count; i++) {
@@ -106,13 +97,16 @@ static bitsift_status clear_filter(bitsift_set *set) {
     struct bs_stage *first = set->filter.stages;
     struct bs_shape shape = first->shape;
     /* A merge may have closed the first stage, or put another in its place. */
-    if (set->options.structure == BITSIFT_BLOCKED)
-        BS_TRY(bs_plan_first_stage(&set->options, &shape));
+    bitsift_options options = set->options;
+    options.flags |= BITSIFT_KEEP_SEED; /* other threads may be hashing with it */
+    if (options.structure == BITSIFT_BLOCKED)
+        BS_TRY(bs_plan_first_stage(&options, &shape));
     struct bs_bits bits;
     BS_TRY(bs_bits_init(&bits, &set->allocator, shape.bytes, NULL));
     bs_filter_truncate(&set->filter, 1);
     bs_bits_release(&first->bits);
     *first = (struct bs_stage){.shape = shape, .bits = bits};
+    set->filter.estimate = (struct bs_estimate){0};
     bs_allowlist_clear(&set->allowlist);
     set->is_reshaped = true;
     return BITSIFT_OK;
@@ -128,6 +122,16 @@ bitsift_status bitsift_clear(bitsift_set *set) {
     return bs_end(&access, status);
 }
 
+bitsift_status bitsift_imitate(bitsift_set *set, uint64_t format_version) {
+    if (!bs_can_imitate(format_version))
+        return BITSIFT_ERROR_ARGUMENT;
+    struct bs_access access;
+    bitsift_status status = bs_begin_write(set, &access);
+    if (status == BITSIFT_OK)
+        set->options.imitated_version = format_version;
+    return bs_end(&access, status);
+}
+
 bitsift_bitmap *bitsift_bitmap_of(bitsift_set *set) {
     return set->bitmap;
 }
@@ -138,16 +142,19 @@ static bitsift_info describe(const bitsift_set *set) {
     size_t stages = filter->stage_count;
     bitsift_info info =
         bs_describe_plan(&set->options, stages ? &filter->stages[stages - 1].shape : &no_stage);
-    struct bs_shape total = bs_filter_total(filter);
+    struct bs_total total = bs_filter_total(filter);
     info.stages = (uint32_t)stages;
-    info.capacity = total.capacity;
+    /* A merge can give a second stage to a filter that may not grow. */
+    info.capacity = set->options.flags & BITSIFT_NO_GROW
+                        ? bs_min(total.capacity, set->options.capacity)
+                        : total.capacity;
     info.bytes = set->bitmap ? bitsift_bitmap_bytes(set->bitmap) : total.bytes;
-    info.count = set->bitmap ? bitsift_bitmap_count(set->bitmap) : 0;
+    info.count = set->bitmap ? bitsift_bitmap_count(set->bitmap) : bs_filter_count(filter);
+    info.is_count_estimated = filter->estimate.is_needed;
+    info.old_stages = (uint32_t)total.old_stages;
     info.allowed = set->allowlist.count;
-    for (size_t i = 0; i < stages; i++) {
-        info.count += filter->stages[i].count;
+    for (size_t i = 0; i < stages; i++)
         info.is_overfilled |= filter->stages[i].count > filter->stages[i].shape.capacity;
-    }
     return info;
 }
 

@@ -2,6 +2,7 @@
 #ifndef BS_SET_H
 #define BS_SET_H
 
+#include "base/fork.h"
 #include "bloom/allowlist.h"
 #include "bloom/filter.h"
 
@@ -16,7 +17,8 @@ struct bitsift_set {
     struct bs_one_key_calls one_key;
     _Atomic enum bs_source shortcut_source; /* BS_FROM_HASHES if there is none */
     uint64_t shortcut_capacity;             /* 0 if adds must go the long way */
-    /* Blocked, loaded, sound, with no lock to take and no allowlist: one key can go straight in. */
+    /* Blocked, loaded, sound, of one seed, with no lock and no allowlist: a key can go straight in.
+     */
     atomic_bool is_plain;
     bool is_read_only, is_thread_safe;
     const struct bs_kernel *kernel;
@@ -26,7 +28,7 @@ struct bitsift_set {
     bitsift_bitmap *bitmap; /* in place of the filter */
     struct bs_allowlist allowlist;
 
-    bitsift_status fault; /* of a failed refresh */
+    bitsift_status fault; /* of a failed refresh, or of a fork in the middle of a change */
     bool is_reshaped;     /* since the last commit, in a way that appending cannot express */
     struct bs_file *file;
     void (*close_file)(bitsift_set *set);
@@ -35,6 +37,8 @@ struct bitsift_set {
     /* Lookups load pages, so until all are loaded they take turns in any set. */
     atomic_bool is_paging;
     pthread_mutex_t paging_lock;
+    atomic_bool is_changing; /* under either lock */
+    struct bs_fork_watch fork_watch;
 };
 
 static inline bool bs_is_plain(const bitsift_set *set) {
@@ -52,6 +56,10 @@ bitsift_status bs_set_adopt_options(bitsift_set *set, const bitsift_options *opt
 void bs_set_empty(bitsift_set *set);
 /* Ends the making of a set: frees it on failure. Returns `status`. */
 bitsift_status bs_set_finish(bitsift_status status, bitsift_set **set);
+
+void bs_init_locks(bitsift_set *set);
+/* For a child of fork, whose copy of the set is halfway through a change. */
+void bs_abandon_after_fork(bitsift_set *set);
 
 struct bs_access {
     bitsift_set *set;

@@ -63,12 +63,28 @@ static bitsift_status check_path(const struct bs_file *file) {
     return exists && bs_same_file(&named, &file->identity) ? BITSIFT_OK : BITSIFT_ERROR_IO;
 }
 
-static bitsift_status fill_and_rename(const bitsift_set *set, const struct bs_file *file,
+static ptrdiff_t write_exported(void *sink, const void *data, size_t size) {
+    return write_to_file(sink, data, size) < 0 ? -1 : (ptrdiff_t)size;
+}
+
+static bitsift_status export_durably(int fd, struct bs_contents contents) {
+    struct file_sink out = {{write_to_file}, fd, 0};
+    BS_TRY(bs_io_status(bs_io_resize(fd, 0)));
+    BS_TRY(contents.exporter(contents.set,
+                             &(bitsift_stream){.write = write_exported, .context = &out}));
+    BS_TRY(bs_io_status(bs_io_resize(fd, out.offset)));
+    return bs_io_status(bs_io_sync(fd));
+}
+
+static bitsift_status fill_and_rename(struct bs_contents contents, const struct bs_file *file,
                                       const char *temporary, int fd, struct bs_position *position) {
     BS_TRY(check_path(file));
     if (file->fd >= 0)
         BS_TRY(bs_io_status(bs_io_copy_permissions(file->fd, fd)));
-    BS_TRY(write_durably(fd, 0, bs_outline_record(set, true), position));
+    if (contents.exporter)
+        BS_TRY(export_durably(fd, contents));
+    else
+        BS_TRY(write_durably(fd, 0, bs_outline_record(contents.set, true), position));
     return bs_io_status(bs_io_rename(temporary, file->path));
 }
 
@@ -78,7 +94,7 @@ static bitsift_status sync_name(struct bs_file *file) {
     return BITSIFT_OK;
 }
 
-bitsift_status bs_publish(const bitsift_set *set, struct bs_file *file, uint32_t flags) {
+bitsift_status bs_publish(struct bs_contents contents, struct bs_file *file, uint32_t flags) {
     /* One fixed name: its lock orders those who race to create the set, and a crash's leftover is
      * used again rather than piling up. */
     char temporary[PATH_MAX + 16];
@@ -87,17 +103,16 @@ bitsift_status bs_publish(const bitsift_set *set, struct bs_file *file, uint32_t
     struct bs_file_facts identity;
     struct bs_position position = BS_LOG_START;
     BS_TRY(bs_open_file(temporary, BS_OPEN_OR_CREATE, flags, &fd, &identity));
-    bitsift_status status = fill_and_rename(set, file, temporary, fd, &position);
+    bitsift_status status = fill_and_rename(contents, file, temporary, fd, &position);
     if (status < 0) {
         int cause = errno;
         bs_io_remove(temporary);
+        bs_io_unlock(fd);
         bs_io_close(fd);
         errno = cause;
         return status;
     }
-    if (file->fd >= 0)
-        bs_io_close(file->fd);
-    file->fd = fd;
+    bs_replace_descriptor(file, fd);
     file->identity = identity;
     file->log.position = position;
     file->log.records = 1;
@@ -140,12 +155,15 @@ static bitsift_status commit(bitsift_set *set) {
             needed + needed / MAX_WASTE_DIVISOR + MIN_WASTE_BYTES)
         return append(file, changes);
     BS_TRY(bs_filter_load(&set->filter));
-    return bs_publish(set, file, 0);
+    return bs_publish((struct bs_contents){.set = set}, file, 0);
 }
 
 bitsift_status bitsift_commit(bitsift_set *set) {
     if (!set->file)
         return BITSIFT_ERROR_UNSUPPORTED;
+    /* A child's copy knows nothing of what the parent or another child has written since. */
+    if (!set->is_read_only && set->file->writer != getpid())
+        return BITSIFT_ERROR_FORKED;
     struct bs_access access;
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK) {
@@ -157,10 +175,11 @@ bitsift_status bitsift_commit(bitsift_set *set) {
     return bs_end(&access, status);
 }
 
-static bitsift_status save(const bitsift_set *set, struct bs_file *file, uint32_t flags) {
+static bitsift_status save(struct bs_contents contents, struct bs_file *file, uint32_t flags) {
+    const bitsift_set *set = contents.set;
     if (!(flags & BITSIFT_REPLACE)) {
         BS_TRY(check_path(file));
-        return bs_publish(set, file, flags);
+        return bs_publish(contents, file, flags);
     }
     /* Waiting for the set's own lock would never end. */
     if (set->file && !set->is_read_only && bs_io_facts_by_name(file->path, &file->identity) == 0 &&
@@ -170,7 +189,7 @@ static bitsift_status save(const bitsift_set *set, struct bs_file *file, uint32_
     do {
         status = bs_open_file(file->path, BS_OPEN_WRITE, flags, &file->fd, &file->identity);
         if (status == BITSIFT_OK || (status == BITSIFT_ERROR_IO && errno == ENOENT))
-            status = bs_publish(set, file, flags);
+            status = bs_publish(contents, file, flags);
     } while (status == BITSIFT_ERROR_EXISTS); /* it appeared meanwhile: lock it first */
     return status;
 }
@@ -180,7 +199,20 @@ bitsift_status bitsift_save_file(const bitsift_set *set, const char *path, uint3
     BS_TRY(bs_file_new(&set->allocator, path, true, &file));
     struct bs_access access;
     bitsift_status status = bs_begin_scan(set, &access);
-    status = bs_end(&access, status < 0 ? status : save(set, file, flags));
+    status =
+        bs_end(&access, status < 0 ? status : save((struct bs_contents){.set = set}, file, flags));
+    bs_file_free(&set->allocator, file);
+    return status;
+}
+
+bitsift_status bitsift_export_file(const bitsift_set *set, const char *path, uint32_t flags,
+                                   bitsift_status (*exporter)(const bitsift_set *set,
+                                                              const bitsift_stream *stream)) {
+    struct bs_file *file;
+    if (!exporter)
+        return BITSIFT_ERROR_ARGUMENT;
+    BS_TRY(bs_file_new(&set->allocator, path, true, &file));
+    bitsift_status status = save((struct bs_contents){set, exporter}, file, flags);
     bs_file_free(&set->allocator, file);
     return status;
 }

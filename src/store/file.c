@@ -31,6 +31,7 @@ bitsift_status bs_open_file(const char *path, enum bs_open_mode mode, uint32_t f
         status = check_opened(path, mode, flags, *fd, facts);
         if (status == BITSIFT_YES)
             return BITSIFT_OK;
+        bs_io_unlock(*fd);
         bs_io_close(*fd);
         *fd = -1;
     } while (status == BITSIFT_NO);
@@ -49,6 +50,23 @@ static bitsift_status read_bytes(struct bs_page_source *source, uint64_t offset,
     return BITSIFT_OK;
 }
 
+/* An idle child must not keep other writers out, even if its parent is killed. */
+static void mend_after_fork(void *owner) {
+    const struct bs_file *file = owner;
+    if (file->fd >= 0)
+        bs_io_leave_lock(file->fd);
+}
+
+void bs_replace_descriptor(struct bs_file *file, int fd) {
+    int old = file->fd;
+    file->fd = fd;
+    if (old < 0)
+        return;
+    if (file->writer == getpid())
+        bs_io_unlock(old);
+    bs_io_close(old);
+}
+
 bitsift_status bs_file_new(const bitsift_allocator *allocator, const char *path, bool is_writer,
                            struct bs_file **made) {
     /* A writer must replace a link's target, not the link; a reader follows a link that moves. */
@@ -62,13 +80,17 @@ bitsift_status bs_file_new(const bitsift_allocator *allocator, const char *path,
     file->source.read = read_bytes;
     file->log = (struct bs_decoder){
         .source = &file->source, .page_use = BS_INDEX_PAGES, .position = BS_LOG_START};
+    if (is_writer) {
+        file->writer = getpid();
+        bs_watch_forks(&file->fork_watch, mend_after_fork, file);
+    }
     return BITSIFT_OK;
 }
 
 void bs_file_free(const bitsift_allocator *allocator, struct bs_file *file) {
     int cause = errno;
-    if (file->fd >= 0)
-        bs_io_close(file->fd);
+    bs_unwatch_forks(&file->fork_watch);
+    bs_replace_descriptor(file, -1);
     bs_release(allocator, file);
     errno = cause;
 }

@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <linux/limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { EARLY_WRITEBACK_BYTES = 1 << 20 };
@@ -54,7 +56,8 @@ int bs_io_sync_name(const char *path) {
         return -1;
     int result = fsync(fd);
     bs_io_close(fd);
-    return result;
+    /* Some network and FUSE file systems have no way to sync a directory. */
+    return result < 0 && errno == EINVAL ? 0 : result;
 }
 
 int bs_io_rename(const char *from, const char *to) {
@@ -67,6 +70,22 @@ int bs_io_remove(const char *path) {
 
 int bs_io_lock(int fd, bool wait) {
     return flock(fd, wait ? LOCK_EX : LOCK_EX | LOCK_NB);
+}
+
+void bs_io_unlock(int fd) {
+    int cause = errno;
+    flock(fd, LOCK_UN);
+    errno = cause;
+}
+
+void bs_io_leave_lock(int fd) {
+    char path[32];
+    (void)snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    int own = bs_io_open(path, BS_OPEN_READ);
+    if (own < 0)
+        return; /* the parent still unlocks when it closes the set */
+    dup3(own, fd, O_CLOEXEC);
+    bs_io_close(own);
 }
 
 static int report(int result, const struct stat *status, struct bs_file_facts *facts) {
@@ -86,9 +105,22 @@ int bs_io_facts_by_name(const char *path, struct bs_file_facts *facts) {
     return report(stat(path, &status), &status, facts);
 }
 
+/* With a list, the mode's group bits are its mask, and would otherwise open the file to the group.
+ * Without one, the new file must lose any that it took from its directory. */
+static int copy_access_list(int from, int to) {
+    static const char name[] = "system.posix_acl_access";
+    char list[XATTR_SIZE_MAX];
+    ssize_t size = fgetxattr(from, name, list, sizeof list);
+    if (size >= 0)
+        return fsetxattr(to, name, list, (size_t)size, 0);
+    if (errno == ENODATA && fremovexattr(to, name) == 0)
+        return 0;
+    return errno == ENODATA || errno == ENOTSUP ? 0 : -1;
+}
+
 int bs_io_copy_permissions(int from, int to) {
     struct stat status;
-    if (fstat(from, &status) < 0)
+    if (fstat(from, &status) < 0 || copy_access_list(from, to) < 0)
         return -1;
     /* Only root may give a file away; others may still keep its group. */
     if (fchown(to, status.st_uid, status.st_gid) < 0 && fchown(to, (uid_t)-1, status.st_gid) < 0 &&

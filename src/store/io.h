@@ -26,11 +26,15 @@ int bs_io_sync(int fd);
 int bs_io_sync_name(const char *path);
 int bs_io_rename(const char *from, const char *to);
 int bs_io_remove(const char *path);
-/* Exclusive, until the descriptor is closed. Without `wait`, fails with EWOULDBLOCK. */
+/* Exclusive. Without `wait`, fails with EWOULDBLOCK. */
 int bs_io_lock(int fd, bool wait);
+/* Closing is not enough while a child of fork has the descriptor too. Leaves errno alone. */
+void bs_io_unlock(int fd);
+/* For a child of fork: makes `fd` a read-only descriptor of its own, with no share in the lock. */
+void bs_io_leave_lock(int fd);
 int bs_io_facts(int fd, struct bs_file_facts *facts);
 int bs_io_facts_by_name(const char *path, struct bs_file_facts *facts);
-/* The mode and, as far as the process may, the owner. */
+/* The mode, the access control list and, as far as the process may, the owner. */
 int bs_io_copy_permissions(int from, int to);
 /* An absolute path, with links resolved if asked and the file exists. */
 int bs_io_full_path(const char *path, bool resolve_links, char full[PATH_MAX]);

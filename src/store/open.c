@@ -45,8 +45,7 @@ static bitsift_status catch_up(bitsift_set *set, struct bs_roots *roots) {
 static bitsift_status read_afresh(bitsift_set *set, uint32_t flags, struct bs_roots *roots) {
     struct bs_file *file = set->file;
     bs_set_empty(set);
-    if (file->fd >= 0)
-        bs_io_close(file->fd);
+    bs_replace_descriptor(file, -1);
     file->log.position = BS_LOG_START;
     file->log.records = 0;
     BS_TRY(bs_open_file(file->path, set->is_read_only ? BS_OPEN_READ : BS_OPEN_WRITE, flags,
@@ -71,7 +70,7 @@ static bitsift_status open_new(const char *path, const bitsift_options *given,
     BS_TRY(bitsift_create(given, set));
     bitsift_status status = attach_file(*set, path, options);
     if (status == BITSIFT_OK)
-        status = bs_publish(*set, (*set)->file, options->flags);
+        status = bs_publish((struct bs_contents){.set = *set}, (*set)->file, options->flags);
     if (status == BITSIFT_OK)
         bs_mark_committed(*set);
     return bs_set_finish(status, set);

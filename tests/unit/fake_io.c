@@ -209,6 +209,14 @@ int bs_io_lock(int fd, bool wait) {
     return fails() ? -1 : 0;
 }
 
+void bs_io_unlock(int fd) {
+    (void)fd;
+}
+
+void bs_io_leave_lock(int fd) {
+    (void)fd;
+}
+
 int bs_io_facts(int fd, struct bs_file_facts *facts) {
     if (fd < 0 || fails())
         return -1;

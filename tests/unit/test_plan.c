@@ -28,8 +28,11 @@ TEST(large_filters_are_within_11_percent_of_the_textbook) {
         for (int step = 0; step <= 440; step++) {
             double rate = pow(10, -1 - step / 40.0);
             double textbook = -(double)capacities[i] * log(rate) / (log(2) * log(2)) / 8;
-            assert_in_range(plan(OPTIONS(.capacity = capacities[i], .error_rate = rate)).bytes,
-                            textbook, 1.11 * textbook);
+            bitsift_options *options = OPTIONS(.capacity = capacities[i], .error_rate = rate);
+            /* The fast hash's reserve comes on top. */
+            assert_in_range(plan(options).bytes, textbook, 1.11 * 1.01 * textbook);
+            options->seed = 1;
+            assert_in_range(plan(options).bytes, textbook, 1.11 * textbook);
         }
     }
 }
