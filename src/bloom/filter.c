@@ -61,7 +61,8 @@ uint64_t bs_filter_count(const struct bs_filter *filter) {
     uint64_t count = 0;
     for (size_t i = 0; i < filter->stage_count; i++)
         count += filter->stages[i].count;
-    return count - bs_min(filter->estimate.repeats, count);
+    int64_t distinct = (int64_t)count - filter->estimate.excess;
+    return distinct > 0 ? (uint64_t)distinct : 0;
 }
 
 bool bs_filter_has_two_seeds(const struct bs_filter *filter) {

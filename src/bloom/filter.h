@@ -4,10 +4,13 @@
 
 #include "bloom/stage.h"
 
+/* Far above any real count, and low enough that sums over all stages cannot overflow. */
+#define BS_MAX_COUNT (INT64_C(1) << 56)
+
 /* After a merge or an import, the number of keys can only be told from the bits. */
 struct bs_estimate {
     bool is_needed;
-    uint64_t repeats; /* by which the stages' counts pass the number of distinct keys */
+    int64_t excess; /* of the stages' counts over the distinct keys, as of a key in two stages */
 };
 
 struct bs_filter {

@@ -212,18 +212,30 @@ enum bs_obstacle bs_merge_obstacle(const struct bs_filter *filter, const struct 
     return plan_union(filter, other, &plan, &obstacle) < 0 ? obstacle : BS_NO_OBSTACLE;
 }
 
+/* A stage's count stops at its capacity while the rate still holds, so there the bits must tell. */
+static double keys_gained(const struct part *part) {
+    if (part->count < part->shape.capacity)
+        return (double)part->count - (double)part->ours->count;
+    double after = measure(part->ours, part->theirs).keys;
+    double before = bs_stage_room(part->ours) ? (double)part->ours->count
+                                              : measure(part->ours, part->ours).keys;
+    return isinf(after) ? (double)part->theirs->count : after - before;
+}
+
 /* How many keys of the part's second source we have. Several of our stages may hold one key, but
- * no more often than our known repeats allow. */
+ * no more often than the excess of our count allows. */
 static double keys_in_common(const struct bs_filter *filter, const struct part *part) {
-    double most = 0, sum = 0, theirs = (double)part->theirs->count;
+    double most = -INFINITY, sum = 0, theirs = (double)part->theirs->count;
     for (size_t i = 0; i < filter->stage_count; i++) {
         const struct bs_stage *ours = &filter->stages[i];
-        double overlap = ours == part->ours ? (double)ours->count + theirs - (double)part->count
+        double overlap = ours == part->ours ? theirs - keys_gained(part)
                                             : bs_estimate_overlap(ours, part->theirs);
-        most = i ? fmax(most, overlap) : overlap;
+        /* With no overlap elsewhere, the host's small errors must stay free to cancel out. */
+        if (overlap != 0 || ours == part->ours || !part->ours)
+            most = fmax(most, overlap);
         sum += overlap;
     }
-    return fmin(fmax(most, sum - (double)filter->estimate.repeats), theirs);
+    return fmin(fmax(most, sum - fmax((double)filter->estimate.excess, 0)), theirs);
 }
 
 static struct bs_estimate estimate_union(const struct bs_filter *filter,
@@ -235,10 +247,10 @@ static struct bs_estimate estimate_union(const struct bs_filter *filter,
         if (part->theirs)
             distinct -= keys_in_common(filter, part);
     }
-    distinct = fmax(distinct, fmax(ours, theirs));
-    return (struct bs_estimate){.is_needed = filter->estimate.is_needed ||
-                                             other->estimate.is_needed || ours * theirs > 0,
-                                .repeats = (uint64_t)fmax(counted - distinct, 0)};
+    distinct = ours > 0 ? fmax(distinct, fmax(ours, theirs)) : theirs;
+    return (struct bs_estimate){
+        .is_needed = filter->estimate.is_needed || other->estimate.is_needed || ours * theirs > 0,
+        .excess = (int64_t)fmin(fmax(counted - distinct, -BS_MAX_COUNT), BS_MAX_COUNT)};
 }
 
 /* Only the last stage takes new keys. */

@@ -5,18 +5,18 @@
  *     log(clear in both / (clear in one * clear in the other)) = keys * stretch * hit
  *
  * Here `hit` is the chance that a shared key sets a given bit of both its lines. The pairs of lines
- * are grouped by the length of their stretch, and the groups are fitted by least squares. */
+ * are grouped by stretch * hit, their slope, and the groups are fitted by least squares. */
 #include "bloom/overlap.h"
 
 #include <math.h>
 
-enum { GROUPS = 9, PAIRS_PER_SEGMENT = 1 << 16, LINE_BITS = BS_LINE_BYTES * 8 };
+enum { GROUPS = 17, SAMPLES = 8, PAIRS_PER_SEGMENT = 1 << 15, LINE_BITS = BS_LINE_BYTES * 8 };
 
 /* Noise that passed for overlap would add up over many merges. */
 static const double least_deviations = 4;
 
 struct group {
-    double pairs, stretch;
+    double pairs, slope;
     double clear_in_a, clear_in_b, clear_in_both;
 };
 
@@ -29,36 +29,54 @@ static void compare_lines(const uint64_t *a, const uint64_t *b, struct group *gr
     }
 }
 
+/* The lanes of a key that lies `place` of the way through a segment, as bs_closed_lanes has them.
+ */
+static uint64_t closed_lanes_at(struct bs_geometry geometry, double place) {
+    uint64_t eighths = (uint64_t)(place * (double)geometry.segment_lines * BS_LINE_WORDS);
+    return bs_closed_lanes[geometry.lanes - 1][eighths % BS_LINE_WORDS];
+}
+
+/* Which lanes a key uses depends on its place within its line, so the stretch is sampled. */
+static double hit_chance(struct bs_geometry a, struct bs_geometry b, double start, double stretch) {
+    unsigned shared_lanes = 0;
+    for (unsigned sample = 0; sample < SAMPLES; sample++) {
+        double place = start + stretch * (sample + 0.5) / SAMPLES;
+        shared_lanes +=
+            BS_LINE_WORDS - bs_popcount(closed_lanes_at(a, place) | closed_lanes_at(b, place));
+    }
+    return (double)shared_lanes / SAMPLES / LINE_BITS;
+}
+
 /* The way is measured in units of which a line of `a` has b_lines, and a line of `b` a_lines. */
-static void compare_segments(const uint64_t *a, uint64_t a_lines, const uint64_t *b,
-                             uint64_t b_lines, struct group *groups) {
+static void compare_segments(const struct bs_stage *a, const struct bs_stage *b, unsigned segment,
+                             struct group *groups) {
+    uint64_t a_lines = a->shape.geometry.segment_lines, b_lines = b->shape.geometry.segment_lines;
+    const uint64_t *a_words = a->bits.words + segment * a_lines * BS_LINE_WORDS;
+    const uint64_t *b_words = b->bits.words + segment * b_lines * BS_LINE_WORDS;
+    double unit = 1 / ((double)a_lines * (double)b_lines);
+    double steepest = (double)BS_LINE_WORDS / LINE_BITS / (double)bs_max(a_lines, b_lines);
     uint64_t a_line = 0, b_line = 0, start = 0;
     for (unsigned pair = 0; pair < PAIRS_PER_SEGMENT && a_line < a_lines; pair++) {
         uint64_t a_end = (a_line + 1) * b_lines, b_end = (b_line + 1) * a_lines;
         uint64_t end = bs_min(a_end, b_end);
-        struct group *group = &groups[(end - start) * (GROUPS - 1) / bs_min(a_lines, b_lines)];
-        compare_lines(a + a_line * BS_LINE_WORDS, b + b_line * BS_LINE_WORDS, group);
-        group->stretch += (double)(end - start) / (double)a_lines / (double)b_lines;
+        double stretch = (double)(end - start) * unit;
+        double slope = stretch * hit_chance(a->shape.geometry, b->shape.geometry,
+                                            (double)start * unit, stretch);
+        struct group *group = &groups[(size_t)(slope / steepest * (GROUPS - 1))];
+        group->slope += slope;
+        compare_lines(a_words + a_line * BS_LINE_WORDS, b_words + b_line * BS_LINE_WORDS, group);
         a_line += a_end == end;
         b_line += b_end == end;
         start = end;
     }
 }
 
-/* A key's window of lanes starts at the same lane only in segments of the same size. */
-static double hit_chance(struct bs_geometry a, struct bs_geometry b) {
-    double shared_lanes = a.segment_lines == b.segment_lines
-                              ? (double)bs_min(a.lanes, b.lanes)
-                              : (double)(a.lanes * b.lanes) / BS_LINE_WORDS;
-    return shared_lanes / LINE_BITS;
-}
-
-static double fit(const struct group *groups, double hit) {
+static double fit(const struct group *groups) {
     double weighted_excess = 0, weight = 0, variance = 0;
     for (const struct group *group = groups; group < groups + GROUPS; group++) {
         if (group->clear_in_both == 0)
             continue;
-        double bits = group->pairs * LINE_BITS, slope = group->stretch / group->pairs * hit;
+        double bits = group->pairs * LINE_BITS, slope = group->slope / group->pairs;
         double clear_in_a = group->clear_in_a / bits, clear_in_b = group->clear_in_b / bits;
         double excess = log(group->clear_in_both / bits / (clear_in_a * clear_in_b));
         weighted_excess += bits * slope * excess;
@@ -74,9 +92,6 @@ double bs_estimate_overlap(const struct bs_stage *a, const struct bs_stage *b) {
         return 0;
     struct group groups[GROUPS] = {0};
     for (unsigned segment = 0; segment < bs_min(of_a.segments, of_b.segments); segment++)
-        compare_segments(a->bits.words + segment * of_a.segment_lines * BS_LINE_WORDS,
-                         of_a.segment_lines,
-                         b->bits.words + segment * of_b.segment_lines * BS_LINE_WORDS,
-                         of_b.segment_lines, groups);
-    return fmin(fit(groups, hit_chance(of_a, of_b)), (double)bs_min(a->count, b->count));
+        compare_segments(a, b, segment, groups);
+    return fmin(fit(groups), (double)bs_min(a->count, b->count));
 }

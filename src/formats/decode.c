@@ -10,9 +10,6 @@
 
 #define REQUIRE(condition) BS_TRY((condition) ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED)
 
-/* Far above any real count, and low enough that sums over all stages cannot overflow. */
-static const uint64_t max_count = UINT64_C(1) << 56;
-
 struct reading {
     struct bs_decoder *decoder;
     bitsift_set *set;
@@ -82,7 +79,7 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
 static bitsift_status read_shape(const struct bs_stored_stage *stored,
                                  const bitsift_options *options, struct bs_shape *shape) {
     REQUIRE(stored->bytes && stored->bytes <= BITSIFT_MAX_BYTES && stored->bytes % 8 == 0);
-    REQUIRE(stored->capacity && stored->capacity <= max_count && stored->count <= max_count);
+    REQUIRE(stored->capacity && stored->capacity <= BS_MAX_COUNT && stored->count <= BS_MAX_COUNT);
     REQUIRE(stored->error_rate >= 0 && stored->error_rate <= 1);
     *shape = (struct bs_shape){.bytes = stored->bytes,
                                .geometry = {.segments = stored->segments, .lanes = stored->lanes},
@@ -148,9 +145,9 @@ static bitsift_status apply_stages(const struct reading *reading) {
     }
     /* The short ways through a filter of one stage take the set's seed. */
     REQUIRE(reading->header.stage_count != 1 || shapes[0].seed == filter->options->seed);
-    REQUIRE(reading->header.repeats <= max_count);
-    filter->estimate =
-        (struct bs_estimate){reading->header.is_count_estimated, reading->header.repeats};
+    int64_t excess = reading->header.count_excess;
+    REQUIRE(excess >= -BS_MAX_COUNT && excess <= BS_MAX_COUNT);
+    filter->estimate = (struct bs_estimate){reading->header.is_count_estimated, excess};
     BS_TRY(check_runs(reading));
     if (decoder->max_bytes && bytes > decoder->max_bytes)
         return BITSIFT_ERROR_TOO_LARGE;

@@ -57,7 +57,7 @@ struct bs_record bs_outline_record(const bitsift_set *set, bool is_whole) {
     struct bs_header *header = &record.header;
     header->options = bs_store_options(&set->options);
     header->stage_count = (uint32_t)set->filter.stage_count;
-    header->repeats = set->filter.estimate.repeats;
+    header->count_excess = set->filter.estimate.excess;
     header->is_count_estimated = set->filter.estimate.is_needed;
     header->has_allowlist = is_whole || set->allowlist.changed;
     if (header->has_allowlist)

@@ -32,7 +32,8 @@ struct bs_header {
     struct bs_stored_options options;
     uint32_t stage_count, has_allowlist;
     uint64_t run_count, page_count, allowlist_bytes, data_bytes;
-    uint64_t repeats, is_count_estimated;
+    int64_t count_excess;
+    uint64_t is_count_estimated;
     uint8_t zeros[16];
     uint64_t index_checksum, checksum;
 };

@@ -102,11 +102,17 @@ add_as_batch(bitsift_set *set, enum bs_source source, const void *item) {
     return is_new;
 }
 
+/* Whether a key can go straight into the newest stage, with no growth and no page to mark. */
+BS_INLINE bool takes_plain_adds(const bitsift_set *set) {
+    if (!bs_is_plain(set) || set->is_read_only)
+        return false;
+    const struct bs_stage *stage = &set->filter.stages[set->filter.stage_count - 1];
+    return stage->count < stage->shape.capacity && !stage->bits.unchanged;
+}
+
 BS_INLINE bitsift_status add_to_plain_set(bitsift_set *set, bitsift_hash hash) {
     size_t older = set->filter.stage_count - 1;
     struct bs_stage *stage = &set->filter.stages[older];
-    if (stage->count >= stage->shape.capacity || stage->bits.unchanged || set->is_read_only)
-        return add_as_batch(set, BS_FROM_HASHES, &(bitsift_hash){hash.low, hash.high});
     if (bs_stages_claim(&set->filter, older, set->kernel, hash))
         return BITSIFT_NO;
     bool is_new = set->kernel->add_key(stage->bits.words, &stage->shape.geometry, hash);
@@ -121,13 +127,13 @@ static bool can_take_shortcut(const bitsift_set *set, enum bs_source source) {
 /* These stay out of line, so that the shortcut needs no stack frame. */
 __attribute__((noinline)) static bitsift_status add_bytes(bitsift_set *set, const void *key,
                                                           size_t size) {
-    if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_TEXT)
+    if (takes_plain_adds(set) && set->options.keys == BITSIFT_KEYS_TEXT)
         return add_to_plain_set(set, set->kernel->hash_bytes(key, size, set->options.seed));
     return add_as_batch(set, BS_FROM_BYTES, &(bitsift_key){key, size});
 }
 
 __attribute__((noinline)) static bitsift_status add_int(bitsift_set *set, int64_t key) {
-    if (bs_is_plain(set) && set->options.keys == BITSIFT_KEYS_INT)
+    if (takes_plain_adds(set) && set->options.keys == BITSIFT_KEYS_INT)
         return add_to_plain_set(set, bs_hash_int(key, set->options.seed));
     return add_as_batch(set, BS_FROM_INTS, &(int64_t){key});
 }
@@ -143,7 +149,7 @@ bitsift_status bitsift_add_int(bitsift_set *set, int64_t key) {
 }
 
 bitsift_status bitsift_add_hash(bitsift_set *set, bitsift_hash hash) {
-    return bs_is_plain(set)
+    return takes_plain_adds(set)
                ? add_to_plain_set(set, hash)
                : add_as_batch(set, BS_FROM_HASHES, &(bitsift_hash){hash.low, hash.high});
 }

@@ -190,6 +190,30 @@ TEST(many_commits_do_not_let_the_file_grow) {
     bitsift_free(set);
 }
 
+static bitsift_status fail_halfway(const bitsift_set *set, const bitsift_stream *stream) {
+    assert_ok(bitsift_export_bitset(set, stream));
+    return BITSIFT_ERROR_IO;
+}
+
+TEST(an_export_replaces_a_file_whole_or_not_at_all) {
+    bitsift_set *set = make_set(OPTIONS(.structure = BITSIFT_BITMAP));
+    assert_yes(bitsift_add_int(set, 0));
+    assert_ok(bitsift_export_file(set, "bits", 0, bitsift_export_bitset));
+    assert_yes(bitsift_add_int(set, 9));
+    assert_int_equal(bitsift_export_file(set, "bits", 0, bitsift_export_bitset),
+                     BITSIFT_ERROR_EXISTS);
+    assert_int_equal(bitsift_export_file(set, "bits", BITSIFT_REPLACE, fail_halfway),
+                     BITSIFT_ERROR_IO);
+    struct bytes old = read_file("bits");
+    assert_ok(bitsift_export_file(set, "bits", BITSIFT_REPLACE, bitsift_export_bitset));
+    struct bytes replaced = read_file("bits");
+    assert_true(old.size == 1 && old.data[0] == 1);
+    assert_true(replaced.size == 2 && replaced.data[0] == 1 && replaced.data[1] == 2);
+    free(old.data);
+    free(replaced.data);
+    bitsift_free(set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_and_its_readers_follow_a_set_in_memory),
@@ -201,6 +225,7 @@ int main(void) {
         cmocka_unit_test(a_writer_whose_file_was_replaced_says_so),
         cmocka_unit_test(a_rewrite_keeps_the_link_and_the_mode),
         cmocka_unit_test(many_commits_do_not_let_the_file_grow),
+        cmocka_unit_test(an_export_replaces_a_file_whole_or_not_at_all),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
 }

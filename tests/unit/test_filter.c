@@ -187,6 +187,19 @@ TEST(lines_are_split_up_to_the_last_terminator) {
     assert_int_equal(bitsift_split_lines(TEXT(text), '\n', lines, 2), 2);
 }
 
+TEST(a_key_too_many_at_most_triples_the_memory) {
+    static const double rates[] = {0.5, 0.01, 1e-9, 1e-24};
+    for (size_t i = 0; i < COUNT(rates); i++) {
+        bitsift_set *set = make_set(OPTIONS(.capacity = 80000, .error_rate = rates[i]));
+        for (int64_t key = 0; info_of(set).stages < 3; key += 1000) {
+            uint64_t before = info_of(set).bytes;
+            add_range(set, key, 1000);
+            assert_in_range(info_of(set).bytes, before, 3 * before);
+        }
+        bitsift_free(set);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_add_says_whether_the_key_is_new),
@@ -200,6 +213,7 @@ int main(void) {
         cmocka_unit_test(filters_around_2_to_the_32_bits_work),
         cmocka_unit_test(keys_spread_over_the_whole_of_a_billion_key_filter),
         cmocka_unit_test(lines_are_split_up_to_the_last_terminator),
+        cmocka_unit_test(a_key_too_many_at_most_triples_the_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -203,6 +203,57 @@ TEST(a_url_hashes_as_its_normal_form_wherever_a_mark_falls) {
     bitsift_free(texts);
 }
 
+TEST(a_sender_cannot_hide_a_listed_domain) {
+    char long_user[300], long_host[5000];
+    snprintf(long_user, sizeof long_user, "%0257d@spam.example", 0);
+    snprintf(long_host, sizeof long_host, "bob@%04900d.spam.example", 0);
+    const char *const listed[] = {"#bob@spam.example",
+                                  "\"a #b\"@spam.example",
+                                  "good.example #b@spam.example",
+                                  "a@good.example@spam.example",
+                                  "a b\t;\x01@SPAM.example.",
+                                  "bob@\xe2\x98\x83.spam.example",
+                                  "bob@\xe2\x98\x83\xe3\x80\x82spam\xef\xbc\x8e"
+                                  "example",
+                                  "bob@a..spam.example",
+                                  "*.spam.example",
+                                  "spam.example # from bob@good.example",
+                                  long_user,
+                                  long_host};
+    const char *const unlisted[] = {"# spam.example",    "#spam.example@good.example", "#bob@",
+                                    "bob@*spam.example", "#bob@*.ok.spam.example",     ""};
+    bitsift_set *set = make_set(OPTIONS(.keys = BITSIFT_KEYS_DOMAIN));
+    assert_yes(bitsift_add(set, TEXT("spam.example")));
+    assert_yes(bitsift_allow(set, TEXT("ok.spam.example")));
+    for (size_t i = 0; i < COUNT(listed); i++)
+        if (bitsift_may_contain(set, TEXT(listed[i])) != BITSIFT_YES)
+            fail_msg("%s", listed[i]);
+    for (size_t i = 0; i < COUNT(unlisted); i++)
+        assert_no(bitsift_may_contain(set, TEXT(unlisted[i])));
+    assert_int_equal(bitsift_add(set, TEXT(listed[0])), BITSIFT_ERROR_KEY);
+    bitsift_free(set);
+}
+
+TEST(an_ip_address_has_no_parents) {
+    bitsift_set *set = make_set(OPTIONS(.keys = BITSIFT_KEYS_DOMAIN));
+    assert_yes(bitsift_add(set, TEXT("10.1")));
+    assert_yes(bitsift_add(set, TEXT("1.example")));
+    assert_yes(bitsift_may_contain(set, TEXT("10.1")));
+    assert_no(bitsift_may_contain(set, TEXT("203.0.10.1")));
+    assert_no(bitsift_may_contain(set, TEXT("bob@*.10.1")));
+    assert_yes(bitsift_may_contain(set, TEXT("203.0.10.1.example")));
+    bitsift_free(set);
+}
+
+TEST(a_key_that_means_more_or_less_than_it_seems_gets_a_caution) {
+    const bitsift_key_kind domain = BITSIFT_KEYS_DOMAIN;
+    assert_non_null(strstr(bitsift_key_caution(domain, TEXT("a@mail.example")), "whole domain"));
+    assert_non_null(strstr(bitsift_key_caution(domain, TEXT("10.1. # ours")), "network"));
+    assert_null(bitsift_key_caution(domain, TEXT("203.0.10.1")));
+    assert_null(bitsift_key_caution(domain, TEXT("spam.example # from a@mail.example")));
+    assert_null(bitsift_key_caution(BITSIFT_KEYS_EMAIL, TEXT("a@mail.example")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(urls),
@@ -215,6 +266,9 @@ int main(void) {
         cmocka_unit_test(a_batch_stops_at_a_bad_key_and_a_lookup_does_not),
         cmocka_unit_test(the_chars_funnel_refuses_what_is_not_utf8),
         cmocka_unit_test(a_url_hashes_as_its_normal_form_wherever_a_mark_falls),
+        cmocka_unit_test(a_sender_cannot_hide_a_listed_domain),
+        cmocka_unit_test(an_ip_address_has_no_parents),
+        cmocka_unit_test(a_key_that_means_more_or_less_than_it_seems_gets_a_caution),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
