@@ -14,6 +14,15 @@ endforeach()
 # The linker takes this in place of the library's io.c.
 target_sources(test_crashes PRIVATE unit/fake_io.c)
 
+# The first is compiled against the frozen header, as a binary from that time was.
+add_executable(program_0_1 release/0.1/program.c)
+target_include_directories(program_0_1 BEFORE PRIVATE release/0.1)
+add_executable(program_0_1_rebuilt release/0.1/program.c)
+foreach(name program_0_1 program_0_1_rebuilt)
+  target_link_libraries(${name} PRIVATE bitsift_shared)
+  add_test(NAME release_${name} COMMAND ${name} ${name}.bsf)
+endforeach()
+
 add_executable(bitset_driver java/bitset_driver.c)
 target_link_libraries(bitset_driver PRIVATE bitsift_shared)
 
@@ -56,6 +65,7 @@ function(add_pytest_folder folder)
 endfunction()
 
 add_pytest_folder(tool)
+add_pytest_folder(release)
 if(NOT BITSIFT_SANITIZE)
   add_pytest_folder(lint)
   if(BITSIFT_INSTALL)

@@ -83,18 +83,18 @@ static void remember(bitsift_guard *guard, bitsift_hash hash, bitsift_key key) {
 }
 
 /* BITSIFT_YES if the database has to be asked. */
-static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash *hash) {
+static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash *hash,
+                             bool *may_remember) {
     bitsift_status status = bitsift_may_contain(guard->set, key.data, key.size);
     guard->counts.blocked += status == BITSIFT_NO;
     if (status != BITSIFT_YES)
         return status;
-    /* A malformed name can be found by way of its parent. It cannot be added, so no other spelling
-     * needs to find its miss. */
+    /* A malformed name can be found by way of its parent. No add could clear its miss, so that is
+     * never remembered. */
     status = bitsift_hash_batch(guard->set, &key, 1, hash, NULL);
-    if (status == BITSIFT_ERROR_KEY)
-        *hash = guard->set->kernel->hash_bytes(key.data, key.size, guard->set->options.seed);
-    else
-        BS_TRY(status);
+    *may_remember = status == BITSIFT_OK;
+    if (status < 0)
+        return status == BITSIFT_ERROR_KEY ? BITSIFT_YES : status;
     if (bs_allowlist_remove(&guard->older, *hash, &key))
         remember(guard, *hash, key);
     else if (!bs_allowlist_has(&guard->recent, *hash, &key))
@@ -108,8 +108,9 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *data, size_t 
                                  void *context) {
     bitsift_key key = {data, size};
     bitsift_hash hash = {0, 0};
+    bool may_remember = false;
     pthread_mutex_lock(&guard->lock);
-    bitsift_status status = screen(guard, key, &hash);
+    bitsift_status status = screen(guard, key, &hash, &may_remember);
     uint64_t adds_before = *adds_near(guard, hash);
     pthread_mutex_unlock(&guard->lock);
     if (status != BITSIFT_YES)
@@ -120,7 +121,7 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *data, size_t 
     pthread_mutex_lock(&guard->lock);
     guard->counts.found += status == BITSIFT_YES;
     guard->counts.leaked += status == BITSIFT_NO;
-    if (status == BITSIFT_NO && *adds_near(guard, hash) == adds_before)
+    if (status == BITSIFT_NO && may_remember && *adds_near(guard, hash) == adds_before)
         remember(guard, hash, key);
     pthread_mutex_unlock(&guard->lock);
     return status;

@@ -1,6 +1,7 @@
 """Both compilers, with and without the optional libraries."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from building import assert_dedup_works, attempt, call, cmake_build, hide_headers, needed_by
@@ -53,3 +54,13 @@ def test_without_the_optional_libraries_and_then_with_them(compiler):
     cmake_build(ROOT)
     assert len(optional_libraries()) == 2
     assert_dedup_works(TOOL)
+
+
+def test_an_xxhash_with_another_xxh3_is_refused():
+    Path("xxhash.h").write_text(
+        "#include_next <xxhash.h>\n#undef XXH_VERSION_NUMBER\n#define XXH_VERSION_NUMBER 703\n"
+    )
+    check = ["cc", "-fsyntax-only", f"-I{ROOT}/include", f"-I{ROOT}/src"]
+    call(*check, ROOT / "src/kernels/portable.c")
+    result = attempt(*check, "-I.", ROOT / "src/kernels/portable.c")
+    assert result.returncode != 0 and "xxHash 0.8.0 or later" in result.stderr

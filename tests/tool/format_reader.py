@@ -8,6 +8,8 @@ from xxhash import xxh3_128_intdigest
 
 WORD = 2**64
 PAGE = 8192
+AUTO_SEED = 0x62697473696674
+SPREADS, OTHER_SEED = 2, 4
 OFFSETS = [
     int.from_bytes(hashlib.sha256(b"bitsift %d" % i).digest()[:4], "little") for i in range(56)
 ]
@@ -32,12 +34,20 @@ def hash_integer(value, seed):
     return (value * 0xBF58476D1CE4E5B9 + seed) % WORD, 0x9E3779B97F4A7C15
 
 
+def fold(a, b):
+    return a * b % WORD ^ a * b // WORD
+
+
+def spread(low, high, seed):
+    salt = fold(fold(seed ^ 0x243F6A8885A308D3, 0x9E3779B97F4A7C15), 0xBF58476D1CE4E5B9) | 1
+    return fold(low ^ salt, high ^ 0x13198A2E03707344), ((low ^ salt) + high) % WORD
+
+
 def blocked_bits(low, high, size, segments, lanes):
     lines = size // 64 // segments
     for segment in range(segments):
         state = (low + segment * high) % WORD
-        product = state * (state ^ 0xD6E8FEB86659FD93)
-        word = product % WORD ^ product // WORD
+        word = fold(state, state ^ 0xD6E8FEB86659FD93)
         line, rest = divmod(word * 0x9E3779B97F4A7C15 % WORD * lines, WORD)
         for lane in range(8):
             if (lane + (rest >> 61)) % 8 < lanes:
@@ -49,7 +59,8 @@ class SavedSet:
         end, last = max(
             struct.unpack_from("<QQ", root, 16)
             for root in (data[:4096], data[4096:8192])
-            if root[:16] == b"\x89BSF\r\n\x1a\n\2\0\0\0\0\0\0\0"
+            if root[:8] == b"\x89BSF\r\n\x1a\n"
+            and struct.unpack_from("<II", root, 8) in ((2, 0), (3, 0))
             and checksum(root[:-8]) == int.from_bytes(root[-8:], "little")
         )
         self.pages, self.allowed, self.records = {}, set(), 0
@@ -68,7 +79,7 @@ class SavedSet:
         index, at = data[at + 128 : at + 128 + size], at + 128 + size
         assert checksum(index) == index_sum
 
-        self.stages = list(struct.iter_unpack("<Q24xHH4x", index[: 40 * stages]))
+        self.stages = list(struct.iter_unpack("<Q24xHH2xH", index[: 40 * stages]))
         index = index[40 * stages :]
         sums = iter(struct.unpack_from(f"<{pages}Q", index, 24 * runs))
         for stage, first, count in struct.iter_unpack("<QQQ", index[: 24 * runs]):
@@ -89,12 +100,18 @@ class SavedSet:
         page = self.pages.get((stage, index // 8 // PAGE))
         return bool(page and page[index // 8 % PAGE] >> index % 8 & 1)
 
+    def stage_has(self, number, key):
+        *shape, flags = self.stages[number]
+        seed = self.seed ^ AUTO_SEED if flags & OTHER_SEED else self.seed
+        hashed = hash_integer(int(key), seed) if self.kind == 4 else hash_bytes(key, seed)
+        if flags & SPREADS:
+            hashed = spread(*hashed, seed)
+        return all(self.bit(number, index) for index in blocked_bits(*hashed, *shape))
+
     def __contains__(self, key):
         """For a key in its normal form, in a bitmap or a blocked filter."""
         if self.structure == 2:
             return self.bit(0, int(key))
-        hashed = hash_integer(int(key), self.seed) if self.kind == 4 else hash_bytes(key, self.seed)
         return key not in self.allowed and any(
-            all(self.bit(number, index) for index in blocked_bits(*hashed, *stage))
-            for number, stage in enumerate(self.stages)
+            self.stage_has(number, key) for number in range(len(self.stages))
         )

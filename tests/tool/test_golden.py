@@ -51,4 +51,4 @@ def test_frozen_parameters():
 
 def test_frozen_files_of_other_versions_are_refused():
     refused(f"info {GOLDEN / 'version-1.bsf'}", "not a bitsift set")
-    refused(f"info {GOLDEN / 'version-3.bsf'}", "later version")
+    refused(f"info {GOLDEN / 'version-1000.bsf'}", "later version")

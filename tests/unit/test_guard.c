@@ -100,6 +100,15 @@ TEST(the_memory_is_bounded_and_keeps_a_hot_key) {
     close_database(&database);
 }
 
+TEST(a_malformed_name_under_a_listed_one_always_reaches_the_database) {
+    struct database database = open_database(BITSIFT_KEYS_DOMAIN, 100);
+    assert_yes(bitsift_guard_add(database.guard, TEXT("shop.example")));
+    assert_no(get(&database, "#bob@shop.example"));
+    assert_no(get(&database, "#bob@shop.example"));
+    assert_int_equal(database.queries, 2);
+    close_database(&database);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_denied_key_never_reaches_the_database_and_a_false_positive_once),
@@ -107,6 +116,7 @@ int main(void) {
         cmocka_unit_test(a_failed_query_is_not_a_miss),
         cmocka_unit_test(spellings_are_remembered_apart_and_forgotten_together),
         cmocka_unit_test(the_memory_is_bounded_and_keeps_a_hot_key),
+        cmocka_unit_test(a_malformed_name_under_a_listed_one_always_reaches_the_database),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
