@@ -25,3 +25,6 @@ target_link_libraries(bitmaps PRIVATE bitsift_static ${ROARING_LIBRARY})
 
 add_executable(classic classic.c)
 target_link_libraries(classic PRIVATE bitsift_static)
+
+add_executable(structured structured.c)
+target_link_libraries(structured PRIVATE bitsift_static)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import dedup
+import hashing
 import library
 import module
 import postfix
@@ -141,6 +142,8 @@ SUITES: dict[str, Callable[[], None]] = {
     "dedup": dedup.run,
     "serial": dedup.serial,
     "state": dedup.state,
+    "hash": hashing.speed,
+    "structured": hashing.structured_keys,
     "library": library.run,
     "scaling": scaling.run,
     "saved": saved,

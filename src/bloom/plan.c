@@ -258,7 +258,7 @@ static uint64_t largest_step(const bitsift_options *options, const struct bs_tot
     if (options->imitated_version)
         return UINT64_MAX;
     bool is_guess = options->flags & BITSIFT_CAPACITY_GUESS;
-    return bs_max(2 * total->bytes, is_guess ? GUESS_STEP_BYTES : LEAST_STEP_BYTES);
+    return bs_max(total->bytes / 10 * 19, is_guess ? GUESS_STEP_BYTES : LEAST_STEP_BYTES);
 }
 
 /* Two seeds are slow and shut out a caller's hashes, so a filter takes the second only where the

@@ -1,0 +1,43 @@
+"""What the fast hash gains, and whether it keeps the rate."""
+
+from dedup import SIZED
+from inputs import urls
+from measure import Contender, print_table, race, rows_of
+
+
+def speed() -> None:
+    path = urls()
+    commands = {
+        "`dedup FILE`": f"TIMED ./bitsift dedup SEED {path}",
+        "`dedup -n 15M -p 1e-6`": f"TIMED {SIZED} SEED {path}",
+        "`cat FILE \\| dedup`": f"cat {path} | TIMED ./bitsift dedup SEED",
+    }
+    pairs = {
+        name: [Contender(name, command.replace("SEED", seed)) for seed in ("", "--seed 1")]
+        for name, command in commands.items()
+    }
+    race([each for pair in pairs.values() for each in pair], 21)
+    print_table(
+        "The fast hash and XXH3-128 on 20M URLs",
+        ["Command", "Fast hash, s", "XXH3-128, s", "Ratio"],
+        [
+            [name, *(f"{x:.2f}" for x in (fast.seconds, xxh3.seconds, xxh3.seconds / fast.seconds))]
+            for name, (fast, xxh3) in pairs.items()
+        ],
+    )
+
+
+def structured_keys() -> None:
+    probes = 100_000_000
+    rows = []
+    for keys, rate in ((20_000_000, 1e-3), (140_000_000, 1e-9), (200_000_000, 1e-9)):
+        claimed = [
+            int(rows_of(f"bench/structured {keys} {rate} {probes} {version}")[0][0])
+            for version in (0, 2)
+        ]
+        rows.append([f"{keys:,}", f"{rate:g}", f"{probes * rate:,g}", *(f"{n:,}" for n in claimed)])
+    print_table(
+        "False positives among 100M other vectors of signs",
+        ["Keys", "Rate", "Promised", "Today's stage", "An old stage"],
+        rows,
+    )
