@@ -13,6 +13,7 @@ foreach(name plan rates placement seeds filter merge threads fork keys allowlist
 endforeach()
 # The linker takes this in place of the library's io.c.
 target_sources(test_crashes PRIVATE unit/fake_io.c)
+target_link_options(test_threads PRIVATE -Wl,--wrap=pthread_rwlock_unlock)
 
 # The first is compiled against the frozen header, as a binary from that time was.
 add_executable(program_0_1 release/0.1/program.c)

@@ -59,6 +59,15 @@ static struct bs_total total_of(const struct plan *plan) {
     return total;
 }
 
+/* Old stages are left out: they promise no more than they did, and must still merge. */
+static double floor_of(const bitsift_options *options, const struct plan *plan) {
+    uint64_t keys = 0;
+    for (const struct part *part = plan->parts; part < plan->parts + plan->part_count; part++)
+        if (!part->shape.seed && !bs_is_old_stage(&part->shape))
+            keys += part->count;
+    return bs_hash_floor(options, keys);
+}
+
 static void begin_plan(const struct bs_filter *filter, struct plan *plan) {
     *plan = (struct plan){.part_count = filter->stage_count};
     for (size_t i = 0; i < filter->stage_count; i++) {
@@ -120,7 +129,8 @@ static void plan_side_by_side(const struct bs_filter *filter, const struct bs_fi
     for (size_t i = 0; i < other->stage_count; i++)
         if (other->stages[i].count)
             append(plan, &other->stages[i]);
-    double rates[2 * BS_MAX_STAGES], spare = filter->options->error_rate;
+    double rates[2 * BS_MAX_STAGES],
+        spare = filter->options->error_rate - floor_of(filter->options, plan);
     for (size_t i = 0; i < plan->part_count; i++) {
         const struct part *part = &plan->parts[i];
         const struct bs_stage *stage = part->ours ? part->ours : part->theirs;
@@ -190,6 +200,9 @@ static bitsift_status plan_union(const struct bs_filter *filter, const struct bs
         else
             append(plan, theirs); /* for limit_passed to refuse */
     }
+    double floor = floor_of(filter->options, plan);
+    if (floor > 0 && total_of(plan).error_rate + floor > filter->options->error_rate)
+        is_affordable = false;
     *obstacle = limit_passed(filter, other, plan);
     if (!*obstacle && !is_affordable) {
         plan_side_by_side(filter, other, plan);

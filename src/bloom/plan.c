@@ -236,11 +236,19 @@ bitsift_status bs_plan_first_stage(bitsift_options *options, struct bs_shape *sh
     return BITSIFT_OK;
 }
 
+static bool ignores_floor(const bitsift_options *options) {
+    return !options->seed && options->error_rate < BITSIFT_DEFAULT_ERROR_RATE;
+}
+
+double bs_hash_floor(const bitsift_options *options, uint64_t keys) {
+    return has_floor(options) && !ignores_floor(options) ? (double)keys * floor_per_key : 0;
+}
+
 double bs_spare_rate(const bitsift_options *options, const struct bs_total *total) {
     double left = options->error_rate - total->error_rate;
-    if (!has_floor(options) || !total->unseeded_capacity)
+    double floor = bs_hash_floor(options, total->unseeded_capacity);
+    if (floor == 0)
         return left;
-    double floor = (double)total->unseeded_capacity * floor_per_key;
     if (left > fmax(floor, floor_reserve))
         return left - fmax(floor, floor_reserve);
     /* A filter that is below its floor already, as one from 0.1 can be, must still grow. */
@@ -266,10 +274,10 @@ static uint64_t largest_step(const bitsift_options *options, const struct bs_tot
 static uint64_t next_seed(const bitsift_options *options, const struct bs_total *total,
                           uint64_t keys) {
     if (options->seed || total->old_stages || !may_take_auto_seed(options) ||
-        options->error_rate < BITSIFT_DEFAULT_ERROR_RATE)
+        ignores_floor(options))
         return options->seed;
     double left = options->error_rate - total->error_rate;
-    double floor = ((double)total->unseeded_capacity + (double)keys) * floor_per_key;
+    double floor = bs_hash_floor(options, total->unseeded_capacity) + bs_hash_floor(options, keys);
     bool fits = floor <= left / 2 || (floor <= floor_reserve && floor_reserve < left);
     return fits ? 0 : BITSIFT_AUTO_SEED;
 }

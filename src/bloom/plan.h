@@ -59,6 +59,10 @@ static inline bool bs_same_layout(const struct bs_shape *a, const struct bs_shap
 /* Also fills in the capacity, the rate and the seed where the options leave them open. */
 bitsift_status bs_plan_first_stage(bitsift_options *options, struct bs_shape *shape);
 
+/* What so many keys in stages of seed 0 add to the rate; none if the filter was told to keep that
+ * seed at a rate too low for it. */
+double bs_hash_floor(const bitsift_options *options, uint64_t keys);
+
 /* The part of the promise that neither the stages so far nor the fast hash's floor has taken. */
 double bs_spare_rate(const bitsift_options *options, const struct bs_total *total);
 

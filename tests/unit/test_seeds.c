@@ -149,6 +149,15 @@ TEST(sets_of_both_seeds_merge_and_go_on_working) {
     }
 }
 
+TEST(a_merge_cannot_bring_in_a_floor_above_the_rate) {
+    bitsift_set *tight = make_set(OPTIONS(.error_rate = 1e-18)), *plain = make_set(NULL);
+    add_urls(plain, 0, 100);
+    assert_true(rate_of(plain) < 1e-24);
+    assert_int_equal(bitsift_merge(tight, plain), BITSIFT_ERROR_FULL);
+    bitsift_free(tight);
+    bitsift_free(plain);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rate_near_the_floor_takes_the_automatic_seed),
@@ -156,6 +165,7 @@ int main(void) {
         cmocka_unit_test(the_floor_and_the_stages_keep_the_rate_up_to_a_trillion_keys),
         cmocka_unit_test(growth_near_the_floor_takes_the_second_seed_and_needs_the_keys),
         cmocka_unit_test(sets_of_both_seeds_merge_and_go_on_working),
+        cmocka_unit_test(a_merge_cannot_bring_in_a_floor_above_the_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -207,32 +207,32 @@ TEST(a_relay_gives_the_answers_and_bits_of_one_batch) {
         relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 50000)), 0);
 }
 
-static atomic_bool is_done_saving;
+static bitsift_set *set_to_change;
 
-static void *change_the_saved_size(void *set) {
-    static const char key[4096];
-    while (!is_done_saving) {
-        bitsift_allow(set, key, sizeof key);
-        bitsift_unallow(set, key, sizeof key);
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for --wrap */
+int __real_pthread_rwlock_unlock(pthread_rwlock_t *lock);
+int __wrap_pthread_rwlock_unlock(pthread_rwlock_t *lock);
+
+/* Acts as another thread that gets the set as soon as the library lets go of it. */
+int __wrap_pthread_rwlock_unlock(pthread_rwlock_t *lock) {
+    int result = __real_pthread_rwlock_unlock(lock);
+    bitsift_set *set = set_to_change;
+    if (set) {
+        set_to_change = NULL;
+        add_range(set, 0, 1000);
     }
-    return NULL;
+    return result;
 }
+/* NOLINTEND(bugprone-reserved-identifier) */
 
-TEST(a_set_that_changes_meanwhile_is_saved_whole) {
-    static uint8_t image[1 << 15];
+TEST(a_set_that_grows_meanwhile_is_saved_whole) {
+    static uint8_t image[1 << 16];
     bitsift_set *set = make_set(OPTIONS(.capacity = 10, .flags = BITSIFT_THREAD_SAFE)), *loaded;
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, change_the_saved_size, set), 0);
-    unsigned failures = 0;
-    for (int round = 0; round < 3000; round++) {
-        memset(image, 0, sizeof image);
-        failures += bitsift_save_memory(set, image, sizeof image) != BITSIFT_OK;
-        failures += bitsift_load_memory(image, sizeof image, NULL, &loaded) != BITSIFT_OK;
-        bitsift_free(loaded);
-    }
-    is_done_saving = true;
-    pthread_join(thread, NULL);
-    assert_int_equal(failures, 0);
+    set_to_change = set;
+    assert_ok(bitsift_save_memory(set, image, sizeof image));
+    assert_true(info_of(set).stages > 1);
+    assert_ok(bitsift_load_memory(image, sizeof image, NULL, &loaded));
+    bitsift_free(loaded);
     bitsift_free(set);
 }
 
@@ -242,7 +242,7 @@ int main(void) {
         cmocka_unit_test(lookups_can_share_a_set_that_is_still_loading),
         cmocka_unit_test(readers_follow_a_writer_and_see_only_whole_commits),
         cmocka_unit_test(a_relay_gives_the_answers_and_bits_of_one_batch),
-        cmocka_unit_test(a_set_that_changes_meanwhile_is_saved_whole),
+        cmocka_unit_test(a_set_that_grows_meanwhile_is_saved_whole),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
 }
