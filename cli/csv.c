@@ -17,15 +17,29 @@ static const char *skip_quoted(const char *at, const char *end) {
     return at;
 }
 
-const char *find_record_end(const struct list_format *format, const char *at, const char *end) {
-    while ((at = skip_quoted(at, end))) {
-        while (at < end && *at != format->delimiter && *at != format->terminator)
-            at++;
-        if (at == end || *at == format->terminator)
-            return at == end ? NULL : at;
-        at++;
+const char *scan_record(const struct list_format *format, const char *at, const char *end,
+                        enum csv_place *place) {
+    for (; at < end; at++) {
+        if (*place == IN_QUOTES) {
+            if (!(at = memchr(at, '"', (size_t)(end - at))))
+                return NULL;
+            *place = MAY_OPEN_QUOTES; /* which is how a doubled quote reads */
+        } else if (*place == MAY_OPEN_QUOTES && *at == '"') {
+            *place = IN_QUOTES;
+        } else {
+            while (at < end && *at != format->delimiter && *at != format->terminator)
+                at++;
+            *place = at == end ? IN_BARE_TEXT : MAY_OPEN_QUOTES;
+            if (at == end || *at == format->terminator)
+                return at == end ? NULL : at;
+        }
     }
     return NULL;
+}
+
+const char *find_record_end(const struct list_format *format, const char *at, const char *end) {
+    enum csv_place place = MAY_OPEN_QUOTES;
+    return scan_record(format, at, end, &place);
 }
 
 static bitsift_key unquote(const char *at, const char *end, char **spare) {

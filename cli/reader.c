@@ -133,10 +133,10 @@ static enum progress read_gzip(struct reader *reader, struct batch *batch, size_
 }
 
 static enum progress read_more(struct reader *reader, struct batch *batch, double pause_seconds) {
-    /* A long line doubles the read, but never goes past the limit and its line end. */
-    size_t size = batch->input.size,
-           wanted = size > batch_bytes(reader) ? size : batch_bytes(reader);
-    wanted = size + wanted > MAX_LINE_BYTES + 1 ? MAX_LINE_BYTES + 1 - size : wanted;
+    /* A long line is read in steps too, as each short line that came with it would take 33 bytes.
+     * No step goes past the limit and its line end. */
+    size_t room = MAX_LINE_BYTES + 1 - batch->input.size,
+           wanted = room < batch_bytes(reader) ? room : batch_bytes(reader);
     return reader->gunzip ? read_gzip(reader, batch, wanted, pause_seconds)
                           : read_bytes(reader, batch, &batch->input, wanted, pause_seconds);
 }
@@ -177,25 +177,46 @@ static size_t cut_byte_order_mark(struct reader *reader, struct buffer *text) {
     return sizeof mark;
 }
 
+/* How far the text was searched for quotes, so that a long record is searched only once. */
+struct quote_scan {
+    size_t size;
+    enum csv_place place;
+};
+
+static size_t whole_quoted_records(const struct list_format *format, const char *text, size_t size,
+                                   struct quote_scan *scan) {
+    size_t whole = 0;
+    for (const char *at = text + scan->size, *end;
+         (end = scan_record(format, at, text + size, &scan->place)); at = end + 1)
+        whole = (size_t)(end + 1 - text);
+    scan->size = size;
+    return whole;
+}
+
+/* A line of values may be of any length, so a long one is cut between two of them. */
+static size_t whole_values(const struct reader *reader, const struct batch *batch, size_t fresh) {
+    const struct buffer *text = &batch->input;
+    const struct list_format *format = &reader->lists->format;
+    bool is_in_header = format->has_header && !reader->has_begun;
+    if (is_in_header || text->size < batch_bytes(reader))
+        return 0;
+    size_t searched = fresh >= batch_bytes(reader) ? fresh : 0;
+    const char *last = memrchr(text->bytes + searched, format->separator, text->size - searched);
+    return last && !ends_lines_with_cr(reader, batch) ? (size_t)(last + 1 - text->bytes) : 0;
+}
+
 /* The length of the whole records at the start of the text. */
-static size_t whole_records(const struct reader *reader, const struct batch *batch, size_t fresh) {
+static size_t whole_records(const struct reader *reader, const struct batch *batch, size_t fresh,
+                            struct quote_scan *scan) {
     const struct buffer *text = &batch->input;
     const struct list_format *format = &reader->lists->format;
     const char *last = memrchr(text->bytes + fresh, format->terminator, text->size - fresh);
-    size_t size = last ? (size_t)(last + 1 - text->bytes) : 0;
-    if (size && may_have_quoted_fields(format, text->bytes, size)) {
-        const char *at = text->bytes, *end;
-        while ((end = find_record_end(format, at, last + 1)))
-            at = end + 1;
-        return (size_t)(at - text->bytes);
-    }
-    /* A line of values may be of any length, so a long one is cut between two of them. */
-    bool is_in_header = format->has_header && !reader->has_begun;
-    if (!size && format->separator && !is_in_header && text->size >= batch_bytes(reader) &&
-        !ends_lines_with_cr(reader, batch) &&
-        (last = memrchr(text->bytes, format->separator, text->size)))
-        return (size_t)(last + 1 - text->bytes);
-    return size;
+    if (!last)
+        return format->separator ? whole_values(reader, batch, fresh) : 0;
+    size_t size = (size_t)(last + 1 - text->bytes);
+    return scan->size || may_have_quoted_fields(format, text->bytes, size)
+               ? whole_quoted_records(format, text->bytes, size, scan)
+               : size;
 }
 
 static void fail_unended(const struct reader *reader, struct batch *batch) {
@@ -226,7 +247,7 @@ static void finish_last_record(struct reader *reader, struct batch *batch) {
         return;
     }
     text->bytes[text->size++] = reader->lists->format.terminator;
-    if (whole_records(reader, batch, 0) != text->size)
+    if (whole_records(reader, batch, 0, &(struct quote_scan){0}) != text->size)
         fail_unended(reader, batch);
 }
 
@@ -236,6 +257,7 @@ static enum progress read_records(struct reader *reader, struct batch *batch,
     reserve(text, reader->partial.size);
     memcpy(text->bytes, reader->partial.bytes, text->size = reader->partial.size);
     reader->partial.size = 0;
+    struct quote_scan scan = {0, MAY_OPEN_QUOTES};
     for (;;) {
         size_t fresh = text->size;
         enum progress progress = read_more(reader, batch, pause_seconds);
@@ -248,7 +270,8 @@ static enum progress read_records(struct reader *reader, struct batch *batch,
         if (!looks_like_a_list(reader, batch, fresh))
             return GOT_FAILURE;
         reader->offset += text->size - fresh;
-        size_t whole = whole_records(reader, batch, cut_byte_order_mark(reader, text) ? 0 : fresh);
+        size_t whole =
+            whole_records(reader, batch, cut_byte_order_mark(reader, text) ? 0 : fresh, &scan);
         if (whole) {
             keep_partial(reader, text, whole);
             return GOT_BYTES;

@@ -1,0 +1,41 @@
+"""What the tool's memory depends on."""
+
+import gzip
+import subprocess
+import sys
+
+import pytest
+from support import IS_SANITIZED, command, read, write
+
+pytestmark = pytest.mark.skipif(IS_SANITIZED, reason="a sanitizer's own memory hides the tool's")
+
+# A child's peak starts at its parent's size, so the parent has to be small.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=open("out", "wb"), check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+LONG = 8 << 20
+
+
+def peak_memory(options, source, data):
+    write(source, gzip.compress(data, 1) if source.endswith(".gz") else data)
+    launch = [sys.executable, "-c", LAUNCHER, *command(f"dedup -j 1 -n 10 {options} {source}")]
+    return int(subprocess.check_output(launch, input=data if source == "-" else b""))
+
+
+@pytest.mark.parametrize("source", ["list", "list.gz", "-"])
+@pytest.mark.parametrize(
+    ("options", "piece", "quote", "short"),
+    [
+        ("", b"xxxx", b"", b"\n"),
+        ("--split ,", b"xxxx", b"", b"1,"),
+        ("-d , -f 1", b'x""\n', b'"', b"\n"),
+    ],
+    ids=["lines", "values", "csv"],
+)
+def test_short_lines_after_a_long_one_take_little_more(source, options, piece, quote, short):
+    long = quote + piece * (LONG // 4) + quote + b"\n"
+    alone = peak_memory(options, source, long)
+    assert peak_memory(options, source, long + short * (LONG // len(short))) < 1.5 * alone
+    assert read("out") == long + short.rstrip(b",\n") + b"\n"
