@@ -165,6 +165,18 @@ static void check_combination(const struct arguments *arguments) {
     }
 }
 
+/* The library takes text, its default, for a kind that was left open. */
+static void check_text_keys(const struct arguments *arguments) {
+    bool needs_integers = GIVEN(arguments, BITMAP) || arguments->set.funnel >= BITSIFT_FUNNEL_INT;
+    if (!needs_integers || !GIVEN(arguments, KEYS) || arguments->set.keys != BITSIFT_KEYS_TEXT)
+        return;
+    /* A state would contradict the option as soon as it was made. */
+    if (arguments->state)
+        die("--bitmap holds only integers, so it cannot be used with --keys text");
+    warning("--keys text has no effect, as %s takes only integers: 01 and 1 are one key",
+            GIVEN(arguments, BITMAP) ? "--bitmap" : "this --funnel");
+}
+
 static void check_operands(const struct command *command, const struct arguments *arguments) {
     size_t most = GIVEN(arguments, KEY) || GIVEN(arguments, LIST) ? 1 : command->most_operands;
     if (arguments->operand_count < command->least_operands)
@@ -252,5 +264,6 @@ void parse_arguments(const struct command *command, int argc, char **argv,
     arguments->operand_count = (size_t)(argc - optind);
     check_combination(arguments);
     check_operands(command, arguments);
+    check_text_keys(arguments);
     terminate_keys(arguments);
 }

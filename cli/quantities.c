@@ -105,6 +105,14 @@ struct phrase count_phrase(uint64_t count) {
     return phrase;
 }
 
+struct phrase mean_phrase(double mean) {
+    if (mean >= 10)
+        return count_phrase((uint64_t)mean);
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%.2g", mean);
+    return phrase;
+}
+
 struct phrase size_phrase(uint64_t bytes) {
     static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
     struct phrase phrase;

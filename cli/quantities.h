@@ -21,6 +21,8 @@ struct phrase {
 };
 
 struct phrase count_phrase(uint64_t count);
+/* An expected count, which may be far below one. */
+struct phrase mean_phrase(double mean);
 struct phrase size_phrase(uint64_t bytes);
 struct phrase rate_phrase(double rate);
 /* The start of some input, in quotes, with nothing that could upset a terminal. */

@@ -155,8 +155,11 @@ void check_agreement(const char *path, const struct arguments *arguments,
                       bitsift_key_kind_name(saved->keys));
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, path,
                       "--capacity (-n)", count_phrase(saved->initial_capacity).text);
-    require_agreement(asked->error_rate == 0 || asked->error_rate == saved->error_rate, path,
-                      "--error-rate (-p)", rate_phrase(saved->error_rate).text);
+    /* As messages show it, since a rate that was worked out has more digits than anyone types. */
+    struct phrase rate = rate_phrase(saved->error_rate);
+    require_agreement(asked->error_rate == 0 ||
+                          !strcmp(rate_phrase(asked->error_rate).text, rate.text),
+                      path, "--error-rate (-p)", rate.text);
     require_agreement(!asked->max_bytes || asked->max_bytes == saved->max_bytes, path,
                       "--memory (-m)",
                       saved->max_bytes ? size_phrase(saved->max_bytes).text : "no cap");

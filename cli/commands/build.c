@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "adding.h"
+#include "cautions.h"
 
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -45,6 +46,7 @@ static int create(const struct arguments *arguments) {
     refuse_to_write_a_list(&allowed, path);
 
     struct target target = create_target(path, arguments, &lists);
+    warn_of_loose_rate(target, arguments);
     int exit_status = has_lists ? add_lists(target, arguments, &lists) : 0;
     /* After the lists, so that an allowed key stays allowed even if a list holds it. */
     if (!exit_status && arguments->allow_file)

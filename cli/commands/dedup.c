@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "adding.h"
+#include "cautions.h"
 #include "output.h"
 #include "reader.h"
 #include "remote/address.h"
@@ -71,6 +72,7 @@ static int run(const struct arguments *arguments) {
     struct target target = arguments->state
                                ? open_or_create_target(arguments->state, arguments, &lists)
                                : (struct target){.set = create_set(arguments, &lists, false)};
+    warn_of_loose_rate(target, arguments);
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
     if (arguments->limit == 0)

@@ -79,11 +79,8 @@ static int plan(const struct arguments *arguments) {
         return 0;
     }
     print_shape(&info);
-    if (drops < 10)
-        printf("dropped:     %.2g", drops);
-    else
-        printf("dropped:     %s", count_phrase((uint64_t)drops).text);
-    printf(" distinct lines expected, in a dedup that fills it\n");
+    printf("dropped:     %s distinct lines expected, in a dedup that fills it\n",
+           mean_phrase(drops).text);
     return 0;
 }
 
