@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* A long list may be mostly repeats, so its length alone commits only some 400 MB. */
 enum { LEAST_GUESS = 4096, MOST_GUESS = 64000000 };
@@ -21,6 +22,9 @@ bitsift_info describe_set(const bitsift_set *set) {
 const char *explain_status(bitsift_status status) {
     switch (status) {
     case BITSIFT_ERROR_IO:
+        if (errno == EBUSY)
+            return "the file is busy, as one that is mounted on its own cannot be replaced; mount "
+                   "its directory instead";
         return errno == ESTALE ? "the file was moved or replaced while this run was writing it; "
                                  "keys since the last commit are not recorded"
                                : strerror(errno);
@@ -250,6 +254,15 @@ void commit_set(bitsift_set *set, const char *path) {
         die("%s: cannot save: %s", path, explain_status(status));
 }
 
+bool holds_a_set(const char *path) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    bitsift_set *set;
+    options.max_bytes = 1; /* so that nothing is loaded */
+    bitsift_status status = bitsift_open(path, &options, &set);
+    bitsift_free(set);
+    return status != BITSIFT_ERROR_FORMAT && status != BITSIFT_ERROR_IO;
+}
+
 void check_can_save(const char *path, const struct arguments *arguments) {
     struct stat status;
     require_file_name(path);
@@ -257,8 +270,16 @@ void check_can_save(const char *path, const struct arguments *arguments) {
         return;
     if (!S_ISREG(status.st_mode))
         die("%s: a set must be a regular file", path);
-    if (!GIVEN(arguments, FORCE))
-        require_success(BITSIFT_ERROR_EXISTS, path);
+    if (GIVEN(arguments, FORCE))
+        return;
+    require_success(access(path, R_OK) ? BITSIFT_ERROR_IO : BITSIFT_OK, path);
+    /* It is most likely one of the user's lists, which --force would destroy. */
+    if (status.st_size && !holds_a_set(path))
+        die("%s: already exists and is not a bitsift set; the set to write needs a name of its "
+            "own, "
+            "so check the order of the arguments",
+            path);
+    require_success(BITSIFT_ERROR_EXISTS, path);
 }
 
 void save_set(const bitsift_set *set, const char *path, const struct arguments *arguments) {

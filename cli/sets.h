@@ -18,6 +18,8 @@ bitsift_set *open_set(const char *path, const struct arguments *arguments, uint3
 bitsift_set *open_or_create_set(const char *path, const struct arguments *arguments,
                                 const struct lists *lists);
 void commit_set(bitsift_set *set, const char *path);
+/* Even one that is damaged, or from a later version. */
+bool holds_a_set(const char *path);
 /* Before any work is done: dies if the path is taken and --force was not given. */
 void check_can_save(const char *path, const struct arguments *arguments);
 void save_set(const bitsift_set *set, const char *path, const struct arguments *arguments);

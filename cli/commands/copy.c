@@ -3,16 +3,12 @@
 #include "remote/address.h"
 #include "target.h"
 
-#include <unistd.h>
-
 static void save_over_a_set(const bitsift_set *set, const char *path,
                             const struct arguments *arguments) {
     struct arguments replacing = *arguments;
-    bitsift_set *old = NULL;
     /* Only a set: the arguments may be swapped, or name the user's list. */
-    if (access(path, F_OK) == 0 && bitsift_open(path, NULL, &old) != BITSIFT_ERROR_FORMAT)
+    if (holds_a_set(path))
         replacing.given |= OPTION(FORCE);
-    bitsift_free(old);
     check_can_save(path, &replacing);
     save_set(set, path, &replacing);
 }
