@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -43,6 +44,36 @@ void sync_output(void) {
     if (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode) &&
         fdatasync(STDOUT_FILENO) < 0 && errno != EINVAL)
         fail_to_write();
+}
+
+/* The size of the file that the output extends, or 0 if it does not. */
+static off_t size_before_output(void) {
+    struct stat status;
+    if (fstat(STDOUT_FILENO, &status) < 0 || !S_ISREG(status.st_mode))
+        return 0;
+    bool is_at_end = fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND ||
+                     lseek(STDOUT_FILENO, 0, SEEK_CUR) == status.st_size;
+    return is_at_end ? status.st_size : 0;
+}
+
+void end_torn_line(char terminator) {
+    enum { SETTLING_MILLISECONDS = 50 };
+    off_t size = size_before_output();
+    /* The shell opened it only for writing. */
+    int fd = size ? open("/proc/self/fd/1", O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return;
+    char last;
+    bool is_torn = pread(fd, &last, 1, size - 1) == 1 && last != terminator;
+    close(fd);
+    if (!is_torn)
+        return;
+    /* Workers may share the file, and one of them may be in the middle of a write. */
+    poll(NULL, 0, SETTLING_MILLISECONDS);
+    if (size_before_output() != size)
+        return;
+    write_output(&terminator, 1);
+    warning("the output file ended in the middle of a line; that piece now stands on its own line");
 }
 
 void gather_line(struct batch *batch, bitsift_key line, char terminator) {

@@ -72,6 +72,9 @@ static int run(const struct arguments *arguments) {
     struct target target = arguments->state
                                ? open_or_create_target(arguments->state, arguments, &lists)
                                : (struct target){.set = create_set(arguments, &lists, false)};
+    /* Only now, as the last writer of the state may have been printing until it let go. */
+    if (arguments->state)
+        end_torn_line(lists.format.terminator);
     warn_of_loose_rate(target, arguments);
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);

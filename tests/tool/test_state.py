@@ -106,3 +106,31 @@ def test_kill_9_at_random_moments_loses_no_line(options):
     assert printed == set(lines(values).split())
     assert output(arguments) == b""
     output("verify --quiet s.bsf")
+
+
+def appended(arguments, before, data, mode="ab"):
+    with open("out", mode) as out:
+        out.write(before)
+        out.flush()
+        run(arguments, data, stdout=out)
+    return read("out")
+
+
+@pytest.mark.parametrize("mode", ["ab", "wb"])
+@pytest.mark.parametrize(
+    ("options", "before", "data", "after"),
+    [
+        ("", b"10\n1", b"11\n", b"10\n1\n11\n"),
+        ("-z", b"a\0b\n", b"b\nc\0", b"a\0b\n\0b\nc\0"),
+        ("--bitmap --sort", b"1", b"12\n11\n", b"1\n11\n12\n"),
+        ("--header", b"id\n1", b"id\n11\n", b"id\n1\nid\n11\n"),
+    ],
+)
+def test_a_torn_line_in_the_output_is_ended_first(options, before, data, after, mode):
+    assert appended(f"dedup -s s.bsf {options}", before, data, mode) == after
+    assert appended(f"dedup -s s.bsf {options}", b"", b"") == after
+
+
+def test_a_torn_line_is_ended_for_a_state_in_a_server_and_left_without_a_state(server):
+    assert appended(f"dedup -s {server.address('seen')}", b"1", b"11\n") == b"1\n11\n"
+    assert appended("dedup", b"new: ", b"a\n", "wb") == b"new: a\n"
