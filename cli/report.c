@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include "undo.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -50,6 +52,7 @@ void warning(const char *format, ...) {
 
 void die(const char *format, ...) {
     PRINT_MESSAGE(format);
+    remove_new_file();
     _exit(EXIT_ERROR); /* other threads may still be at work */
 }
 

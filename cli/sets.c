@@ -2,6 +2,7 @@
 
 #include "remote/address.h"
 #include "report.h"
+#include "undo.h"
 
 #include <errno.h>
 #include <string.h>
@@ -234,6 +235,19 @@ bitsift_set *open_set(const char *path, const struct arguments *arguments, uint3
     return accept_opened(status, path, arguments, set);
 }
 
+/* BITSIFT_ERROR_LOCKED if another process is making the set too. */
+static bitsift_status open_new(const char *path, bitsift_options options, bitsift_set **set) {
+    options.flags |= BITSIFT_CREATE | BITSIFT_NO_WAIT;
+    bool was_free = access(path, F_OK) < 0;
+    bitsift_status status = bitsift_open(path, &options, set);
+    require_memory(status, &options);
+    /* The call opens a set that another process has just made, without saying so. */
+    if (status == BITSIFT_OK && was_free && !describe_set(*set).count &&
+        !describe_set(*set).allowed)
+        note_new_file(path);
+    return status;
+}
+
 bitsift_set *open_or_create_set(const char *path, const struct arguments *arguments,
                                 const struct lists *lists) {
     bitsift_set *set;
@@ -241,9 +255,10 @@ bitsift_set *open_or_create_set(const char *path, const struct arguments *argume
     bitsift_status status = open_patiently(path, options_to_open(arguments, BITSIFT_WRITE), &set);
     if (status == BITSIFT_ERROR_IO && errno == ENOENT) {
         bitsift_options options = options_to_create(arguments, lists, true);
+        status = open_new(path, options, &set);
         options.flags |= BITSIFT_CREATE;
-        status = open_patiently(path, options, &set);
-        require_memory(status, &options);
+        if (status == BITSIFT_ERROR_LOCKED)
+            status = open_patiently(path, options, &set);
     }
     return accept_opened(status, path, arguments, set);
 }

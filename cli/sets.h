@@ -15,6 +15,7 @@ bitsift_set *create_set(const struct arguments *arguments, const struct lists *l
                         bool will_be_saved);
 /* With BITSIFT_WRITE, waits for another writer and says so. */
 bitsift_set *open_set(const char *path, const struct arguments *arguments, uint32_t flags);
+/* A set that this makes is noted in undo.h. */
 bitsift_set *open_or_create_set(const char *path, const struct arguments *arguments,
                                 const struct lists *lists);
 void commit_set(bitsift_set *set, const char *path);

@@ -1,6 +1,7 @@
 #include "window.h"
 
 #include "report.h"
+#include "undo.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -26,6 +27,7 @@ static void on_lost_page(int number) {
     (void)number;
     ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
     (void)ignored;
+    remove_new_file();
     _exit(EXIT_ERROR);
 }
 

@@ -5,6 +5,7 @@
 #include "output.h"
 #include "reader.h"
 #include "remote/address.h"
+#include "undo.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -31,6 +32,9 @@ static void commit_state(void *context) {
     const struct adding *adding = context;
     sync_output();
     commit_target(adding->target);
+    /* Idle input brings a commit even before the first key. */
+    if (adding->target.set && describe_set(adding->target.set).count)
+        keep_new_file();
 }
 
 static struct totals print_in_order(struct job *job, const struct arguments *arguments,
@@ -83,8 +87,11 @@ static int run(const struct arguments *arguments) {
     struct totals totals = GIVEN(arguments, SORT) ? print_sorted(&job, &adding, &lists)
                                                   : print_in_order(&job, arguments, &lists);
     /* After an error the user mends the input and runs again, and should get all the lines. */
-    if (arguments->state && totals.exit_status != EXIT_ERROR)
+    if (totals.exit_status == EXIT_ERROR)
+        remove_new_file();
+    else if (arguments->state)
         commit_state(&adding);
+    keep_new_file();
     if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(&adding, &job, totals);
     close_target(target);

@@ -135,7 +135,7 @@ def test_a_file_that_is_cut_while_mapped_is_an_error_and_records_nothing():
         os.truncate("list", 0)
         _, message = process.communicate(timeout=PATIENCE)
     assert (process.returncode, b"cut short" in message) == (2, True)
-    assert output("check -c seen.bsf -k 1000000", status=1) == b"0\n"
+    assert os.listdir() == ["list"]
 
 
 @pytest.mark.parametrize("threads", [1, 2])

@@ -1,5 +1,6 @@
 """dedup --state: a crash may repeat lines and never loses one."""
 
+import os
 import random
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from support import (
     lines,
     output,
     read,
+    read_line,
     refused,
     run,
     started,
@@ -81,6 +83,7 @@ def test_lines_that_were_not_written_are_not_recorded():
 def test_a_full_filter_keeps_its_state_and_a_bad_line_does_not():
     assert refused("dedup -s s.bsf -n 2 --no-grow", data=lines("abc"), status=3) == lines("ab")
     assert output("check s.bsf", lines("abc")) == lines("ab")
+    output("create i.bsf --keys int")
     refused("dedup -s i.bsf --keys int", "line 2", data=b"1\nx\n")
     assert info("i.bsf")["count"] == 0
 
@@ -134,3 +137,45 @@ def test_a_torn_line_in_the_output_is_ended_first(options, before, data, after, 
 def test_a_torn_line_is_ended_for_a_state_in_a_server_and_left_without_a_state(server):
     assert appended(f"dedup -s {server.address('seen')}", b"1", b"11\n") == b"1\n11\n"
     assert appended("dedup", b"new: ", b"a\n", "wb") == b"new: a\n"
+
+
+def test_a_first_run_that_fails_leaves_nothing_so_its_advice_works():
+    refused("dedup --bitmap -s s.bsf", "--keys int", data=b"1\n-1\n")
+    refused("dedup --keys int -s s.bsf", "line 2", data=b"1\nx\n")
+    refused("dedup --sort -s s.bsf", "needs a bitmap")
+    with open("/dev/full", "wb") as full:
+        run("dedup -s s.bsf", b"a\n", status=2, stdout=full)
+    assert os.listdir() == []
+    assert output("dedup --keys int -s s.bsf", b"1\n-1\n") == b"1\n-1\n"
+
+
+def fail(process):
+    process.communicate(b"x\n", PATIENCE)
+    assert process.returncode == 2
+
+
+def test_a_first_run_that_fails_keeps_what_it_committed():
+    with started("dedup --bitmap -s s.bsf") as process:
+        assert ask(process, b"1\n") == b"1\n"
+        wait_until(lambda: info("s.bsf")["count"] == 1)
+        fail(process)
+    assert output("list s.bsf") == b"1\n"
+
+
+def test_a_first_run_that_fails_spares_the_sets_of_others():
+    output("create other.bsf")
+    with started("dedup --bitmap -s s.bsf --checkpoint 0 --header") as process:
+        assert ask(process, b"id\n") == b"id\n"
+        os.rename("other.bsf", "s.bsf")
+        fail(process)
+    assert info("s.bsf")["structure"] == "bloom"
+
+
+def test_a_run_that_waited_for_a_failed_first_one_makes_the_set_anew():
+    with started("dedup --bitmap -s s.bsf --checkpoint 0 --header") as first:
+        assert ask(first, b"id\n") == b"id\n"  # and a commit of no keys follows
+        with started("dedup -s s.bsf") as second:
+            assert b"waiting" in read_line(second.stderr)
+            fail(first)
+            assert second.communicate(b"a\n", PATIENCE)[0] == b"a\n"
+    assert output("check s.bsf -k a") == b"a\n"
