@@ -6,12 +6,39 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static ptrdiff_t read_file(void *file, void *buffer, size_t size) {
-    size_t got = fread(buffer, 1, size, file);
-    return ferror(file) ? -1 : (ptrdiff_t)got;
+struct source {
+    FILE *file;
+    uint8_t start[16]; /* its first bytes, since a pipe cannot be read again */
+    size_t start_size;
+};
+
+static ptrdiff_t read_source(void *context, void *buffer, size_t size) {
+    struct source *source = context;
+    size_t got = fread(buffer, 1, size, source->file);
+    for (size_t i = 0; i < got && source->start_size < sizeof source->start; i++)
+        source->start[source->start_size++] = ((uint8_t *)buffer)[i];
+    return ferror(source->file) ? -1 : (ptrdiff_t)got;
+}
+
+static bool has_at(const struct source *source, size_t offset, const char *bytes, size_t size) {
+    return offset + size <= source->start_size && !memcmp(source->start + offset, bytes, size);
+}
+
+/* A 32-bit Roaring bitmap starts with 12346 in four bytes or, if it has runs, 12347 in two. */
+static bool has_roaring_cookie(const struct source *source, size_t offset) {
+    return has_at(source, offset, "\x3a\x30\0\0", 4) || has_at(source, offset, "\x3b\x30", 2);
+}
+
+/* Any bytes are a BitSet, so this can only be a guess. A 64-bit file has a count and a 32-bit key
+ * before its first bitmap: eight bytes of count, or in Java's older form a flag and four. */
+static bool looks_like_roaring(const struct source *source) {
+    return has_roaring_cookie(source, 0) ||
+           (has_at(source, 4, "\0\0\0\0", 4) && has_roaring_cookie(source, 12)) ||
+           (source->start[0] <= 1 && has_roaring_cookie(source, 9));
 }
 
 static ptrdiff_t write_file(void *file, const void *buffer, size_t size) {
@@ -51,12 +78,13 @@ static int import(const struct arguments *arguments) {
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
     check_import_options(arguments);
     check_can_save(to, arguments);
-    struct lists source = one_list(&from, arguments->format);
-    refuse_to_write_a_list(&source, to);
+    struct lists input = one_list(&from, arguments->format);
+    refuse_to_write_a_list(&input, to);
     FILE *in = is_standard_stream(from) ? stdin : fopen(from, "rb");
     require_success(in ? BITSIFT_OK : BITSIFT_ERROR_IO, from);
 
-    bitsift_stream stream = {.read = read_file, .context = in, .length = source.bytes};
+    struct source source = {.file = in};
+    bitsift_stream stream = {.read = read_source, .context = &source, .length = input.bytes};
     bitsift_set *set;
     bitsift_status status =
         (is_guava ? bitsift_import_guava : bitsift_import_bitset)(&stream, &arguments->set, &set);
@@ -64,6 +92,10 @@ static int import(const struct arguments *arguments) {
         require_guava_filter(status, in, list_name(from));
     require_success(status, list_name(from));
     fclose(in);
+    if (!is_guava && looks_like_roaring(&source))
+        warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
+                "print them as a list, for 'bitsift create --bitmap'",
+                list_name(from));
     save_set(set, to, arguments);
     warn_if_overfilled(describe_set(set), to);
     bitsift_free(set);

@@ -62,3 +62,17 @@ def test_text_keys_that_are_read_as_integers():
         assert "01 and 1 are one key" in warning_of(f"{arguments} --keys text")
     refused("dedup -s new.bsf --bitmap --keys text", "only integers")
     output("dedup --bitmap --keys int")
+
+
+ROARING = "3a300000 01000000 0000 0000 10000000 0700"  # {7}
+ROARING_RUNS = "3b30 0000 01 0000 6300 0100 0a00 6300"  # {10, ..., 109}
+
+
+@pytest.mark.parametrize("bitmap", [ROARING, ROARING_RUNS], ids=["plain", "runs"])
+@pytest.mark.parametrize("start", ["", "0100000000000000 05000000", "00 00000001 00000005"])
+def test_a_roaring_file_is_not_taken_for_a_bitset_in_silence(start, bitmap):
+    data = bytes.fromhex(start + bitmap)
+    assert "Roaring" in warning_of(f"import --from bitset {write('in', data)} a.bsf")
+    assert "Roaring" in warning_of("import --from bitset - b.bsf", data)
+    assert info("b.bsf")["count"] == int.from_bytes(data, "little").bit_count()
+    output("import --from bitset - c.bsf", b"\xff" * 8 + data)
