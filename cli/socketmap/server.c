@@ -65,6 +65,8 @@ static void allow_many_connections(void) {
 }
 
 int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments) {
+    /* Service managers send it to ask for a reload, which each lookup does already. */
+    signal(SIGHUP, SIG_IGN);
     struct event_base *events = event_base_new();
     struct table table = {
         {events, answer, {NULL}}, open_set(path, arguments, 0), path, reply, false};

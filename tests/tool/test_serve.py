@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
@@ -166,3 +167,17 @@ def test_what_it_refuses_to_serve():
     with serving("unix:socket"):
         refused("serve s.bsf --socketmap unix:socket", "in use")
     assert sorted(os.listdir()) == ["mine", "s.bsf"]
+
+
+def test_it_goes_on_after_hup():
+    def as_without_nohup():
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+    output("create s.bsf --keys domain -", b"spam.example\n")
+    arguments = "serve s.bsf --socketmap inet:127.0.0.1:0"
+    with started(arguments, preexec_fn=as_without_nohup) as server:
+        with connect(address_of(server)) as client:
+            server.send_signal(signal.SIGHUP)
+            assert look_up(client, b"spam.example") == LISTED
+        server.terminate()
+        assert server.wait(PATIENCE) == 0
