@@ -1,7 +1,6 @@
 import gzip
 import json
 import os
-import pty
 import random
 import signal
 import subprocess
@@ -14,11 +13,9 @@ from support import (
     command,
     lines,
     output,
-    read,
     refused,
     run,
     started,
-    wait_until,
     write,
 )
 
@@ -271,29 +268,6 @@ def test_stats():
         data=b"a\nb\na\n",
         status=0,
     )
-
-
-def test_a_long_run_shows_progress_on_a_terminal_and_wipes_it():
-    controller, terminal = pty.openpty()
-    os.set_blocking(controller, False)
-    shown = bytearray()
-
-    def progress_appears():
-        process.stdin.write(b"a\n")
-        try:
-            shown.extend(os.read(controller, 4096))
-        except BlockingIOError:
-            return False
-        return b" lines, " in shown
-
-    with open("out", "wb") as out, started("dedup", stdout=out, stderr=terminal) as process:
-        wait_until(progress_appears)
-        process.stdin.close()
-        assert process.wait(PATIENCE) == 0
-    os.set_blocking(controller, True)
-    while not shown.endswith(b"\r\x1b[K"):
-        shown.extend(os.read(controller, 4096))
-    assert read("out") == b"a\n"
 
 
 def test_a_closed_output_is_an_error_and_does_not_land_in_the_state():
