@@ -162,7 +162,7 @@ struct job adding_job(struct adding *adding, struct target target,
                         .prepare = target.set ? hash_keys : NULL,
                         .apply = add_keys,
                         .threads = threads_for(target, arguments),
-                        .skipping = adding->before.keys,
+                        .skipping.kind = adding->before.keys,
                         .selected_answer = 1};
 }
 

@@ -4,7 +4,6 @@
 #include "progress.h"
 #include "quantities.h"
 #include "reader.h"
-#include "records.h"
 #include "turns.h"
 
 #include <math.h>
@@ -149,10 +148,12 @@ static void checkpoint(struct pipeline *pipeline) {
 static bool process(struct pipeline *pipeline, struct batch *batch, uint64_t ticket) {
     const struct job *job = pipeline->job;
     /* A key that was typed is never a blank line to pass over. */
-    find_records(batch, &pipeline->lists->format,
-                 pipeline->lists->text ? BITSIFT_KEYS_TEXT : job->skipping);
+    struct skipping skipping = pipeline->lists->text ? (struct skipping){0} : job->skipping;
+    find_records(batch, &pipeline->lists->format, skipping);
     if (job->prepare && batch->count)
         job->prepare(job->context, batch);
+    if (skipping.reads_senders)
+        skip_unlisted_comments(batch);
 
     if (!await_turn(&pipeline->applying, ticket))
         return false;

@@ -4,6 +4,7 @@
 #define PIPELINE_H
 
 #include "batch.h"
+#include "records.h"
 #include "survey.h"
 
 enum printing { PRINT_NOTHING, PRINT_HEADER, PRINT_SELECTED, PRINT_ANSWERS };
@@ -17,7 +18,7 @@ struct job {
     double checkpoint_seconds;
 
     unsigned threads;
-    bitsift_key_kind skipping; /* whose blank lines are left out */
+    struct skipping skipping;
     enum printing printing;
     uint8_t selected_answer;
     bool stops_when_selected;

@@ -1,5 +1,6 @@
 #include "records.h"
 
+#include "comments.h"
 #include "csv.h"
 #include "quantities.h"
 
@@ -108,7 +109,7 @@ static bool is_skipped_row(const struct list_format *format, bitsift_key_kind ki
 }
 
 static void make_keys(struct batch *batch, const struct list_format *format, bool has_quotes,
-                      bool cuts_cr, bitsift_key_kind skipping) {
+                      bool cuts_cr, struct skipping skipping) {
     reserve(&batch->unquoted, has_quotes ? batch->text_size : 0);
     char *spare = batch->unquoted.bytes;
     size_t kept = 0;
@@ -119,21 +120,22 @@ static void make_keys(struct batch *batch, const struct list_format *format, boo
         /* An empty line has no columns, but is no mistake either. */
         enum field_result result =
             format->field && row.size ? take_field(format, has_quotes, &key, &spare) : FIELD_FOUND;
-        if (format->field ? is_skipped_row(format, skipping, row, result)
-                          : is_skipped(skipping, key))
+        bool may_be_sender =
+            skipping.reads_senders && result == FIELD_FOUND && is_comment_or_address(key);
+        if (!may_be_sender && (format->field ? is_skipped_row(format, skipping.kind, row, result)
+                                             : is_skipped(skipping.kind, key)))
             continue;
         if (result != FIELD_FOUND) {
             fail_at_field(batch, kept, format, result, row);
             break;
         }
-        batch->trimmed[kept++] = key;
+        batch->trimmed[kept++] = skipping.reads_senders ? without_comment(key) : key;
     }
     batch->count = kept;
     batch->keys = batch->trimmed;
 }
 
-void find_records(struct batch *batch, const struct list_format *format,
-                  bitsift_key_kind skipping) {
+void find_records(struct batch *batch, const struct list_format *format, struct skipping skipping) {
     const char *text = batch->text, *at = text;
     size_t size = batch->text_size;
     batch->header.data = NULL;
@@ -157,6 +159,22 @@ void find_records(struct batch *batch, const struct list_format *format,
                                                        : batch->count + (at > text);
     batch->keys = batch->lines;
     bool cuts_cr = !format->is_raw && format->terminator && memchr(text, '\r', size);
-    if (cuts_cr || format->field || may_skip_lines(batch, skipping))
+    skipping.reads_senders = skipping.reads_senders && memchr(text, '#', size);
+    if (cuts_cr || format->field || skipping.reads_senders || may_skip_lines(batch, skipping.kind))
         make_keys(batch, format, has_quotes, cuts_cr, skipping);
+}
+
+void skip_unlisted_comments(struct batch *batch) {
+    if (batch->keys != batch->trimmed)
+        return; /* no line has a '#' */
+    size_t kept = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        bitsift_key key = batch->trimmed[i];
+        if (!batch->answers[i] && key.data == batch->lines[i].data && is_comment_or_address(key))
+            continue;
+        batch->lines[kept] = batch->lines[i];
+        batch->trimmed[kept] = key;
+        batch->answers[kept++] = batch->answers[i];
+    }
+    batch->count = kept;
 }

@@ -5,8 +5,16 @@
 #include "arguments.h"
 #include "batch.h"
 
-/* Leaves out the lines that a list of kind `skipping` takes as blank. */
-void find_records(struct batch *batch, const struct list_format *format, bitsift_key_kind skipping);
+struct skipping {
+    bitsift_key_kind kind; /* whose blank lines and comments are left out */
+    bool reads_senders;    /* for lookups in a set of domains; see comments.h */
+};
+
+void find_records(struct batch *batch, const struct list_format *format, struct skipping skipping);
+
+/* After the lookups: leaves out each line that could be a comment or a sender, unless it was found.
+ */
+void skip_unlisted_comments(struct batch *batch);
 
 uint64_t count_byte(const char *text, size_t size, char byte);
 

@@ -48,7 +48,7 @@ int edit_allowlist(struct target target, const struct arguments *arguments,
     struct job job = {.context = &editing,
                       .apply = edit_keys,
                       .threads = 1,
-                      .skipping = editing.before.keys,
+                      .skipping.kind = editing.before.keys,
                       .selected_answer = 1};
     struct totals totals = run_pipeline(&job, lists);
     if (GIVEN(arguments, STATS) && !totals.exit_status)

@@ -31,12 +31,13 @@ static int run(const struct arguments *arguments) {
     struct target target = open_target(arguments->operands[0], arguments, BITSIFT_THREAD_SAFE);
     struct checking checking = {target, describe_target(target)};
     bool is_silent = GIVEN(arguments, SILENT), answers = GIVEN(arguments, ANSWERS);
+    /* A coprocess waits for an answer to every line, blank ones too. */
+    bitsift_key_kind kind = answers ? BITSIFT_KEYS_TEXT : checking.info.keys;
     struct job job = {
         .context = &checking,
         .prepare = look_up,
         .threads = threads_for(target, arguments),
-        /* A coprocess waits for an answer to every line, blank ones too. */
-        .skipping = answers ? BITSIFT_KEYS_TEXT : checking.info.keys,
+        .skipping = {kind, .reads_senders = kind == BITSIFT_KEYS_DOMAIN},
         .printing = answers                                ? PRINT_ANSWERS
                     : is_silent || GIVEN(arguments, COUNT) ? PRINT_NOTHING
                                                            : PRINT_SELECTED,
@@ -60,7 +61,7 @@ const struct command check_command = {
     "SET [FILE...]",
     "Print the lines whose key is in a set",
     "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that is\n"
-    "not of the set's key kind is not in the set.\n"
+    "not of the set's key kind is not in the set, but any sender at a listed domain is.\n"
     "\n"
     "Examples:\n"
     "  bitsift check spam.bsf senders.txt\n"

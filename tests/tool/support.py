@@ -15,6 +15,14 @@ TOOL = str(BUILD / "bitsift")
 IS_SANITIZED = bool(os.environ.get("BITSIFT_SANITIZE"))
 PATIENCE = 60  # seconds before a wait counts as a hang
 
+# Postfix takes each as a sender, though none could be a line of a list.
+ODD_SENDERS = [
+    "#bob@spam.example",
+    '"a #b"@spam.example',
+    "x" * 257 + "@spam.example",
+    "bob@\u2603.spam.example",
+]
+
 
 def command(arguments):
     return [TOOL, *shlex.split(arguments)]

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from support import (
     BUILD,
+    ODD_SENDERS,
     PATIENCE,
     ROOT,
     lines,
@@ -181,3 +182,10 @@ def test_it_goes_on_after_hup():
             assert look_up(client, b"spam.example") == LISTED
         server.terminate()
         assert server.wait(PATIENCE) == 0
+
+
+def test_no_way_of_writing_a_sender_gets_past_the_list():
+    unlisted = [sender.replace("spam", "good") for sender in ODD_SENDERS]
+    with serving() as address:
+        result = postmap(f"socketmap:{address}:bl", *ODD_SENDERS, *unlisted)
+    assert result.stdout == lines(f"{sender}\tREJECT listed" for sender in ODD_SENDERS)
