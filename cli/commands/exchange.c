@@ -4,11 +4,9 @@
 #include "output.h"
 #include "sets.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 struct source {
     FILE *file;
@@ -125,6 +123,39 @@ static void check_exportable(bitsift_set *set, const char *path, bool is_guava) 
                 bitsift_key_kind_name(info.keys));
 }
 
+typedef bitsift_status exporter(const bitsift_set *set, const bitsift_stream *stream);
+
+/* Whoever passed a descriptor expects the bytes in it, and not in a new file under its name. */
+static bool is_stream(const char *path, const struct arguments *arguments) {
+    struct stat status;
+    bool names_descriptor = !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||
+                            strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path;
+    return is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+           (names_descriptor && GIVEN(arguments, FORCE));
+}
+
+static void export_to_stream(const bitsift_set *set, const char *path, exporter *write_set) {
+    FILE *out = is_standard_stream(path) ? stdout : fopen(path, "wb");
+    require_success(out ? BITSIFT_OK : BITSIFT_ERROR_IO, path);
+    bitsift_status status = write_set(set, &(bitsift_stream){.write = write_file, .context = out});
+    if (out == stdout)
+        flush_output();
+    else if (fclose(out) != 0)
+        status = BITSIFT_ERROR_IO;
+    require_success(status, path);
+}
+
+static void export_to_file(const bitsift_set *set, const char *path, exporter *write_set,
+                           const struct arguments *arguments) {
+    uint32_t flags = GIVEN(arguments, FORCE) ? BITSIFT_REPLACE : 0;
+    bitsift_status status = bitsift_export_file(set, path, flags, write_set);
+    if (status == BITSIFT_ERROR_EXISTS && holds_a_set(path))
+        die("%s: already exists and is a bitsift set, which export does not write; name another "
+            "file",
+            path);
+    require_success(status, path);
+}
+
 static int export(const struct arguments *arguments) {
     const char *from = arguments->operands[0], *to = arguments->operands[1];
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
@@ -137,25 +168,11 @@ static int export(const struct arguments *arguments) {
     double fill, rate;
     require_success(bitsift_measure(set, &fill, &rate), from); /* finds damage before any output */
 
-    struct stat target;
-    bool is_special = stat(to, &target) == 0 && !S_ISREG(target.st_mode);
-    FILE *out = is_standard_stream(to)
-                    ? stdout
-                    : fopen(to, GIVEN(arguments, FORCE) || is_special ? "wb" : "wbx");
-    if (!out)
-        require_success(errno == EEXIST ? BITSIFT_ERROR_EXISTS : BITSIFT_ERROR_IO, to);
-    bitsift_stream stream = {.write = write_file, .context = out};
-    bitsift_status status = (is_guava ? bitsift_export_guava : bitsift_export_bitset)(set, &stream);
-    if (out == stdout)
-        flush_output();
-    else if (fclose(out) != 0)
-        status = BITSIFT_ERROR_IO;
-    const char *cause = explain_status(status);
-    /* A BitSet that is cut short would read as a smaller one. */
-    if (status < 0 && out != stdout && !is_special)
-        unlink(to);
-    if (status < 0)
-        die("%s: %s", to, cause);
+    exporter *write_set = is_guava ? bitsift_export_guava : bitsift_export_bitset;
+    if (is_stream(to, arguments))
+        export_to_stream(set, to, write_set);
+    else
+        export_to_file(set, to, write_set, arguments);
     bitsift_free(set);
     return 0;
 }

@@ -37,3 +37,33 @@ def test_a_set_that_is_mounted_alone_names_the_cure(writer):
     result = subprocess.run([*mounted, *command(writer)], capture_output=True)
     assert result.returncode == 2 and b"mount its directory" in result.stderr
     assert info("s.bsf")["count"] == 1
+
+
+@pytest.mark.parametrize("name", ["old", "link", "new"])
+@pytest.mark.parametrize(
+    ("kind", "options"), [("bitset", "--bitmap"), ("guava", "--layout classic -n 100k -p 1%")]
+)
+def test_an_export_appears_whole_or_not_at_all(kind, options, name):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+
+    output(f"create s.bsf {options} -", b"1000000\n")
+    os.symlink(write("old", b"yesterday's"), "link")
+    os.chmod("old", 0o640)
+    arguments = f"export --force --to {kind} s.bsf {name}"
+    assert b"too large" in run(arguments, status=2, preexec_fn=little_room).stderr
+    assert sorted(os.listdir()) == ["link", "old", "s.bsf"] and read("old") == b"yesterday's"
+    output(arguments)
+    assert read(name) == output(f"export --to {kind} s.bsf -")
+    assert os.path.islink("link") and os.stat("old").st_mode & 0o777 == 0o640
+
+
+def test_an_export_goes_into_a_device_or_a_descriptor_and_spares_a_set():
+    output("create s.bsf --bitmap -", b"0\n")
+    assert output("export --to bitset s.bsf /dev/stdout") == b"\x01"
+    refused("export --to bitset s.bsf /dev/full", "No space")
+    with open("out", "w+b") as out:
+        run(f"export --force --to bitset s.bsf /dev/fd/{out.fileno()}", pass_fds=[out.fileno()])
+        assert out.read() == b"\x01"
+    output("create other.bsf")
+    assert b"--force" not in run("export --to bitset s.bsf other.bsf", status=2).stderr
