@@ -184,8 +184,9 @@ void report_adding(const struct adding *adding, const struct job *job, struct to
         say("a bitmap of %s bytes with %s values", count_phrase(info.bytes).text,
             count_phrase(info.count).text);
     else
-        say("a filter of %s bytes in %u stage%s with %s of %s keys, at a rate %s %s",
+        say("a filter of %s bytes in %u stage%s with %s%s of %s keys, at a rate %s %s",
             count_phrase(info.bytes).text, info.stages, info.stages == 1 ? "" : "s",
-            count_phrase(info.count).text, count_phrase(info.capacity).text,
-            info.is_overfilled ? "above" : "of at most", rate_phrase(info.error_rate).text);
+            info.is_count_estimated ? "an estimated " : "", count_phrase(info.count).text,
+            count_phrase(info.capacity).text, info.is_overfilled ? "above" : "of at most",
+            rate_phrase(info.error_rate).text);
 }

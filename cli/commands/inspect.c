@@ -35,8 +35,9 @@ static void begin_json(const bitsift_info *info) {
     if (is_bitmap)
         return;
     printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
-           ", \"grows\": %s",
+           ", \"seed_automatic\": %s, \"grows\": %s",
            layout_name(info->structure), info->lines, info->hashes, info->seed,
+           json_boolean(info->seed == BITSIFT_AUTO_SEED),
            json_boolean(!(info->flags & BITSIFT_NO_GROW)));
     if (info->funnel)
         printf(", \"funnel\": \"%s\"", bitsift_funnel_name(info->funnel));
@@ -67,6 +68,10 @@ static void print_shape(const bitsift_info *info) {
     printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
 }
 
+static void print_seed(uint64_t seed) {
+    printf("seed:        %" PRIu64 "%s\n", seed, seed == BITSIFT_AUTO_SEED ? " (automatic)" : "");
+}
+
 static int plan(const struct arguments *arguments) {
     if (!(arguments->given & (OPTION(CAPACITY) | OPTION(BITS))) &&
         !(GIVEN(arguments, ERROR_RATE) && GIVEN(arguments, MEMORY)))
@@ -79,6 +84,8 @@ static int plan(const struct arguments *arguments) {
         return 0;
     }
     print_shape(&info);
+    if (info.seed == BITSIFT_AUTO_SEED)
+        print_seed(info.seed);
     printf("dropped:     %s distinct lines expected, in a dedup that fills it\n",
            mean_phrase(drops).text);
     return 0;
@@ -89,11 +96,12 @@ static void print_json_state(const struct set_report *found, const bitsift_bitma
     begin_json(info);
     printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
            json_number(found->fill).text, json_number(found->error_rate).text);
+    printf(", \"count_estimated\": %s", json_boolean(info->is_count_estimated));
     if (bitmap)
         printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
     if (info->structure != BITSIFT_BITMAP)
-        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s", info->stages,
-               info->allowed, json_boolean(info->is_overfilled));
+        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s, \"old_stages\": %u",
+               info->stages, info->allowed, json_boolean(info->is_overfilled), info->old_stages);
     if (found->shards)
         printf(", \"shards\": %zu", found->shards);
     printf("}\n");
@@ -102,17 +110,24 @@ static void print_json_state(const struct set_report *found, const bitsift_bitma
 static void print_state(const struct set_report *found, const bitsift_bitmap *bitmap) {
     const bitsift_info *info = &found->info;
     print_shape(info);
-    printf("count:       %s\n", count_phrase(info->count).text);
+    printf("count:       %s%s\n", count_phrase(info->count).text,
+           info->is_count_estimated ? " (estimated)" : "");
     if (bitmap && info->count)
         printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
                bitsift_bitmap_length(bitmap) - 1);
-    if (info->structure != BITSIFT_BITMAP)
+    if (info->structure != BITSIFT_BITMAP) {
         printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
-               "allowlist:   %s\nseed:        %" PRIu64 "\n",
+               "allowlist:   %s\n",
                found->fill * 100, rate_phrase(found->error_rate).text, info->stages,
-               count_phrase(info->allowed).text, info->seed);
+               count_phrase(info->allowed).text);
+        print_seed(info->seed);
+    }
     if (found->shards)
         printf("shards:      %zu\n", found->shards);
+    if (info->old_stages)
+        printf("made by 0.1: %u stage%s, which can miss the rate on structured keys; a rebuild "
+               "cures that\n",
+               info->old_stages, info->old_stages == 1 ? "" : "s");
 }
 
 static int info(const struct arguments *arguments) {
