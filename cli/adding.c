@@ -105,6 +105,20 @@ static void collect_new_values(const struct adding *adding, struct batch *batch)
                     "cannot sort");
 }
 
+/* Takes the outcome of adding the hashes from `first` to `end`, which stopped after `done`. A
+ * filter with stages of two seeds, as one can become in mid-batch, needs the keys for the rest. */
+static bool finish_adding(struct target target, struct batch *batch, bitsift_status status,
+                          size_t first, size_t done, size_t end) {
+    if (status == BITSIFT_ERROR_UNSUPPORTED) {
+        first += done;
+        status = bitsift_add_batch(target.set, batch->keys + first, end - first,
+                                   batch->answers + first, &done);
+    }
+    if (status < 0)
+        fail_at_key(batch, first + done, status, describe_set(target.set), target.name);
+    return status >= 0;
+}
+
 static bool add_some(const struct adding *adding, struct batch *batch, size_t first, size_t count) {
     struct target target = adding->target;
     if (target.remote)
@@ -112,17 +126,14 @@ static bool add_some(const struct adding *adding, struct batch *batch, size_t fi
     size_t done;
     bitsift_status status = bitsift_add_hash_batch(target.set, batch->hashes + first, count,
                                                    batch->answers + first, &done);
-    if (status < 0)
-        fail_at_key(batch, first + done, status, describe_set(target.set), target.name);
-    return status >= 0;
+    return finish_adding(target, batch, status, first, done, first + count);
 }
 
 static void add_in_relay(const struct adding *adding, struct batch *batch) {
     size_t done;
     bitsift_status status = bitsift_relay_add(adding->relay, batch->hashes, batch->count,
                                               batch->answers, &done, hand_over, batch);
-    if (status < 0)
-        fail_at_key(batch, done, status, describe_set(adding->target.set), adding->target.name);
+    finish_adding(adding->target, batch, status, 0, done, batch->count);
 }
 
 static void add_keys(void *context, struct batch *batch) {

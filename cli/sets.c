@@ -146,6 +146,14 @@ static void require_agreement(bool agrees, const char *path, const char *option,
             path, option, saved);
 }
 
+/* The automatic seed is what 0 becomes at a tight rate, and is no secret. */
+static bool agrees_in_seed(const struct arguments *arguments, uint64_t saved) {
+    bool is_default = saved == 0 || saved == BITSIFT_AUTO_SEED;
+    if (arguments->has_random_seed)
+        return !is_default;
+    return arguments->set.seed ? arguments->set.seed == saved : is_default;
+}
+
 void check_agreement(const char *path, const struct arguments *arguments,
                      const bitsift_info *saved) {
     const bitsift_options *asked = &arguments->set;
@@ -171,9 +179,8 @@ void check_agreement(const char *path, const struct arguments *arguments,
     require_agreement(!GIVEN(arguments, NO_GROW) || saved->flags & BITSIFT_NO_GROW, path,
                       "--no-grow", "growth");
     require_agreement(
-        !GIVEN(arguments, SEED) ||
-            (arguments->has_random_seed ? saved->seed != 0 : asked->seed == saved->seed),
-        path, "--seed", count_phrase(saved->seed).text);
+        !GIVEN(arguments, SEED) || agrees_in_seed(arguments, saved->seed), path, "--seed",
+        saved->seed == BITSIFT_AUTO_SEED ? "the automatic seed" : count_phrase(saved->seed).text);
     if (!asked->bits)
         return;
     require_agreement(is_classic, path, "--bits", structure);
