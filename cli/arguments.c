@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/random.h>
@@ -197,10 +196,9 @@ static void terminate_keys(struct arguments *arguments) {
 }
 
 static unsigned default_threads(void) {
-    cpu_set_t cores;
-    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : INT32_MAX;
+    unsigned cores = bitsift_usable_cores();
     /* More would only queue at the filter. */
-    return count < MOST_DEFAULT_THREADS ? (unsigned)count : MOST_DEFAULT_THREADS;
+    return cores < MOST_DEFAULT_THREADS ? cores : MOST_DEFAULT_THREADS;
 }
 
 struct getopt_tables {
