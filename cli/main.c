@@ -32,10 +32,11 @@ static void print_overview(FILE *out) {
         "  bitsift create --keys domain spam.bsf spam.txt\n"
         "  bitsift check spam.bsf -k bob@spam.example\n"
         "\nA SET is a file or, for dedup, create, add, check, allow, info and copy,\n"
-        "redis://[USER:PASSWORD@]HOST:PORT/KEY.\n"
+        "redis://[USER:PASSWORD@]HOST:PORT/KEY. valkey:// means the same.\n"
         "\nExit status: 0 success, 1 check selected nothing, 2 error, 3 the filter is full.\n"
         "\nEnvironment: BITSIFT_REDIS_USER, BITSIFT_REDIS_PASSWORD and BITSIFT_REDIS_TIMEOUT\n"
-        "(in seconds) apply to a server. BITSIFT_KERNEL=portable turns off vector code.\n"
+        "(in seconds) apply to a server, and BITSIFT_REDIS_DB is its database number.\n"
+        "BITSIFT_KERNEL=portable turns off vector code.\n"
         "\n'bitsift COMMAND --help' lists a command's options; 'bitsift --version' the version.\n",
         out);
 }
