@@ -3,36 +3,24 @@
 #include "report.h"
 #include "sets.h"
 
-static const char *difference(const bitsift_info *a, const bitsift_info *b) {
-    return a->structure != b->structure ? "structure or layout"
-           : a->keys != b->keys         ? "key kind"
-           : a->seed != b->seed         ? "seed"
-           : a->funnel != b->funnel
-               ? "funnel"
-               : "size, and the first may not grow, is at its cap, or would pass 64 stages";
-}
-
 static int merge_into(bitsift_set *set, const char *first_path, const char *path,
                       const struct arguments *arguments) {
     bitsift_set *other = open_set(path, arguments, BITSIFT_SHARED);
-    bitsift_info ours = describe_set(set), theirs = describe_set(other);
     bool are_bitmaps = bitsift_bitmap_of(set) && bitsift_bitmap_of(other);
     bitsift_status status =
         are_bitmaps ? bitsift_bitmap_combine(bitsift_bitmap_of(set), arguments->operation,
                                              bitsift_bitmap_of(other), NULL)
                     : bitsift_merge(set, other);
-    if (status == BITSIFT_ERROR_MISMATCH)
-        die("%s and %s differ in %s; create them with the same options", first_path, path,
-            difference(&ours, &theirs));
-    if (status != BITSIFT_ERROR_FULL)
+    bool is_full = status == BITSIFT_ERROR_FULL;
+    if (is_full || status == BITSIFT_ERROR_MISMATCH) {
+        const char *obstacle = bitsift_merge_obstacle(set, other);
+        say("%s and %s: %s%s", first_path, path, obstacle ? obstacle : bitsift_status_text(status),
+            is_full ? "; or add --overfill to go on at a higher error rate" : "");
+    } else {
         require_success(status, path);
+    }
     bitsift_free(other);
-    if (status != BITSIFT_ERROR_FULL)
-        return 0;
-    say("%s: the union would pass the error rate of %s; create the sets with the same -n, large "
-        "enough for all their keys, or add --overfill",
-        path, rate_phrase(ours.error_rate).text);
-    return EXIT_FULL;
+    return is_full ? EXIT_FULL : status < 0 ? EXIT_ERROR : 0;
 }
 
 static bitsift_set *copy_of(const char *path, const struct arguments *arguments) {

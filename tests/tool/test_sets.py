@@ -293,3 +293,30 @@ def test_merges_that_would_mislead_are_refused():
     refused("merge --op and out.bsf a.bsf b.bsf", "bitmaps")
     assert not os.path.exists("out.bsf")
     refused("merge --overfill out.bsf a.bsf b.bsf", "past its capacity", status=0)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "limit", "status"),
+    [
+        ("-n 1k -p 1% --no-grow", "-n 1k -p 1%", "may not grow", 3),
+        ("-n 1k -p 1% --no-grow", "-n 2k -p 1%", "may not grow", 2),
+        ("-n 1k -p 1% -m 2kB", "-n 1k -p 1%", "memory cap", 3),
+        ("-n 1k -p 1% -m 2kB", "-n 2k -p 1%", "memory cap", 2),
+    ],
+)
+def test_a_refused_merge_names_the_limit_that_it_met(ours, theirs, limit, status):
+    output(f"create a.bsf {ours} -", lines(range(900)))
+    output(f"create b.bsf {theirs} -", lines(range(900, 1800)))
+    said = run("merge out.bsf a.bsf b.bsf", status=status).stderr.decode()
+    assert limit in said and "64 stages" not in said and "add the keys" in said
+    assert ("--overfill" in said) == (status == 3)
+    run("merge --overfill out.bsf a.bsf b.bsf", status=0 if status == 3 else 2)
+
+
+def test_an_estimated_count_is_marked():
+    output("create a.bsf -", lines(range(10_000)))
+    output("create b.bsf -n 30k -", lines(range(5000, 15_000)))
+    assert not info("a.bsf")["count_estimated"] and b"estimated" not in output("info a.bsf")
+    output("merge s.bsf a.bsf b.bsf")
+    assert info("s.bsf")["count_estimated"] and b" (estimated)\n" in output("info s.bsf")
+    refused("add s.bsf --stats -k 1", "an estimated", status=0)
