@@ -138,6 +138,7 @@ static void add_in_relay(const struct adding *adding, struct batch *batch) {
 
 static void add_keys(void *context, struct batch *batch) {
     struct adding *adding = context;
+    warn_of_keys(&adding->cautions, batch, adding->target.name, adding->before.keys);
     /* The rest need each batch's outcome before the next may start. */
     if (adding->relay && adding->limit == UINT64_MAX && !adding->new_values &&
         !adding->watches_for_overfill) {
@@ -166,7 +167,8 @@ static void add_keys(void *context, struct batch *batch) {
 
 struct job adding_job(struct adding *adding, struct target target,
                       const struct arguments *arguments) {
-    *adding = (struct adding){target, describe_target(target), arguments->limit, NULL, NULL, false};
+    *adding = (struct adding){
+        .target = target, .before = describe_target(target), .limit = arguments->limit};
     adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !adding->before.is_overfilled &&
                                    adding->before.structure != BITSIFT_BITMAP;
     return (struct job){.context = adding,

@@ -3,6 +3,7 @@
 #define ADDING_H
 
 #include "arguments.h"
+#include "cautions.h"
 #include "pipeline.h"
 #include "target.h"
 
@@ -13,6 +14,7 @@ struct adding {
     bitsift_set *new_values; /* unless NULL, gets each key that is new */
     bitsift_relay *relay;    /* during run_adding, unless the set is in a server */
     bool watches_for_overfill;
+    struct cautions cautions;
 };
 
 struct job adding_job(struct adding *adding, struct target target,

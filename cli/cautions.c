@@ -1,6 +1,8 @@
 #include "cautions.h"
 
+#include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Plans the filter's first stage again, as only a plan has the expected loss. */
 static struct phrase loss_phrase(const bitsift_info *info) {
@@ -35,4 +37,35 @@ void warn_of_loose_rate(struct target target, const struct arguments *arguments)
             target.name ? target.name : "", target.name ? ": " : "", rate.text,
             loss_phrase(&info).text, GIVEN(arguments, BITS) ? "--quiet" : "-p ",
             GIVEN(arguments, BITS) ? "" : rate.text);
+}
+
+static bool is_first_of_its_kind(struct cautions *cautions, const char *caution) {
+    for (size_t i = 0; i < cautions->count; i++)
+        if (cautions->given[i] == caution)
+            return false;
+    if (cautions->count == sizeof cautions->given / sizeof *cautions->given)
+        return false;
+    cautions->given[cautions->count++] = caution;
+    return true;
+}
+
+void warn_of_keys(struct cautions *cautions, const struct batch *batch, const char *set_name,
+                  bitsift_key_kind kind) {
+    if (kind != BITSIFT_KEYS_DOMAIN)
+        return;
+    /* Asking about every key would cost a fifth of the run. One that ends in a letter can only be
+     * in doubt as an address, or for what stands before its comment. */
+    bool has_comments = memchr(batch->text, '#', batch->text_size);
+    bool has_addresses = memchr(batch->text, '@', batch->text_size);
+    for (size_t i = 0; i < batch->count; i++) {
+        bitsift_key key = batch->keys[i];
+        if (!has_comments && (!has_addresses || cautions->has_met_address) && key.size &&
+            isalpha(((const unsigned char *)key.data)[key.size - 1]))
+            continue;
+        cautions->has_met_address |= !has_comments && memchr(key.data, '@', key.size);
+        const char *caution = bitsift_key_caution(kind, key.data, key.size);
+        if (caution && is_first_of_its_kind(cautions, caution))
+            warning("%s: the set holds domains, so %s %s", set_name ? set_name : batch->list_name,
+                    quoted_phrase(key.data, key.size).text, caution);
+    }
 }

@@ -8,4 +8,15 @@
 /* If the set's rate is looser than the default and -p did not say so. */
 void warn_of_loose_rate(struct target target, const struct arguments *arguments);
 
+/* The kinds of bitsift_key_caution that a run has given so far. */
+struct cautions {
+    const char *given[8];
+    size_t count;
+    bool has_met_address;
+};
+
+/* For keys that are about to be added or allowed. Gives each kind once. */
+void warn_of_keys(struct cautions *cautions, const struct batch *batch, const char *set_name,
+                  bitsift_key_kind kind);
+
 #endif

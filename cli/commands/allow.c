@@ -3,29 +3,19 @@
 #include "adding.h"
 
 #include <stdio.h>
-#include <string.h>
 
 struct editing {
     struct target target;
     bitsift_info before;
-    bool removes, watches_for_addresses;
+    bool removes;
+    struct cautions cautions;
 };
-
-static void warn_of_an_address(struct editing *editing, const struct batch *batch) {
-    for (size_t i = 0; i < batch->count && editing->watches_for_addresses; i++) {
-        bitsift_key key = batch->keys[i];
-        if (memchr(key.data, '@', key.size)) {
-            warning("%s: the set holds domains, so %s stands for its whole domain",
-                    editing->target.name, quoted_phrase(key.data, key.size).text);
-            editing->watches_for_addresses = false;
-        }
-    }
-}
 
 static void edit_keys(void *context, struct batch *batch) {
     struct editing *editing = context;
-    warn_of_an_address(editing, batch);
     struct target target = editing->target;
+    if (!editing->removes)
+        warn_of_keys(&editing->cautions, batch, target.name, editing->before.keys);
     if (target.remote) {
         run_on_server(batch, 0, batch->count, editing->removes ? REMOTE_UNALLOW : REMOTE_ALLOW,
                       target, editing->before);
@@ -43,8 +33,8 @@ static void edit_keys(void *context, struct batch *batch) {
 int edit_allowlist(struct target target, const struct arguments *arguments,
                    const struct lists *lists) {
     bool removes = GIVEN(arguments, REMOVE);
-    struct editing editing = {target, describe_target(target), removes, false};
-    editing.watches_for_addresses = !removes && editing.before.keys == BITSIFT_KEYS_DOMAIN;
+    struct editing editing = {
+        .target = target, .before = describe_target(target), .removes = removes};
     struct job job = {.context = &editing,
                       .apply = edit_keys,
                       .threads = 1,

@@ -76,3 +76,18 @@ def test_a_roaring_file_is_not_taken_for_a_bitset_in_silence(start, bitmap):
     assert "Roaring" in warning_of("import --from bitset - b.bsf", data)
     assert info("b.bsf")["count"] == int.from_bytes(data, "little").bit_count()
     output("import --from bitset - c.bsf", b"\xff" * 8 + data)
+
+
+@pytest.mark.parametrize("note", ["", " # a note"])
+@pytest.mark.parametrize(
+    "verb", ["add s.bsf", "allow s.bsf", "dedup -s s.bsf", "dedup", "create new.bsf"]
+)
+def test_each_kind_of_doubtful_domain_is_named_once(verb, note):
+    output("create s.bsf --keys domain")
+    plain = [f"host{number}.example" for number in range(20_000)]
+    doubtful = ["al@a.example", "bo@b.example", *plain, f"10.1{note}", "10.2", "cy@c.example"]
+    write("list", lines([*plain, "203.0.113.7", *doubtful]))
+    first, second = run(f"{verb} --keys domain list").stderr.decode().splitlines()
+    assert "'al@a.example' stands for its whole domain" in first
+    assert f"'10.1{note}' matches only itself" in second
+    output("allow s.bsf --remove list")
