@@ -4,9 +4,12 @@
 #include "output.h"
 #include "sets.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 struct source {
     FILE *file;
@@ -145,10 +148,31 @@ static void export_to_stream(const bitsift_set *set, const char *path, exporter 
     require_success(status, path);
 }
 
+/* The library takes a link that leads nowhere for a disk that is not mounted, and refuses it. An
+ * export makes the file that the link names, as a shell's redirection would. */
+static const char *follow_dangling_link(const char *path, char followed[PATH_MAX]) {
+    if (access(path, F_OK) == 0 || errno != ENOENT ||
+        snprintf(followed, PATH_MAX, "%s", path) >= PATH_MAX)
+        return path;
+    char target[PATH_MAX];
+    for (ssize_t size; (size = readlink(followed, target, sizeof target)) > 0;) {
+        char *slash = strrchr(followed, '/'),
+             *name = slash && target[0] != '/' ? slash + 1 : followed;
+        if (size >= followed + PATH_MAX - name)
+            return path;
+        memcpy(name, target, (size_t)size);
+        name[size] = '\0';
+    }
+    return followed;
+}
+
 static void export_to_file(const bitsift_set *set, const char *path, exporter *write_set,
                            const struct arguments *arguments) {
-    uint32_t flags = GIVEN(arguments, FORCE) ? BITSIFT_REPLACE : 0;
-    bitsift_status status = bitsift_export_file(set, path, flags, write_set);
+    char followed[PATH_MAX];
+    bitsift_status status = GIVEN(arguments, FORCE)
+                                ? bitsift_export_file(set, follow_dangling_link(path, followed),
+                                                      BITSIFT_REPLACE, write_set)
+                                : bitsift_export_file(set, path, 0, write_set);
     if (status == BITSIFT_ERROR_EXISTS && holds_a_set(path))
         die("%s: already exists and is a bitsift set, which export does not write; name another "
             "file",

@@ -27,7 +27,9 @@ def test_force_is_advised_for_a_set_even_if_damaged_and_for_an_empty_file():
         refused(f"create {name}", "--force")
 
 
-@pytest.mark.parametrize("writer", ["add s.bsf list", "dedup -s s.bsf list", "create --force s.bsf"])
+@pytest.mark.parametrize(
+    "writer", ["add s.bsf list", "dedup -s s.bsf list", "create --force s.bsf"]
+)
 def test_a_set_that_is_mounted_alone_names_the_cure(writer):
     output("create s.bsf -n 100k -", b"old\n")
     write("list", lines(range(50_000)))
@@ -67,3 +69,12 @@ def test_an_export_goes_into_a_device_or_a_descriptor_and_spares_a_set():
         assert out.read() == b"\x01"
     output("create other.bsf")
     assert b"--force" not in run("export --to bitset s.bsf other.bsf", status=2).stderr
+
+
+def test_a_forced_export_makes_the_file_that_a_link_names():
+    output("create s.bsf --bitmap -", b"0\n")
+    os.mkdir("folder")
+    os.symlink("folder/second", "first")
+    os.symlink("new", "folder/second")
+    output("export --force --to bitset s.bsf first")
+    assert read("folder/new") == b"\x01" and os.path.islink("first")
