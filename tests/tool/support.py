@@ -9,6 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BITSIFT_BUILD", ROOT / "build")).resolve()
 TOOL = str(BUILD / "bitsift")
@@ -26,6 +28,14 @@ ODD_SENDERS = [
 
 def command(arguments):
     return [TOOL, *shlex.split(arguments)]
+
+
+def after_mounting(script, arguments):
+    """The command, in a mount namespace of its own that the shell script has set up."""
+    prefix = ["unshare", "-m", "sh", "-c", f'{script} && exec "$@"', "sh"]
+    if subprocess.run([*prefix, "true"], capture_output=True).returncode:
+        pytest.skip("cannot mount here")
+    return [*prefix, *command(arguments)]
 
 
 def run(arguments, data=b"", status=0, **options):

@@ -9,6 +9,7 @@ import time
 import pytest
 from support import (
     PATIENCE,
+    after_mounting,
     ask,
     command,
     lines,
@@ -271,6 +272,23 @@ def test_stats():
 
 
 def test_a_closed_output_is_an_error_and_does_not_land_in_the_state():
+    output("create s.bsf")
     closing = ["sh", "-c", '"$@" >&-', "sh", *command("dedup -s s.bsf")]
     assert subprocess.run(closing, input=b"a\n", capture_output=True).returncode == 2
     assert output("verify s.bsf") == b"s.bsf: OK\n"
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="one core gives one thread anyway")
+def test_threads_follow_the_limit_of_a_container():
+    def threads(options):
+        launch = after_mounting("mount --bind limits /sys/fs/cgroup", f"dedup {options}")
+        with subprocess.Popen(
+            launch, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        ) as process:
+            assert ask(process, b"a\n") == b"a\n"
+            return len(os.listdir(f"/proc/{process.pid}/task"))
+
+    for folder in ["limits", "limits/cpu", "limits/cpu,cpuacct"]:
+        os.mkdir(folder)
+        write(f"{folder}/cpu.max", b"100000 100000\n")
+    assert threads("") == threads("-j 1")

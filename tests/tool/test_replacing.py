@@ -5,7 +5,7 @@ import resource
 import subprocess
 
 import pytest
-from support import command, info, lines, output, read, refused, run, write
+from support import after_mounting, info, lines, output, read, refused, run, write
 
 WRITERS = ["create {} list", "merge {} s.bsf", "import --from bitset list {}", "copy s.bsf {}"]
 
@@ -33,10 +33,8 @@ def test_force_is_advised_for_a_set_even_if_damaged_and_for_an_empty_file():
 def test_a_set_that_is_mounted_alone_names_the_cure(writer):
     output("create s.bsf -n 100k -", b"old\n")
     write("list", lines(range(50_000)))
-    mounted = ["unshare", "-m", "sh", "-c", 'mount --bind s.bsf s.bsf && exec "$@"', "sh"]
-    if subprocess.run([*mounted, "true"], capture_output=True).returncode:
-        pytest.skip("cannot mount here")
-    result = subprocess.run([*mounted, *command(writer)], capture_output=True)
+    mounted = after_mounting("mount --bind s.bsf s.bsf", writer)
+    result = subprocess.run(mounted, capture_output=True)
     assert result.returncode == 2 and b"mount its directory" in result.stderr
     assert info("s.bsf")["count"] == 1
 

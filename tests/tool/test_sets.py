@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from support import (
     PATIENCE,
+    ROOT,
     ask,
     command,
     info,
@@ -320,3 +321,11 @@ def test_an_estimated_count_is_marked():
     output("merge s.bsf a.bsf b.bsf")
     assert info("s.bsf")["count_estimated"] and b" (estimated)\n" in output("info s.bsf")
     refused("add s.bsf --stats -k 1", "an estimated", status=0)
+
+
+def test_info_says_which_stages_an_older_release_made():
+    old = ROOT / "tests/golden/text-grown.bsf"
+    assert info(old)["old_stages"] == 3
+    assert b"made by 0.1: 3 stages" in output(f"info {old}")
+    output("create s.bsf")
+    assert info("s.bsf")["old_stages"] == 0 and b"made by" not in output("info s.bsf")
