@@ -1,6 +1,7 @@
 #include "reader.h"
 
 #include "csv.h"
+#include "records.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,10 @@ enum {
      * need larger ones, or they lose a tenth in waiting for each other. */
     LONE_BATCH_BYTES = 128 << 10,
     SHARED_BATCH_BYTES = 512 << 10,
+    /* A line takes 33 bytes in a batch however short it is, so a run of empty ones goes in small
+     * batches. The end of each batch is the sample for the next. */
+    DENSE_BATCH_BYTES = 32 << 10,
+    SAMPLE_BYTES = 64,
     PIPE_BYTES = 1 << 20,
     MAX_LINE_BYTES = 64 << 20,
     SNIFFED_BYTES = 4096,
@@ -62,7 +67,7 @@ void close_reader(struct reader *reader) {
 static bool open_list(struct reader *reader, const char *path) {
     struct stat status;
     reader->name = list_name(path);
-    reader->has_begun = reader->has_mark = false;
+    reader->has_begun = reader->has_mark = reader->is_dense = false;
     reader->offset = 0;
     /* O_NONBLOCK moves the wait for a FIFO's writer into poll, where a stop can end it. */
     reader->fd = is_standard_stream(path) ? dup(STDIN_FILENO)
@@ -80,6 +85,8 @@ static bool open_list(struct reader *reader, const char *path) {
 
 /* A list's first batch decides what kind of list it is, which must not depend on the threads. */
 static size_t batch_bytes(const struct reader *reader) {
+    if (reader->is_dense)
+        return DENSE_BATCH_BYTES;
     return reader->is_shared && reader->has_begun ? SHARED_BATCH_BYTES : LONE_BATCH_BYTES;
 }
 
@@ -200,7 +207,7 @@ static size_t whole_values(const struct reader *reader, const struct batch *batc
     bool is_in_header = format->has_header && !reader->has_begun;
     if (is_in_header || text->size < batch_bytes(reader))
         return 0;
-    size_t searched = fresh >= batch_bytes(reader) ? fresh : 0;
+    size_t searched = fresh >= SHARED_BATCH_BYTES ? fresh : 0;
     const char *last = memrchr(text->bytes + searched, format->separator, text->size - searched);
     return last && !ends_lines_with_cr(reader, batch) ? (size_t)(last + 1 - text->bytes) : 0;
 }
@@ -319,6 +326,12 @@ static void give_typed_keys(struct reader *reader, struct batch *batch) {
     batch->starts_list = reader->has_ended = true;
 }
 
+static bool ends_densely(const struct batch *batch, char terminator) {
+    return batch->text_size >= SAMPLE_BYTES &&
+           count_byte(batch->text + batch->text_size - SAMPLE_BYTES, SAMPLE_BYTES, terminator) >
+               SAMPLE_BYTES / 2;
+}
+
 bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds) {
     const struct lists *lists = reader->lists;
     batch->input.size = batch->count = 0;
@@ -346,6 +359,7 @@ bool read_batch(struct reader *reader, struct batch *batch, double pause_seconds
     batch->starts_list = !reader->has_begun && batch->input.size;
     batch->starts_with_mark = batch->starts_list && reader->has_mark;
     batch->bytes_read = reader->bytes_read;
+    reader->is_dense = ends_densely(batch, lists->format.terminator);
     reader->has_begun |= batch->starts_list;
     reader->has_ended = progress == GOT_STOP || batch->failure.exit_status;
     if (progress == GOT_END)

@@ -16,7 +16,7 @@ struct reader {
     int fd;
     struct gunzip *gunzip; /* or NULL */
     struct window *window; /* or NULL */
-    bool is_live, has_begun, has_mark;
+    bool is_live, has_begun, has_mark, is_dense;
     uint64_t offset;       /* in its text */
     uint64_t bytes_read;   /* of all lists, as they are stored */
     struct buffer partial; /* the start of a record whose end is still to come */

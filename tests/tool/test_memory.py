@@ -20,7 +20,7 @@ LONG = 8 << 20
 
 def peak_memory(options, source, data):
     write(source, gzip.compress(data, 1) if source.endswith(".gz") else data)
-    launch = [sys.executable, "-c", LAUNCHER, *command(f"dedup -j 1 -n 10 {options} {source}")]
+    launch = [sys.executable, "-c", LAUNCHER, *command(f"dedup -n 10 {options} {source}")]
     return int(subprocess.check_output(launch, input=data if source == "-" else b""))
 
 
@@ -36,6 +36,12 @@ def peak_memory(options, source, data):
 )
 def test_short_lines_after_a_long_one_take_little_more(source, options, piece, quote, short):
     long = quote + piece * (LONG // 4) + quote + b"\n"
+    options += " -j 1"
     alone = peak_memory(options, source, long)
     assert peak_memory(options, source, long + short * (LONG // len(short))) < 1.5 * alone
     assert read("out") == long + short.rstrip(b",\n") + b"\n"
+
+
+def test_empty_lines_take_little_on_many_threads():
+    ordinary = peak_memory("-j 8", "list", (b"x" * 63 + b"\n") * (LONG // 64))
+    assert peak_memory("-j 8", "list", b"\n" * LONG) < 2 * ordinary
