@@ -21,7 +21,7 @@ PyObject *bitmap_discard(PyObject *self, PyObject *arguments) {
     if (!bitmap)
         return NULL;
     bitsift_bitmap_clear(bitmap, value);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 PyObject *bitmap_edit_range(PyObject *self, PyObject *arguments) {

@@ -36,7 +36,7 @@ static PyObject *guard_close(PyObject *object, PyObject *unused) {
     if (self->owner)
         self->owner->guards--;
     Py_CLEAR(self->owner);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static void guard_dealloc(PyObject *self) {
@@ -103,7 +103,7 @@ static PyObject *guard_forget(PyObject *self, PyObject *unused) {
     if (!guard)
         return NULL;
     bitsift_guard_forget(guard);
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *guard_counts(PyObject *self, PyObject *unused) {

@@ -3,9 +3,16 @@
 #ifndef NATIVE_H
 #define NATIVE_H
 
+/* A wheel built on any Python must run on 3.11, and two things in later headers do not. From 3.13,
+ * a '#' in a format needs the newer interpreter, so none is used. In 3.12, these macros return
+ * their object without a reference, which only that version and later can spare. */
 #define Py_LIMITED_API 0x030b0000
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+#undef Py_RETURN_RICHCOMPARE
 
 #include "bitsift.h"
 

@@ -93,7 +93,7 @@ static PyObject *set_close(PyObject *object, PyObject *unused) {
         return PyErr_Format(PyExc_ValueError, "a Guard still uses the set; close that first");
     bitsift_free(self->set);
     self->set = NULL;
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *set_clear(PyObject *self, PyObject *unused) {

@@ -94,14 +94,13 @@ PyObject *set_refresh(PyObject *self, PyObject *unused) {
 PyObject *set_load(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
     int format;
-    const char *data;
-    Py_ssize_t size;
+    PyObject *data;
     bitsift_options options;
     bitsift_status status;
-    if (!PyArg_ParseTuple(arguments, "iy#O&", &format, &data, &size, read_options, &options) ||
+    if (!PyArg_ParseTuple(arguments, "iSO&", &format, &data, read_options, &options) ||
         !is_unmade(self))
         return NULL;
-    bitsift_key unread = {data, (size_t)size};
+    bitsift_key unread = {PyBytes_AsString(data), (size_t)PyBytes_Size(data)};
     bitsift_stream stream = bitsift_memory_stream(&unread);
     WITHOUT_GIL(self, NULL,
                 status = (format == GUAVA    ? bitsift_import_guava
