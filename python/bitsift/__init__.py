@@ -2,15 +2,17 @@
 
 from ._bitmap import Bitmap
 from ._bloom import BloomFilter
-from ._errors import DamagedError, FullError
+from ._errors import BitsiftWarning, DamagedError, ForkedError, FullError
 from ._guard import Guard, GuardCounts
 from ._native import version as __version__
 from ._sets import Info
 
 __all__ = [
     "Bitmap",
+    "BitsiftWarning",
     "BloomFilter",
     "DamagedError",
+    "ForkedError",
     "FullError",
     "Guard",
     "GuardCounts",

@@ -3,11 +3,23 @@
 from collections.abc import Iterable, Iterator
 from typing import Self
 
+from ._errors import warn
 from ._native import STRUCTURES
 from ._options import Format, Operation, Options, whole
 from ._sets import BaseSet, Info, Key, Mode, Path
 
 _BITMAP = Options(structure=STRUCTURES.index("bitmap"))
+
+
+def _looks_like_roaring(data: bytes) -> bool:
+    """By its cookie. In a 64-bit file that follows a count and a key, of 12 bytes or Java's 9."""
+
+    def has_cookie(at: int) -> bool:
+        return len(data) >= at + 8 and data.startswith((b"\x3a\x30\0\0", b"\x3b\x30"), at)
+
+    return (
+        has_cookie(0) or (has_cookie(12) and not any(data[4:8])) or (has_cookie(9) and data[0] <= 1)
+    )
 
 
 class Bitmap(BaseSet):
@@ -27,6 +39,9 @@ class Bitmap(BaseSet):
     @classmethod
     def from_bitset(cls, data: bytes) -> Self:
         """From the bytes of java.util.BitSet.toByteArray."""
+        data = bytes(data)
+        if _looks_like_roaring(data):
+            warn("the data looks like a Roaring bitmap; read as a BitSet, it gives other values")
         return cls._loaded(Format.BITSET, data, _BITMAP)
 
     def to_bitset(self) -> bytes:

@@ -2,8 +2,21 @@
 
 from typing import Self
 
+from ._errors import warn
 from ._native import FUNNELS, KEY_KINDS
-from ._options import LAYOUTS, Flag, Format, Funnel, KeyKind, Layout, Options, choice, rate, whole
+from ._options import (
+    DEFAULT_ERROR_RATE,
+    LAYOUTS,
+    Flag,
+    Format,
+    Funnel,
+    KeyKind,
+    Layout,
+    Options,
+    choice,
+    rate,
+    whole,
+)
 from ._sets import BaseSet, Info, Key, Mode, Path
 
 
@@ -46,6 +59,13 @@ class BloomFilter(BaseSet):
             flags=(0 if grow else Flag.NO_GROW) | (Flag.OVERFILL if overfill else 0),
         )
         self._create(options)
+        if capacity and max_bytes and not error_rate and self.info.error_rate > DEFAULT_ERROR_RATE:
+            loose = self.info.error_rate
+            warn(
+                f"{options.capacity} keys in {options.max_bytes} bytes give an error rate of "
+                f"{loose:.2g}, so up to {loose * capacity:.2g} of them will be taken for repeats; "
+                "raise max_bytes, or give the error_rate that you accept"
+            )
 
     @classmethod
     def open(

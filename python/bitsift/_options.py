@@ -11,6 +11,8 @@ KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int"]
 Layout: TypeAlias = Literal["blocked", "classic"]
 Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 
+DEFAULT_ERROR_RATE = 1e-9
+LEAST_ERROR_RATE = 1e-24
 LAYOUTS = STRUCTURES[: STRUCTURES.index("bitmap")]
 
 
@@ -63,6 +65,6 @@ def whole(name: str, value: float | None, least: int = 1, end: int = 2**64) -> i
 
 
 def rate(value: float | None) -> float:
-    if value is not None and not 1e-24 <= value < 1:
-        raise ValueError(f"error_rate must be from 1e-24 to below 1, not {value!r}")
+    if value is not None and not LEAST_ERROR_RATE <= value < 1:
+        raise ValueError(f"error_rate must be from {LEAST_ERROR_RATE} to below 1, not {value!r}")
     return value or 0

@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import ClassVar, Literal, Self, SupportsIndex, TypeAlias
 
 from . import _native
-from ._errors import DamagedError
+from ._errors import DamagedError, ForkedError, warn
 from ._options import Flag, Format, Options, choice
 
 Key: TypeAlias = str | bytes | bytearray | memoryview | SupportsIndex
@@ -27,11 +27,14 @@ class Info:
     allowed: int
     stages: int
     overfilled: bool
+    count_estimated: bool = False
+    old_stages: int = 0
 
 
 class BaseSet(_native.Set):
     _structures: ClassVar[Sequence[str]]
     _commits_on_exit = False
+    _cautions: frozenset[str] = frozenset()
 
     @classmethod
     def _opened(cls, path: Path, mode: Mode, wait: bool, shared: bool, options: Options) -> Self:
@@ -90,6 +93,12 @@ class BaseSet(_native.Set):
         self._run_batch(keys, False, answers)
         return answers
 
+    def _caution(self, key: str, phrase: str) -> None:
+        """The extension calls this for each doubtful key. A list may have millions of them."""
+        if phrase not in self._cautions:
+            warn(f"the set holds domains, so {key!r:.200} {phrase}")
+            self._cautions |= {phrase}
+
     def __len__(self) -> int:
         return self._describe()[2]
 
@@ -101,6 +110,8 @@ class BaseSet(_native.Set):
             return f"<{type(self).__name__} of {self._summary(self.info)}>"
         except ValueError:
             return f"<closed {type(self).__name__}>"
+        except ForkedError:
+            return f"<{type(self).__name__} lost to a fork>"
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -114,9 +125,12 @@ class BaseSet(_native.Set):
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        """Commits, unless the block raised: its work on the keys may not have been done."""
+        """Commits, unless the block raised: its work on the keys may not have been done.
+
+        A forked child that changed nothing has nothing to lose, so it leaves without an error.
+        """
         try:
-            if kind is None and self._commits_on_exit:
+            if kind is None and self._commits_on_exit and not self._is_only_inherited():
                 self.commit()
         finally:
             self.close()

@@ -48,11 +48,12 @@ static void raise_at(const struct batch *batch, size_t index, bitsift_status sta
 static bool flush(struct batch *batch) {
     if (batch->count == 0)
         return true;
-    bitsift_set *set = idle_set(batch->self);
+    bitsift_set *set = take_turn(batch->self, NULL) ? batch->self->set : NULL;
     bitsift_status status = BITSIFT_OK;
     size_t done = 0;
     if (set)
-        WITHOUT_GIL(batch->self, NULL, status = run_block(set, batch, &done));
+        WITHOUT_GIL(batch->self, batch->adds ? CHANGES : READS, NULL,
+                    status = run_block(set, batch, &done));
     if (status < 0)
         raise_at(batch, done, status);
     bool is_sound = set && status == BITSIFT_OK && (!batch->answers || keep_answers(batch));
@@ -65,7 +66,7 @@ static bool flush(struct batch *batch) {
 /* Takes over the reference to the item. */
 static bool gather(struct batch *batch, PyObject *item) {
     struct key key;
-    bool is_sound = read_key(item, false, &key);
+    bool is_sound = read_key(item, false, &key) && (!batch->adds || screen_key(batch->self, &key));
     if (is_sound &&
         (batch->count == BLOCK_KEYS || (batch->count && key.is_int != batch->holds_ints)))
         is_sound = flush(batch);

@@ -7,6 +7,8 @@ static bitsift_bitmap *idle_bitmap(PyObject *object, bool will_change) {
     bitsift_set *set = idle_set(self);
     if (!set)
         return NULL;
+    if (will_change)
+        note_change(self);
     if (bitsift_bitmap_of(set) && !(will_change && self->is_read_only))
         return bitsift_bitmap_of(set);
     raise_status(bitsift_bitmap_of(set) ? BITSIFT_ERROR_READ_ONLY : BITSIFT_ERROR_UNSUPPORTED,
@@ -40,7 +42,7 @@ PyObject *bitmap_combine(PyObject *self, PyObject *arguments) {
     int operation, keeps;
     PyObject *other;
     if (!PyArg_ParseTuple(arguments, "iO!p", &operation, set_type, &other, &keeps) ||
-        !idle_pair((Set *)self, (Set *)other))
+        !take_turn((Set *)self, (Set *)other))
         return NULL;
     bitsift_bitmap *ours = idle_bitmap(self, keeps),
                    *theirs = ours ? idle_bitmap(other, false) : NULL;
@@ -49,11 +51,11 @@ PyObject *bitmap_combine(PyObject *self, PyObject *arguments) {
     uint64_t count = 0;
     bitsift_status status = BITSIFT_OK;
     if (keeps)
-        WITHOUT_GIL((Set *)self, (Set *)other,
+        WITHOUT_GIL((Set *)self, CHANGES, (Set *)other,
                     status =
                         bitsift_bitmap_combine(ours, (bitsift_operation)operation, theirs, &count));
     else
-        WITHOUT_GIL((Set *)self, (Set *)other,
+        WITHOUT_GIL((Set *)self, READS, (Set *)other,
                     count =
                         bitsift_bitmap_combined_count(ours, (bitsift_operation)operation, theirs));
     return status < 0 ? raise_status(status, NULL) : PyLong_FromUnsignedLong(count);

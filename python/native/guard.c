@@ -46,13 +46,18 @@ static void guard_dealloc(PyObject *self) {
     Py_DECREF(type);
 }
 
-/* NULL with an exception. */
-static bitsift_guard *idle_guard(Guard *self) {
-    PyObject *owner =
-        Py_XNewRef((PyObject *)self->owner); /* another thread may close it meanwhile */
-    if (owner)
-        wait_while_busy((Set *)owner);
-    Py_XDECREF(owner);
+/* For a call that is about to add a key, give that. NULL with an exception. */
+static bitsift_guard *idle_guard(Guard *self, const struct key *added) {
+    Set *owner = self->owner;
+    if (owner) {
+        Py_INCREF((PyObject *)owner); /* another thread may close the guard meanwhile */
+        bool is_idle = (!added || screen_key(owner, added)) && idle_set(owner);
+        if (added)
+            note_change(owner);
+        Py_DECREF((PyObject *)owner);
+        if (!is_idle)
+            return NULL;
+    }
     if (!self->guard)
         PyErr_SetString(PyExc_ValueError, "the guard is closed");
     return self->guard;
@@ -75,7 +80,7 @@ static PyObject *guard_get(PyObject *object, PyObject *arguments) {
     struct key key;
     if (!PyArg_ParseTuple(arguments, "OO", &loading.key, &loading.load))
         return NULL;
-    if (read_key(loading.key, true, &key) && idle_guard(self)) {
+    if (read_key(loading.key, true, &key) && idle_guard(self, NULL)) {
         self->loads++;
         bitsift_status status =
             bitsift_guard_get(self->guard, key.bytes.data, key.bytes.size, call_loader, &loading);
@@ -89,7 +94,7 @@ static PyObject *guard_get(PyObject *object, PyObject *arguments) {
 
 static PyObject *guard_add(PyObject *self, PyObject *object) {
     struct key key;
-    bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Guard *)self) : NULL;
+    bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Guard *)self, &key) : NULL;
     PyObject *result =
         guard ? none_or_error(bitsift_guard_add(guard, key.bytes.data, key.bytes.size), object)
               : NULL;
@@ -99,7 +104,7 @@ static PyObject *guard_add(PyObject *self, PyObject *object) {
 
 static PyObject *guard_forget(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_guard *guard = idle_guard((Guard *)self);
+    bitsift_guard *guard = idle_guard((Guard *)self, NULL);
     if (!guard)
         return NULL;
     bitsift_guard_forget(guard);
@@ -108,7 +113,7 @@ static PyObject *guard_forget(PyObject *self, PyObject *unused) {
 
 static PyObject *guard_counts(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_guard *guard = idle_guard((Guard *)self);
+    bitsift_guard *guard = idle_guard((Guard *)self, NULL);
     if (!guard)
         return NULL;
     bitsift_guard_counts counts = bitsift_guard_describe(guard);

@@ -56,9 +56,23 @@ bool read_key(PyObject *object, bool wants_bytes, struct key *key) {
     return read_rare_key(object, wants_bytes, key);
 }
 
+bool caution(Set *self, const struct key *key) {
+    const char *phrase = bitsift_key_caution(BITSIFT_KEYS_DOMAIN, key->bytes.data, key->bytes.size);
+    if (!phrase)
+        return true;
+    PyObject *text = PyUnicode_DecodeUTF8(key->bytes.data, (Py_ssize_t)key->bytes.size, "replace");
+    PyObject *result =
+        text ? PyObject_CallMethod((PyObject *)self, "_caution", "Os", text, phrase) : NULL;
+    Py_XDECREF(text);
+    Py_XDECREF(result);
+    return result != NULL;
+}
+
 PyObject *set_add(PyObject *self, PyObject *object) {
     struct key key;
-    bitsift_set *set = read_key(object, false, &key) ? idle_set((Set *)self) : NULL;
+    bool is_sound = read_key(object, false, &key) && screen_key((Set *)self, &key);
+    bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
+    note_change((Set *)self);
     PyObject *is_new =
         !set ? NULL
              : bool_or_error(key.is_int ? bitsift_add_int(set, key.value)
@@ -86,7 +100,9 @@ PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
     struct key key;
     if (!PyArg_ParseTuple(arguments, "Op", &object, &allows))
         return NULL;
-    bitsift_set *set = read_key(object, true, &key) ? idle_set((Set *)self) : NULL;
+    bool is_sound = read_key(object, true, &key) && (!allows || screen_key((Set *)self, &key));
+    bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
+    note_change((Set *)self);
     PyObject *changed = !set ? NULL
                              : bool_or_error((allows ? bitsift_allow : bitsift_unallow)(
                                                  set, key.bytes.data, key.bytes.size),

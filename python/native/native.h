@@ -16,42 +16,72 @@
 
 #include "bitsift.h"
 
+enum access { READS, CHANGES };
+
 /* The GIL guards the set, so that one key costs no lock. A call that lets go of the GIL marks the
  * set as busy, and every other call first waits for that to end. */
 typedef struct {
     PyObject ob_base;
-    bitsift_set *set; /* NULL until it is made, and once it is closed */
-    bool is_busy, is_read_only;
+    bitsift_set *set; /* NULL until it is made, and once it is closed or lost */
+    bool is_busy, is_read_only, holds_domains;
+    bool is_lost;       /* to a fork in the middle of a change */
+    enum access access; /* of the work that keeps it busy */
     Py_ssize_t guards;
-    PyThread_type_lock lock; /* held while busy */
+    struct waiter *waiters;
+    unsigned long turn_depth;   /* the fork_depth of the threads that work or wait */
+    unsigned long change_depth; /* that of the last process to open or change it */
 } Set;
 
 extern PyTypeObject *set_type;
 
-void wait_while_busy(Set *self);
+/* ---- turns.c ---- */
 
-/* The set, usable until Python code next runs; or NULL, with an exception. */
-static inline bitsift_set *idle_set(Set *self) {
-    if (self->is_busy)
-        wait_while_busy(self);
-    if (!self->set)
-        PyErr_SetString(PyExc_ValueError, "the set is closed");
-    return self->set;
+/* How many forks lie between this process and the one that loaded the module. */
+extern unsigned long fork_depth;
+
+/* False with an exception. */
+bool watch_forks(void);
+/* Drops the work and the waiters of threads that a fork left behind. */
+void forget_other_processes(Set *self);
+
+static inline void note_change(Set *self) {
+    self->change_depth = fork_depth;
 }
 
-/* Around work without the GIL, on one or two idle sets. They keep errno. */
-PyThreadState *begin_work(Set *self, Set *other);
+/* What these wait for holds until Python code next runs. Each is false or NULL with an exception,
+ * and `other` may be NULL. */
+
+/* Before a call that keeps the GIL. */
+bool wait_while_busy(Set *self);
+/* Before work without the GIL: lets those who already wait go first. */
+bool wait_for_turn(Set *self, Set *other);
+/* The same, for sets that must be open. */
+bool take_turn(Set *self, Set *other);
+
+bitsift_set *raise_unusable(const Set *self);
+
+static inline bitsift_set *idle_set(Set *self) {
+    if (self->is_busy && !wait_while_busy(self))
+        return NULL;
+    return self->set ? self->set : raise_unusable(self);
+}
+
+/* Around work without the GIL, which only reads `other`. They keep errno. */
+PyThreadState *begin_work(Set *self, enum access access, Set *other);
 void end_work(PyThreadState *thread, Set *self, Set *other);
 
-#define WITHOUT_GIL(self, other, work)                                                             \
+#define WITHOUT_GIL(self, access, other, work)                                                     \
     do {                                                                                           \
-        PyThreadState *thread_ = begin_work(self, other);                                          \
+        PyThreadState *thread_ = begin_work(self, access, other);                                  \
         work;                                                                                      \
         end_work(thread_, self, other);                                                            \
     } while (0)
 
+/* ---- set.c ---- */
+
 /* Each raises for an error and returns NULL; `subject` is a key or a path, or NULL. */
 PyObject *raise_status(bitsift_status status, PyObject *subject);
+PyObject *raise_text(bitsift_status status, const char *text, PyObject *subject);
 PyObject *none_or_error(bitsift_status status, PyObject *subject);
 PyObject *bool_or_error(bitsift_status status, PyObject *subject);
 
@@ -67,6 +97,14 @@ struct key {
 /* With `wants_bytes`, an integer becomes its digits. False with an exception. */
 bool read_key(PyObject *object, bool wants_bytes, struct key *key);
 
+/* Before a key is added or allowed: warns if the library doubts it. False with an exception. */
+bool caution(Set *self, const struct key *key);
+
+/* Only domains can be doubtful, and other keys must not pay for a call. */
+static inline bool screen_key(Set *self, const struct key *key) {
+    return !self->holds_domains || key->is_int || caution(self, key);
+}
+
 int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
@@ -79,8 +117,5 @@ method set_create, set_open, set_load, set_dump, set_save, set_commit, set_refre
 method bitmap_discard, bitmap_edit_range, bitmap_combine, bitmap_query, bitmap_list;
 /* guard.c */
 extern PyType_Spec guard_spec;
-
-/* Waits until both are idle at once. False with an exception. */
-bool idle_pair(Set *self, Set *other);
 
 #endif

@@ -5,54 +5,18 @@
 
 PyTypeObject *set_type;
 
-void wait_while_busy(Set *self) {
-    while (self->is_busy) {
-        PyThreadState *thread = PyEval_SaveThread();
-        PyThread_acquire_lock(self->lock, WAIT_LOCK);
-        PyThread_release_lock(self->lock);
-        PyEval_RestoreThread(thread);
-    }
-}
-
-bool idle_pair(Set *self, Set *other) {
-    while (self->is_busy || other->is_busy)
-        wait_while_busy(self->is_busy ? self : other);
-    return idle_set(self) && idle_set(other);
-}
-
-static void mark(Set *self, bool is_busy) {
-    if (is_busy)
-        PyThread_acquire_lock(self->lock, WAIT_LOCK);
-    else
-        PyThread_release_lock(self->lock);
-    self->is_busy = is_busy;
-}
-
-PyThreadState *begin_work(Set *self, Set *other) {
-    mark(self, true);
-    if (other && other != self)
-        mark(other, true);
-    return PyEval_SaveThread();
-}
-
-void end_work(PyThreadState *thread, Set *self, Set *other) {
-    int cause = errno;
-    PyEval_RestoreThread(thread);
-    mark(self, false);
-    if (other && other != self)
-        mark(other, false);
-    errno = cause;
-}
-
-PyObject *raise_status(bitsift_status status, PyObject *subject) {
+PyObject *raise_text(bitsift_status status, const char *text, PyObject *subject) {
     int cause = errno;
     PyObject *errors = PyImport_ImportModule("bitsift._errors");
     if (errors)
-        Py_XDECREF(PyObject_CallMethod(errors, "raise_status", "isiO", status,
-                                       bitsift_status_text(status), cause,
+        Py_XDECREF(PyObject_CallMethod(errors, "raise_status", "isiO", status, text, cause,
                                        subject ? subject : Py_None));
     Py_XDECREF(errors);
     return NULL;
+}
+
+PyObject *raise_status(bitsift_status status, PyObject *subject) {
+    return raise_text(status, bitsift_status_text(status), subject);
 }
 
 PyObject *none_or_error(bitsift_status status, PyObject *subject) {
@@ -67,20 +31,11 @@ PyObject *bool_or_error(bitsift_status status, PyObject *subject) {
     return answer;
 }
 
-static PyObject *set_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
-    Set *self = (Set *)PyType_GenericNew(type, arguments, keywords);
-    if (!self || (self->lock = PyThread_allocate_lock()))
-        return (PyObject *)self;
-    Py_DECREF(self);
-    return PyErr_NoMemory();
-}
-
 static void set_dealloc(PyObject *object) {
     Set *self = (Set *)object;
     PyTypeObject *type = Py_TYPE(object);
+    forget_other_processes(self);
     bitsift_free(self->set);
-    if (self->lock)
-        PyThread_free_lock(self->lock);
     ((freefunc)PyType_GetSlot(type, Py_tp_free))(object);
     Py_DECREF(type);
 }
@@ -88,18 +43,28 @@ static void set_dealloc(PyObject *object) {
 static PyObject *set_close(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
-    wait_while_busy(self);
+    if (!wait_while_busy(self))
+        return NULL;
     if (self->guards)
         return PyErr_Format(PyExc_ValueError, "a Guard still uses the set; close that first");
     bitsift_free(self->set);
     self->set = NULL;
+    self->is_lost = false;
     return Py_NewRef(Py_None);
 }
 
 static PyObject *set_clear(PyObject *self, PyObject *unused) {
     (void)unused;
     bitsift_set *set = idle_set((Set *)self);
-    return set ? none_or_error(bitsift_clear(set), NULL) : NULL;
+    if (!set)
+        return NULL;
+    note_change((Set *)self);
+    return none_or_error(bitsift_clear(set), NULL);
+}
+
+static PyObject *set_is_only_inherited(PyObject *self, PyObject *unused) {
+    (void)unused;
+    return PyBool_FromLong(((Set *)self)->change_depth != fork_depth);
 }
 
 static PyObject *set_describe(PyObject *self, PyObject *unused) {
@@ -109,42 +74,45 @@ static PyObject *set_describe(PyObject *self, PyObject *unused) {
         return NULL;
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(set, &info);
-    return Py_BuildValue("iikkdkkkIN", info.structure, info.keys, info.count, info.capacity,
+    return Py_BuildValue("iikkdkkkINNI", info.structure, info.keys, info.count, info.capacity,
                          info.error_rate, info.bytes, info.seed, info.allowed, info.stages,
-                         PyBool_FromLong(info.is_overfilled));
+                         PyBool_FromLong(info.is_overfilled),
+                         PyBool_FromLong(info.is_count_estimated), info.old_stages);
 }
 
-static PyObject *set_measure(PyObject *self, PyObject *unused) {
+static PyObject *set_measure(PyObject *object, PyObject *unused) {
     (void)unused;
-    bitsift_set *set = idle_set((Set *)self);
-    if (!set)
+    Set *self = (Set *)object;
+    if (!take_turn(self, NULL))
         return NULL;
     double fill, rate;
     bitsift_status status;
-    WITHOUT_GIL((Set *)self, NULL, status = bitsift_measure(set, &fill, &rate));
+    WITHOUT_GIL(self, READS, NULL, status = bitsift_measure(self->set, &fill, &rate));
     return status < 0 ? raise_status(status, NULL) : PyFloat_FromDouble(rate);
 }
 
 static PyObject *set_merge(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object, *other;
     bitsift_status status;
-    if (!PyArg_ParseTuple(arguments, "O!", set_type, &other) || !idle_pair(self, other))
+    if (!PyArg_ParseTuple(arguments, "O!", set_type, &other) || !take_turn(self, other))
         return NULL;
-    WITHOUT_GIL(self, other, status = bitsift_merge(self->set, other->set));
-    return none_or_error(status, NULL);
+    WITHOUT_GIL(self, CHANGES, other, status = bitsift_merge(self->set, other->set));
+    bool is_refused = status == BITSIFT_ERROR_MISMATCH || status == BITSIFT_ERROR_FULL;
+    const char *obstacle = is_refused ? bitsift_merge_obstacle(self->set, other->set) : NULL;
+    return obstacle ? raise_text(status, obstacle, NULL) : none_or_error(status, NULL);
 }
 
-static PyObject *set_copy(PyObject *self, PyObject *unused) {
+static PyObject *set_copy(PyObject *object, PyObject *unused) {
     (void)unused;
-    Set *copy = (Set *)set_new(Py_TYPE(self), NULL, NULL);
-    bitsift_set *set = copy ? idle_set((Set *)self) : NULL;
-    bitsift_status status = BITSIFT_OK;
-    if (set)
-        WITHOUT_GIL((Set *)self, NULL, status = bitsift_copy(set, &copy->set));
-    if (set && status == BITSIFT_OK)
-        return (PyObject *)copy;
-    if (set)
+    Set *self = (Set *)object, *copy = (Set *)PyType_GenericNew(Py_TYPE(object), NULL, NULL);
+    if (copy && take_turn(self, NULL)) {
+        bitsift_status status;
+        WITHOUT_GIL(self, READS, NULL, status = bitsift_copy(self->set, &copy->set));
+        copy->holds_domains = self->holds_domains;
+        if (status == BITSIFT_OK)
+            return (PyObject *)copy;
         raise_status(status, NULL);
+    }
     Py_XDECREF((PyObject *)copy);
     return NULL;
 }
@@ -163,6 +131,7 @@ static PyMethodDef methods[] = {
     {"_dump", set_dump, METH_VARARGS, NULL},
     {"_save", set_save, METH_VARARGS, NULL},
     {"_describe", set_describe, METH_NOARGS, NULL},
+    {"_is_only_inherited", set_is_only_inherited, METH_NOARGS, NULL},
     {"_measure", set_measure, METH_NOARGS, NULL},
     {"_merge", set_merge, METH_VARARGS, NULL},
     {"_run_batch", set_run_batch, METH_VARARGS, NULL},
@@ -177,7 +146,7 @@ static PyMethodDef methods[] = {
 };
 
 static PyType_Slot slots[] = {
-    {Py_tp_new, set_new},
+    {Py_tp_new, PyType_GenericNew},
     {Py_tp_dealloc, set_dealloc},
     {Py_tp_methods, methods},
     {Py_sq_contains, set_contains},
@@ -209,7 +178,7 @@ PyObject *PyInit__native(void) {
     PyObject *module = PyModule_Create(&definition);
     PyObject *guard_type = module ? PyType_FromSpec(&guard_spec) : NULL;
     set_type = guard_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
-    if (!set_type || PyModule_AddType(module, set_type) < 0 ||
+    if (!set_type || !watch_forks() || PyModule_AddType(module, set_type) < 0 ||
         PyModule_AddType(module, (PyTypeObject *)guard_type) < 0 ||
         !add_names(module, "STRUCTURES", bitsift_structure_name) ||
         !add_names(module, "KEY_KINDS", bitsift_key_kind_name) ||

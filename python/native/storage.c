@@ -17,10 +17,23 @@ static int read_options(PyObject *tuple, void *into) {
 
 /* False with an exception. */
 static bool is_unmade(Set *self) {
-    wait_while_busy(self);
+    if (!wait_for_turn(self, NULL))
+        return false;
     if (self->set)
         PyErr_SetString(PyExc_ValueError, "the set is already made");
     return !self->set;
+}
+
+/* After the call that makes the set. False with an exception. */
+static bool was_made(Set *self, bitsift_status status, PyObject *name) {
+    if (status < 0) {
+        raise_status(status, name);
+        return false;
+    }
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(self->set, &info);
+    self->holds_domains = info.keys == BITSIFT_KEYS_DOMAIN;
+    return true;
 }
 
 PyObject *set_create(PyObject *object, PyObject *arguments) {
@@ -28,7 +41,7 @@ PyObject *set_create(PyObject *object, PyObject *arguments) {
     bitsift_options options;
     if (!PyArg_ParseTuple(arguments, "O&", read_options, &options) || !is_unmade(self))
         return NULL;
-    return none_or_error(bitsift_create(&options, &self->set), NULL);
+    return was_made(self, bitsift_create(&options, &self->set), NULL) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* A signal ends a wait for the lock; unless its handler raises, the wait goes on. */
@@ -48,12 +61,13 @@ PyObject *set_open(PyObject *object, PyObject *arguments) {
         if (PyErr_CheckSignals() < 0 || !is_unmade(self))
             return NULL;
         self->is_read_only = !(options.flags & (BITSIFT_WRITE | BITSIFT_CREATE));
-        WITHOUT_GIL(self, NULL, status = bitsift_open(path, &options, &self->set));
+        WITHOUT_GIL(self, CHANGES, NULL, status = bitsift_open(path, &options, &self->set));
     } while (was_interrupted(status));
-    return none_or_error(status, name);
+    return was_made(self, status, name) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyObject *set_save(PyObject *self, PyObject *arguments) {
+PyObject *set_save(PyObject *object, PyObject *arguments) {
+    Set *self = (Set *)object;
     const char *path;
     PyObject *name;
     int replaces;
@@ -61,33 +75,31 @@ PyObject *set_save(PyObject *self, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "yOp", &path, &name, &replaces))
         return NULL;
     do {
-        bitsift_set *set = PyErr_CheckSignals() < 0 ? NULL : idle_set((Set *)self);
-        if (!set)
+        if (PyErr_CheckSignals() < 0 || !take_turn(self, NULL))
             return NULL;
-        WITHOUT_GIL((Set *)self, NULL,
-                    status = bitsift_save_file(set, path, replaces ? BITSIFT_REPLACE : 0));
+        WITHOUT_GIL(self, READS, NULL,
+                    status = bitsift_save_file(self->set, path, replaces ? BITSIFT_REPLACE : 0));
     } while (was_interrupted(status));
     return none_or_error(status, name);
 }
 
-static PyObject *run_on_file(PyObject *self, bitsift_status (*call)(bitsift_set *),
+static PyObject *run_on_file(Set *self, bitsift_status (*call)(bitsift_set *),
                              PyObject *(*result)(bitsift_status, PyObject *)) {
-    bitsift_set *set = idle_set((Set *)self);
     bitsift_status status;
-    if (!set)
+    if (!take_turn(self, NULL))
         return NULL;
-    WITHOUT_GIL((Set *)self, NULL, status = call(set));
+    WITHOUT_GIL(self, CHANGES, NULL, status = call(self->set));
     return result(status, NULL);
 }
 
 PyObject *set_commit(PyObject *self, PyObject *unused) {
     (void)unused;
-    return run_on_file(self, bitsift_commit, none_or_error);
+    return run_on_file((Set *)self, bitsift_commit, none_or_error);
 }
 
 PyObject *set_refresh(PyObject *self, PyObject *unused) {
     (void)unused;
-    return run_on_file(self, bitsift_refresh, bool_or_error);
+    return run_on_file((Set *)self, bitsift_refresh, bool_or_error);
 }
 
 /* Returns the number of bytes left unread. */
@@ -102,11 +114,11 @@ PyObject *set_load(PyObject *object, PyObject *arguments) {
         return NULL;
     bitsift_key unread = {PyBytes_AsString(data), (size_t)PyBytes_Size(data)};
     bitsift_stream stream = bitsift_memory_stream(&unread);
-    WITHOUT_GIL(self, NULL,
+    WITHOUT_GIL(self, CHANGES, NULL,
                 status = (format == GUAVA    ? bitsift_import_guava
                           : format == BITSET ? bitsift_import_bitset
                                              : bitsift_load)(&stream, &options, &self->set));
-    return status < 0 ? raise_status(status, NULL) : PyLong_FromSize_t(unread.size);
+    return was_made(self, status, NULL) ? PyLong_FromSize_t(unread.size) : NULL;
 }
 
 struct dump {
@@ -126,7 +138,7 @@ static ptrdiff_t write_bytes(void *context, const void *buffer, size_t size) {
 static bool write_dump(Set *self, int format, struct dump *dump) {
     bitsift_stream stream = {.write = write_bytes, .context = dump};
     bitsift_status status;
-    WITHOUT_GIL(self, NULL,
+    WITHOUT_GIL(self, READS, NULL,
                 status = (format == GUAVA    ? bitsift_export_guava
                           : format == BITSET ? bitsift_export_bitset
                                              : bitsift_save)(self->set, &stream));
@@ -140,7 +152,7 @@ PyObject *set_dump(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
     int format;
     struct dump sizing = {0};
-    if (!PyArg_ParseTuple(arguments, "i", &format) || !idle_set(self))
+    if (!PyArg_ParseTuple(arguments, "i", &format) || !take_turn(self, NULL))
         return NULL;
     if (format == NATIVE)
         sizing.size = bitsift_saved_size(self->set);

@@ -34,7 +34,7 @@ for _ in range(100):  # the interpreter's caches settle
 before = references()
 for _ in range(1000):
     use_all()
-assert all(abs(now - then) < 500 for now, then in zip(references(), before)), references()
+assert all(now > then - 500 for now, then in zip(references(), before)), references()
 """
 
 

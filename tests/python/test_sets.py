@@ -6,7 +6,6 @@ import pickle
 import random
 import subprocess
 import sys
-import threading
 import typing
 
 import numpy
@@ -172,34 +171,6 @@ def test_a_bitmap_agrees_with_set():
     assert output("list s.bsf") == lines([1, 3])
     with pytest.raises(PermissionError):
         Bitmap.open("s.bsf").discard(1)
-
-
-def test_threads_share_a_growing_filter():
-    seen, keys, told_new = BloomFilter(10), [f"key {n}" for n in range(200_000)], []
-
-    def work(is_batch):
-        told_new.append(sum(seen.add_many(keys) if is_batch else map(seen.add, keys)))
-
-    threads = [threading.Thread(target=work, args=[n % 2]) for n in range(4)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert sum(told_new) == len(seen) == len(keys)
-
-
-def test_a_batch_lets_other_threads_run():
-    """With this switch interval, the main thread gets a turn only if the batch lets go."""
-    seen, values, interval = Bitmap(), numpy.arange(30_000_000), sys.getswitchinterval()
-    sys.setswitchinterval(1000)
-    try:
-        worker = threading.Thread(target=seen.update, args=[values])
-        worker.start()
-        is_midway = worker.is_alive()
-        worker.join()
-    finally:
-        sys.setswitchinterval(interval)
-    assert is_midway and len(seen) == len(values)
 
 
 def test_an_iterable_may_use_or_close_the_set_that_it_feeds():

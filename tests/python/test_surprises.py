@@ -1,0 +1,140 @@
+"""Calls that would do something other than what was meant say so."""
+
+import errno
+import subprocess
+import sys
+import warnings
+
+import pytest
+from bitsift import Bitmap, BloomFilter, FullError, Guard
+from support import write
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+EDITS = {
+    "add": lambda spam, key: spam.add(key),
+    "update": lambda spam, key: spam.update(["a.example", key.encode()]),
+    "add_many": lambda spam, key: spam.add_many([key]),
+    "allow": lambda spam, key: spam.allow(key),
+    "guard": lambda spam, key: Guard(spam, str).add(key),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_a_doubtful_domain_gets_one_warning_for_each_cause(edit):
+    spam = BloomFilter(keys="domain")
+    edit(spam, "plain.example")
+    with pytest.warns(UserWarning) as caught:
+        for key in ["bob@mail.example", "10.1", "eve@post.example", "10.2"]:
+            edit(spam, key)
+    address, number = caught
+    assert "'bob@mail.example' stands for its whole domain" in str(address.message)
+    assert "'10.1'" in str(number.message) and address.filename == __file__
+    assert spam.allowed() or "post.example" in spam
+    edit(BloomFilter(), "bob@mail.example")
+
+
+def test_a_set_of_domains_warns_however_it_was_made():
+    made = BloomFilter(keys="domain")
+    made.save("s.bsf")
+    twins = [made.copy(), BloomFilter.from_bytes(made.to_bytes()), BloomFilter.open("s.bsf", "w")]
+    for spam in twins:
+        assert "bob@mail.example" not in spam and not spam.contains_many(["10.1"])[0]
+        with pytest.warns(UserWarning, match="whole domain"):
+            spam.add("bob@mail.example")
+
+
+@pytest.mark.parametrize(
+    "sender",
+    ["#bob@spam.example", '"a #b"@spam.example', "b" * 257 + "@spam.example", "bob@☃.spam.example"],
+    ids=["hash", "quoted", "long", "snowman"],
+)
+def test_a_listed_sender_is_found_however_it_is_written(sender):
+    spam = BloomFilter(keys="domain")
+    guard = Guard(spam, lambda _: "listed")
+    assert guard.get(sender) is None
+    guard.add("spam.example")
+    assert sender in spam and spam.contains_many([sender])[0] and guard.get(sender) == "listed"
+
+
+def test_an_ip_address_has_no_parent_domains():
+    spam = BloomFilter(keys="domain")
+    with warnings.catch_warnings(action="ignore"):
+        spam.add("10.1")
+    assert "203.0.10.1" not in spam
+
+
+def test_a_memory_limit_that_loosens_the_rate():
+    with pytest.warns(UserWarning, match=r"error rate of 0\.02") as caught:
+        assert BloomFilter(1e6, max_bytes=1_000_000).info.error_rate > 0.02
+    assert caught[0].filename == __file__
+    BloomFilter(1e6, 0.03, max_bytes=1_000_000)
+    BloomFilter(1e3, max_bytes=1_000_000)
+    BloomFilter(max_bytes=1_000_000)
+
+
+@pytest.mark.parametrize(
+    "digits",
+    [
+        "3a300000 00000000",
+        "3a300000 02000000 0000 0100 0100 0000 18000000 1c000000 0100 0200 0500",
+        "3b30 0000 01 0000 6300 0100 0a00 6300",
+        "0100000000000000 00000000 3a300000 01000000 0000 0000 10000000 0700",
+        "00 00000001 00000000 3a300000 01000000 0000 0000 10000000 0700",
+    ],
+    ids=["empty", "arrays", "runs", "64-bit", "java"],
+)
+def test_roaring_bytes_as_a_bitset(digits):
+    data = bytes.fromhex(digits)
+    with pytest.warns(UserWarning, match="Roaring"):
+        assert Bitmap.from_bitset(data).to_bitset() == data.rstrip(b"\0")
+    Bitmap.from_bitset(data[:2])
+    Bitmap.from_bitset(b"\2" + data)
+
+
+def test_a_count_after_a_merge_is_close_and_marked_as_an_estimate():
+    a, b = BloomFilter(200_000), BloomFilter(200_000)
+    a.update(range(100_000))
+    b.update(range(50_000, 150_000))
+    assert not a.info.count_estimated
+    assert (a | b).info.count_estimated and len(a | b) == pytest.approx(150_000, rel=0.01)
+
+
+def test_a_refused_merge_names_its_obstacle():
+    for other, word, absent in [({"keys": "url"}, "kind", "seed"), ({"seed": 1}, "seed", "kind")]:
+        with pytest.raises(ValueError, match=word) as caught:
+            BloomFilter() | BloomFilter(**other)
+        assert absent not in str(caught.value)
+    a, b = BloomFilter(1000, grow=False), BloomFilter(1000, grow=False)
+    a.update(range(1000))
+    b.update(range(1000, 2000))
+    with pytest.raises(FullError, match="grow"):
+        a |= b
+
+
+def test_a_filter_that_refuses_hashes_serves_every_call():
+    old, strict = BloomFilter(100), BloomFilter(100, 1e-15)
+    old.add("a")
+    strict.add("b")
+    mixed = old | strict
+    assert old.info.seed != strict.info.seed and mixed.info.stages == 2
+    guard = Guard(mixed, str.upper)
+    guard.add("c")
+    assert mixed.add("d") and mixed.add_many(["a", "e", 5]) == b"\0\1\1" and mixed.allow("e")
+    assert [guard.get(key) for key in "abcdez"] == [*"ABCD", None, None]
+
+
+def test_a_file_that_is_mounted_alone():
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
+        pytest.skip("this user may not have mounts of its own")
+    BloomFilter(100).save("s.bsf")
+    script = write(
+        "rewrite.py",
+        b"from bitsift import BloomFilter\n"
+        b"with BloomFilter.open('s.bsf', 'w') as seen:\n"
+        b"    seen.clear()\n"
+        b"    seen.update(range(100_000))\n",
+    )
+    shell = f"mount --bind s.bsf s.bsf && {sys.executable} {script}"
+    result = subprocess.run(["unshare", "-rm", "sh", "-c", shell], capture_output=True, text=True)
+    assert f"[Errno {errno.EBUSY}]" in result.stderr and "mount its directory" in result.stderr
