@@ -1,58 +1,100 @@
 """A filter of text keys in a Redis or Valkey server, sharded or not, through redis-py."""
 
+import logging
 import os
-import re
 import zlib
 from typing import Any
-from urllib.parse import unquote, unquote_to_bytes
 
 import redis
 
+from ._address import Address, parse_address
 from ._errors import raise_status
 
-_ADDRESS = re.compile(
-    r"redis://(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?"
-    r"(?:\[(?P<ipv6>[^\]/]+)\]|(?P<host>[^:/@]+))(?::(?P<port>\d+))?/(?P<key>[^@]+)"
-)
+logger = logging.getLogger(__name__)
+
+
+def _connect(address: Address) -> Any:
+    """The client's pool replaces a connection that the server has closed, or that was opened before
+    a fork, and does so before it sends."""
+    settings: dict[str, Any] = {
+        "host": address.host,
+        "port": address.port,
+        "username": address.user,
+        "password": address.password,
+        "socket_timeout": float(os.getenv("BITSIFT_REDIS_TIMEOUT", "30")),
+        "protocol": 3,
+        # An add that is sent twice answers "seen" to its own first try.
+        "retry": redis.retry.Retry(redis.backoff.NoBackoff(), 0),
+    }
+    if address.database:  # a cluster's client refuses even 0
+        settings["db"] = address.database
+    client: Any = redis.Redis(**settings)
+    if client.execute_command("HELLO")[b"mode"] != b"cluster":  # any user may ask, unlike INFO
+        return client
+    client.close()
+    if int(redis.__version__.partition(".")[0]) < 6:
+        raise RuntimeError(
+            f"a cluster needs redis-py 6 or later: {redis.__version__} sends an add again after a "
+            "time-out, and then takes a new key for a repeat"
+        )
+    return redis.RedisCluster(**settings)
 
 
 class SharedFilter:
-    """Creates the filter if it is missing. From then on, a missing one is an error."""
+    """Creates the filter if it is missing. From then on, a missing one is an error until reopen.
 
-    def __init__(self, address: str, capacity: int | None, error_rate: float | None) -> None:
-        parts = _ADDRESS.fullmatch(address)
-        if not parts:
-            raise ValueError("the address must be redis://[USER:PASSWORD@]HOST:PORT/KEY")
-        settings: dict[str, Any] = {
-            "host": parts["ipv6"] or parts["host"],
-            "port": int(parts["port"] or 6379),
-            "username": unquote(parts["user"] or "") or os.getenv("BITSIFT_REDIS_USER"),
-            "password": unquote(parts["password"] or "") or os.getenv("BITSIFT_REDIS_PASSWORD"),
-            "socket_timeout": float(os.getenv("BITSIFT_REDIS_TIMEOUT", "30")),
-            "protocol": 3,
-            # An add that is sent twice answers "seen" to its own first try.
-            "retry": redis.retry.Retry(redis.backoff.NoBackoff(), 0),
-        }
-        self._client: Any = redis.Redis(**settings)
-        if self._client.info("cluster")["cluster_enabled"]:
-            self._client.close()
-            self._client = redis.RedisCluster(**settings)
-        key = unquote_to_bytes(parts["key"])
-        if not self._client.exists(key):
-            self._reserve(key, capacity, error_rate)
-        info = self._client.execute_command("BITSIFT.INFO", key)
-        self._shards = [info[b"shard_prefix"] + b"%d" % n for n in range(info.get(b"shards", 0))]
-        self._shards = self._shards or [key]
-        if self._client.execute_command("BITSIFT.INFO", self._shards[0])[b"keys"] != b"text":
-            raise ValueError("the shared filter must have text keys")
+    After any error, the server may or may not have the key.
+    """
 
-    def _reserve(self, key: bytes, capacity: int | None, error_rate: float | None) -> None:
+    def __init__(
+        self,
+        address: str,
+        capacity: int | None,
+        error_rate: float | None,
+        database: int | str | None = None,
+    ) -> None:
+        place = parse_address(address, database)
+        self._key = place.key
+        self._client = _connect(place)
+        self._open(self._info() or self._create(capacity or 0, error_rate or 0))
+
+    def _info(self) -> Any:
+        """None if the filter is missing."""
         try:
-            options = ["CAPACITY", capacity or 0, "ERROR_RATE", error_rate or 0]
-            self._client.execute_command("BITSIFT.RESERVE", key, *options)
+            return self._client.execute_command("BITSIFT.INFO", self._key)
+        except redis.ResponseError as error:
+            if str(error) != "not found":
+                raise
+            return None
+
+    def _create(self, capacity: int, error_rate: float) -> Any:
+        try:
+            options = ["CAPACITY", capacity, "ERROR_RATE", error_rate]
+            self._client.execute_command("BITSIFT.RESERVE", self._key, *options)
         except redis.ResponseError as error:
             if "item exists" not in str(error):  # another crawler was first
                 raise
+        return self._client.execute_command("BITSIFT.INFO", self._key)
+
+    def _open(self, info: Any) -> None:
+        shards = [info[b"shard_prefix"] + b"%d" % n for n in range(info.get(b"shards", 0))]
+        if shards:
+            info = self._client.execute_command("BITSIFT.INFO", shards[0])
+        if info[b"keys"] != b"text":
+            raise ValueError("the shared filter must have text keys")
+        self._shards = shards or [self._key]
+        self._capacity = info[b"initial_capacity"]
+        self.error_rate = float(info[b"error_rate"])
+
+    def reopen(self) -> None:
+        """Finds a filter that was replaced, and makes a lost one again with its size and rate."""
+        info = self._info()
+        if not info and self._shards != [self._key]:  # one key may well not hold it
+            raise LookupError("the sharded filter is gone; make it again with bitsift create")
+        if not info:
+            info = self._create(self._capacity, self.error_rate)
+            logger.warning("The server has lost the shared filter, which starts again empty")
+        self._open(info)
 
     def _shard_of(self, key: bytes) -> bytes:
         shard: bytes = self._shards[zlib.crc32(key) % len(self._shards)]

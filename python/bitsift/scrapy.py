@@ -3,6 +3,10 @@
 Scrapy saves its queue only at a clean stop. A filter that remembered more than the queue would
 make a resumed crawl skip pages, so this one commits only then, and distrusts all that was saved
 if a run did not get that far.
+
+Scrapy also drops a request when its dupefilter raises. So a request that the filter cannot judge
+is fetched. From the first such request on, a spare filter in memory remembers what is let through,
+which keeps the crawl from going in circles.
 """
 
 import itertools
@@ -13,13 +17,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from scrapy import Request, Spider
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
+from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.job import job_dir
 from scrapy.utils.request import referer_str
 
 from ._bloom import BloomFilter
+from ._errors import FullError
+from ._fallible import Fallible
+from ._options import DEFAULT_ERROR_RATE, LEAST_ERROR_RATE
 
 if TYPE_CHECKING:
     from ._shared import SharedFilter
@@ -30,6 +38,7 @@ _FILTER = "requests.bsf"
 _RUNNING = "requests.bsf.running"
 _RECOVERING = "requests.bsf.recovering"
 _STOCK = "requests.seen"
+_STOP_REASON = "bitsift_error"
 
 
 def _stock_keys(path: Path) -> Iterator[bytes]:
@@ -69,6 +78,8 @@ class DupeFilter(BaseDupeFilter):
         self._logs_every_drop = settings.getbool("DUPEFILTER_DEBUG")
         self._has_logged = False
         self._is_recovering = False
+        self._has_failed = False
+        self._is_stopping = False
         self._shared: SharedFilter | None = None
 
         capacity = int(settings.getfloat("BITSIFT_CAPACITY")) or None
@@ -77,17 +88,32 @@ class DupeFilter(BaseDupeFilter):
         if address := settings.get("BITSIFT_URL"):
             from . import _shared  # only this needs redis-py
 
-            self._shared = _shared.SharedFilter(address, capacity, error_rate)
+            database = settings.get("BITSIFT_REDIS_DB")
+            self._shared = _shared.SharedFilter(address, capacity, error_rate, database)
             capacity = None  # that is the whole fleet's; the local filter is only for recovery
         if self._directory:
             self._open_job(self._directory, capacity, error_rate)
-            return
-        self._local = BloomFilter(capacity, error_rate)
-        if self._shared:
+        else:
+            self._local = BloomFilter(capacity, error_rate)
+        if self._shared and not self._directory:
             logger.warning(
                 "Without JOBDIR, the requests that this crawler has queued when it stops stay in "
                 "the shared filter, and no crawler will fetch them"
             )
+
+        self._ask_local = Fallible("local filter", self._local.add)
+        self._ask_shared = self._shared and Fallible(
+            "shared filter", self._shared.add, self._shared.reopen
+        )
+        rate = self._shared.error_rate if self._shared else self._local.info.error_rate
+        if rate > (error_rate or DEFAULT_ERROR_RATE):
+            logger.warning(
+                "The filter was made with an error rate of %g, so it may skip that share of the "
+                "pages. Use a new filter, or accept the rate with BITSIFT_ERROR_RATE",
+                rate,
+            )
+        # Its false positives come on top of the other filter's.
+        self._spare = BloomFilter(error_rate=max(rate / 100, LEAST_ERROR_RATE))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -122,28 +148,65 @@ class DupeFilter(BaseDupeFilter):
     def request_seen(self, request: Request) -> bool:
         assert self._crawler.request_fingerprinter
         key = self._crawler.request_fingerprinter.fingerprint(request).hex().encode()
-        if self._shared:
-            is_new = self._shared.add(key)
+        is_new = self._ask(key)
+        if is_new is None:
+            self._has_failed = True
+            if self._crawler.stats:
+                self._crawler.stats.inc_value("bitsift/unchecked")
+        elif not is_new:
+            return True
+        return self._has_failed and not self._add_to_spare(key)
+
+    def _ask(self, key: bytes) -> bool | None:
+        if self._ask_shared:
+            is_new = self._ask_shared.add(key)
             # The shared filter cannot forget what this crawler lost, so until the recovery has
             # finished, only the local one decides.
             if not self._is_recovering:
-                return not is_new
-        return not self._local.add(key)
+                return is_new
+        return self._ask_local.add(key)
+
+    def _add_to_spare(self, key: bytes) -> bool:
+        try:
+            return self._spare.add(key)
+        except (MemoryError, FullError) as error:
+            if not self._is_stopping:
+                self._is_stopping = True
+                logger.error("Stopping the crawl, as no filter can take more requests: %s", error)
+                # Not at once, for Scrapy has yet to queue this request.
+                self._crawler.signals.connect(self._stop, signals.request_left_downloader)
+            return True
+
+    def _stop(self, spider: Spider) -> None:
+        self._crawler.signals.disconnect(self._stop, signals.request_left_downloader)
+        engine = self._crawler.engine
+        assert engine
+        if hasattr(engine, "close_spider_async"):  # from Scrapy 2.14
+            deferred_from_coro(engine.close_spider_async(reason=_STOP_REASON))
+        else:
+            engine.close_spider(spider, _STOP_REASON)
 
     def close(self, reason: str) -> None:
         if self._crawler.stats and not self._shared:
             self._crawler.stats.set_value("bitsift/fingerprints", len(self._local))
             self._crawler.stats.set_value("bitsift/bytes", self._local.info.bytes)
-        if self._directory:
-            self._local.commit()
-            if (self._directory / _STOCK).exists():
-                (self._directory / _STOCK).replace(self._directory / f"{_STOCK}.old")
-            if reason == "finished":
-                (self._directory / _RECOVERING).unlink(missing_ok=True)
-            (self._directory / _RUNNING).unlink()
-        self._local.close()
-        if self._shared:
-            self._shared.close()
+        try:
+            if self._directory:
+                self._save_job(self._directory, reason)
+        finally:
+            self._local.close()
+            self._spare.close()
+            if self._shared:
+                self._shared.close()
+
+    def _save_job(self, directory: Path, reason: str) -> None:
+        """If this fails, the mark stays and the next run starts over."""
+        self._local.commit()
+        if (directory / _STOCK).exists():
+            (directory / _STOCK).replace(directory / f"{_STOCK}.old")
+        if reason == "finished":
+            (directory / _RECOVERING).unlink(missing_ok=True)
+        (directory / _RUNNING).unlink()
 
     def log(self, request: Request, spider: Spider) -> None:
         if self._logs_every_drop:

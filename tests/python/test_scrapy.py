@@ -1,90 +1,11 @@
-"""Real Scrapy, running examples/spider.py on a site served on loopback."""
+"""Whole, stopped, killed and shared crawls."""
 
-import collections
-import http.server
 import signal
-import subprocess
-import sys
-import threading
 from pathlib import Path
 
 import pytest
-from servers import Server
-from support import PATIENCE, ROOT, info, output
-
-PAGES = 400
-
-
-class Site(http.server.ThreadingHTTPServer):
-    """A tree, so that each page is found through one other; the other links lead back up."""
-
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Page)
-        self.fetches = collections.Counter()
-        self.lock = threading.Lock()
-        self.interruption = None
-
-    def assert_whole(self, most_fetches=1):
-        assert set(self.fetches) == set(range(PAGES))
-        assert max(self.fetches[page] for page in range(1, PAGES)) <= most_fetches
-
-
-class Page(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        site, page = self.server, int(self.path[1:])
-        with site.lock:
-            site.fetches[page] += 1
-            if site.interruption and site.interruption[0] == site.fetches.total():
-                site.interruption[1]()
-        links = [n for n in (3 * page + 1, 3 * page + 2, 3 * page + 3, page // 9) if n < PAGES]
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html")
-        self.end_headers()
-        self.wfile.write("".join(f'<a href="/{n}">x</a>' for n in links).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def site():
-    with Site() as served:
-        served.handle_error = lambda *_: None  # a killed crawler hangs up
-        threading.Thread(target=served.serve_forever).start()
-        yield served
-        served.shutdown()
-
-
-@pytest.fixture
-def shared(scratch_directory):
-    server = Server("debian")
-    yield server
-    server.remove()
-
-
-def start_crawl(site, *settings):
-    command = [sys.executable, "-m", "scrapy", "runspider", ROOT / "examples/spider.py"]
-    command += ["-a", f"site=http://127.0.0.1:{site.server_port}/0"]
-    defaults = ["TELNETCONSOLE_ENABLED=0", "HTTPPROXY_ENABLED=0", "CONCURRENT_REQUESTS=2"]
-    command += [word for setting in [*defaults, *settings] for word in ("-s", setting)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-
-
-def finish(crawler):
-    try:
-        return crawler.communicate(timeout=PATIENCE)[0]
-    finally:
-        crawler.kill()
-
-
-def crawl(site, *settings, stop=None, after=0):
-    crawler = start_crawl(site, *settings)
-    site.interruption = stop and (site.fetches.total() + after, lambda: crawler.send_signal(stop))
-    log = finish(crawler)
-    assert crawler.returncode == (-stop if stop == signal.SIGKILL else 0), log
-    assert "Traceback" not in log, log
-    assert ("'finish_reason': 'finished'" in log) == (stop is None), log
-    return log
+from crawling import PAGES, crawl, finish, open_dupefilter, start_crawl
+from support import info, output
 
 
 def test_a_whole_crawl_fetches_each_page_once(site):
@@ -139,3 +60,24 @@ def test_crawlers_share_one_filter(site, shared, shards):
         assert "Without JOBDIR" in log and "s3cret" not in log and "Traceback" not in log, log
     site.assert_whole()
     assert info(address)["count"] == PAGES
+
+
+def test_a_shared_filter_with_a_loose_rate_is_pointed_out(shared, caplog):
+    output(f"create {shared.address('seen')} -p 1%")
+    open_dupefilter(BITSIFT_URL=shared.address("seen"), BITSIFT_ERROR_RATE=0.01).close("finished")
+    assert "error rate" not in caplog.text
+    open_dupefilter(BITSIFT_URL=shared.address("seen")).close("finished")
+    assert "error rate of 0.01" in caplog.text
+
+
+def test_the_setting_chooses_the_database_before_the_environment(shared, monkeypatch):
+    monkeypatch.setenv("BITSIFT_REDIS_DB", "5")
+    for key, database in [
+        ("a", {}),
+        ("b", {"BITSIFT_REDIS_DB": "3"}),
+        ("c", {"BITSIFT_REDIS_DB": 0}),
+    ]:
+        open_dupefilter(BITSIFT_URL=shared.address(key), **database).close("finished")
+    for key, database in [("a", 5), ("b", 3), ("c", 0)]:
+        shared("SELECT", database)
+        assert shared("KEYS *") == f"*1 ${key}"
