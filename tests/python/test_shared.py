@@ -10,6 +10,8 @@ from support import ROOT, lines, output, wait_until
 
 import redis
 
+UNREACHABLE = (redis.TimeoutError, redis.ConnectionError, redis.exceptions.RedisClusterException)
+
 
 def test_the_crawlers_client_agrees_with_the_tool_on_a_cluster(cluster):
     address = cluster[0].address("seen")
@@ -50,7 +52,7 @@ def test_an_add_whose_reply_is_lost_is_not_sent_again(start, proxy, is_cluster, 
     proxy.faults = {1: "silence", 3: "hang up"}
     client = SharedFilter(f"redis://127.0.0.1:{proxy.port}/seen", None, None)
     for key in (b"a", b"b"):
-        with pytest.raises((redis.TimeoutError, redis.ConnectionError)):
+        with pytest.raises(UNREACHABLE):
             client.add(key)
         assert not client.add(key)  # so the server did run the first
     assert proxy.adds == 4
@@ -62,7 +64,7 @@ def test_the_client_outlives_a_restart_of_its_whole_cluster(start):
     node("CLUSTER SAVECONFIG")
     node.kill()
     for attempt in (lambda: client.add(b"a"), client.reopen, client.reopen):
-        with pytest.raises((redis.RedisError, redis.exceptions.RedisClusterException)):
+        with pytest.raises(UNREACHABLE):
             attempt()
     node.start()
     wait_until(lambda: "cluster_state:ok" in node("CLUSTER INFO"))

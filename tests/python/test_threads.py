@@ -47,11 +47,14 @@ def test_a_call_waits_for_one_batch_of_a_thread_that_loops(call):
 
 
 def test_merges_in_both_directions_do_not_deadlock():
-    a, b = Bitmap([1]), Bitmap([2])
-    with looping(lambda: a.__ior__(b), lambda: b.__ior__(a), lambda: a.update([3])):
-        for _ in range(500):
-            assert 1 in a and b.contains_many([2])[0]
-    assert a >= b >= Bitmap([1, 2])
+    def merge():
+        a, b = Bitmap([1]), Bitmap([2])
+        with looping(lambda: a.__ior__(b), lambda: b.__ior__(a), lambda: a.update([3])):
+            for _ in range(500):
+                assert 1 in a and b.contains_many([2])[0]
+        assert a == b == {1, 2, 3}
+
+    in_child(merge)  # where a hang ends
 
 
 def test_a_signal_ends_the_wait_for_a_busy_set():
