@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote, unquote_to_bytes
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("bitsift")
 
 _ADDRESS = re.compile(
     r"(?i:redis|valkey)://(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?"

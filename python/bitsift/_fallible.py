@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("bitsift")
 
 # A try at a silent server blocks for the whole time-out. Resting this many times as long leaves
 # the caller most of its time, and costs next to nothing where a failure comes at once.

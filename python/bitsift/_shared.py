@@ -10,7 +10,7 @@ import redis
 from ._address import Address, parse_address
 from ._errors import raise_status
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("bitsift")
 
 
 def _connect(address: Address) -> Any:
