@@ -3,13 +3,14 @@
 #include "report.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { DEFAULT_PORT = 6379 };
-
-static const char scheme[] = "redis://";
 
 static struct credentials {
     struct credentials *next;
@@ -33,13 +34,21 @@ static char *decoded(const char *text, size_t size) {
     return result;
 }
 
-bool is_address(const char *text) {
-    return !strncasecmp(text, scheme, strlen(scheme)) || !strncasecmp(text, "rediss://", 9);
+static bool starts_with(const char *text, const char *start) {
+    return strncasecmp(text, start, strlen(start)) == 0;
 }
 
-static void hide_in(char *address) {
+static bool asks_for_tls(const char *text) {
+    return starts_with(text, "rediss://") || starts_with(text, "valkeys://");
+}
+
+bool is_address(const char *text) {
+    return starts_with(text, "redis://") || starts_with(text, "valkey://") || asks_for_tls(text);
+}
+
+static void hide_in(char *word) {
     /* The last '@', so that a password with a raw '@' or '/' is hidden whole too. */
-    char *start = strstr(address, "://") + 3, *at = strrchr(start, '@');
+    char *start = strstr(word, "://") + 3, *at = strrchr(start, '@');
     if (!at)
         return;
     const char *colon = memchr(start, ':', (size_t)(at - start)), *user_end = colon ? colon : at;
@@ -58,23 +67,29 @@ static bool takes_a_key(const char *word) {
            (word[0] == '-' && !strcmp(word + 1 + strspn(word + 1, "cqvz"), "k"));
 }
 
-/* It may be joined to an option, even a misspelt one; but a key is data, whatever it looks like. */
-static char *address_in(char *word) {
-    if (word[0] != '-')
-        return is_address(word) ? word : NULL;
-    if (!strncmp(word, "--key=", 6) || word[1 + strspn(word + 1, "cqvz")] == 'k')
-        return NULL;
-    while (*word && !is_address(word))
-        word++;
-    return *word ? word : NULL;
+/* Of any scheme, since a mistyped one still carries a real password. It may be joined to an option,
+ * even a misspelt one; but a key is data, whatever it looks like. */
+static bool has_url(const char *word) {
+    bool is_joined_key = word[0] == '-' &&
+                         (!strncmp(word, "--key=", 6) || word[1 + strspn(word + 1, "cqvz")] == 'k');
+    return strstr(word, "://") && !is_joined_key;
+}
+
+/* A path has "://" in it too, if a folder's name ends in a colon. */
+static bool is_path(const char *word) {
+    const char *value = word[0] == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
+    const char *gap = strstr(value, "://");
+    if (!gap || is_address(value))
+        return false;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)(gap + 1 - value), value);
+    return access(folder, F_OK) == 0;
 }
 
 void hide_credentials(int argc, char **argv) {
-    for (int i = 1; i < argc; i++) {
-        char *address = takes_a_key(argv[i - 1]) ? NULL : address_in(argv[i]);
-        if (address)
-            hide_in(address);
-    }
+    for (int i = 1; i < argc; i++)
+        if (!takes_a_key(argv[i - 1]) && has_url(argv[i]) && !is_path(argv[i]))
+            hide_in(argv[i]);
 }
 
 static const char *first_of(const char *given, const char *variable) {
@@ -82,10 +97,32 @@ static const char *first_of(const char *given, const char *variable) {
     return value && value[0] ? value : NULL;
 }
 
+static const char digits[] = "0123456789";
+
+/* As other clients' /2, /2/urls and /urls?db=2. */
+static bool looks_like_a_database(const char *path) {
+    size_t count = strspn(path, digits);
+    return (count && (!path[count] || strchr("/?", path[count]))) || strstr(path, "?db=") ||
+           strstr(path, "&db=");
+}
+
+static int choose_database(const char *text, const char *path) {
+    static const char *warned_of; /* a command parses its address more than once */
+    const char *given = first_of(NULL, "BITSIFT_REDIS_DB");
+    if (given && (given[strspn(given, digits)] || strlen(given) > 9))
+        die("BITSIFT_REDIS_DB must be the number of a database");
+    if (!given && text != warned_of && looks_like_a_database(path)) {
+        warning("%s: this is the key '%s' of database 0; BITSIFT_REDIS_DB chooses the database",
+                text, path);
+        warned_of = text;
+    }
+    return given ? (int)strtol(given, NULL, 10) : 0;
+}
+
 struct address parse_address(const char *text) {
-    if (strncasecmp(text, scheme, strlen(scheme)) != 0)
+    if (asks_for_tls(text))
         die("%s: TLS is not supported; connect through a local tunnel", text);
-    const char *host = text + strlen(scheme), *slash = strchr(host, '/');
+    const char *host = strstr(text, "://") + 3, *slash = strchr(host, '/');
     struct credentials given = {0};
     for (const struct credentials *each = hidden; each; each = each->next)
         given = each->host == host ? *each : given;
@@ -100,8 +137,11 @@ struct address parse_address(const char *text) {
         die("%s: an address is redis://[USER:PASSWORD@]HOST:PORT/KEY, with an '@' in the key "
             "written as %%40",
             text);
-    return (struct address){decoded(host, host_size), decoded(slash + 1, strlen(slash + 1)),
-                            (int)port, first_of(given.user, "BITSIFT_REDIS_USER"),
+    return (struct address){decoded(host, host_size),
+                            decoded(slash + 1, strlen(slash + 1)),
+                            (int)port,
+                            choose_database(text, slash + 1),
+                            first_of(given.user, "BITSIFT_REDIS_USER"),
                             first_of(given.password, "BITSIFT_REDIS_PASSWORD")};
 }
 

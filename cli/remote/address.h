@@ -1,4 +1,4 @@
-/* redis://[USER:PASSWORD@]HOST[:PORT]/KEY */
+/* redis://[USER:PASSWORD@]HOST[:PORT]/KEY, or the same with valkey:// */
 #ifndef ADDRESS_H
 #define ADDRESS_H
 
@@ -6,11 +6,11 @@
 
 struct address {
     char *host, *key;
-    int port;
+    int port, database;
     const char *user, *password; /* or NULL */
 };
 
-/* Cuts the credentials out of every address among the arguments, and keeps them for parse_address.
+/* Cuts the credentials out of every URL among the arguments, and keeps them for parse_address.
  * After that neither a message nor `ps` can show them. */
 void hide_credentials(int argc, char **argv);
 

@@ -3,6 +3,7 @@
 #include "quantities.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ struct node {
     int port;
     redisContext *link;
     bool is_broken;
+    double last_used;
 };
 
 struct cluster {
@@ -81,6 +83,18 @@ static void log_in(struct cluster *cluster, struct node *node) {
     freeReplyObject(reply);
 }
 
+static void select_database(struct cluster *cluster, struct node *node) {
+    redisReply *reply = redisCommand(node->link, "SELECT %d", cluster->address->database);
+    if (!reply) {
+        break_node(cluster, node, NULL);
+    } else if (reply->type == REDIS_REPLY_ERROR) {
+        char cause[200];
+        snprintf(cause, sizeof cause, "cannot use BITSIFT_REDIS_DB: %s", reply->str);
+        break_node(cluster, node, cause);
+    }
+    freeReplyObject(reply);
+}
+
 static bool connect_node(struct cluster *cluster, struct node *node) {
     if (node->link)
         return !node->is_broken;
@@ -94,7 +108,36 @@ static bool connect_node(struct cluster *cluster, struct node *node) {
     else if (cluster->address->user)
         break_node(cluster, node,
                    "a user needs a password, in the address or in BITSIFT_REDIS_PASSWORD");
+    if (!node->is_broken && cluster->address->database)
+        select_database(cluster, node);
+    node->last_used = seconds_now();
     return !node->is_broken;
+}
+
+/* For a connection that is owed no reply, so that anything to read is its end. After a pause the
+ * server may be just about to close it, or a firewall may have forgotten it. Any answer to a PING,
+ * even a refusal, rules out both. A server's shortest time-out is a second. */
+static bool is_alive(const struct node *node) {
+    if (poll(&(struct pollfd){.fd = node->link->fd, .events = POLLIN}, 1, 0) > 0)
+        return false;
+    if (seconds_now() - node->last_used < 0.9)
+        return true;
+    redisReply *reply = redisCommand(node->link, "PING");
+    bool has_answered = reply != NULL;
+    freeReplyObject(reply);
+    return has_answered;
+}
+
+/* The next command then makes a new one. */
+static void drop_dead_link(struct node *node) {
+    if (!node->link || node->is_broken)
+        return;
+    if (is_alive(node)) {
+        node->last_used = seconds_now();
+    } else {
+        redisFree(node->link);
+        node->link = NULL;
+    }
 }
 
 /* By hand, as printf for each key would cost more than the server's work on it. */
@@ -190,6 +233,7 @@ static void follow_redirections(struct cluster *cluster, struct request *request
                                     : request->key->node;
         request->key->node = is_moved ? node : request->key->node;
         drop_reply(request);
+        drop_dead_link(&cluster->nodes[node]);
         if (is_asked) {
             send_to(cluster, node, asking, strlen(asking));
             freeReplyObject(receive_from(cluster, node));
@@ -200,6 +244,8 @@ static void follow_redirections(struct cluster *cluster, struct request *request
 }
 
 const char *exchange(struct cluster *cluster, struct request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        drop_dead_link(&cluster->nodes[requests[i].key->node]);
     for (size_t i = 0; i < count; i++)
         send_to(cluster, requests[i].key->node, requests[i].wire.bytes, requests[i].wire.size);
     for (size_t i = 0; i < count; i++)

@@ -32,7 +32,8 @@ void add_argument(struct request *request, const void *data, size_t size);
 void free_request(struct request *request);
 
 /* Sends all before it reads any reply, and gets as many replies as it can. Returns NULL, or why
- * some did not come. Nothing is sent again unless a server said that it had not run it. */
+ * some did not come. Nothing is sent again unless a server said that it had not run it; a
+ * connection that was closed while idle is replaced before anything is sent. */
 const char *exchange(struct cluster *cluster, struct request *requests, size_t count);
 
 /* The cluster slot of a key. */

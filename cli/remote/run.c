@@ -10,7 +10,7 @@
 enum { KEYS_PER_COMMAND = 1000 };
 
 struct routed_key {
-    size_t index, part, offset, size; /* the last two place its normal form */
+    size_t index, part, offset, size; /* the last two place the form that is sent */
 };
 
 struct plan {
@@ -37,6 +37,17 @@ static void group_by_part(struct plan *plan, size_t parts) {
     plan->keys = grouped;
 }
 
+/* A key goes in its normal form, which picks its shard. But a lookup among domains goes as it is:
+ * what has no normal form, such as an odd mail address, may still lie under a listed name. */
+static bitsift_status write_form(const struct remote *remote, bool is_lookup, bitsift_key key,
+                                 void *form, size_t *size) {
+    if (!is_lookup || remote->kind != BITSIFT_KEYS_DOMAIN || remote->is_sharded)
+        return bitsift_normalise(remote->kind, key.data, key.size, form, size);
+    memcpy(form, key.data, key.size);
+    *size = key.size;
+    return BITSIFT_OK;
+}
+
 /* A key that is not of the kind is absent for a lookup, and ends any other batch. */
 static struct remote_failure route(const struct remote *remote, bool is_lookup,
                                    const bitsift_key *keys, size_t count, uint8_t *answers,
@@ -47,8 +58,7 @@ static struct remote_failure route(const struct remote *remote, bool is_lookup,
         size_t size;
         reserve(forms, forms->size + keys[i].size + BITSIFT_NORMAL_FORM_SLACK);
         Bytef *form = (Bytef *)forms->bytes + forms->size;
-        bitsift_status status =
-            bitsift_normalise(remote->kind, keys[i].data, keys[i].size, form, &size);
+        bitsift_status status = write_form(remote, is_lookup, keys[i], form, &size);
         if (status == BITSIFT_OK) {
             size_t part = remote->is_sharded ? crc32_z(0, form, size) % remote->part_count : 0;
             plan->keys[plan->key_count++] = (struct routed_key){i, part, forms->size, size};

@@ -70,18 +70,25 @@ void discard_draft(struct remote *remote) {
     delete_key(remote, &remote->draft);
 }
 
+struct cause cause_of_reply(const struct remote *remote) {
+    struct cause cause;
+    snprintf(cause.text, sizeof cause.text, "%s", explain_reply(remote, &remote->request));
+    return cause;
+}
+
+void give_up(struct remote *remote, struct cause cause) {
+    discard_draft(remote);
+    die("%s: %s", remote->name, cause.text);
+}
+
 const redisReply *await_reply(struct remote *remote, const char *tolerated) {
     const char *error = exchange(remote->cluster, &remote->request, 1);
     const redisReply *reply = remote->request.reply;
     if (!reply)
         die("%s: %s", remote->name, error);
     if (reply->type == REDIS_REPLY_ERROR &&
-        (!tolerated || strncmp(reply->str, tolerated, strlen(tolerated)) != 0)) {
-        char cause[512];
-        snprintf(cause, sizeof cause, "%s", explain_reply(remote, &remote->request));
-        discard_draft(remote);
-        die("%s: %s", remote->name, cause);
-    }
+        (!tolerated || strncmp(reply->str, tolerated, strlen(tolerated)) != 0))
+        give_up(remote, cause_of_reply(remote));
     return reply;
 }
 

@@ -42,4 +42,13 @@ const redisReply *expect(const struct remote *remote, const redisReply *reply, i
 /* The cause of an error reply, and the way out where there is one. */
 const char *explain_reply(const struct remote *remote, const struct request *request);
 
+struct cause {
+    char text[512];
+};
+
+/* The same for remote->request, in a copy that outlasts the reply. */
+struct cause cause_of_reply(const struct remote *remote);
+/* Discards the draft and dies. */
+_Noreturn void give_up(struct remote *remote, struct cause cause);
+
 #endif

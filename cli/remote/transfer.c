@@ -1,4 +1,4 @@
-/* Whole sets to and from a server, in the chunks of BF.SCANDUMP and BF.LOADCHUNK. */
+/* Whole sets to and from a server, in the chunks of SCANDUMP and LOADCHUNK. */
 #include "remote/session.h"
 
 #include <stdio.h>
@@ -9,17 +9,51 @@ enum { CHUNK_BYTES = 1 << 20 }; /* the least that a server can be set to accept 
 
 struct transfer {
     struct remote *remote;
+    bool uses_bf;
     long long iterator;
     const redisReply *chunk;
     size_t used;
     struct buffer pending;
 };
 
+/* VERB KEY ITERATOR and, unless they are NULL, the bytes. */
+static void write_request(struct transfer *transfer, const char *prefix, const char *verb,
+                          struct placed_key *key, const void *bytes, size_t size) {
+    struct request *request = &transfer->remote->request;
+    char command[32], iterator[24];
+    snprintf(command, sizeof command, "%s.%s", prefix, verb);
+    int digits = snprintf(iterator, sizeof iterator, "%lld", transfer->iterator);
+    begin_request(request, command, key, bytes ? 2 : 1);
+    add_argument(request, iterator, (size_t)digits);
+    if (bytes)
+        add_argument(request, bytes, size);
+}
+
+/* BF.* can be another module's. But the module of 0.1 has the two verbs under no other prefix, and
+ * a user that was set up for it may be allowed no other. */
+static const redisReply *run_verb(struct transfer *transfer, const char *verb,
+                                  struct placed_key *key, const void *bytes, size_t size) {
+    struct remote *remote = transfer->remote;
+    write_request(transfer, transfer->uses_bf ? "BF" : "BITSIFT", verb, key, bytes, size);
+    const redisReply *reply = await_reply(remote, "");
+    if (reply->type != REDIS_REPLY_ERROR)
+        return reply;
+    bool is_denied = strstr(reply->str, "NOPERM") != NULL;
+    bool may_fall_back = !transfer->uses_bf && (is_denied || strstr(reply->str, "unknown command"));
+    struct cause cause = cause_of_reply(remote);
+    if (!may_fall_back)
+        give_up(remote, cause);
+    transfer->uses_bf = true;
+    write_request(transfer, "BF", verb, key, bytes, size);
+    reply = await_reply(remote, "");
+    if (reply->type == REDIS_REPLY_ERROR)
+        give_up(remote, is_denied ? cause : cause_of_reply(remote));
+    return reply;
+}
+
 static void fetch_chunk(struct transfer *transfer) {
     struct remote *remote = transfer->remote;
-    char iterator[24];
-    snprintf(iterator, sizeof iterator, "%lld", transfer->iterator);
-    const redisReply *reply = ask(remote, NULL, "BF.SCANDUMP", &remote->key, iterator, NULL);
+    const redisReply *reply = run_verb(transfer, "SCANDUMP", &remote->key, NULL, 0);
     transfer->chunk =
         expect(remote, reply->elements == 2 ? reply->element[1] : NULL, REDIS_REPLY_STRING);
     transfer->iterator = reply->element[0]->integer;
@@ -58,13 +92,8 @@ bitsift_set *remote_download(const char *address) {
 }
 
 static void send_chunk(struct transfer *transfer, const void *bytes, size_t size) {
-    struct remote *remote = transfer->remote;
-    char iterator[24];
-    int digits = snprintf(iterator, sizeof iterator, "%lld", ++transfer->iterator);
-    begin_request(&remote->request, "BF.LOADCHUNK", &remote->draft, 2);
-    add_argument(&remote->request, iterator, (size_t)digits);
-    add_argument(&remote->request, bytes, size);
-    await_reply(remote, NULL);
+    transfer->iterator++;
+    run_verb(transfer, "LOADCHUNK", &transfer->remote->draft, bytes, size);
 }
 
 static ptrdiff_t write_chunks(void *context, const void *bytes, size_t size) {

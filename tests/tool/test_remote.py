@@ -1,6 +1,7 @@
 """The tool on a set in a server."""
 
 import os
+import shlex
 import signal
 import subprocess
 import zlib
@@ -18,8 +19,11 @@ from support import (
     refused,
     run,
     started,
+    wait_until,
     write,
 )
+
+OTHER_SCHEMES = ["rediss", "valkey", "valkeys", "redis+sentinel", "reddis"]
 
 
 def shard_names(server, key):
@@ -129,7 +133,8 @@ def test_passwords_are_used_and_never_shown(server):
         f"dedup {wrong}",
         f"info a {wrong}",
         f"info {wrong.replace('/seen', '')}",
-        f"info {wrong.replace('redis', 'rediss')}",
+        *(f"info {wrong.replace('redis', scheme)}" for scheme in OTHER_SCHEMES),
+        *(f"dedup --state={wrong.replace('redis', scheme)}" for scheme in OTHER_SCHEMES),
     ]:
         assert b"s3c" not in run(arguments, status=2).stderr
     with started(f"check {server.address('seen', ':s3cret@')}") as process:
@@ -199,3 +204,80 @@ def test_one_filter_over_a_cluster_while_a_slot_moves(cluster):
         output(f"copy s.bsf {cluster[0].address(key)}")
         assert output(f"check {cluster[1].address(key)} -k a") == b"a\n"
     assert sum(int(node("DBSIZE")[1:]) for node in cluster) == 3
+
+
+def test_valkey_is_another_name_for_the_scheme(server):
+    server("CONFIG SET requirepass s3cret")
+    address = server.address("seen", ":s3cret@").replace("redis", "Valkey")
+    output(f"create {address} -", b"a\n")
+    assert server("BF.EXISTS seen a") == ":1"
+    refused(f"info {address.replace('Valkey', 'valkeys')}", "TLS")
+
+
+def test_a_path_that_looks_like_a_url_is_left_alone():
+    Path("https:").mkdir()
+    output("create https://ann:b@c.bsf -", b"a\n")
+    assert output("dedup --state=https://ann:b@c.bsf", b"a\nb\n") == b"b\n"
+    assert os.listdir("https:") == ["ann:b@c.bsf"]
+
+
+def test_the_database_is_chosen_by_a_variable_and_never_by_the_path(server):
+    for key in ("2", "2/urls", "urls?db=3"):
+        warned = run(f"dedup -s {server.address(key)}", b"a\n").stderr
+        assert warned.count(b"BITSIFT_REDIS_DB") == 1
+        assert server("BF.EXISTS", key, "a") == ":1"
+    for key in ("2026-urls", "urls/2", "%32"):
+        output(f"dedup -s {server.address(key)}", b"a\n")
+
+    def choosing(database):
+        return {**os.environ, "BITSIFT_REDIS_DB": database}
+
+    assert (
+        run(f"create {server.address('2')} --shards 2 -", b"b\n", env=choosing("5")).stderr == b""
+    )
+    assert run(f"check {server.address('2')}", b"a\nb\n", env=choosing("5")).stdout == b"b\n"
+    assert "db5:keys=3" in server("INFO keyspace")
+    for wrong in ("99", "-1", "five"):
+        result = run(f"info {server.address('urls/2')}", status=2, env=choosing(wrong))
+        assert b"BITSIFT_REDIS_DB" in result.stderr
+
+
+def test_a_connection_that_was_closed_while_idle_is_replaced(server):
+    server("ACL SETUSER ann on >pw ~* +@all -ping")
+    server("ACL SETUSER default -@write")
+    in_five = {**os.environ, "BITSIFT_REDIS_DB": "5"}
+    with started(f"dedup -s {server.address('seen', 'ann:pw@')}", env=in_five) as crawler:
+        assert ask(crawler, b"a\n") == b"a\n"
+        assert server("CLIENT KILL USER ann") == ":1"
+        assert ask(crawler, b"a\nb\n") == b"b\n"
+        server("CONFIG SET timeout 1")
+        wait_until(lambda: "user=ann" not in server("CLIENT LIST"))
+        assert ask(crawler, b"b\nc\n") == b"c\n"
+        crawler.stdin.close()
+        assert crawler.wait(PATIENCE) == 0
+
+
+def test_a_command_that_got_no_reply_is_not_sent_again(server):
+    server("ACL SETUSER ann on >pw ~* +@all")
+    with started(f"dedup -s {server.address('seen', 'ann:pw@')}") as crawler:
+        assert ask(crawler, b"a\n") == b"a\n"
+        server("CLIENT PAUSE", 1000 * PATIENCE, "WRITE")
+        crawler.stdin.write(b"b\n")
+        wait_until(lambda: "blocked_clients:1" in server("INFO clients"))
+        server("CLIENT KILL USER ann")
+        server("CLIENT UNPAUSE")
+        assert crawler.wait(PATIENCE) == 2
+    assert server("BF.EXISTS seen b") == ":0"
+
+
+def test_an_odd_sender_under_a_listed_domain_is_found(server):
+    senders = ["#bob@{}", '"a #b"@{}', "x" * 257 + "@{}", "bob@\u2603.{}"]
+    listed, unlisted = (
+        [s.format(name) for s in senders] for name in ("spam.example", "ok.example")
+    )
+    output(f"create {server.address('spam')} --keys domain -", b"spam.example\n")
+    for found, keys in [(1, listed), (0, unlisted)]:
+        for key in keys:
+            assert server("BF.EXISTS spam", key) == f":{found}"
+            assert server("BITSIFT.CHECK spam", key) == f"*1 ${found}"
+            run(f"check {server.address('spam')} -k {shlex.quote(key)}", status=1 - found)
