@@ -20,6 +20,7 @@ def running_server(module: str) -> Iterator[int]:
         probe.bind(("127.0.0.1", 0))
         port: int = probe.getsockname()[1]
     options = ["--bind", "127.0.0.1", "--port", str(port), "--save", "", "--loadmodule", module]
+    options += ["--disable-thp", "no"]  # or the module asks for no huge pages
     with subprocess.Popen(
         [PROGRAMS / "valkey-server", *options], stdout=subprocess.DEVNULL
     ) as server:

@@ -75,28 +75,37 @@ void bf_reserve(struct call *call) {
 /* Answers beyond 0 and 1. */
 enum { ITEM_IS_BAD = 2, ITEM_HAS_NO_ROOM, ITEM_ENDS_REPLY };
 
+/* Whether a lookup's "no" means that adding the item needs another stage. A bitmap may have the
+ * item's page, and an allowed item its bits. */
+static bool must_grow_for_each_new_item(const struct value *value) {
+    return !bitsift_bitmap_of(value->set) && !describe_value(value).allowed;
+}
+
 /* Returns how many items have an answer: a full filter ends the reply, as in RedisBloom. */
 static size_t add_items(const struct call *call, struct items *items) {
     bitsift_set *set = call->value->set;
-    size_t at = 0, done;
-    bitsift_status status;
-    while ((status = bitsift_add_batch(set, items->keys + at, items->count - at,
-                                       items->answers + at, &done)) < 0) {
+    bool is_stuck = false; /* each try at growing takes as long as a thousand lookups */
+    /* After one failure there may be many, and a batch would hash its rest again for each. */
+    for (size_t at = 0, batch = items->count; at < items->count; batch = 1) {
+        const bitsift_key *keys = items->keys + at;
+        if (is_stuck && bitsift_may_contain(set, keys->data, keys->size) == BITSIFT_NO) {
+            items->answers[at++] = ITEM_HAS_NO_ROOM;
+            continue;
+        }
+        size_t done;
+        bitsift_status status = bitsift_add_batch(set, keys, batch, items->answers + at, &done);
         at += done;
         if (status == BITSIFT_ERROR_FULL) {
             items->answers[at] = ITEM_ENDS_REPLY;
             return at + 1;
         }
-        if (status != BITSIFT_ERROR_KEY && status != BITSIFT_ERROR_RANGE)
-            break;
-        items->answers[at++] = ITEM_IS_BAD;
+        if (status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE) {
+            items->answers[at++] = ITEM_IS_BAD;
+        } else if (status < 0) {
+            items->answers[at++] = ITEM_HAS_NO_ROOM;
+            is_stuck = must_grow_for_each_new_item(call->value);
+        }
     }
-    /* Growth failed, and would fail again for each new item. */
-    for (; status < 0 && at < items->count; at++)
-        items->answers[at] =
-            bitsift_may_contain(set, items->keys[at].data, items->keys[at].size) == BITSIFT_YES
-                ? 0
-                : ITEM_HAS_NO_ROOM;
     return items->count;
 }
 

@@ -2,7 +2,9 @@
 
 #include "settings.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -19,6 +21,8 @@ static struct {
     uint64_t bytes;
 } budget;
 
+static _Atomic uint64_t bytes_of_all_filters;
+
 void open_budget(Context *context, uint64_t bytes) {
     int exempt =
         CONTEXT_IS_REPLICA | CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING | CONTEXT_IS_ASYNC_LOADING;
@@ -33,16 +37,47 @@ void close_budget(void) {
     budget.is_open = budget.has_limits = false;
 }
 
+static double number_after(const char *text, const char *label) {
+    const char *found = text ? strstr(text, label) : NULL;
+    return found ? strtod(found + strlen(label), NULL) : 0;
+}
+
+static double share_of_keys_that_expire(void) {
+    Info *info = server.GetServerInfo(NULL, "keyspace");
+    double keys = 0, expiring = 0;
+    for (int i = 0; i < settings.databases; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "db%d", i);
+        const char *counts = server.ServerInfoGetFieldC(info, name);
+        keys += number_after(counts, "keys=");
+        expiring += number_after(counts, ",expires=");
+    }
+    server.FreeServerInfo(NULL, info);
+    return keys > 0 ? expiring / keys : 0;
+}
+
+/* A server that evicts is always near its limit, and makes room afterwards. Under a volatile policy
+ * it can drop only the keys that expire, and does not say how large they are. So the filters, which
+ * are few and large, are taken to stay, and the other keys to be of one size. */
+static uint64_t bytes_that_stay(const char *policy, uint64_t used) {
+    uint64_t filters = bytes_of_all_filters;
+    if (strstr(policy, "allkeys"))
+        return budget.bytes;
+    if (strstr(policy, "volatile") && used > filters)
+        return used - (uint64_t)((double)(used - filters) * share_of_keys_that_expire());
+    return used;
+}
+
 static bool fits_maxmemory(uint64_t size) {
-    int flags = server.GetContextFlags(budget.context);
-    if (!(flags & CONTEXT_HAS_MAXMEMORY))
+    if (!(server.GetContextFlags(budget.context) & CONTEXT_HAS_MAXMEMORY))
         return true;
     Info *info = server.GetServerInfo(NULL, "memory");
     uint64_t most = server.ServerInfoGetFieldUnsigned(info, "maxmemory", NULL);
-    uint64_t used = server.ServerInfoGetFieldUnsigned(info, "used_memory", NULL);
+    uint64_t staying =
+        bytes_that_stay(server.ServerInfoGetFieldC(info, "maxmemory_policy"),
+                        server.ServerInfoGetFieldUnsigned(info, "used_memory", NULL));
     server.FreeServerInfo(NULL, info);
-    /* A server that evicts is always near its limit, and makes room afterwards. */
-    return size + (flags & CONTEXT_EVICTS ? budget.bytes : used) <= most;
+    return size + staying <= most;
 }
 
 bool can_afford(uint64_t size) {
@@ -53,17 +88,16 @@ bool can_afford(uint64_t size) {
     return !budget.met_filter_limit && (size < LEAST_CHECKED_BYTES || fits_maxmemory(size));
 }
 
-/* On small pages each probe of a large filter also misses the TLB, which doubles its cost. The
- * advice does nothing where the server has turned huge pages off. */
+/* On small pages each probe of a large filter also misses the TLB, which doubles its cost. But
+ * the first touch of a huge page stalls the server while the kernel clears it. */
 static void *with_huge_pages(char *memory, size_t size) {
     size_t lead = -(uintptr_t)memory % HUGE_PAGE_BYTES;
-    if (memory && size >= LEAST_HUGE_BYTES)
+    if (memory && settings.wants_huge_pages && size >= LEAST_HUGE_BYTES)
         madvise(memory + lead, (size - lead) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     return memory;
 }
 
-static void *allocate_zeroed(void *context, size_t size) {
-    (void)context;
+static void *allocate_within_budget(size_t size) {
     if (!budget.is_open)
         return server.Calloc(1, size);
     if (!can_afford(size))
@@ -75,8 +109,18 @@ static void *allocate_zeroed(void *context, size_t size) {
     return memory ? memset(memory, 0, size) : NULL;
 }
 
+static void *allocate_zeroed(void *context, size_t size) {
+    (void)context;
+    void *memory = allocate_within_budget(size);
+    if (memory)
+        bytes_of_all_filters += server.MallocSize(memory);
+    return memory;
+}
+
 static void release(void *context, void *memory) {
     (void)context;
+    if (memory)
+        bytes_of_all_filters -= server.MallocSize(memory);
     server.Free(memory);
 }
 

@@ -1,5 +1,5 @@
-/* BF.SCANDUMP and BF.LOADCHUNK. Iterator 1 carries a header; 2, 3, ... carry the set's saved bytes
- * in order. Above its low bits a dump's iterator holds the value's count of changes. */
+/* SCANDUMP and LOADCHUNK. Iterator 1 carries a header; 2, 3, ... carry the set's saved bytes in
+ * order. Above its low bits a dump's iterator holds the value's count of changes. */
 #include "commands.h"
 
 #include "budget.h"
@@ -25,7 +25,7 @@ static size_t make_chunk(const bitsift_set *set, uint64_t number, char **bytes) 
 }
 
 static void emit_chunk(IO *io, String *name, uint64_t number, const void *bytes, size_t size) {
-    server.EmitAOF(io, "BF.LOADCHUNK", "slb", name, (long long)number, bytes, size);
+    server.EmitAOF(io, "BITSIFT.LOADCHUNK", "slb", name, (long long)number, bytes, size);
 }
 
 void emit_chunks(IO *io, String *name, const struct value *value) {
@@ -51,7 +51,7 @@ static void reply_chunk(const struct call *call, uint64_t iterator, const void *
     server.ReplyWithStringBuffer(call->context, bytes, size);
 }
 
-void bf_scandump(struct call *call) {
+void scan_dump(struct call *call) {
     long long iterator;
     if (!require_set(call))
         return;
@@ -154,7 +154,7 @@ static const char *continue_upload(struct call *call, long long iterator, const 
     return upload->received == upload->total ? finish_upload(call) : NULL;
 }
 
-void bf_loadchunk(struct call *call) {
+void load_chunk(struct call *call) {
     long long iterator;
     size_t size;
     const char *bytes = server.StringPtrLen(call->argv[3], &size);
@@ -172,6 +172,7 @@ void bf_loadchunk(struct call *call) {
         reply_error(call, error);
         return;
     }
-    server.ReplicateVerbatim(call->context);
+    /* Not as it came, for BF.* may be another module's where it is read. */
+    server.Replicate(call->context, "BITSIFT.LOADCHUNK", "v", call->argv + 1, (size_t)3);
     reply_ok(call);
 }

@@ -16,14 +16,15 @@ struct call {
 
 typedef void command(struct call *call);
 
-/* RedisBloom's: bloom.c and chunks.c. */
+/* RedisBloom's: bloom.c. */
 command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, bf_info;
-command bf_scandump, bf_loadchunk;
+/* Under both prefixes: chunks.c. */
+command scan_dump, load_chunk;
 /* Ours: native.c. */
 command native_reserve, native_shards, native_add, native_check, native_allow, native_unallow,
     native_allowed, native_merge, native_info;
 
-/* The BF.LOADCHUNK commands that rebuild a set or an upload. */
+/* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);
 
 /* ---- call.c ---- */

@@ -2,45 +2,62 @@
 #include "commands.h"
 
 #include "budget.h"
+#include "neighbours.h"
+#include "old_log.h"
 #include "persistence.h"
 #include "settings.h"
 
 #include <limits.h>
+#include <stdio.h>
 
-enum { MODULE_VERSION = 100, ANY = INT_MAX };
+enum { MODULE_VERSION = 200, ANY = INT_MAX };
 
 struct access {
-    bool writes;
     const char *flags, *categories;
+    uint64_t key_flags;
+    bool has_sources; /* the other arguments are keys that it reads */
 };
 
-static const struct access reads = {false, "readonly", "read bloom"},
-                           reads_fast = {false, "readonly fast", "read fast bloom"},
-                           writes = {true, "write deny-oom", "write bloom"},
-                           shrinks = {true, "write", "write bloom"};
+/* As with SISMEMBER and SCARD, an answer about a key needs no permission to read its contents. */
+enum {
+    ASKS = SPEC_READ_ONLY,
+    READS = SPEC_READ_ONLY | SPEC_ACCESSES,
+    WRITES = SPEC_READ_WRITE | SPEC_UPDATES,
+};
+
+static const struct access asks = {"readonly", "read", ASKS, false},
+                           asks_fast = {"readonly fast", "read fast", ASKS, false},
+                           reads = {"readonly", "read", READS, false},
+                           writes = {"write deny-oom", "write", WRITES, false},
+                           merges = {"write deny-oom", "write", WRITES, true},
+                           shrinks = {"write", "write", WRITES, false};
 
 /* clang-format off */
-/* function, name, least and most words, access, last key */
-#define COMMANDS(X) \
-    X(bf_reserve,     "bf.reserve",      4, 7,   writes,      1) \
-    X(bf_add,         "bf.add",          3, 3,   writes,      1) \
-    X(bf_madd,        "bf.madd",         3, ANY, writes,      1) \
-    X(bf_insert,      "bf.insert",       4, ANY, writes,      1) \
-    X(bf_exists,      "bf.exists",       3, 3,   reads_fast,  1) \
-    X(bf_mexists,     "bf.mexists",      3, ANY, reads_fast,  1) \
-    X(bf_card,        "bf.card",         2, 2,   reads_fast,  1) \
-    X(bf_info,        "bf.info",         2, 3,   reads_fast,  1) \
-    X(bf_scandump,    "bf.scandump",     3, 3,   reads,       1) \
-    X(bf_loadchunk,   "bf.loadchunk",    4, 4,   writes,      1) \
-    X(native_reserve, "bitsift.reserve", 2, ANY, writes,      1) \
-    X(native_shards,  "bitsift.shards",  4, 4,   writes,      1) \
-    X(native_add,     "bitsift.add",     3, ANY, writes,      1) \
-    X(native_check,   "bitsift.check",   3, ANY, reads_fast,  1) \
-    X(native_allow,   "bitsift.allow",   3, ANY, writes,      1) \
-    X(native_unallow, "bitsift.unallow", 3, ANY, shrinks,     1) \
-    X(native_allowed, "bitsift.allowed", 2, 2,   reads,       1) \
-    X(native_merge,   "bitsift.merge",   3, ANY, writes,     -1) \
-    X(native_info,    "bitsift.info",    2, 3,   reads,       1)
+/* prefix, name, function, least and most words, access */
+#define BF_COMMANDS(X) \
+    X(bf,      reserve,   bf_reserve,     4, 7,   writes) \
+    X(bf,      add,       bf_add,         3, 3,   writes) \
+    X(bf,      madd,      bf_madd,        3, ANY, writes) \
+    X(bf,      insert,    bf_insert,      4, ANY, writes) \
+    X(bf,      exists,    bf_exists,      3, 3,   asks_fast) \
+    X(bf,      mexists,   bf_mexists,     3, ANY, asks_fast) \
+    X(bf,      card,      bf_card,        2, 2,   asks_fast) \
+    X(bf,      info,      bf_info,        2, 3,   asks_fast) \
+    X(bf,      scandump,  scan_dump,      3, 3,   reads) \
+    X(bf,      loadchunk, load_chunk,     4, 4,   writes)
+
+#define NATIVE_COMMANDS(X) \
+    X(bitsift, reserve,   native_reserve, 2, ANY, writes) \
+    X(bitsift, shards,    native_shards,  4, 4,   writes) \
+    X(bitsift, add,       native_add,     3, ANY, writes) \
+    X(bitsift, check,     native_check,   3, ANY, asks_fast) \
+    X(bitsift, allow,     native_allow,   3, ANY, writes) \
+    X(bitsift, unallow,   native_unallow, 3, ANY, shrinks) \
+    X(bitsift, allowed,   native_allowed, 2, 2,   reads) \
+    X(bitsift, merge,     native_merge,   3, ANY, merges) \
+    X(bitsift, info,      native_info,    2, 3,   asks) \
+    X(bitsift, scandump,  scan_dump,      3, 3,   reads) \
+    X(bitsift, loadchunk, load_chunk,     4, 4,   writes)
 /* clang-format on */
 
 static int dispatch(command *run, struct call call, bool is_write) {
@@ -53,26 +70,105 @@ static int dispatch(command *run, struct call call, bool is_write) {
     return SERVER_OK;
 }
 
-/* The server tells a handler nothing of which command it serves, so each has its own. */
-#define DEFINE_HANDLER(function, name, least, most, access, last_key)                              \
-    static int handle_##function(Context *context, String **argv, int argc) {                      \
+/* The server tells a handler nothing of which command it serves, so each has its own. It checks no
+ * arity while it reads an AOF. */
+#define DEFINE_HANDLER(prefix, name, function, least, most, access)                                \
+    static int handle_##prefix##_##name(Context *context, String **argv, int argc) {               \
         if (argc < (least) || argc > (most))                                                       \
             return server.WrongArity(context);                                                     \
         return dispatch(function, (struct call){.context = context, .argv = argv, .argc = argc},   \
-                        (access).writes);                                                          \
+                        (access).key_flags == WRITES);                                             \
     }
 
-COMMANDS(DEFINE_HANDLER)
+BF_COMMANDS(DEFINE_HANDLER)
+NATIVE_COMMANDS(DEFINE_HANDLER)
 
-static bool register_command(Context *context, const char *name, Handler *handler,
-                             const struct access *access, int last_key) {
-    if (server.CreateCommand(context, name, handler, access->flags, 1, last_key, 1) != SERVER_OK) {
-        server.Log(context, "warning", "cannot register %s; is another Bloom module loaded?", name);
+struct entry {
+    const char *name;
+    Handler *handler;
+    int arity;
+    const struct access *access;
+};
+
+#define ENTRY(prefix, name, function, least, most, access)                                         \
+    {#prefix "." #name, handle_##prefix##_##name, (least) == (most) ? (least) : -(least),          \
+     &(access)},
+
+static const struct entry bf_commands[] = {BF_COMMANDS(ENTRY){0}},
+                          native_commands[] = {NATIVE_COMMANDS(ENTRY){0}};
+
+static struct KeySpec key_spec(uint64_t flags, int index, int last_key) {
+    return (struct KeySpec){.flags = flags,
+                            .begin_type = SPEC_BEGINS_AT_INDEX,
+                            .begin.index = index,
+                            .find_type = SPEC_FINDS_RANGE,
+                            .last_key = last_key,
+                            .step = 1};
+}
+
+static bool describe_command(Command *made, const struct entry *entry) {
+    static const struct CommandInfoVersion version = {1, .key_spec_size = sizeof(struct KeySpec)};
+    struct KeySpec specs[3] = {key_spec(entry->access->key_flags, 1, 0)};
+    if (entry->access->has_sources)
+        specs[1] = key_spec(READS, 2, -1);
+    struct CommandInfo info = {.version = &version, .arity = entry->arity, .key_specs = specs};
+    return server.SetCommandInfo(made, &info) == SERVER_OK;
+}
+
+static bool join_categories(Command *made, const char *general, const char *special) {
+    char categories[64];
+    snprintf(categories, sizeof categories, "%s %s", general, special);
+    return server.SetCommandACLCategories(made, categories) == SERVER_OK;
+}
+
+static bool register_command(Context *context, const struct entry *entry) {
+    const struct access *access = entry->access;
+    if (server.CreateCommand(context, entry->name, entry->handler, access->flags, 1, 1, 1) !=
+        SERVER_OK)
         return false;
+    Command *made = server.GetCommand(context, entry->name);
+    /* There is no @bloom if it is left for a module that has yet to load. */
+    return describe_command(made, entry) &&
+           (!server.AddACLCategory || join_categories(made, access->categories, "bitsift bloom") ||
+            join_categories(made, access->categories, "bitsift"));
+}
+
+static bool register_commands(Context *context, const struct entry *entries) {
+    for (const struct entry *entry = entries; entry->name; entry++) {
+        if (!register_command(context, entry)) {
+            server.Log(context, "warning", "cannot register %s", entry->name);
+            return false;
+        }
     }
-    return !server.AddACLCategory ||
-           server.SetCommandACLCategories(server.GetCommand(context, name), access->categories) ==
-               SERVER_OK;
+    return true;
+}
+
+/* Why BF.* is left alone, or NULL. It is all or none, as the commands work on one type. */
+static const char *reason_to_leave_bf(Context *context) {
+    if (!settings.wants_bf_commands)
+        return "bitsift.bf-commands is no";
+    for (const struct entry *entry = bf_commands; entry->name; entry++)
+        if (is_command_taken(context, entry->name))
+            return "another module has BF.*";
+    return is_bloom_module_listed() ? "another Bloom module is about to load" : NULL;
+}
+
+static bool register_all_commands(Context *context) {
+    const char *reason = reason_to_leave_bf(context);
+    if (server.AddACLCategory) {
+        server.AddACLCategory(context, "bitsift");
+        if (!reason)
+            server.AddACLCategory(context, "bloom");
+    }
+    if (reason) {
+        server.Log(context, "notice", "serving BITSIFT.* alone: %s", reason);
+        watch_for_lost_chunks(context);
+    } else {
+        server.Log(context, "notice",
+                   "serving BF.* too; BF_COMMANDS no would leave it to another module");
+    }
+    return (reason || register_commands(context, bf_commands)) &&
+           register_commands(context, native_commands);
 }
 
 __attribute__((visibility("default"))) Handler RedisModule_OnLoad;
@@ -81,13 +177,11 @@ int RedisModule_OnLoad(Context *context, String **argv, int argc) {
     if (!find_server_calls(context) || server.IsModuleNameBusy("bitsift"))
         return SERVER_ERROR;
     server.SetModuleAttribs(context, "bitsift", MODULE_VERSION, 1);
-    server.SetModuleOptions(context, OPTION_HANDLES_IO_ERRORS | OPTION_HANDLES_ASYNC_LOAD);
-    if (server.AddACLCategory)
-        server.AddACLCategory(context, "bloom");
-    bool is_ready =
-        (value_type = create_value_type(context)) && register_settings(context, argv, argc);
-#define REGISTER(function, name, least, most, access, last_key)                                    \
-    is_ready = is_ready && register_command(context, name, handle_##function, &(access), last_key);
-    COMMANDS(REGISTER)
+    /* Redis numbers its later options by itself. */
+    int migrates = is_valkey(context) ? OPTION_HANDLES_SLOT_MIGRATION : 0;
+    server.SetModuleOptions(context,
+                            OPTION_HANDLES_IO_ERRORS | OPTION_HANDLES_ASYNC_LOAD | migrates);
+    bool is_ready = (value_type = create_value_type(context)) &&
+                    register_settings(context, argv, argc) && register_all_commands(context);
     return is_ready ? SERVER_OK : SERVER_ERROR;
 }

@@ -15,16 +15,20 @@ typedef struct IO IO;
 typedef struct Digest Digest;
 typedef struct Command Command;
 typedef struct Info Info;
+typedef struct Reply Reply;
 
 enum { SERVER_OK = 0, SERVER_ERROR = 1 };
 enum { OPEN_TO_READ = 1, OPEN_TO_WRITE = 2 };
 enum { KEY_IS_EMPTY = 0, KEY_IS_MODULE = 6 };
-enum { OPTION_HANDLES_IO_ERRORS = 1 << 0, OPTION_HANDLES_ASYNC_LOAD = 1 << 2 };
-enum { CONFIG_IS_MEMORY = 1 << 7 };
+enum {
+    OPTION_HANDLES_IO_ERRORS = 1 << 0,
+    OPTION_HANDLES_ASYNC_LOAD = 1 << 2,
+    OPTION_HANDLES_SLOT_MIGRATION = 1 << 5, /* Valkey's */
+};
+enum { CONFIG_IS_IMMUTABLE = 1 << 0, CONFIG_IS_MEMORY = 1 << 7 };
 enum {
     CONTEXT_IS_REPLICA = 1 << 3,
     CONTEXT_HAS_MAXMEMORY = 1 << 8,
-    CONTEXT_EVICTS = 1 << 9,
     CONTEXT_IS_REPLICATED = 1 << 12,
     CONTEXT_IS_LOADING = 1 << 13,
     CONTEXT_IS_RESP3 = 1 << 22,
@@ -49,6 +53,46 @@ struct TypeMethods {
     void *defrag;
 };
 
+struct Event {
+    uint64_t id, version;
+};
+
+enum { EVENT_LOADING = 3, LOADING_AOF_STARTS = 1, LOADING_HAS_ENDED = 3 };
+
+typedef void Listener(Context *context, struct Event event, uint64_t step, void *data);
+
+/* The first two say how a command opens a key, the others what permission it needs. */
+enum { SPEC_READ_ONLY = 1 << 0, SPEC_READ_WRITE = 1 << 1 };
+enum { SPEC_ACCESSES = 1 << 4, SPEC_UPDATES = 1 << 5 };
+enum { SPEC_BEGINS_AT_INDEX = 2, SPEC_FINDS_RANGE = 2 };
+
+struct KeySpec {
+    const char *notes;
+    uint64_t flags;
+    int begin_type;
+    union {
+        int index;
+        void *keyword_form[2];
+    } begin;
+    int find_type;
+    int last_key, step, limit; /* the last counts from the first, or back from the end */
+};
+
+struct CommandInfoVersion {
+    int version; /* 1 */
+    size_t history_entry_size, key_spec_size, argument_size;
+};
+
+struct CommandInfo {
+    const struct CommandInfoVersion *version;
+    const char *summary, *complexity, *since;
+    void *history;
+    const char *tips;
+    int arity;                 /* negative for "at least" */
+    struct KeySpec *key_specs; /* ended by an empty one */
+    void *arguments;
+};
+
 /* clang-format off */
 #define REQUIRED_CALLS(X) \
     X(void, SetModuleAttribs, (Context *, const char *name, int version, int api_version)) \
@@ -56,17 +100,27 @@ struct TypeMethods {
     X(int, IsModuleNameBusy, (const char *name)) \
     X(int, CreateCommand, (Context *, const char *name, Handler *, const char *flags, int first_key, int last_key, int step)) \
     X(Command *, GetCommand, (Context *, const char *name)) \
+    X(int, SetCommandInfo, (Command *, const struct CommandInfo *)) \
+    X(int *, GetCommandKeys, (Context *, String **argv, int argc, int *key_count)) \
+    X(int, SubscribeToServerEvent, (Context *, struct Event, Listener *)) \
+    X(Reply *, Call, (Context *, const char *command, const char *format, ...)) \
+    X(Reply *, CallReplyArrayElement, (Reply *, size_t index)) \
+    X(const char *, CallReplyStringPtr, (Reply *, size_t *)) \
+    X(void, FreeCallReply, (Reply *)) \
     X(Type *, CreateDataType, (Context *, const char *name, int encoding, struct TypeMethods *)) \
     X(int, RegisterNumericConfig, (Context *, const char *name, long long initial, unsigned flags, long long least, long long most, long long (*get)(const char *, void *), int (*set)(const char *, long long, void *, String **), void *apply, void *data)) \
     X(int, RegisterStringConfig, (Context *, const char *name, const char *initial, unsigned flags, String *(*get)(const char *, void *), int (*set)(const char *, String *, void *, String **), void *apply, void *data)) \
+    X(int, RegisterBoolConfig, (Context *, const char *name, int initial, unsigned flags, int (*get)(const char *, void *), int (*set)(const char *, int, void *, String **), void *apply, void *data)) \
     X(int, LoadConfigs, (Context *)) \
     X(void, Log, (Context *, const char *level, const char *format, ...)) \
     X(int, GetContextFlags, (Context *)) \
     X(Info *, GetServerInfo, (Context *, const char *section)) \
     X(unsigned long long, ServerInfoGetFieldUnsigned, (Info *, const char *field, int *error)) \
+    X(const char *, ServerInfoGetFieldC, (Info *, const char *field)) \
     X(void, FreeServerInfo, (Context *, Info *)) \
     X(void *, TryAlloc, (size_t)) \
     X(void *, Calloc, (size_t, size_t)) \
+    X(size_t, MallocSize, (void *)) \
     X(void, Free, (void *)) \
     X(String *, CreateString, (Context *, const char *, size_t)) \
     X(void, FreeString, (Context *, String *)) \
@@ -120,6 +174,15 @@ extern struct server_calls server;
 
 /* False if the server is older than Redis 7.0. */
 bool find_server_calls(Context *context);
+
+bool is_valkey(Context *context);
+
+struct config_value {
+    char text[256];
+};
+
+/* One of the server's own settings, or `otherwise` where CONFIG has been renamed away. */
+struct config_value server_config(Context *context, const char *name, const char *otherwise);
 
 /* Ignoring case. */
 bool is_word(const String *string, const char *word);

@@ -3,9 +3,14 @@
 #include "bitsift.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-struct settings settings = {0.01, 100, 2, 4LL << 30};
+struct settings settings = {.error_rate = 0.01,
+                            .initial_size = 100,
+                            .expansion = 2,
+                            .max_filter_bytes = 4LL << 30,
+                            .wants_bf_commands = true};
 
 static const struct number {
     const char *name, *argument;
@@ -18,7 +23,19 @@ static const struct number {
      CONFIG_IS_MEMORY},
 };
 
-enum { NUMBER_COUNT = sizeof numbers / sizeof *numbers };
+static const struct toggle {
+    const char *name, *argument;
+    bool *value;
+    unsigned flags;
+} toggles[] = {
+    {"bf-commands", "BF_COMMANDS", &settings.wants_bf_commands, CONFIG_IS_IMMUTABLE},
+    {"huge-pages", "HUGE_PAGES", &settings.wants_huge_pages, 0},
+};
+
+enum {
+    NUMBER_COUNT = sizeof numbers / sizeof *numbers,
+    TOGGLE_COUNT = sizeof toggles / sizeof *toggles,
+};
 
 static String *rate_text;
 
@@ -30,6 +47,17 @@ static long long get_number(const char *name, void *value) {
 static int set_number(const char *name, long long number, void *value, String **error) {
     (void)name, (void)error;
     *(long long *)value = number;
+    return SERVER_OK;
+}
+
+static int get_toggle(const char *name, void *value) {
+    (void)name;
+    return *(bool *)value;
+}
+
+static int set_toggle(const char *name, int is_on, void *value, String **error) {
+    (void)name, (void)error;
+    *(bool *)value = is_on;
     return SERVER_OK;
 }
 
@@ -64,10 +92,18 @@ static bool read_argument(String *name, String *value) {
         if (is_word(name, number->argument))
             return server.StringToLongLong(value, number->value) == SERVER_OK &&
                    *number->value >= number->least && *number->value <= number->most;
+    for (const struct toggle *toggle = toggles; toggle < toggles + TOGGLE_COUNT; toggle++) {
+        if (is_word(name, toggle->argument)) {
+            *toggle->value = is_word(value, "yes");
+            return *toggle->value || is_word(value, "no");
+        }
+    }
     return false;
 }
 
 bool register_settings(Context *context, String **argv, int argc) {
+    settings.wants_huge_pages = !strcmp(server_config(context, "disable-thp", "yes").text, "no");
+    settings.databases = (int)strtol(server_config(context, "databases", "16").text, NULL, 10);
     for (int i = 0; i < argc; i += 2) {
         if (i + 1 == argc || !read_argument(argv[i], argv[i + 1])) {
             server.Log(context, "warning", "unknown argument, or a bad value for it: %s",
@@ -83,5 +119,8 @@ bool register_settings(Context *context, String **argv, int argc) {
         failed |= server.RegisterNumericConfig(context, number->name, *number->value, number->flags,
                                                number->least, number->most, get_number, set_number,
                                                NULL, number->value);
+    for (const struct toggle *toggle = toggles; toggle < toggles + TOGGLE_COUNT; toggle++)
+        failed |= server.RegisterBoolConfig(context, toggle->name, *toggle->value, toggle->flags,
+                                            get_toggle, set_toggle, NULL, toggle->value);
     return !failed && server.LoadConfigs(context) == SERVER_OK;
 }

@@ -10,6 +10,8 @@ enum { MAX_BF_CAPACITY = 1 << 30, MAX_BF_EXPANSION = 32768 };
 struct settings {
     double error_rate;
     long long initial_size, expansion, max_filter_bytes;
+    bool wants_bf_commands, wants_huge_pages;
+    int databases; /* the server's own setting */
 };
 
 extern struct settings settings;

@@ -37,7 +37,7 @@ bool append_piece(struct upload *upload, const char *bytes, size_t size) {
 void drop_first_piece(struct upload *upload) {
     struct piece *piece = upload->first;
     upload->first = piece->next;
-    server.Free(piece);
+    server_allocator.release(NULL, piece);
 }
 
 void free_value(void *stored) {

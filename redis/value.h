@@ -15,7 +15,7 @@ struct piece {
     char bytes[];
 };
 
-/* A saved set of which BF.LOADCHUNK has brought only a part. */
+/* A saved set of which LOADCHUNK has brought only a part. */
 struct upload {
     uint64_t total, received, piece_count;
     struct piece *first, *last;

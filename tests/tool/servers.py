@@ -14,6 +14,8 @@ INSTALLED = sorted(path.parents[1].name for path in ROOT.glob("build-servers/*/b
 assert "debian" in INSTALLED, "run scripts/install-servers"
 # Only Debian's takes its memory from malloc, where the sanitizer can watch it.
 FLAVOURS = ["debian"] if IS_SANITIZED else INSTALLED
+MODULE = BUILD / "bitsift-redis.so"
+FROZEN = ROOT / "tests/release/0.1/server"
 
 
 def free_port():
@@ -31,16 +33,19 @@ def environment():
 
 
 class Server:
-    def __init__(self, flavour, *options, module_arguments=()):
+    def __init__(self, flavour, *options, module_arguments=(), later_options=(), files=None):
         self.flavour, self.port = flavour, free_port()
         self.directory = Path(f"server-{self.port}").resolve()
         self.directory.mkdir()
+        if files:
+            shutil.copytree(files, self.directory, dirs_exist_ok=True)
         self.command = [
             ROOT / f"build-servers/{flavour}/bin/redis-server",
+            *options,  # first, as one may be a configuration file
             *("--bind", "127.0.0.1", "--port", str(self.port), "--dir", self.directory),
             *("--save", "", "--logfile", "log", "--enable-debug-command", "yes"),
-            *("--repl-diskless-sync-delay", "0", *options),
-            *("--loadmodule", BUILD / "bitsift-redis.so", *module_arguments),
+            *("--repl-diskless-sync-delay", "0"),
+            *("--loadmodule", MODULE, *module_arguments, *later_options),
         ]
         self.start()
 
@@ -49,12 +54,15 @@ class Server:
         wait_until(self.is_ready)
 
     def is_ready(self):
-        assert self.process.poll() is None, (self.directory / "log").read_text()
+        assert self.process.poll() is None, self.log()
         try:
             self.wire = Wire(self.port)
-        except ConnectionRefusedError:
+            return not self("PING").startswith("-LOADING")
+        except ConnectionError:
             return False
-        return not self("PING").startswith("-LOADING")
+
+    def log(self):
+        return (self.directory / "log").read_text(errors="replace")
 
     def kill(self):
         self.process.kill()
@@ -100,7 +108,8 @@ class Wire:
 
     def read(self):
         line = self.replies.readline().decode("latin-1").rstrip("\r\n")
-        assert line, "the server hung up"
+        if not line:
+            raise ConnectionError("the server hung up")
         if line[0] in "$=" and line != "$-1":
             return "$" + self.replies.read(int(line[1:]) + 2)[:-2].decode("latin-1")
         count = int(line[1:]) * (1 + (line[0] == "%")) if line[0] in "*%~" else 0
@@ -115,6 +124,12 @@ def dump_chunks(client, key):
     return chunks
 
 
+def finish_rewrite(server):
+    assert "Background" in server("BGREWRITEAOF")
+    wait_until(lambda: "aof_rewrite_in_progress:0" in server("INFO persistence"))
+    assert "aof_last_bgrewrite_status:ok" in server("INFO persistence")
+
+
 def follow(primary, replica):
     assert replica("REPLICAOF 127.0.0.1", primary.port) == "+OK"
     wait_until(lambda: "master_link_status:up" in replica("INFO replication"))
@@ -125,4 +140,4 @@ def assert_identical(primary, replica):
     wait_until(lambda: replica("GET marker") == primary("GET marker"))
     assert replica.contents() == primary.contents()
     assert replica("DEBUG DIGEST") == primary("DEBUG DIGEST")
-    assert "CRITICAL" not in (replica.directory / "log").read_text()
+    assert "CRITICAL" not in replica.log()

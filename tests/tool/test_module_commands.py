@@ -4,10 +4,11 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from servers import dump_chunks
-from support import PATIENCE, ROOT
+from support import PATIENCE, ROOT, wait_until
 
 WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value"
 RATE_RANGE = "-ERR error rate must be in the range (0.000000, 1.000000)"
@@ -255,3 +256,80 @@ def test_acl_categories(server):
     server("AUTH reader any")
     assert server("BF.EXISTS f a") == ":0"
     assert server("BF.ADD f a").startswith("-NOPERM")
+
+
+def test_items_after_one_that_has_no_room_still_go_in(server):
+    no_room = "-ERR problem inserting into filter"
+    server("BITSIFT.RESERVE b STRUCTURE bitmap MAX_BYTES 100000")
+    assert server("BF.MADD b 1", 2**39, "2", "x", 2**40, "1", "3") == (
+        f"*7 :1 {no_room} :1 -ERR the item is not of the filter's key kind {no_room} :0 :1"
+    )
+    server("BITSIFT.RESERVE d KEYS domain CAPACITY 2")
+    server("BF.MADD d a.test b.test")
+    server("CONFIG SET bitsift.max-filter-bytes 1")
+    assert server("BF.MADD d c.test x.a.test a.test") == f"*3 {no_room} {no_room} :0"
+    server("CONFIG SET bitsift.max-filter-bytes 1mb")
+    server("BITSIFT.ALLOW d b.test")
+    server("CONFIG SET bitsift.max-filter-bytes 1")
+    assert server("BF.MADD d c.test b.test") == f"*2 {no_room} :1"
+
+
+@pytest.mark.parametrize("policy", ["volatile-lru", "volatile-ttl"])
+def test_maxmemory_where_only_keys_that_expire_are_evicted(start, policy):
+    server = start("--maxmemory", "32mb", "--maxmemory-policy", policy)
+    reserve, no_memory = "BF.RESERVE {} 0.01 15000000", "-ERR Insufficient memory to create filter"
+    server("SET lasting", bytes(18 << 20))
+    assert server(reserve.format("f")) == no_memory
+    server("DEL lasting")
+
+    server("SELECT 3")
+    for number in range(400):  # a full cache, which gives way to one filter
+        server("SETEX", number, 100_000, bytes(100_000))
+    server("SELECT 0")
+    wait_until(lambda: server(reserve.format("f")) == "+OK")
+    wait_until(lambda: server("SET a b") == "+OK")
+    assert server(reserve.format("g")) == no_memory
+    assert server("COPY f g").startswith("-ERR")
+    assert server("BF.ADD f a") == ":1"
+    server("DEL f")
+    wait_until(lambda: server(reserve.format("g")) == "+OK")
+
+
+def test_a_wrong_arity_aborts_a_transaction(server):
+    for command in ("BF.ADD a", "BF.CARD a b", "BF.RESERVE a 0.1", "BITSIFT.CHECK a"):
+        server("MULTI")
+        server("SET t 1")
+        assert "wrong number of arguments" in server(command)
+        assert server("EXEC").startswith("-EXECABORT")
+    assert server("EXISTS t") == ":0"
+
+
+def test_read_and_write_permissions_on_keys(server):
+    server("BF.ADD r a")
+    server("ACL SETUSER ann on nopass +@all %W~w* %R~r*")
+    server("AUTH ann any")
+    for command in [
+        "BF.ADD w a", "BF.EXISTS w a", "BITSIFT.ALLOW w b", "BITSIFT.INFO w", "BF.MEXISTS r a",
+        "BITSIFT.CHECK r a", "BF.SCANDUMP r 0", "BITSIFT.MERGE w2 r r",
+    ]:  # fmt: skip
+        assert not server(command).startswith("-"), command
+    for command in [
+        "BF.ADD r b", "BITSIFT.UNALLOW r b", "BF.SCANDUMP w 0", "BITSIFT.ALLOWED w",
+        "BITSIFT.MERGE w2 r w", "BITSIFT.MERGE r2 r", "BF.EXISTS other a",
+    ]:  # fmt: skip
+        assert server(command).startswith("-NOPERM"), command
+
+
+@pytest.mark.skipif(
+    not Path("/sys/kernel/mm/transparent_hugepage").exists(), reason="the kernel has no huge pages"
+)
+@pytest.mark.parametrize(
+    ("disable_thp", "setting", "is_advised"),
+    [("yes", None, False), ("no", None, True), ("yes", "yes", True), ("no", "no", False)],
+)
+def test_huge_pages_follow_the_server_unless_set(start, disable_thp, setting, is_advised):
+    server = start("--disable-thp", disable_thp)
+    assert not setting or server("CONFIG SET bitsift.huge-pages", setting) == "+OK"
+    assert server("BF.RESERVE f 0.01 30000000") == "+OK"
+    maps = Path(f"/proc/{server.process.pid}/smaps").read_text()
+    assert bool(re.search(r"VmFlags:.* hg", maps)) == is_advised

@@ -1,9 +1,10 @@
 """Persistence and replication."""
 
 import random
+import re
 
 import pytest
-from servers import assert_identical, dump_chunks, follow
+from servers import assert_identical, dump_chunks, finish_rewrite, follow
 from support import wait_until
 
 
@@ -25,12 +26,6 @@ def populate(server):
     server("BF.LOADCHUNK upload 1", b"BITSIFT1" + (100).to_bytes(8, "little"))
     server("BF.LOADCHUNK upload 2 some")
     assert server("DBSIZE") == ":8"
-
-
-def finish_rewrite(server):
-    assert "Background" in server("BGREWRITEAOF")
-    wait_until(lambda: "aof_rewrite_in_progress:0" in server("INFO persistence"))
-    assert "aof_last_bgrewrite_status:ok" in server("INFO persistence")
 
 
 @pytest.mark.parametrize("way", ["rdb", "aof", "aof-rewritten", "aof-with-preamble"])
@@ -204,3 +199,18 @@ def test_random_commands_break_neither_server_nor_replica_nor_snapshot(start):
     before = primary.contents()
     assert primary("DEBUG RELOAD") == "+OK"
     assert primary.contents() == before
+
+
+def test_slots_migrate_whole(cluster):
+    source, target = cluster[0], cluster[1]
+    if source.flavour != "valkey":
+        pytest.skip("CLUSTER MIGRATESLOTS is Valkey's")
+    target("CONFIG SET bitsift.max-filter-bytes 100")  # what the source accepted must arrive
+    source("BF.MADD {b}grown", *range(3000))
+    source("BITSIFT.SHARDS {b}shards 3 prefix:")
+    slot = source("CLUSTER KEYSLOT b")[1:]
+    before = source.contents()
+    node = target("CLUSTER MYID")[1:]
+    assert source("CLUSTER MIGRATESLOTS SLOTSRANGE", slot, slot, "NODE", node) == "+OK"
+    wait_until(lambda: re.search(r"\$(success|failed)", source("CLUSTER GETSLOTMIGRATIONS")))
+    assert len(before) == 2 and target.contents() == before
