@@ -135,7 +135,7 @@ static void add(struct call *call, int first, const struct request *request, boo
     struct items items;
     gather_items(call, first, &items);
     size_t count = add_items(call, &items);
-    replicate_changes(call, "BITSIFT.ADD", &items, count);
+    replicate_changes(call, CHANGE_ADD, &items, count);
     reply_answers(call, items.answers, count, is_array);
     release_items(&items);
 }

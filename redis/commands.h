@@ -5,6 +5,11 @@
 
 #include "value.h"
 
+/* Replicas and the AOF get only the items that were new, so whoever repeats those adds needs the
+ * same false positives, and so the same bits and growth. Each release's rules go by the number of
+ * its format version. */
+enum rules { RULES_OF_0_1 = 2, RULES_OF_TODAY = 3 };
+
 struct call {
     Context *context;
     String **argv; /* argv[1] is the key's name */
@@ -12,6 +17,7 @@ struct call {
     Key *key;
     struct value *value; /* NULL if the key is missing or of another type */
     bool is_other_type;
+    enum rules rules;
 };
 
 typedef void command(struct call *call);
@@ -22,7 +28,7 @@ command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, 
 command scan_dump, load_chunk;
 /* Ours: native.c. */
 command native_reserve, native_shards, native_add, native_check, native_allow, native_unallow,
-    native_allowed, native_merge, native_info;
+    native_allowed, native_merge, native_info, native_replay;
 
 /* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);
@@ -47,6 +53,11 @@ static inline bool require_set(const struct call *call) {
 
 void store_value(struct call *call, struct value *value);
 
+/* What the library is to imitate. */
+static inline uint64_t imitated_version(const struct call *call) {
+    return call->rules == RULES_OF_TODAY ? 0 : call->rules;
+}
+
 /* Makes the set at the key and tells replicas every option, so that their settings do not count. */
 bitsift_status create_at_key(struct call *call, bitsift_options options);
 
@@ -67,9 +78,11 @@ struct items {
 void gather_items(const struct call *call, int first, struct items *items);
 void release_items(struct items *items);
 
+enum change { CHANGE_NOTHING, CHANGE_ADD, CHANGE_ALLOW, CHANGE_UNALLOW };
+
 /* Sends replicas the first `count` items whose answer is 1. The others changed nothing here, and a
  * replica must not meet a failure that it would have to answer. */
-void replicate_changes(const struct call *call, const char *name, const struct items *items,
+void replicate_changes(const struct call *call, enum change change, const struct items *items,
                        size_t count);
 
 #endif

@@ -16,7 +16,7 @@ void release_items(struct items *items) {
         server.Free(items->keys);
 }
 
-void replicate_changes(const struct call *call, const char *name, const struct items *items,
+void replicate_changes(const struct call *call, enum change change, const struct items *items,
                        size_t count) {
     String *few[FEW_ITEMS],
         **changed = count <= FEW_ITEMS ? few : server.Calloc(count, sizeof(void *));
@@ -25,10 +25,14 @@ void replicate_changes(const struct call *call, const char *name, const struct i
         changed[changes] = items->strings[i];
         changes += items->answers[i] == 1;
     }
-    if (changes) {
-        server.Replicate(call->context, name, "sv", call->argv[1], changed, changes);
-        call->value->changes++;
-    }
+    if (changes && change == CHANGE_ADD)
+        server.Replicate(call->context, "BITSIFT.REPLAY", "slcv", call->argv[1],
+                         (long long)call->rules, "ADD", changed, changes);
+    else if (changes)
+        server.Replicate(call->context,
+                         change == CHANGE_ALLOW ? "BITSIFT.ALLOW" : "BITSIFT.UNALLOW", "sv",
+                         call->argv[1], changed, changes);
+    call->value->changes += changes > 0;
     if (changed != few)
         server.Free(changed);
 }

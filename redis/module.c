@@ -56,11 +56,13 @@ static const struct access asks = {"readonly", "read", ASKS, false},
     X(bitsift, allowed,   native_allowed, 2, 2,   reads) \
     X(bitsift, merge,     native_merge,   3, ANY, merges) \
     X(bitsift, info,      native_info,    2, 3,   asks) \
+    X(bitsift, replay,    native_replay,  5, ANY, writes) \
     X(bitsift, scandump,  scan_dump,      3, 3,   reads) \
     X(bitsift, loadchunk, load_chunk,     4, 4,   writes)
 /* clang-format on */
 
 static int dispatch(command *run, struct call call, bool is_write) {
+    call.rules = RULES_OF_TODAY;
     open_call_key(&call, call.argv[1], is_write ? OPEN_TO_READ | OPEN_TO_WRITE : OPEN_TO_READ);
     if (is_write)
         open_budget(call.context, call.value ? value_bytes(call.value) : 0);

@@ -56,9 +56,16 @@ static bool read_option(const String *name, const String *value, bitsift_options
     return true;
 }
 
-void native_reserve(struct call *call) {
+/* Only 0.1 sent replicas and the AOF a plain RESERVE or ADD. */
+static enum rules rules_of_plain_command(const struct call *call) {
+    bool is_from_log =
+        server.GetContextFlags(call->context) & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING);
+    return is_from_log ? RULES_OF_0_1 : RULES_OF_TODAY;
+}
+
+static void reserve(struct call *call, int first) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
-    for (int i = 2; i < call->argc; i += 2) {
+    for (int i = first; i < call->argc; i += 2) {
         if (i + 1 == call->argc || !read_option(call->argv[i], call->argv[i + 1], &options)) {
             char error[80];
             snprintf(error, sizeof error,
@@ -74,6 +81,11 @@ void native_reserve(struct call *call) {
         reply_error(call, error_for(status));
     else
         reply_ok(call);
+}
+
+void native_reserve(struct call *call) {
+    call->rules = rules_of_plain_command(call);
+    reserve(call, 2);
 }
 
 void native_shards(struct call *call) {
@@ -95,15 +107,15 @@ typedef bitsift_status batch_call(bitsift_set *set, const bitsift_key *keys, siz
                                   uint8_t *answers, size_t *done);
 
 /* Replies with a string of a 0 or 1 for each item done and, if one failed, its status and cause. */
-static void run_batch(const struct call *call, batch_call *run, const char *replicated_as) {
+static void run_batch(const struct call *call, int first, batch_call *run, enum change change) {
     if (!require_set(call))
         return;
     struct items items;
     size_t done;
-    gather_items(call, 2, &items);
+    gather_items(call, first, &items);
     bitsift_status status = run(call->value->set, items.keys, items.count, items.answers, &done);
-    if (replicated_as)
-        replicate_changes(call, replicated_as, &items, done);
+    if (change != CHANGE_NOTHING)
+        replicate_changes(call, change, &items, done);
     for (size_t i = 0; i < done; i++)
         items.answers[i] += '0';
     server.ReplyWithArray(call->context, status < 0 ? 3 : 1);
@@ -144,20 +156,44 @@ static bitsift_status unallow_batch(bitsift_set *set, const bitsift_key *keys, s
     return edit_each(bitsift_unallow, set, keys, count, answers, done);
 }
 
+static void add(const struct call *call, int first) {
+    if (!require_set(call))
+        return;
+    bitsift_imitate(call->value->set, imitated_version(call));
+    run_batch(call, first, bitsift_add_batch, CHANGE_ADD);
+    bitsift_imitate(call->value->set, 0);
+}
+
 void native_add(struct call *call) {
-    run_batch(call, bitsift_add_batch, "BITSIFT.ADD");
+    call->rules = rules_of_plain_command(call);
+    add(call, 2);
+}
+
+void native_replay(struct call *call) {
+    uint64_t rules;
+    if (!read_number(call->argv[2], RULES_OF_TODAY, &rules) || rules < RULES_OF_0_1) {
+        reply_error(call, "ERR unknown format version; a later bitsift may have sent it");
+        return;
+    }
+    call->rules = (enum rules)rules;
+    if (is_word(call->argv[3], "RESERVE"))
+        reserve(call, 4);
+    else if (is_word(call->argv[3], "ADD"))
+        add(call, 4);
+    else
+        reply_error(call, "ERR syntax error");
 }
 
 void native_check(struct call *call) {
-    run_batch(call, check_batch, NULL);
+    run_batch(call, 2, check_batch, CHANGE_NOTHING);
 }
 
 void native_allow(struct call *call) {
-    run_batch(call, allow_batch, "BITSIFT.ALLOW");
+    run_batch(call, 2, allow_batch, CHANGE_ALLOW);
 }
 
 void native_unallow(struct call *call) {
-    run_batch(call, unallow_batch, "BITSIFT.UNALLOW");
+    run_batch(call, 2, unallow_batch, CHANGE_UNALLOW);
 }
 
 static bitsift_status reply_key(void *context, bitsift_key key) {
@@ -172,6 +208,17 @@ void native_allowed(struct call *call) {
     bitsift_list_allowed(call->value->set, reply_key, call->context); /* no budget: cannot fail */
 }
 
+static void reply_why_no_merge(const struct call *call, bitsift_status status,
+                               const bitsift_set *merged, const bitsift_set *source) {
+    bool has_obstacle =
+        merged && (status == BITSIFT_ERROR_MISMATCH || status == BITSIFT_ERROR_FULL);
+    const char *obstacle = has_obstacle ? bitsift_merge_obstacle(merged, source) : NULL;
+    char error[512];
+    snprintf(error, sizeof error, "%s%s%s", error_for(status), obstacle ? ": " : "",
+             obstacle ? obstacle : "");
+    reply_error(call, error);
+}
+
 /* On a copy, so that a source that fails leaves the destination as it was. NULL after an error. */
 static bitsift_set *union_of_keys(const struct call *call) {
     bitsift_set *merged = NULL;
@@ -183,7 +230,7 @@ static bitsift_set *union_of_keys(const struct call *call) {
             const bitsift_set *set = source.value->set;
             status = merged ? bitsift_merge(merged, set) : bitsift_copy(set, &merged);
             if (status < 0)
-                reply_error(call, error_for(status));
+                reply_why_no_merge(call, status, merged, set);
         }
         server.CloseKey(source.key);
         if (status < 0) {
@@ -235,7 +282,7 @@ static void reply_real(const struct call *call, const char *label, double real) 
 }
 
 static void reply_set_info(const struct call *call, bool measures) {
-    enum { FIELDS = 17 };
+    enum { FIELDS = 19 };
     bitsift_info info = describe_value(call->value);
     char seed[24];
     snprintf(seed, sizeof seed, "%" PRIu64, info.seed);
@@ -257,12 +304,15 @@ static void reply_set_info(const struct call *call, bool measures) {
     reply_number(call, "growth", info.growth);
     reply_number(call, "grows", !(info.flags & BITSIFT_NO_GROW));
     reply_number(call, "overfilled", info.is_overfilled);
-    if (!measures)
-        return;
-    double fill, rate;
-    bitsift_measure(call->value->set, &fill, &rate);
-    reply_real(call, "fill", fill);
-    reply_real(call, "current_error_rate", rate);
+    if (measures) {
+        double fill, rate;
+        bitsift_measure(call->value->set, &fill, &rate);
+        reply_real(call, "fill", fill);
+        reply_real(call, "current_error_rate", rate);
+    }
+    /* New fields go last, for a client that reads by position. */
+    reply_number(call, "count_estimated", info.is_count_estimated);
+    reply_number(call, "old_stages", info.old_stages);
 }
 
 void native_info(struct call *call) {

@@ -106,17 +106,20 @@ static bool looks_like_a_database(const char *path) {
            strstr(path, "&db=");
 }
 
-static int choose_database(const char *text, const char *path) {
-    static const char *warned_of; /* a command parses its address more than once */
+static int chosen_database(void) {
     const char *given = first_of(NULL, "BITSIFT_REDIS_DB");
     if (given && (given[strspn(given, digits)] || strlen(given) > 9))
         die("BITSIFT_REDIS_DB must be the number of a database");
-    if (!given && text != warned_of && looks_like_a_database(path)) {
-        warning("%s: this is the key '%s' of database 0; BITSIFT_REDIS_DB chooses the database",
-                text, path);
-        warned_of = text;
-    }
     return given ? (int)strtol(given, NULL, 10) : 0;
+}
+
+static void warn_if_database_is_meant(const char *text, const char *path) {
+    static const char *warned_of; /* a command parses its address more than once */
+    if (text == warned_of || !looks_like_a_database(path))
+        return;
+    warning("%s: this is the key '%s' of database %d; only BITSIFT_REDIS_DB chooses the database",
+            text, path, chosen_database());
+    warned_of = text;
 }
 
 struct address parse_address(const char *text) {
@@ -137,10 +140,11 @@ struct address parse_address(const char *text) {
         die("%s: an address is redis://[USER:PASSWORD@]HOST:PORT/KEY, with an '@' in the key "
             "written as %%40",
             text);
+    warn_if_database_is_meant(text, slash + 1);
     return (struct address){decoded(host, host_size),
                             decoded(slash + 1, strlen(slash + 1)),
                             (int)port,
-                            choose_database(text, slash + 1),
+                            chosen_database(),
                             first_of(given.user, "BITSIFT_REDIS_USER"),
                             first_of(given.password, "BITSIFT_REDIS_PASSWORD")};
 }

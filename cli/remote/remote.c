@@ -20,6 +20,11 @@ static uint64_t number_in(const struct remote *remote, const char *label) {
         ->integer;
 }
 
+/* For a field that the module of 0.1 lacks. */
+static uint64_t number_or_zero_in(const struct remote *remote, const char *label) {
+    return field(remote->request.reply, label) ? number_in(remote, label) : 0;
+}
+
 static const char *text_in(const struct remote *remote, const char *label) {
     return expect(remote, field(remote->request.reply, label), REDIS_REPLY_STRING)->str;
 }
@@ -175,12 +180,16 @@ static void add_part(const struct remote *remote, bitsift_info *info) {
     info->error_rate = strtod(text_in(remote, "error_rate"), NULL);
     info->flags = number_in(remote, "grows") ? 0 : BITSIFT_NO_GROW;
     info->is_overfilled |= number_in(remote, "overfilled") != 0;
+    info->is_count_estimated |= number_or_zero_in(remote, "count_estimated") != 0;
     info->count += number_in(remote, "count");
     info->capacity += number_in(remote, "capacity");
     info->initial_capacity += number_in(remote, "initial_capacity");
     info->bytes += number_in(remote, "bytes");
     info->max_bytes += number_in(remote, "max_bytes");
     info->allowed += number_in(remote, "allowed");
+    /* As with the stages, the most of any shard. */
+    if (number_or_zero_in(remote, "old_stages") > info->old_stages)
+        info->old_stages = (uint32_t)number_in(remote, "old_stages");
     if (number_in(remote, "stages") >= info->stages) {
         info->stages = (uint32_t)number_in(remote, "stages");
         info->lines = (uint32_t)number_in(remote, "lines");

@@ -116,6 +116,11 @@ class Wire:
         return " ".join([line, *(self.read() for _ in range(count))])
 
 
+def describe(server, key, *options):
+    fields = server.client(3).execute_command("BITSIFT.INFO", key, *options)
+    return {label.decode(): value for label, value in fields.items()}
+
+
 def dump_chunks(client, key):
     chunks = [client.execute_command("BF.SCANDUMP", key, 0)]
     while chunks[-1][0]:

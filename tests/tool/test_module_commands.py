@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from servers import dump_chunks
+from servers import describe, dump_chunks
 from support import PATIENCE, ROOT, wait_until
 
 WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value"
@@ -104,7 +104,9 @@ BITSIFT.CHECK m spam.test other.test      => *1 $11
 BITSIFT.MERGE e d missing                 => -ERR not found
 BITSIFT.CHECK e spam.test other.test      => *1 $01
 BF.ADD t a                                => YES
-BITSIFT.MERGE t d                         => -ERR the sets differ in structure, key kind, seed or size
+BITSIFT.REPLAY t 3 ADD a b                => *1 $01
+BITSIFT.REPLAY t 4 ADD c                  => -ERR unknown format version; a later bitsift may have sent it
+BITSIFT.REPLAY t 3 ALLOW a                => -ERR syntax error
 BITSIFT.RESERVE b STRUCTURE bitmap        => +OK
 BITSIFT.ADD b 7 007 -1                    => *3 $10 :-6 +ERR the integer is outside the set's range
 BITSIFT.RESERVE x KEYS urls               => -ERR argument 2 is an unknown option, or has a bad value
@@ -148,7 +150,7 @@ def test_info_shapes(server):
     assert re.fullmatch(f"%5 {fields}", server("BF.INFO f"))
     assert server("BF.INFO f ITEMS") == "%1 +Number of items inserted :2"
     assert server("BF.INFO n EXPANSION") == "%1 +Expansion rate _"
-    assert server("BITSIFT.INFO f").startswith("%17 +structure $blocked +keys $text")
+    assert server("BITSIFT.INFO f").startswith("%19 +structure $blocked +keys $text")
     assert "+error_rate $0.01 +count :2" in server("BITSIFT.INFO f MEASURE")
 
 
@@ -190,7 +192,7 @@ def test_the_rate_holds_from_a_capacity_of_100(server, rate, expansion):
     assert ":0" not in server("BF.MEXISTS f", *range(102_300))
     hits = server("BITSIFT.CHECK f", *range(-300_000, 0))[4:].count("1")
     assert hits <= max(300_000 * rate, 2)
-    assert float(server("BITSIFT.INFO f MEASURE").split("$")[-1]) <= rate
+    assert float(describe(server, "f", "MEASURE")["current_error_rate"]) <= rate
 
 
 def test_a_redisbloom_dump_is_recognised(server):
@@ -333,3 +335,14 @@ def test_huge_pages_follow_the_server_unless_set(start, disable_thp, setting, is
     assert server("BF.RESERVE f 0.01 30000000") == "+OK"
     maps = Path(f"/proc/{server.process.pid}/smaps").read_text()
     assert bool(re.search(r"VmFlags:.* hg", maps)) == is_advised
+
+
+def test_a_merge_is_an_estimate_and_a_refusal_names_its_obstacle(server):
+    server("BF.MADD a", *range(40))
+    server("BF.MADD b", *range(20, 60))
+    assert server("BITSIFT.MERGE c a b") == "+OK"
+    assert [describe(server, key)["count_estimated"] for key in "ac"] == [0, 1]
+    server("BITSIFT.RESERVE seeded SEED 5")
+    released, obstacle = server("BITSIFT.MERGE c seeded").split(": ", 1)
+    assert released == "-ERR the sets differ in structure, key kind, seed or size"
+    assert "seed" in obstacle

@@ -10,6 +10,8 @@ from support import wait_until
 
 def populate(server):
     server("BF.MADD grown", *range(3000))
+    server("BITSIFT.RESERVE tight CAPACITY 10 ERROR_RATE 1e-12")
+    server("BITSIFT.ADD tight", *range(100))
     server("BF.RESERVE full 0.01 2 NONSCALING")
     server("BF.MADD full a b c d e f")
     server("BITSIFT.RESERVE domains KEYS domain SEED 18446744073709551615 MAX_BYTES 9000")
@@ -25,7 +27,7 @@ def populate(server):
     server("BITSIFT.SHARDS shards 3 prefix:")
     server("BF.LOADCHUNK upload 1", b"BITSIFT1" + (100).to_bytes(8, "little"))
     server("BF.LOADCHUNK upload 2 some")
-    assert server("DBSIZE") == ":8"
+    assert server("DBSIZE") == ":9"
 
 
 @pytest.mark.parametrize("way", ["rdb", "aof", "aof-rewritten", "aof-with-preamble"])
@@ -172,6 +174,7 @@ def test_random_commands_break_neither_server_nor_replica_nor_snapshot(start):
         "BITSIFT.RESERVE K STRUCTURE classic BITS N HASHES N", "BITSIFT.SHARDS K N I",
         "BITSIFT.ADD K I I I", "BITSIFT.CHECK K I", "BITSIFT.ALLOW K I I", "BITSIFT.UNALLOW K I",
         "BITSIFT.ALLOWED K", "BITSIFT.MERGE K K K", "BITSIFT.INFO K MEASURE",
+        "BITSIFT.REPLAY K N ADD I I", "BITSIFT.REPLAY K N RESERVE W N",
         "DEL K", "UNLINK K", "SET K I", "COPY K K REPLACE", "MEMORY USAGE K",
     ]  # fmt: skip
 

@@ -233,9 +233,9 @@ def test_the_database_is_chosen_by_a_variable_and_never_by_the_path(server):
         return {**os.environ, "BITSIFT_REDIS_DB": database}
 
     assert (
-        run(f"create {server.address('2')} --shards 2 -", b"b\n", env=choosing("5")).stderr == b""
+        run(f"create {server.address('%32')} --shards 2 -", b"b\n", env=choosing("5")).stderr == b""
     )
-    assert run(f"check {server.address('2')}", b"a\nb\n", env=choosing("5")).stdout == b"b\n"
+    assert run(f"check {server.address('%32')}", b"a\nb\n", env=choosing("5")).stdout == b"b\n"
     assert "db5:keys=3" in server("INFO keyspace")
     for wrong in ("99", "-1", "five"):
         result = run(f"info {server.address('urls/2')}", status=2, env=choosing(wrong))

@@ -16,7 +16,11 @@ SETS = {
     "classic": "STRUCTURE classic CAPACITY 900 ERROR_RATE 0.2",
     "bitmap": "STRUCTURE bitmap",
 }
-LATE = {"late": "CAPACITY 30 ERROR_RATE 0.2", "late-tight": "CAPACITY 30 ERROR_RATE 1e-12"}
+LATE = {
+    "late": "CAPACITY 30 ERROR_RATE 0.2",
+    "late-tight": "CAPACITY 30 ERROR_RATE 1e-12",
+    "merged": "CAPACITY 200 ERROR_RATE 0.2",
+}
 SHARD = "CAPACITY 50 ERROR_RATE 0.2"
 ADDED, PROBED = 600, 4000
 
@@ -49,6 +53,11 @@ def populate(server):
     finish_rewrite(server)
     for name, options in LATE.items():
         assert server(f"BITSIFT.RESERVE {name} {options}") == "+OK"
+    add(server, LATE, range(10))
+    server("BITSIFT.RESERVE part", *LATE["merged"].split())
+    server("BITSIFT.ADD part", *keys_of("merged", range(5, 80)))
+    assert server("BITSIFT.MERGE merged part") == "+OK"
+    server("DEL part")
     add(server, SETS, range(100, ADDED))
     add(server, LATE, range(ADDED))
     add_to_shards(server, range(100, ADDED))
