@@ -56,11 +56,13 @@ static bool read_option(const String *name, const String *value, bitsift_options
     return true;
 }
 
+static bool is_from_log(const struct call *call) {
+    return server.GetContextFlags(call->context) & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING);
+}
+
 /* Only 0.1 sent replicas and the AOF a plain RESERVE or ADD. */
 static enum rules rules_of_plain_command(const struct call *call) {
-    bool is_from_log =
-        server.GetContextFlags(call->context) & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING);
-    return is_from_log ? RULES_OF_0_1 : RULES_OF_TODAY;
+    return is_from_log(call) ? RULES_OF_0_1 : RULES_OF_TODAY;
 }
 
 static void reserve(struct call *call, int first) {
@@ -159,6 +161,13 @@ static bitsift_status unallow_batch(bitsift_set *set, const bitsift_key *keys, s
 static void add(const struct call *call, int first) {
     if (!require_set(call))
         return;
+    if (call->rules == RULES_OF_0_1 && call->value->has_replayed_merge) {
+        server.Log(call->context, "warning",
+                   "%s was merged and then added to under bitsift 0.1, and may now miss a few of "
+                   "those items. Load it from a snapshot or a rewritten AOF of 0.1",
+                   server.StringPtrLen(call->argv[1], NULL));
+        call->value->has_replayed_merge = false;
+    }
     bitsift_imitate(call->value->set, imitated_version(call));
     run_batch(call, first, bitsift_add_batch, CHANGE_ADD);
     bitsift_imitate(call->value->set, 0);
@@ -254,6 +263,7 @@ void native_merge(struct call *call) {
         store_value(call, new_value(VALUE_SET));
     bitsift_free(call->value->set);
     call->value->set = merged;
+    call->value->has_replayed_merge = is_from_log(call) && describe_value(call->value).stages > 1;
     call->value->changes++;
     server.ReplicateVerbatim(call->context);
     reply_ok(call);

@@ -17,7 +17,7 @@ SETS = {
     "bitmap": "STRUCTURE bitmap",
 }
 LATE = {
-    "late": "CAPACITY 30 ERROR_RATE 0.2",
+    "late": "CAPACITY 450 ERROR_RATE 0.5",
     "late-tight": "CAPACITY 30 ERROR_RATE 1e-12",
     "merged": "CAPACITY 200 ERROR_RATE 0.2",
 }
