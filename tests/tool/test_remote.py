@@ -44,7 +44,7 @@ def test_the_verbs_agree_with_a_file(server, options):
     output(f"create s.bsf --keys url {options.replace('--shards 5', '')} first")
     output(f"create {address} --keys url {options} first")
     for step in steps:
-        assert output(step.format(address)) == output(step.format("s.bsf"))
+        assert run(step.format(address)).stdout == run(step.format("s.bsf")).stdout
     assert info(address)["count"] == info("s.bsf")["count"] == 27_500
     assert 0 < info(address)["current_error_rate"] < 1e-7
     output(f"add {address} {options.replace('--shards 5', '')} first")
@@ -162,7 +162,8 @@ def test_copy_there_and_back(server, options):
     output("create back.bsf")
     output(f"copy {address} back.bsf")
     assert read("back.bsf") == read("s.bsf")
-    refused(f"copy {address} list", "--force")
+    refused(f"copy {address} list", "already exists")
+    assert read("list") == b"1\n"
     server("SET text mine")
     refused(f"copy s.bsf {server.address('text')}", "other than a bitsift set")
 
