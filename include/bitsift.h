@@ -11,7 +11,8 @@
  *
  * Fork: a child may use its copy of a set, but only the process that opened a file can commit to
  * it or holds its lock. A set that another thread was changing at the fork is lost to the child.
- * If it has BITSIFT_THREAD_SAFE, a guard or a relay, calls on it there give BITSIFT_ERROR_FORKED.
+ * If it has BITSIFT_THREAD_SAFE, a guard or a relay, calls on it there give BITSIFT_ERROR_FORKED,
+ * and bitsift_describe shows it with no stages.
  *
  * Crashes: a kill, a power cut or a full disk costs the changes since the last finished
  * bitsift_commit and nothing else. Damage to a file is reported, never answered from. */
@@ -77,10 +78,10 @@ unsigned bitsift_usable_cores(void);
 #define BITSIFT_MAX_BYTES (UINT64_C(1) << 46)
 #define BITSIFT_MAX_HASHES 255
 
-/* Seed 0 picks a fast hash that cannot keep every rate. A new blocked filter, unless of
- * integers, with a rate below
- * 1e-9, or a capacity above its rate times 2^57, gets this seed in place of 0, and with it
- * XXH3-128. Sets with these two seeds still merge. docs/sizing.md has the reason. */
+/* Seed 0 picks a fast hash that cannot keep every rate. So a new blocked filter gets this seed in
+ * place of 0, and with it XXH3-128, if its rate is below 1e-9 or its capacity is above its rate
+ * times 2^57. A filter of integers never does. Sets with these two seeds still merge.
+ * docs/sizing.md has the reason. */
 #define BITSIFT_AUTO_SEED UINT64_C(0x62697473696674)
 
 typedef enum bitsift_structure {
@@ -188,7 +189,7 @@ typedef struct bitsift_info {
     bitsift_funnel funnel;
     bool is_overfilled;      /* the promise no longer holds; see BITSIFT_OVERFILL */
     double expected_drops;   /* bitsift_plan only: distinct keys called "seen" while filling up */
-    uint32_t old_stages;     /* those that 0.1 made, which can miss the rate on structured keys */
+    uint32_t old_stages;     /* those that 0.1 made; see docs/upgrading.md */
     bool is_count_estimated; /* after a filter's merge or import */
 } bitsift_info;
 
@@ -221,9 +222,9 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
  * is none. */
 const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other);
 
-/* With 2, the format version of release 0.1, the set grows from now on as it would have there,
- * faults included; with 0, as today. As an option it also makes the first stage that way. It is not
- * saved. It serves to replay an older release's log of new keys, which leaves out the false
+/* With 2, the format version of release 0.1, the set grows and merges from now on as it would have
+ * there, faults included; with 0, as today. As an option it also makes the first stage that way. It
+ * is not saved. It serves to replay an older release's log of new keys, which leaves out the false
  * positives and so needs the same ones again. */
 bitsift_status bitsift_imitate(bitsift_set *set, uint64_t format_version);
 

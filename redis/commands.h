@@ -7,7 +7,7 @@
 
 /* Replicas and the AOF get only the items that were new, so whoever repeats those adds needs the
  * same false positives, and so the same bits and growth. Each release's rules go by the number of
- * its format version. */
+ * its format version, so a new format version needs a new number here. */
 enum rules { RULES_OF_0_1 = 2, RULES_OF_TODAY = 3 };
 
 struct call {
@@ -28,7 +28,7 @@ command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, 
 command scan_dump, load_chunk;
 /* Ours: native.c. */
 command native_reserve, native_shards, native_add, native_check, native_allow, native_unallow,
-    native_allowed, native_merge, native_info, native_replay;
+    native_allowed, native_merge, native_info, native_replay, native_replay_merge;
 
 /* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);

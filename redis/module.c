@@ -15,7 +15,7 @@ enum { MODULE_VERSION = 200, ANY = INT_MAX };
 struct access {
     const char *flags, *categories;
     uint64_t key_flags;
-    bool has_sources; /* the other arguments are keys that it reads */
+    int first_source; /* from this word on, all are keys that it reads; 0 if there is none */
 };
 
 /* As with SISMEMBER and SCARD, an answer about a key needs no permission to read its contents. */
@@ -25,40 +25,42 @@ enum {
     WRITES = SPEC_READ_WRITE | SPEC_UPDATES,
 };
 
-static const struct access asks = {"readonly", "read", ASKS, false},
-                           asks_fast = {"readonly fast", "read fast", ASKS, false},
-                           reads = {"readonly", "read", READS, false},
-                           writes = {"write deny-oom", "write", WRITES, false},
-                           merges = {"write deny-oom", "write", WRITES, true},
-                           shrinks = {"write", "write", WRITES, false};
+static const struct access asks = {"readonly", "read", ASKS, 0},
+                           asks_fast = {"readonly fast", "read fast", ASKS, 0},
+                           reads = {"readonly", "read", READS, 0},
+                           writes = {"write deny-oom", "write", WRITES, 0},
+                           merges = {"write deny-oom", "write", WRITES, 2},
+                           merges_again = {"write deny-oom", "write", WRITES, 3},
+                           shrinks = {"write", "write", WRITES, 0};
 
 /* clang-format off */
 /* prefix, name, function, least and most words, access */
 #define BF_COMMANDS(X) \
-    X(bf,      reserve,   bf_reserve,     4, 7,   writes) \
-    X(bf,      add,       bf_add,         3, 3,   writes) \
-    X(bf,      madd,      bf_madd,        3, ANY, writes) \
-    X(bf,      insert,    bf_insert,      4, ANY, writes) \
-    X(bf,      exists,    bf_exists,      3, 3,   asks_fast) \
-    X(bf,      mexists,   bf_mexists,     3, ANY, asks_fast) \
-    X(bf,      card,      bf_card,        2, 2,   asks_fast) \
-    X(bf,      info,      bf_info,        2, 3,   asks_fast) \
-    X(bf,      scandump,  scan_dump,      3, 3,   reads) \
-    X(bf,      loadchunk, load_chunk,     4, 4,   writes)
+    X(bf,      reserve,     bf_reserve,          4, 7,   writes) \
+    X(bf,      add,         bf_add,              3, 3,   writes) \
+    X(bf,      madd,        bf_madd,             3, ANY, writes) \
+    X(bf,      insert,      bf_insert,           4, ANY, writes) \
+    X(bf,      exists,      bf_exists,           3, 3,   asks_fast) \
+    X(bf,      mexists,     bf_mexists,          3, ANY, asks_fast) \
+    X(bf,      card,        bf_card,             2, 2,   asks_fast) \
+    X(bf,      info,        bf_info,             2, 3,   asks_fast) \
+    X(bf,      scandump,    scan_dump,           3, 3,   reads) \
+    X(bf,      loadchunk,   load_chunk,          4, 4,   writes)
 
 #define NATIVE_COMMANDS(X) \
-    X(bitsift, reserve,   native_reserve, 2, ANY, writes) \
-    X(bitsift, shards,    native_shards,  4, 4,   writes) \
-    X(bitsift, add,       native_add,     3, ANY, writes) \
-    X(bitsift, check,     native_check,   3, ANY, asks_fast) \
-    X(bitsift, allow,     native_allow,   3, ANY, writes) \
-    X(bitsift, unallow,   native_unallow, 3, ANY, shrinks) \
-    X(bitsift, allowed,   native_allowed, 2, 2,   reads) \
-    X(bitsift, merge,     native_merge,   3, ANY, merges) \
-    X(bitsift, info,      native_info,    2, 3,   asks) \
-    X(bitsift, replay,    native_replay,  5, ANY, writes) \
-    X(bitsift, scandump,  scan_dump,      3, 3,   reads) \
-    X(bitsift, loadchunk, load_chunk,     4, 4,   writes)
+    X(bitsift, reserve,     native_reserve,      2, ANY, writes) \
+    X(bitsift, shards,      native_shards,       4, 4,   writes) \
+    X(bitsift, add,         native_add,          3, ANY, writes) \
+    X(bitsift, check,       native_check,        3, ANY, asks_fast) \
+    X(bitsift, allow,       native_allow,        3, ANY, writes) \
+    X(bitsift, unallow,     native_unallow,      3, ANY, shrinks) \
+    X(bitsift, allowed,     native_allowed,      2, 2,   reads) \
+    X(bitsift, merge,       native_merge,        3, ANY, merges) \
+    X(bitsift, info,        native_info,         2, 3,   asks) \
+    X(bitsift, replay,      native_replay,       5, ANY, writes) \
+    X(bitsift, replaymerge, native_replay_merge, 4, ANY, merges_again) \
+    X(bitsift, scandump,    scan_dump,           3, 3,   reads) \
+    X(bitsift, loadchunk,   load_chunk,          4, 4,   writes)
 /* clang-format on */
 
 static int dispatch(command *run, struct call call, bool is_write) {
@@ -111,8 +113,8 @@ static struct KeySpec key_spec(uint64_t flags, int index, int last_key) {
 static bool describe_command(Command *made, const struct entry *entry) {
     static const struct CommandInfoVersion version = {1, .key_spec_size = sizeof(struct KeySpec)};
     struct KeySpec specs[3] = {key_spec(entry->access->key_flags, 1, 0)};
-    if (entry->access->has_sources)
-        specs[1] = key_spec(READS, 2, -1);
+    if (entry->access->first_source)
+        specs[1] = key_spec(READS, entry->access->first_source, -1);
     struct CommandInfo info = {.version = &version, .arity = entry->arity, .key_specs = specs};
     return server.SetCommandInfo(made, &info) == SERVER_OK;
 }

@@ -56,13 +56,10 @@ static bool read_option(const String *name, const String *value, bitsift_options
     return true;
 }
 
-static bool is_from_log(const struct call *call) {
-    return server.GetContextFlags(call->context) & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING);
-}
-
-/* Only 0.1 sent replicas and the AOF a plain RESERVE or ADD. */
+/* Only 0.1 sent replicas and the AOF a plain RESERVE, ADD or MERGE. */
 static enum rules rules_of_plain_command(const struct call *call) {
-    return is_from_log(call) ? RULES_OF_0_1 : RULES_OF_TODAY;
+    int flags = server.GetContextFlags(call->context);
+    return flags & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING) ? RULES_OF_0_1 : RULES_OF_TODAY;
 }
 
 static void reserve(struct call *call, int first) {
@@ -161,13 +158,6 @@ static bitsift_status unallow_batch(bitsift_set *set, const bitsift_key *keys, s
 static void add(const struct call *call, int first) {
     if (!require_set(call))
         return;
-    if (call->rules == RULES_OF_0_1 && call->value->has_replayed_merge) {
-        server.Log(call->context, "warning",
-                   "%s was merged and then added to under bitsift 0.1, and may now miss a few of "
-                   "those items. Load it from a snapshot or a rewritten AOF of 0.1",
-                   server.StringPtrLen(call->argv[1], NULL));
-        call->value->has_replayed_merge = false;
-    }
     bitsift_imitate(call->value->set, imitated_version(call));
     run_batch(call, first, bitsift_add_batch, CHANGE_ADD);
     bitsift_imitate(call->value->set, 0);
@@ -178,13 +168,20 @@ void native_add(struct call *call) {
     add(call, 2);
 }
 
-void native_replay(struct call *call) {
+/* Replies if it fails. */
+static bool read_rules(struct call *call) {
     uint64_t rules;
     if (!read_number(call->argv[2], RULES_OF_TODAY, &rules) || rules < RULES_OF_0_1) {
         reply_error(call, "ERR unknown format version; a later bitsift may have sent it");
-        return;
+        return false;
     }
     call->rules = (enum rules)rules;
+    return true;
+}
+
+void native_replay(struct call *call) {
+    if (!read_rules(call))
+        return;
     if (is_word(call->argv[3], "RESERVE"))
         reserve(call, 4);
     else if (is_word(call->argv[3], "ADD"))
@@ -228,45 +225,59 @@ static void reply_why_no_merge(const struct call *call, bitsift_status status,
     reply_error(call, error);
 }
 
-/* On a copy, so that a source that fails leaves the destination as it was. NULL after an error. */
-static bitsift_set *union_of_keys(const struct call *call) {
-    bitsift_set *merged = NULL;
-    for (int i = call->value ? 1 : 2; i < call->argc; i++) {
-        struct call source = {.context = call->context};
-        open_call_key(&source, call->argv[i], OPEN_TO_READ);
-        bitsift_status status = BITSIFT_ERROR_ARGUMENT;
-        if (require_set(&source)) {
-            const bitsift_set *set = source.value->set;
-            status = merged ? bitsift_merge(merged, set) : bitsift_copy(set, &merged);
-            if (status < 0)
-                reply_why_no_merge(call, status, merged, set);
-        }
-        server.CloseKey(source.key);
-        if (status < 0) {
-            bitsift_free(merged);
-            return NULL;
-        }
+/* The first set is copied, so that a source that fails leaves the destination as it was. Replies if
+ * it fails. */
+static bool merge_key(const struct call *call, String *name, bitsift_set **merged) {
+    struct call source = {.context = call->context};
+    open_call_key(&source, name, OPEN_TO_READ);
+    bitsift_status status = BITSIFT_ERROR_ARGUMENT;
+    if (require_set(&source)) {
+        const bitsift_set *set = source.value->set;
+        status = *merged ? bitsift_merge(*merged, set) : bitsift_copy(set, merged);
+        if (status < 0)
+            reply_why_no_merge(call, status, *merged, set);
+        else
+            bitsift_imitate(*merged, imitated_version(call));
     }
-    return merged;
+    server.CloseKey(source.key);
+    return status >= 0;
 }
 
-void native_merge(struct call *call) {
+static void merge(struct call *call, int first_source) {
     if (call->is_other_type) {
         reply_why_no_set(call);
         return;
     }
     open_budget(call->context, 0);
-    bitsift_set *merged = union_of_keys(call);
-    if (!merged)
+    bitsift_set *merged = NULL;
+    bool is_whole = !call->value || merge_key(call, call->argv[1], &merged);
+    for (int i = first_source; i < call->argc && is_whole; i++)
+        is_whole = merge_key(call, call->argv[i], &merged);
+    if (!is_whole) {
+        bitsift_free(merged);
         return;
+    }
+    bitsift_imitate(merged, 0);
     if (!call->value)
         store_value(call, new_value(VALUE_SET));
     bitsift_free(call->value->set);
     call->value->set = merged;
-    call->value->has_replayed_merge = is_from_log(call) && describe_value(call->value).stages > 1;
     call->value->changes++;
-    server.ReplicateVerbatim(call->context);
+    server.Replicate(call->context, "BITSIFT.REPLAYMERGE", "slv", call->argv[1],
+                     (long long)call->rules, call->argv + first_source,
+                     (size_t)(call->argc - first_source));
     reply_ok(call);
+}
+
+void native_merge(struct call *call) {
+    call->rules = rules_of_plain_command(call);
+    merge(call, 2);
+}
+
+/* Apart from REPLAY, so that the server knows its sources for keys and checks their permissions. */
+void native_replay_merge(struct call *call) {
+    if (read_rules(call))
+        merge(call, 3);
 }
 
 static void reply_number(const struct call *call, const char *label, uint64_t number) {

@@ -23,8 +23,7 @@ struct upload {
 
 struct value {
     enum value_kind kind;
-    uint32_t changes;        /* so that a dump can tell that its pieces belong together */
-    bool has_replayed_merge; /* of several stages, which 0.1 may have laid out otherwise */
+    uint32_t changes; /* so that a dump can tell that its pieces belong together */
     bitsift_set *set;
     struct upload upload;
     uint64_t shard_count; /* the shards are the keys `shard_prefix` + 0, 1, ... */

@@ -34,9 +34,7 @@ static struct bs_measurement measure(const struct bs_stage *a, const struct bs_s
     return bs_measure(&a->shape, a->bits.words, b->bits.words);
 }
 
-/* The count of two stages laid over each other: past the capacity exactly if they do not fit. It
- * comes from the bits, so that the errors of many merges cannot add up. */
-static uint64_t overlaid_count(const struct bs_stage *a, const struct bs_stage *b) {
+uint64_t bs_overlaid_count(const struct bs_stage *a, const struct bs_stage *b) {
     const struct bs_stage *larger = a->count >= b->count ? a : b;
     struct bs_measurement both = measure(a, b);
     uint64_t capacity = a->shape.capacity, count = larger->count;
@@ -46,6 +44,12 @@ static uint64_t overlaid_count(const struct bs_stage *a, const struct bs_stage *
     else
         count = (uint64_t)fmin(fmax(both.keys, (double)count), (double)a->shape.bytes * 8);
     return fits ? bs_min(count, capacity) : bs_max(count, capacity + 1);
+}
+
+void bs_overlay_bits(struct bs_stage *stage, const struct bs_stage *other) {
+    for (size_t word = 0; word < stage->shape.bytes / 8; word++)
+        stage->bits.words[word] |= other->bits.words[word];
+    bs_bits_change_all(&stage->bits);
 }
 
 static uint64_t room_of(const struct part *part) {
@@ -81,7 +85,7 @@ static bool overlay(struct plan *plan, const struct bs_stage *theirs, bool may_o
     for (struct part *host = plan->parts; host < plan->parts + plan->part_count; host++) {
         if (host->theirs || !bs_same_layout(&host->shape, &theirs->shape))
             continue;
-        uint64_t count = overlaid_count(host->ours, theirs);
+        uint64_t count = bs_overlaid_count(host->ours, theirs);
         if (count <= host->shape.capacity || may_overfill) {
             host->theirs = theirs;
             host->count = count;
@@ -129,8 +133,8 @@ static void plan_side_by_side(const struct bs_filter *filter, const struct bs_fi
     for (size_t i = 0; i < other->stage_count; i++)
         if (other->stages[i].count)
             append(plan, &other->stages[i]);
-    double rates[2 * BS_MAX_STAGES],
-        spare = filter->options->error_rate - floor_of(filter->options, plan);
+    double rates[2 * BS_MAX_STAGES] = {0};
+    double spare = filter->options->error_rate - floor_of(filter->options, plan);
     for (size_t i = 0; i < plan->part_count; i++) {
         const struct part *part = &plan->parts[i];
         const struct bs_stage *stage = part->ours ? part->ours : part->theirs;
@@ -151,8 +155,7 @@ static void plan_side_by_side(const struct bs_filter *filter, const struct bs_fi
 }
 
 /* Filters that are planned alike may still place keys differently, if one is from 0.1 or has the
- * automatic seed. One that may not grow takes a stage for each such way, or they could not merge.
- */
+ * automatic seed. To merge them, even one that may not grow takes a stage for each such way. */
 static bool is_other_placement(const struct bs_filter *filter, const struct bs_filter *other,
                                const struct bs_shape *shape) {
     for (size_t i = 0; i < filter->stage_count; i++) {
@@ -306,11 +309,8 @@ static bitsift_status carry_out(struct bs_filter *filter, const struct plan *pla
         struct bs_stage *stage = &filter->stages[i];
         stage->shape = part->shape;
         stage->count = part->count;
-        if (i >= own || !part->theirs)
-            continue;
-        for (size_t word = 0; word < stage->shape.bytes / 8; word++)
-            stage->bits.words[word] |= part->theirs->bits.words[word];
-        bs_bits_change_all(&stage->bits);
+        if (i < own && part->theirs)
+            bs_overlay_bits(stage, part->theirs);
     }
     return BITSIFT_OK;
 }

@@ -29,8 +29,7 @@ static void compare_lines(const uint64_t *a, const uint64_t *b, struct group *gr
     }
 }
 
-/* The lanes of a key that lies `place` of the way through a segment, as bs_closed_lanes has them.
- */
+/* The bs_closed_lanes of a key that lies `place` of the way through a segment. */
 static uint64_t closed_lanes_at(struct bs_geometry geometry, double place) {
     uint64_t eighths = (uint64_t)(place * (double)geometry.segment_lines * BS_LINE_WORDS);
     return bs_closed_lanes[geometry.lanes - 1][eighths % BS_LINE_WORDS];

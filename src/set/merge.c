@@ -43,7 +43,10 @@ static bitsift_status merge_filters(bitsift_set *set, const bitsift_set *other,
     BS_TRY(bs_filter_load(&set->filter));
     BS_TRY(keep_undisputed(set, other, hasher, spare));
     BS_TRY(keep_undisputed(other, set, hasher, spare));
-    BS_TRY(bs_filter_merge(&set->filter, &other->filter));
+    if (set->options.imitated_version)
+        BS_TRY(bs_filter_merge_as_0_1(&set->filter, &other->filter));
+    else
+        BS_TRY(bs_filter_merge(&set->filter, &other->filter));
     set->is_reshaped = true;
     struct bs_allowlist old = set->allowlist;
     set->allowlist = *spare;
@@ -84,8 +87,7 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other) {
 
 #define WAY_TO_MERGE                                                                               \
     "add the keys from their list, or create all the sets with one capacity, large enough for "    \
-    "the "                                                                                         \
-    "keys of all"
+    "the keys of all"
 
 static const char *obstacle(const bitsift_set *set, const bitsift_set *other) {
     static const char *const phrases[] = {

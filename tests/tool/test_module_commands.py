@@ -313,11 +313,13 @@ def test_read_and_write_permissions_on_keys(server):
     for command in [
         "BF.ADD w a", "BF.EXISTS w a", "BITSIFT.ALLOW w b", "BITSIFT.INFO w", "BF.MEXISTS r a",
         "BITSIFT.CHECK r a", "BF.SCANDUMP r 0", "BITSIFT.MERGE w2 r r",
+        "BITSIFT.REPLAYMERGE w2 3 r",
     ]:  # fmt: skip
         assert not server(command).startswith("-"), command
     for command in [
         "BF.ADD r b", "BITSIFT.UNALLOW r b", "BF.SCANDUMP w 0", "BITSIFT.ALLOWED w",
         "BITSIFT.MERGE w2 r w", "BITSIFT.MERGE r2 r", "BF.EXISTS other a",
+        "BITSIFT.REPLAYMERGE w2 3 w",
     ]:  # fmt: skip
         assert server(command).startswith("-NOPERM"), command
 

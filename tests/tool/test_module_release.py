@@ -18,7 +18,7 @@ def assert_as_released(server):
     assert {name: answers_of(server, name) for name in ANSWERS} == ANSWERS
     assert server("BITSIFT.CHECK allowlisted ok.n1.test ok.n2.test gone.n1.test") == "*1 $001"
     assert describe(server, "sharded") == {"shards": 2, "shard_prefix": b"shard"}
-    assert "CRITICAL" not in server.log() and "may now miss" not in server.log()
+    assert "CRITICAL" not in server.log()
 
 
 def test_the_logs_leave_out_added_keys():
@@ -74,16 +74,14 @@ def test_old_sets_merge_with_new_ones(start):
         server("DEL new")
 
 
-def test_old_adds_after_a_merge_that_may_differ_get_a_warning(start):
-    server = start(*AOF, files=FROZEN / "aof")
-    assert server("BITSIFT.MERGE grown doubled") == "+OK"
-    server("BITSIFT.ADD grown", *range(100))
-    server.restart()
-    assert "may now miss" not in server.log()
-    with next(server.directory.glob("appendonlydir/*.incr.aof")).open("ab") as log:
-        log.write(b"*3\r\n$11\r\nBITSIFT.ADD\r\n$5\r\ngrown\r\n$1\r\nx\r\n" * 2)
-    server.restart()
-    assert server.log().count("grown was merged and then added to under bitsift 0.1") == 1
+def test_old_merges_are_repeated_as_they_were(start):
+    server = start(*AOF, files=FROZEN / "merges")
+    answers = json.loads((FROZEN / "merges/answers.json").read_text())
+    assert {name: answers_of(server, name) for name in answers} == answers
+    assert server("BITSIFT.MERGE union uneven grown") == "+OK"
+    before = server.contents()
+    server.restart()  # with a merge of each release in the log
+    assert server.contents() == before
 
 
 def test_the_tool_reads_old_shards(start):

@@ -216,6 +216,7 @@ TEST(a_fixed_filter_of_release_0_1_merges_with_new_ones_and_stays_fixed) {
     bitsift_options *options = OPTIONS(.capacity = 10000, .flags = BITSIFT_NO_GROW);
     bitsift_set *set = holding(
         OPTIONS(.capacity = 10000, .flags = BITSIFT_NO_GROW, .imitated_version = 2), 0, 1000);
+    assert_ok(bitsift_imitate(set, 0));
     for (int64_t first = 1000; first < 5000; first += 1000)
         assert_ok(merge_range(set, options, first, 1000));
     int64_t keys = 5000;

@@ -127,6 +127,7 @@ TEST(sets_of_both_seeds_merge_and_go_on_working) {
         bitsift_set *set = sets[round % 2], *other = sets[1 - round % 2], *loaded;
         add_urls(set, 0, 600);
         add_urls(other, 500, 600);
+        assert_ok(bitsift_imitate(set, 0));
         assert_yes(bitsift_allow(other, TEXT(url(1000).text)));
         assert_ok(bitsift_merge(set, other));
         assert_int_equal(find_urls(set, 0, 2000), 1099);

@@ -22,6 +22,12 @@ LATE = {
     "merged": "CAPACITY 200 ERROR_RATE 0.2",
 }
 SHARD = "CAPACITY 50 ERROR_RATE 0.2"
+# The destination's capacity, and each source's capacity and number of keys.
+MERGES = {
+    "uneven": (200, [(70, 30), (300, 60)]),
+    "overflowing": (150, [(150, 40)] * 8),
+    "grown": (40, [(40, 90), (40, 60)]),
+}
 ADDED, PROBED = 600, 4000
 
 
@@ -71,7 +77,27 @@ def answers_of(server, name):
     return f"{int(digits, 2):x}"
 
 
+def write_merges():
+    """Each kind of union, and then adds, of which the log leaves out the false positives."""
+    server = Server("debian", "--appendonly", "yes", "--appendfsync", "always")
+    for name, (capacity, parts) in MERGES.items():
+        server(f"BITSIFT.RESERVE {name} CAPACITY {capacity} ERROR_RATE 0.3")
+        taken = 0
+        for part_capacity, count in parts:
+            server(f"BITSIFT.RESERVE part CAPACITY {part_capacity} ERROR_RATE 0.3")
+            server("BITSIFT.ADD part", *keys_of(name, range(taken, taken + count)))
+            assert server(f"BITSIFT.MERGE {name} part") == "+OK", name
+            server("DEL part")
+            taken += count
+        add(server, [name], range(taken, ADDED))
+    shutil.copytree(server.directory / "appendonlydir", FROZEN / "merges/appendonlydir")
+    answers = {name: answers_of(server, name) for name in MERGES}
+    (FROZEN / "merges/answers.json").write_text(json.dumps(answers, indent=1) + "\n")
+    server.remove()
+
+
 def main():
+    write_merges()
     for folder, preamble in [("aof", "no"), ("aof-with-preamble", "yes")]:
         aof = ["--appendonly", "yes", "--appendfsync", "always", "--aof-use-rdb-preamble", preamble]
         server = Server("debian", *aof)
