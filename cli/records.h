@@ -12,8 +12,7 @@ struct skipping {
 
 void find_records(struct batch *batch, const struct list_format *format, struct skipping skipping);
 
-/* After the lookups: leaves out each line that could be a comment or a sender, unless it was found.
- */
+/* After the lookups: leaves out each line that may be a comment or a sender, unless found. */
 void skip_unlisted_comments(struct batch *batch);
 
 uint64_t count_byte(const char *text, size_t size, char byte);

@@ -298,8 +298,7 @@ void check_can_save(const char *path, const struct arguments *arguments) {
     /* It is most likely one of the user's lists, which --force would destroy. */
     if (status.st_size && !holds_a_set(path))
         die("%s: already exists and is not a bitsift set; the set to write needs a name of its "
-            "own, "
-            "so check the order of the arguments",
+            "own, so check the order of the arguments",
             path);
     require_success(BITSIFT_ERROR_EXISTS, path);
 }

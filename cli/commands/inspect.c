@@ -107,6 +107,14 @@ static void print_json_state(const struct set_report *found, const bitsift_bitma
     printf("}\n");
 }
 
+static void print_old_stages(const bitsift_info *info) {
+    bool has_fast_hash =
+        info->keys != BITSIFT_KEYS_INT && (info->seed == 0 || info->seed == BITSIFT_AUTO_SEED);
+    printf("made by 0.1: %u stage%s%s\n", info->old_stages, info->old_stages == 1 ? "" : "s",
+           has_fast_hash ? ", which can miss the rate on structured keys; a rebuild cures that"
+                         : "");
+}
+
 static void print_state(const struct set_report *found, const bitsift_bitmap *bitmap) {
     const bitsift_info *info = &found->info;
     print_shape(info);
@@ -125,9 +133,7 @@ static void print_state(const struct set_report *found, const bitsift_bitmap *bi
     if (found->shards)
         printf("shards:      %zu\n", found->shards);
     if (info->old_stages)
-        printf("made by 0.1: %u stage%s, which can miss the rate on structured keys; a rebuild "
-               "cures that\n",
-               info->old_stages, info->old_stages == 1 ? "" : "s");
+        print_old_stages(info);
 }
 
 static int info(const struct arguments *arguments) {

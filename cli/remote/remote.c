@@ -117,8 +117,11 @@ struct remote *remote_create(const char *address, const bitsift_options *options
                              bool may_replace) {
     struct remote *remote = begin_session(address);
     remote->may_replace = may_replace;
-    if (ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer && !may_replace)
+    if (ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer && !may_replace) {
+        /* As with a file, --force is no advice for a key that holds the user's other data. */
+        ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
         require_success(BITSIFT_ERROR_EXISTS, address);
+    }
     name_draft(remote);
     /* The draft's name is in those of the shards, so a client of a replaced set finds them missing
      * rather than sharing out keys in another way. */

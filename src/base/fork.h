@@ -1,6 +1,5 @@
 /* A child of fork has copies of all locks, but only the thread that forked, so a lock that another
- * thread held would never be released. Whatever has a lock asks here to be put right in the child.
- */
+ * thread held would never be released. Whatever has a lock asks here to be mended in the child. */
 #ifndef BS_FORK_H
 #define BS_FORK_H
 

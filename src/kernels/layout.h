@@ -67,8 +67,7 @@ struct bs_place {
     uint64_t positions;
 };
 
-/* Takes a spread hash. The multiplication keeps the choice of line apart from the choice of bits.
- */
+/* Takes a spread hash. The multiplication keeps the choice of line apart from that of bits. */
 BS_INLINE struct bs_place bs_place_in(const struct bs_grid *grid, unsigned segment,
                                       bitsift_hash hash) {
     uint64_t word = bs_line_word(hash, segment);

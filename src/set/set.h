@@ -17,8 +17,7 @@ struct bitsift_set {
     struct bs_one_key_calls one_key;
     _Atomic enum bs_source shortcut_source; /* BS_FROM_HASHES if there is none */
     uint64_t shortcut_capacity;             /* 0 if adds must go the long way */
-    /* Blocked, loaded, sound, of one seed, with no lock and no allowlist: a key can go straight in.
-     */
+    /* Blocked, loaded, sound, of one seed, with no lock or allowlist: a key goes straight in. */
     atomic_bool is_plain;
     bool is_read_only, is_thread_safe;
     const struct bs_kernel *kernel;

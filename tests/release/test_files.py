@@ -1,4 +1,4 @@
-"""What release 0.1 stored opens with the same answers, takes more keys, and merges with new sets."""
+"""What 0.1 stored opens with the same answers, takes more keys, and merges with new sets."""
 
 import json
 import re

@@ -30,7 +30,7 @@ def test_a_frozen_file_opens_answers_and_takes_more_keys(name):
     assert output(f"check {name}", lines([*MEMBERS[name], *range(100_001, 100_100)])) == lines(
         members
     )
-    output(f"add {name} -k 100001")
+    output(f"add --quiet {name} -k 100001")
     assert output(f"check {name}", lines([*members, 100_001])) == lines([*members, 100_001])
 
 

@@ -98,6 +98,7 @@ def test_trouble_is_an_error_and_never_a_no(server):
     refused(f"check -v {address} -k a", "no such set")
     server("SET text a")
     refused(f"check -v {server.address('text')} -k a", "other than a bitsift set")
+    assert b"--force" not in run(f"create {server.address('text')}", status=2).stderr
     refused(f"verify {address}", "only on files")
     output(f"create {address} --shards 3 -", lines(range(100)))
     server("DEL", shard_names(server, "seen")[1])

@@ -213,8 +213,7 @@ TEST(a_sender_cannot_hide_a_listed_domain) {
                                   "a@good.example@spam.example",
                                   "a b\t;\x01@SPAM.example.",
                                   "bob@\xe2\x98\x83.spam.example",
-                                  "bob@\xe2\x98\x83\xe3\x80\x82spam\xef\xbc\x8e"
-                                  "example",
+                                  "bob@\u2603\u3002spam\uff0eexample",
                                   "bob@a..spam.example",
                                   "*.spam.example",
                                   "spam.example # from bob@good.example",
