@@ -16,7 +16,7 @@ def speed() -> None:
         name: [Contender(name, command.replace("SEED", seed)) for seed in ("", "--seed 1")]
         for name, command in commands.items()
     }
-    race([each for pair in pairs.values() for each in pair], 21)
+    race([each for pair in pairs.values() for each in pair], 61)
     print_table(
         "The fast hash and XXH3-128 on 20M URLs",
         ["Command", "Fast hash, s", "XXH3-128, s", "Ratio"],
