@@ -1,5 +1,7 @@
 #include "cautions.h"
 
+#include "sets.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -37,6 +39,18 @@ void warn_of_loose_rate(struct target target, const struct arguments *arguments)
             target.name ? target.name : "", target.name ? ": " : "", rate.text,
             loss_phrase(&info).text, GIVEN(arguments, BITS) ? "--quiet" : "-p ",
             GIVEN(arguments, BITS) ? "" : rate.text);
+}
+
+void warn_of_forgotten_kind(const char *path, const struct arguments *arguments,
+                            bitsift_key_kind kind) {
+    bitsift_set *old;
+    if (GIVEN(arguments, KEYS) || kind != BITSIFT_KEYS_TEXT || bitsift_open(path, NULL, &old) < 0)
+        return;
+    bitsift_key_kind old_kind = describe_set(old).keys;
+    bitsift_free(old);
+    if (old_kind != kind)
+        warning("%s: replacing a set of %s keys with one of text, as --keys was not given", path,
+                bitsift_key_kind_name(old_kind));
 }
 
 static bool is_first_of_its_kind(struct cautions *cautions, const char *caution) {

@@ -73,6 +73,14 @@ static _Noreturn void refuse_size(const bitsift_options *options) {
     if (bitsift_plan(&uncapped, &plan) < 0)
         die("%s asks for more than the limit of %s for a set; lower it, or raise -p",
             options->bits ? "--bits" : "--capacity (-n)", size_phrase(BITSIFT_MAX_BYTES).text);
+    if (!options->capacity && !options->bits)
+        die("--memory %s is too little even for one key, which needs about %s; raise -m",
+            size_phrase(options->max_bytes).text, size_phrase(plan.bytes).text);
+    if (options->error_rate == 0 && !options->bits)
+        die("%s keys need about %s even at a rate of %s, more than --memory %s; raise -m, or "
+            "lower -n",
+            count_phrase(plan.capacity).text, size_phrase(plan.bytes).text,
+            rate_phrase(plan.error_rate).text, size_phrase(options->max_bytes).text);
     die("%s keys at a rate of %s need about %s, more than --memory %s; raise -m or -p, or lower -n",
         count_phrase(plan.capacity).text, rate_phrase(plan.error_rate).text,
         size_phrase(plan.bytes).text, size_phrase(options->max_bytes).text);
@@ -212,6 +220,10 @@ void warn_if_overfilled(bitsift_info info, const char *path) {
 
 static bitsift_set *accept_opened(bitsift_status status, const char *path,
                                   const struct arguments *arguments, bitsift_set *set) {
+    struct stat file;
+    if (status == BITSIFT_ERROR_FORMAT && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+        file.st_size == 0)
+        die("%s: the file is empty, and so not a bitsift set; a new set needs a free name", path);
     require_success(status, path);
     bitsift_info info = describe_set(set);
     check_agreement(path, arguments, &info);

@@ -47,6 +47,8 @@ static int create(const struct arguments *arguments) {
 
     struct target target = create_target(path, arguments, &lists);
     warn_of_loose_rate(target, arguments);
+    if (target.set)
+        warn_of_forgotten_kind(path, arguments, describe_target(target).keys);
     int exit_status = has_lists ? add_lists(target, arguments, &lists) : 0;
     /* After the lists, so that an allowed key stays allowed even if a list holds it. */
     if (!exit_status && arguments->allow_file)

@@ -7,6 +7,7 @@
 
 #include <event2/listener.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 
 struct table {
@@ -16,6 +17,19 @@ struct table {
     bool is_failing;
 };
 
+/* Postfix sends an address without its quotes, and never a comment. Read as a line of a list, the
+ * sender "a@spam.example #"@ok.example would count as being at spam.example. */
+static bitsift_status look_up(const bitsift_set *set, bitsift_key key) {
+    const char *text = key.data, *at = memrchr(text, '@', key.size);
+    bool has_false_comment = at && memmem(text, (size_t)(at - text), " #", 2);
+    bitsift_key_kind kind = has_false_comment ? describe_set(set).keys : BITSIFT_KEYS_TEXT;
+    if (kind == BITSIFT_KEYS_EMAIL)
+        return BITSIFT_NO; /* no address with a space can be listed */
+    if (kind == BITSIFT_KEYS_DOMAIN)
+        return bitsift_may_contain(set, at, key.size - (size_t)(at - text));
+    return bitsift_may_contain(set, key.data, key.size);
+}
+
 static void answer(struct service *service, bitsift_key key, const char **word, const char **text) {
     struct table *table = (struct table *)service;
     bitsift_status status = bitsift_refresh(table->set);
@@ -24,7 +38,7 @@ static void answer(struct service *service, bitsift_key key, const char **word, 
         table->is_failing = false;
     }
     if (status >= 0)
-        status = bitsift_may_contain(table->set, key.data, key.size);
+        status = look_up(table->set, key);
     if (status < 0 && !table->is_failing)
         say("%s: %s; answering TEMP", table->path, explain_status(status));
     table->is_failing |= status < 0;

@@ -45,6 +45,8 @@ def raise_status(status: int, text: str, cause: int, subject: object = None) -> 
         raise OSError(cause, os.strerror(cause), subject)
     if status in _ERRNOS:
         raise OSError(_ERRNOS[status], text, subject)
+    if isinstance(subject, os.PathLike):
+        subject = os.fspath(subject)
     raise _CLASSES.get(status, ValueError)(text if subject is None else f"{subject!r:.200}: {text}")
 
 

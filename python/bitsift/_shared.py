@@ -87,7 +87,7 @@ class SharedFilter:
         self.error_rate = float(info[b"error_rate"])
 
     def reopen(self) -> None:
-        """Finds a filter that was replaced, and makes a lost one again with its size and rate."""
+        """Finds a filter that was replaced, and remakes a lost one with its capacity and rate."""
         info = self._info()
         if not info and self._shards != [self._key]:  # one key may well not hold it
             raise LookupError("the sharded filter is gone; make it again with bitsift create")

@@ -101,7 +101,8 @@ class DupeFilter(BaseDupeFilter):
                 "the shared filter, and no crawler will fetch them"
             )
 
-        self._ask_local = Fallible("local filter", self._local.add)
+        place = f" in {self._directory / _FILTER}" if self._directory else ""
+        self._ask_local = Fallible(f"local filter{place}", self._local.add)
         self._ask_shared = self._shared and Fallible(
             "shared filter", self._shared.add, self._shared.reopen
         )
@@ -117,7 +118,12 @@ class DupeFilter(BaseDupeFilter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        try:
+            return cls(crawler)
+        except Exception as error:
+            # Scrapy's own report ends with an error of its shutdown, which hides this one.
+            logger.critical("The filter cannot be opened. %s: %s", type(error).__name__, error)
+            raise
 
     def _open_job(self, directory: Path, capacity: int | None, error_rate: float | None) -> None:
         self._local = BloomFilter.open(

@@ -85,6 +85,10 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other) {
     return bs_end(&writing, bs_end(&reading, status));
 }
 
+static bool has_old_stages(const bitsift_set *set) {
+    return bs_filter_total(&set->filter).old_stages > 0;
+}
+
 #define WAY_TO_MERGE                                                                               \
     "add the keys from their list, or create all the sets with one capacity, large enough for "    \
     "the keys of all"
@@ -102,7 +106,12 @@ static const char *obstacle(const bitsift_set *set, const bitsift_set *other) {
     const char *difference = hashing_difference(&set->options, &other->options);
     if (difference || set->bitmap)
         return difference;
-    return phrases[bs_merge_obstacle(&set->filter, &other->filter)];
+    enum bs_obstacle found = bs_merge_obstacle(&set->filter, &other->filter);
+    if (found == BS_RATE && has_old_stages(set) != has_old_stages(other))
+        return "the union would pass the first set's error rate, and stages that 0.1 made cannot "
+               "share their bits with new ones; rebuild the older set, or add the keys from their "
+               "list";
+    return phrases[found];
 }
 
 const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other) {

@@ -74,7 +74,7 @@ def test_the_shared_filter_fills_up(site, shared):
 def test_the_local_filter_fills_up(site):
     Path("job").mkdir()
     output("create job/requests.bsf -n 50 --no-grow")
-    assert "ERROR: The local filter failed" in crawl(site, "JOBDIR=job")
+    assert "ERROR: The local filter in job/requests.bsf failed" in crawl(site, "JOBDIR=job")
     site.assert_whole(most_fetches=2)
 
 
@@ -86,7 +86,7 @@ def test_the_local_filter_is_found_damaged(site):
     data[middle] = b"\1" * len(data[middle])
     Path("job/requests.bsf").write_bytes(data)
     log = finish(start_crawl(site, "JOBDIR=job"))
-    assert "ERROR: The local filter failed" in log and "DamagedError" in log
+    assert "ERROR: The local filter in job/requests.bsf failed" in log and "DamagedError" in log
     site.assert_whole(most_fetches=2)
 
 
@@ -110,7 +110,8 @@ def test_a_crawl_does_not_start_without_its_server(site, shared):
     shared.kill()
     crawler = start_crawl(site, *settings)
     log = finish(crawler)
-    assert crawler.returncode and "ConnectionError" in log and not site.fetches, log
+    assert crawler.returncode and not site.fetches, log
+    assert "CRITICAL: The filter cannot be opened. ConnectionError" in log
     assert "finish_reason" not in log and "s3cret" not in log
     shared.start()
     assert "did not stop cleanly" not in crawl(site, *settings)

@@ -189,3 +189,13 @@ def test_no_way_of_writing_a_sender_gets_past_the_list():
     with serving() as address:
         result = postmap(f"socketmap:{address}:bl", *ODD_SENDERS, *unlisted)
     assert result.stdout == lines(f"{sender}\tREJECT listed" for sender in ODD_SENDERS)
+
+
+@pytest.mark.parametrize("kind", ["domain", "email"])
+def test_a_local_part_does_not_stand_for_its_sender(kind):
+    """These are "a@spam.example #"@good.example and so on, as smtpd sends them."""
+    output(f"create s.bsf --quiet --keys {kind} -", b"a@spam.example\na#b@spam.example\n")
+    with serving() as address, connect(address) as client:
+        assert look_up(client, b"a@spam.example #@good.example") == UNLISTED
+        assert look_up(client, b"spam.example #@good.example") == UNLISTED
+        assert look_up(client, b"a#b@spam.example") == LISTED

@@ -179,3 +179,8 @@ def test_a_run_that_waited_for_a_failed_first_one_makes_the_set_anew():
             fail(first)
             assert second.communicate(b"a\n", PATIENCE)[0] == b"a\n"
     assert output("check s.bsf -k a") == b"a\n"
+
+
+def test_an_empty_file_is_named_as_such():
+    write("s.bsf", b"")
+    refused("dedup -s s.bsf", "the file is empty", data=b"a\n")

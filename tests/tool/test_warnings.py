@@ -91,3 +91,11 @@ def test_each_kind_of_doubtful_domain_is_named_once(verb, note):
     assert "'al@a.example' stands for its whole domain" in first
     assert f"'10.1{note}' matches only itself" in second
     output("allow s.bsf --remove list")
+
+
+def test_a_rebuild_that_forgets_the_key_kind():
+    output("create s.bsf --keys domain -", b"spam.example\n")
+    assert "of domain keys" in warning_of("create --force s.bsf -", b"spam.example\n")
+    output("create --force s.bsf --keys url")
+    output("create --force s.bsf --keys text")
+    output("create --force s.bsf")

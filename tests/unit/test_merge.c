@@ -174,6 +174,8 @@ TEST(a_refusal_names_its_limit) {
     assert_obstacle(full, plain, 100, BITSIFT_OK, NULL);
     assert_obstacle(full, OPTIONS(.capacity = 9000, .error_rate = 0.01), 9000, BITSIFT_ERROR_FULL,
                     "error rate");
+    assert_obstacle(full, OPTIONS(.capacity = 9000, .error_rate = 0.01, .imitated_version = 2),
+                    9000, BITSIFT_ERROR_FULL, "stages that 0.1 made");
     assert_obstacle(full, OPTIONS(.seed = 1), 1, BITSIFT_ERROR_MISMATCH, "seed");
     assert_obstacle(fixed, plain, 1000, BITSIFT_ERROR_FULL, "may not grow");
     assert_obstacle(capped, larger, 1, BITSIFT_ERROR_MISMATCH, "memory cap");
