@@ -119,7 +119,7 @@ def billion() -> None:
     source = "bench/generate urls 1000000000 1000000000 1"
     alone = Contender("", f"TIMED {source} | cat")
     run = Contender("", f"{source} | TIMED ./bitsift dedup -n 1B -p 1% --stats")
-    race([alone, run], 1)
+    race([alone, run], 3)
     plan = json.loads(rows_of("./bitsift plan -n 1B -p 1% --json")[0][0])
     print_table(
         "A billion distinct URLs through `dedup -n 1B -p 1%`",
