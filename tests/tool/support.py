@@ -89,6 +89,15 @@ def started(arguments, **options):
             process.kill()
 
 
+def appended(arguments, before, data, mode="ab"):
+    """What a file that holds `before` holds after the command has printed into it."""
+    with open("out", mode) as out:
+        out.write(before)
+        out.flush()
+        run(arguments, data, stdout=out)
+    return read("out")
+
+
 def read_line(stream):
     assert select.select([stream], [], [], PATIENCE)[0], "nothing came"
     return stream.readline()

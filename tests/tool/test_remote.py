@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from support import (
     PATIENCE,
+    appended,
     ask,
     command,
     info,
@@ -91,6 +92,10 @@ def test_a_full_shard_stops_the_run_and_every_recorded_line_is_printed(server):
     printed = refused(f"dedup -s {address}", "full", data=lines(range(9000)), status=3)
     assert printed.count(b"\n") >= 3000
     assert output(f"check {address}", lines(range(9000))) == printed
+
+
+def test_a_torn_line_is_ended_before_the_next_is_printed(server):
+    assert appended(f"dedup -s {server.address('seen')}", b"1", b"11\n") == b"1\n11\n"
 
 
 def test_trouble_is_an_error_and_never_a_no(server):

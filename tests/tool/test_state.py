@@ -9,6 +9,7 @@ import time
 import pytest
 from support import (
     PATIENCE,
+    appended,
     ask,
     command,
     info,
@@ -111,14 +112,6 @@ def test_kill_9_at_random_moments_loses_no_line(options):
     output("verify --quiet s.bsf")
 
 
-def appended(arguments, before, data, mode="ab"):
-    with open("out", mode) as out:
-        out.write(before)
-        out.flush()
-        run(arguments, data, stdout=out)
-    return read("out")
-
-
 @pytest.mark.parametrize("mode", ["ab", "wb"])
 @pytest.mark.parametrize(
     ("options", "before", "data", "after"),
@@ -134,8 +127,7 @@ def test_a_torn_line_in_the_output_is_ended_first(options, before, data, after, 
     assert appended(f"dedup -s s.bsf {options}", b"", b"") == after
 
 
-def test_a_torn_line_is_ended_for_a_state_in_a_server_and_left_without_a_state(server):
-    assert appended(f"dedup -s {server.address('seen')}", b"1", b"11\n") == b"1\n11\n"
+def test_a_torn_line_is_left_without_a_state():
     assert appended("dedup", b"new: ", b"a\n", "wb") == b"new: a\n"
 
 
