@@ -46,4 +46,4 @@ def test_empty_lines_take_little_on_many_threads():
     # One thread is the yardstick, since a run on many is small when some of them get no work.
     empty_lines = b"\n" * LONG
     on_one = peak_memory("-j 1", "list", empty_lines)
-    assert peak_memory("-j 8", "list", empty_lines) < 4 * on_one
+    assert peak_memory("-j 8", "list", empty_lines) < 2.5 * on_one
