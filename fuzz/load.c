@@ -2,13 +2,13 @@
  * the roots. Every checksum is made zero, so that mutations get past them to the checks behind. */
 #include "exercise.h"
 
-#include "base/options.h"
-#include "formats/native.h"
+#include "formats/bsf.h"
+#include "structures/options.h"
 
 #include <string.h>
 
-struct memory_source {
-    struct bs_page_source source;
+struct memory_storage {
+    struct bs_storage storage;
     const uint8_t *bytes;
     size_t size;
 };
@@ -18,17 +18,17 @@ static uint64_t no_checksum(const void *data, size_t size, uint64_t seed) {
     return 0;
 }
 
-static bitsift_status read_memory(struct bs_page_source *source, uint64_t offset, void *into,
+static bitsift_status read_memory(struct bs_storage *storage, uint64_t offset, void *into,
                                   size_t size) {
-    struct memory_source *memory = (struct memory_source *)source;
+    struct memory_storage *memory = (struct memory_storage *)storage;
     REQUIRE(offset <= memory->size && size <= memory->size - offset);
     memcpy(into, memory->bytes + offset, size);
     return BITSIFT_OK;
 }
 
-static bitsift_status open_on_demand(struct memory_source *memory, bitsift_set **set) {
+static bitsift_status open_on_demand(struct memory_storage *memory, bitsift_set **set) {
     bitsift_options options;
-    struct bs_decoder decoder = {&memory->source, BS_INDEX_PAGES, 0, BS_LOG_START, 0};
+    struct bs_decoder decoder = {&memory->storage, BS_INDEX_PAGES, 0, BS_LOG_START, 0};
     REQUIRE(bs_read_options(NULL, &options) == BITSIFT_OK &&
             bs_set_new(&options, set) == BITSIFT_OK);
     return bs_set_finish(bs_decode(&decoder, (struct bs_position){memory->size, 0}, *set), set);
@@ -42,8 +42,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     kernel.checksum = no_checksum;
     bs_force_kernel(&kernel);
 
-    struct bs_root *roots = malloc(BS_FIRST_RECORD + size);
-    struct memory_source memory = {{.read = read_memory}, (uint8_t *)roots, BS_FIRST_RECORD + size};
+    struct bs_root *roots = malloc(BS_FIRST_SECTION + size);
+    struct memory_storage memory = {
+        {.read = read_memory}, (uint8_t *)roots, BS_FIRST_SECTION + size};
     bs_make_root((struct bs_position){memory.size, 0}, &roots[0]);
     roots[1] = roots[0];
     memcpy(roots + 2, data, size);

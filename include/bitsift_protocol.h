@@ -3,13 +3,58 @@
 #ifndef BITSIFT_PROTOCOL_H
 #define BITSIFT_PROTOCOL_H
 
-#include <stdint.h>
+#include "bitsift.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 enum { MAX_SHARDS = 16384 };
 
 /* The replies that a client acts on. The words are RedisBloom's. */
 #define REPLY_NOT_FOUND "ERR not found"
 #define REPLY_EXISTS "ERR item exists"
+
+/* Options and info go over the wire under the names that bitsift/fields.h gives them. Release 0.1
+ * had this many fields of info, so a reply may lack the later ones. */
+enum { INFO_FIELDS_OF_0_1 = 17 };
+
+static inline size_t count_fields(const bitsift_field *(*field_at)(size_t index)) {
+    size_t count = 0;
+    while (field_at(count))
+        count++;
+    return count;
+}
+
+/* In a reply, the other types are integers. A seed may not fit one, as those are signed. */
+static inline bool is_sent_as_text(const bitsift_field *field) {
+    return field->type != BITSIFT_FIELD_NUMBER && field->type != BITSIFT_FIELD_BOOLEAN;
+}
+
+struct field_text {
+    char text[32];
+};
+
+/* Digits that read back as the same number, and no more of them than the usual rates need. */
+static inline struct field_text rate_as_text(double rate) {
+    struct field_text digits;
+    snprintf(digits.text, sizeof digits.text, "%.15g", rate);
+    if (strtod(digits.text, NULL) != rate)
+        snprintf(digits.text, sizeof digits.text, "%.17g", rate);
+    return digits;
+}
+
+static inline struct field_text field_as_text(const bitsift_field *field, const void *owner) {
+    bitsift_value value = bitsift_get_field(field, owner);
+    if (field->type == BITSIFT_FIELD_RATE)
+        return rate_as_text(value.rate);
+    struct field_text written;
+    if (field->type == BITSIFT_FIELD_WORD)
+        snprintf(written.text, sizeof written.text, "%s", field->word((unsigned)value.number));
+    else
+        snprintf(written.text, sizeof written.text, "%" PRIu64, value.number);
+    return written;
+}
 
 /* The first chunk of BF.SCANDUMP and BF.LOADCHUNK. */
 struct dump_header {

@@ -128,9 +128,11 @@ const bitsift_allocator server_allocator = {allocate_zeroed, release, NULL};
 
 const char *error_for(bitsift_status status) {
     static char reply[128];
-    snprintf(reply, sizeof reply, "ERR %s",
-             status != BITSIFT_ERROR_MEMORY ? bitsift_status_text(status)
-             : budget.met_filter_limit      ? "the filter would pass bitsift.max-filter-bytes"
-                                       : "not enough memory, or the filter would pass maxmemory");
+    const char *cause = bitsift_status_text(status);
+    if (status == BITSIFT_ERROR_MEMORY && budget.met_filter_limit)
+        cause = "the filter would pass bitsift.max-filter-bytes";
+    else if (status == BITSIFT_ERROR_MEMORY)
+        cause = "not enough memory, or the filter would pass maxmemory";
+    snprintf(reply, sizeof reply, "ERR %s", cause);
     return reply;
 }

@@ -3,9 +3,6 @@
 #include "budget.h"
 #include "settings.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 static const char wrong_type[] =
     "WRONGTYPE Operation against a key holding the wrong kind of value";
 
@@ -45,27 +42,13 @@ void store_value(struct call *call, struct value *value) {
     call->value = value;
 }
 
-static void replicate_creation(const struct call *call, const bitsift_options *options) {
-    char rate[32], seed[24];
-    snprintf(rate, sizeof rate, "%.17g", options->error_rate);
-    snprintf(seed, sizeof seed, "%" PRIu64, options->seed);
-    server.Replicate(
-        call->context, "BITSIFT.REPLAY", "slcccccccccccclclclclclclcl", call->argv[1],
-        (long long)call->rules, "RESERVE", "STRUCTURE", bitsift_structure_name(options->structure),
-        "KEYS", bitsift_key_kind_name(options->keys), "FUNNEL",
-        bitsift_funnel_name(options->funnel), "ERROR_RATE", rate, "SEED", seed, "CAPACITY",
-        (long long)options->capacity, "MAX_BYTES", (long long)options->max_bytes, "GROWTH",
-        (long long)options->growth, "BITS", (long long)options->bits, "HASHES",
-        (long long)options->hashes, "GROW", (long long)!(options->flags & BITSIFT_NO_GROW), "GUESS",
-        (long long)((options->flags & BITSIFT_CAPACITY_GUESS) != 0));
-}
-
 bitsift_status create_at_key(struct call *call, bitsift_options options) {
     bitsift_set *set;
     options.allocator = &server_allocator;
     options.imitated_version = imitated_version(call);
-    /* A bitmap's default cap is half the machine's memory, which a replica may not share. */
-    if (options.structure == BITSIFT_BITMAP && !options.max_bytes)
+    /* The size of a set that keeps its keys follows from those. Its default cap is half the
+     * machine's memory, which may not be what a replica has. */
+    if (bitsift_abilities(options.structure) & BITSIFT_KEEPS_KEYS && !options.max_bytes)
         options.max_bytes = (uint64_t)settings.max_filter_bytes;
     bitsift_status status = bitsift_create(&options, &set);
     if (status == BITSIFT_OK) {

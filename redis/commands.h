@@ -26,9 +26,9 @@ typedef void command(struct call *call);
 command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, bf_info;
 /* Under both prefixes: chunks.c. */
 command scan_dump, load_chunk;
-/* Ours: native.c. */
-command native_reserve, native_shards, native_add, native_check, native_allow, native_unallow,
-    native_allowed, native_merge, native_info, native_replay, native_replay_merge;
+/* Ours: own.c and info.c. */
+command own_reserve, own_shards, own_add, own_check, own_allow, own_unallow, own_allowed, own_merge,
+    own_info, own_replay, own_replay_merge;
 
 /* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);
@@ -60,6 +60,14 @@ static inline uint64_t imitated_version(const struct call *call) {
 
 /* Makes the set at the key and tells replicas every option, so that their settings do not count. */
 bitsift_status create_at_key(struct call *call, bitsift_options options);
+
+/* ---- options.c ---- */
+
+/* Takes only decimal digits. */
+bool read_number(const String *text, uint64_t most, uint64_t *number);
+/* False if the name is unknown, or the value is not of its type. */
+bool read_option(const String *name, const String *text, bitsift_options *options);
+void replicate_creation(const struct call *call, const bitsift_options *options);
 
 /* ---- items.c ---- */
 

@@ -47,18 +47,18 @@ static const struct access asks = {"readonly", "read", ASKS, 0},
     X(bf,      scandump,    scan_dump,           3, 3,   reads) \
     X(bf,      loadchunk,   load_chunk,          4, 4,   writes)
 
-#define NATIVE_COMMANDS(X) \
-    X(bitsift, reserve,     native_reserve,      2, ANY, writes) \
-    X(bitsift, shards,      native_shards,       4, 4,   writes) \
-    X(bitsift, add,         native_add,          3, ANY, writes) \
-    X(bitsift, check,       native_check,        3, ANY, asks_fast) \
-    X(bitsift, allow,       native_allow,        3, ANY, writes) \
-    X(bitsift, unallow,     native_unallow,      3, ANY, shrinks) \
-    X(bitsift, allowed,     native_allowed,      2, 2,   reads) \
-    X(bitsift, merge,       native_merge,        3, ANY, merges) \
-    X(bitsift, info,        native_info,         2, 3,   asks) \
-    X(bitsift, replay,      native_replay,       5, ANY, writes) \
-    X(bitsift, replaymerge, native_replay_merge, 4, ANY, merges_again) \
+#define OWN_COMMANDS(X) \
+    X(bitsift, reserve,     own_reserve,         2, ANY, writes) \
+    X(bitsift, shards,      own_shards,          4, 4,   writes) \
+    X(bitsift, add,         own_add,             3, ANY, writes) \
+    X(bitsift, check,       own_check,           3, ANY, asks_fast) \
+    X(bitsift, allow,       own_allow,           3, ANY, writes) \
+    X(bitsift, unallow,     own_unallow,         3, ANY, shrinks) \
+    X(bitsift, allowed,     own_allowed,         2, 2,   reads) \
+    X(bitsift, merge,       own_merge,           3, ANY, merges) \
+    X(bitsift, info,        own_info,            2, 3,   asks) \
+    X(bitsift, replay,      own_replay,          5, ANY, writes) \
+    X(bitsift, replaymerge, own_replay_merge,    4, ANY, merges_again) \
     X(bitsift, scandump,    scan_dump,           3, 3,   reads) \
     X(bitsift, loadchunk,   load_chunk,          4, 4,   writes)
 /* clang-format on */
@@ -85,7 +85,7 @@ static int dispatch(command *run, struct call call, bool is_write) {
     }
 
 BF_COMMANDS(DEFINE_HANDLER)
-NATIVE_COMMANDS(DEFINE_HANDLER)
+OWN_COMMANDS(DEFINE_HANDLER)
 
 struct entry {
     const char *name;
@@ -99,7 +99,7 @@ struct entry {
      &(access)},
 
 static const struct entry bf_commands[] = {BF_COMMANDS(ENTRY){0}},
-                          native_commands[] = {NATIVE_COMMANDS(ENTRY){0}};
+                          own_commands[] = {OWN_COMMANDS(ENTRY){0}};
 
 static struct KeySpec key_spec(uint64_t flags, int index, int last_key) {
     return (struct KeySpec){.flags = flags,
@@ -172,7 +172,7 @@ static bool register_all_commands(Context *context) {
                    "serving BF.* too; BF_COMMANDS no would leave it to another module");
     }
     return (reason || register_commands(context, bf_commands)) &&
-           register_commands(context, native_commands);
+           register_commands(context, own_commands);
 }
 
 __attribute__((visibility("default"))) Handler RedisModule_OnLoad;

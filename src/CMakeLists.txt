@@ -5,9 +5,9 @@ if(NOT XXHASH_INCLUDE_DIR OR NOT IDN2_INCLUDE_DIR OR NOT IDN2_LIBRARY)
   message(FATAL_ERROR "bitsift needs xxHash and libidn2 (Debian: libxxhash-dev libidn2-dev)")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS
-  base/*.c bloom/*.c bitmap/*.c keys/*.c set/*.c formats/*.c store/*.c)
-list(APPEND sources kernels/dispatch.c kernels/portable.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS
+  base/*.c keys/*.c pages/*.c allowlist/*.c structures/*.c set/*.c formats/*.c store/*.c)
+list(APPEND sources kernels/dispatch.c kernels/placement.c kernels/portable.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   list(APPEND sources kernels/avx2.c kernels/avx512.c)
   set_source_files_properties(kernels/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")

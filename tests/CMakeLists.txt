@@ -5,8 +5,8 @@ if(NOT CMOCKA_LIBRARY OR NOT PYTEST)
 endif()
 include_directories(${PROJECT_SOURCE_DIR}/src)
 
-foreach(name plan rates placement seeds filter merge threads fork keys allowlist guard bitmap format
-    files platform crashes)
+foreach(name contract options plan rates placement seeds filter merge threads fork keys allowlist
+    guard bitmap format files platform crashes)
   add_executable(test_${name} unit/test_${name}.c unit/support.c)
   target_link_libraries(test_${name} PRIVATE bitsift_static ${CMOCKA_LIBRARY} Threads::Threads m)
   add_test(NAME ${name} COMMAND test_${name})
@@ -41,8 +41,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
 
   # The NEON kernel, for qemu-user.
   find_program(ARM_COMPILER aarch64-linux-gnu-gcc REQUIRED)
-  file(GLOB arm_sources CONFIGURE_DEPENDS ../src/*/*.c kernels/*.c)
-  file(GLOB headers CONFIGURE_DEPENDS ../src/*/*.h ../include/*.h)
+  file(GLOB_RECURSE arm_sources CONFIGURE_DEPENDS ../src/*.c kernels/*.c)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS ../src/*.h ../include/*.h)
   list(FILTER arm_sources EXCLUDE REGEX "/avx[0-9]+\\.c$")
   add_custom_command(OUTPUT kernel_digest_arm DEPENDS ${arm_sources} ${headers}
     COMMAND ${ARM_COMPILER} -std=c11 -O2 -static -Wall -Wextra -Wconversion -Werror -D_GNU_SOURCE

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import Self
 
 from ._errors import warn
-from ._native import STRUCTURES
 from ._options import Format, Operation, Options, whole
 from ._sets import BaseSet, Info, Key, Mode, Path
 
-_BITMAP = Options(structure=STRUCTURES.index("bitmap"))
+_BITMAP: Options = {"structure": "bitmap"}
 
 
 def _looks_like_roaring(data: bytes) -> bool:
@@ -28,7 +27,7 @@ class Bitmap(BaseSet):
     _structures = ("bitmap",)
 
     def __init__(self, values: Iterable[Key] = (), *, max_bytes: int | None = None) -> None:
-        self._create(_BITMAP._replace(max_bytes=whole("max_bytes", max_bytes)))
+        self._create({**_BITMAP, "max_bytes": whole("max_bytes", max_bytes)})
         self.update(values)
 
     @classmethod

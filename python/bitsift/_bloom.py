@@ -3,10 +3,11 @@
 from typing import Self
 
 from ._errors import warn
-from ._native import FUNNELS, KEY_KINDS
+from ._native import FUNNELS, KEY_KINDS, STRUCTURES
 from ._options import (
     DEFAULT_ERROR_RATE,
     LAYOUTS,
+    Ability,
     Flag,
     Format,
     Funnel,
@@ -23,16 +24,16 @@ from ._sets import BaseSet, Info, Key, Mode, Path
 def _options(
     capacity: float | None, error_rate: float | None, keys: KeyKind | None, funnel: Funnel = "auto"
 ) -> Options:
-    return Options(
-        keys=choice("keys", keys or "text", KEY_KINDS),
-        capacity=whole("capacity", capacity),
-        error_rate=rate(error_rate),
-        funnel=choice("funnel", funnel, FUNNELS),
-    )
+    return {
+        "keys": choice("keys", keys or "text", KEY_KINDS),
+        "capacity": whole("capacity", capacity),
+        "error_rate": rate(error_rate),
+        "funnel": choice("funnel", funnel, FUNNELS),
+    }
 
 
 class BloomFilter(BaseSet):
-    """A set that never denies a key it was given, and claims any other at `error_rate` at most.
+    """A set that never denies a key it was given, and accepts any other at `error_rate` at most.
 
     The default rate is 1e-9. Past its capacity it grows or, with grow=False, raises FullError.
     """
@@ -52,17 +53,19 @@ class BloomFilter(BaseSet):
         layout: Layout = "blocked",
         funnel: Funnel = "auto",
     ) -> None:
-        options = _options(capacity, error_rate, keys, funnel)._replace(
-            structure=choice("layout", layout, LAYOUTS),
-            max_bytes=whole("max_bytes", max_bytes),
-            seed=whole("seed", seed, least=0),
-            flags=(0 if grow else Flag.NO_GROW) | (Flag.OVERFILL if overfill else 0),
-        )
+        options = {
+            **_options(capacity, error_rate, keys, funnel),
+            "structure": choice("layout", layout, LAYOUTS),
+            "max_bytes": whole("max_bytes", max_bytes),
+            "seed": whole("seed", seed, least=0),
+            "grow": bool(grow),
+            "flags": Flag.OVERFILL if overfill else 0,
+        }
         self._create(options)
         if capacity and max_bytes and not error_rate and self.info.error_rate > DEFAULT_ERROR_RATE:
             loose = self.info.error_rate
             warn(
-                f"{options.capacity} keys in {options.max_bytes} bytes give an error rate of "
+                f"{int(capacity)} keys in {int(max_bytes)} bytes give an error rate of "
                 f"{loose:.2g}, so up to {loose * capacity:.2g} of them will be taken for repeats; "
                 "raise max_bytes, or give the error_rate that you accept"
             )
@@ -103,7 +106,8 @@ class BloomFilter(BaseSet):
         return cls._loaded(Format.GUAVA, data, _options(capacity, error_rate, None, funnel))
 
     def to_guava(self) -> bytes:
-        if self.info.structure != "classic" or self.info.allowed:
+        info = self.info
+        if not STRUCTURES[info.structure] & Ability.MATCHES_GUAVA or info.allowed:
             raise ValueError('Guava needs layout="classic" and an empty allowlist')
         return self._dump(Format.GUAVA)
 

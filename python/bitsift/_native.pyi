@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterable
-from typing import Self, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, Self, SupportsIndex, TypeAlias, TypeVar
 
 from ._options import Options
 
@@ -8,7 +8,7 @@ _K = TypeVar("_K")
 _V = TypeVar("_V")
 
 version: str
-STRUCTURES: list[str]
+STRUCTURES: dict[str, int]
 KEY_KINDS: list[str]
 FUNNELS: list[str]
 
@@ -25,9 +25,7 @@ class Set:
     def _load(self, format: int, data: bytes, options: Options, /) -> int: ...
     def _dump(self, format: int, /) -> bytes: ...
     def _save(self, path: bytes, name: object, replace: bool, /) -> None: ...
-    def _describe(
-        self,
-    ) -> tuple[int, int, int, int, float, int, int, int, int, bool, bool, int]: ...
+    def _describe(self) -> dict[str, Any]: ...
     def _is_only_inherited(self) -> bool: ...
     def _measure(self) -> float: ...
     def _merge(self, other: Set, /) -> None: ...

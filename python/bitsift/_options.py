@@ -1,23 +1,32 @@
 """The library's options and enums."""
 
 import enum
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypeAlias
 
 from ._native import STRUCTURES
 
-# Only for type checkers: a word is checked and numbered by the library's own lists.
+# Only for type checkers: a word is checked against the library's own lists.
 KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int"]
 Layout: TypeAlias = Literal["blocked", "classic"]
 Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 
 DEFAULT_ERROR_RATE = 1e-9
 LEAST_ERROR_RATE = 1e-24
-LAYOUTS = STRUCTURES[: STRUCTURES.index("bitmap")]
+
+# By the library's names. One that is left out has its default. "flags" holds a Flag.
+Options: TypeAlias = Mapping[str, float | str]
+
+
+class Ability(enum.IntFlag):
+    HAS_RATE = 1 << 0
+    MATCHES_GUAVA = 1 << 3
+
+
+LAYOUTS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.HAS_RATE]
 
 
 class Flag(enum.IntFlag):
-    NO_GROW = 1 << 0
     OVERFILL = 1 << 8
     WRITE = 1 << 16
     CREATE = 1 << 17
@@ -26,7 +35,7 @@ class Flag(enum.IntFlag):
 
 
 class Format(enum.IntEnum):
-    NATIVE = 0
+    BSF = 0
     GUAVA = 1
     BITSET = 2
 
@@ -38,23 +47,10 @@ class Operation(enum.IntEnum):
     ANDNOT = 3
 
 
-class Options(NamedTuple):
-    """Zero means the default."""
-
-    structure: int = 0
-    keys: int = 0
-    capacity: int = 0
-    error_rate: float = 0
-    max_bytes: int = 0
-    seed: int = 0
-    flags: int = 0
-    funnel: int = 0
-
-
-def choice(name: str, value: str, choices: Sequence[str]) -> int:
+def choice(name: str, value: str, choices: Sequence[str]) -> str:
     if value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-    return choices.index(value)
+    return value
 
 
 def whole(name: str, value: float | None, least: int = 1, end: int = 2**64) -> int:

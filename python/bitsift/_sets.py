@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from types import TracebackType
 from typing import ClassVar, Literal, Self, SupportsIndex, TypeAlias
 
@@ -31,6 +31,9 @@ class Info:
     old_stages: int = 0
 
 
+_INFO_NAMES = [field.name for field in fields(Info)]
+
+
 class BaseSet(_native.Set):
     _structures: ClassVar[Sequence[str]]
     _commits_on_exit = False
@@ -38,10 +41,11 @@ class BaseSet(_native.Set):
 
     @classmethod
     def _opened(cls, path: Path, mode: Mode, wait: bool, shared: bool, options: Options) -> Self:
-        flags = (0, Flag.WRITE, Flag.CREATE)[choice("mode", mode, ("r", "w", "c"))]
+        modes = {"r": 0, "w": Flag.WRITE, "c": Flag.CREATE}
+        flags = modes[choice("mode", mode, list(modes))]
         flags |= (0 if wait else Flag.NO_WAIT) | (Flag.SHARED if shared else 0)
         self = cls.__new__(cls)
-        self._open(os.fsencode(path), path, options._replace(flags=options.flags | flags))
+        self._open(os.fsencode(path), path, {**options, "flags": flags})
         self._commits_on_exit = mode != "r"
         return self._checked()
 
@@ -62,10 +66,10 @@ class BaseSet(_native.Set):
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """From to_bytes, or the contents of a saved set."""
-        return cls._loaded(Format.NATIVE, data, Options())
+        return cls._loaded(Format.BSF, data, {})
 
     def to_bytes(self) -> bytes:
-        return self._dump(Format.NATIVE)
+        return self._dump(Format.BSF)
 
     def save(self, path: Path, *, replace: bool = False) -> None:
         """Writes a new file, which appears whole or not at all."""
@@ -74,7 +78,7 @@ class BaseSet(_native.Set):
     @property
     def info(self) -> Info:
         found = self._describe()
-        return Info(_native.STRUCTURES[found[0]], _native.KEY_KINDS[found[1]], *found[2:])
+        return Info(*(found[name] for name in _INFO_NAMES))
 
     def update(self, *batches: Iterable[Key]) -> None:
         """Adds the keys of each iterable or integer buffer."""

@@ -117,7 +117,7 @@ static int64_t integer_at(const Py_buffer *view, bool is_signed, Py_ssize_t inde
     return is_signed ? (int64_t)(bits << unused_bits) >> unused_bits : (int64_t)bits;
 }
 
-/* Whether it is a row of native integers that all fit int64_t. Any other is simply iterated. */
+/* Whether it is a row of machine integers that all fit int64_t. Any other is simply iterated. */
 static bool holds_integers(const Py_buffer *view, bool *is_signed) {
     const char *format = view->format ? view->format + strspn(view->format, "@=<") : "B";
     if (view->ndim != 1 || strlen(format) != 1 || !strchr("bhilqnBHILQN", *format) ||

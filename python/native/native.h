@@ -85,6 +85,11 @@ PyObject *raise_text(bitsift_status status, const char *text, PyObject *subject)
 PyObject *none_or_error(bitsift_status status, PyObject *subject);
 PyObject *bool_or_error(bitsift_status status, PyObject *subject);
 
+/* ---- fields.c ---- */
+
+/* For "O&": from a dict as bitsift._options.Options describes it. */
+int read_options(PyObject *dict, void *into);
+
 /* ---- keys.c ---- */
 
 struct key {
@@ -109,6 +114,8 @@ int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
 method set_add, set_edit_allowlist, set_list_allowed;
+/* fields.c */
+method set_describe;
 /* batch.c */
 method set_run_batch;
 /* storage.c */

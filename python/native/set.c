@@ -67,19 +67,6 @@ static PyObject *set_is_only_inherited(PyObject *self, PyObject *unused) {
     return PyBool_FromLong(((Set *)self)->change_depth != fork_depth);
 }
 
-static PyObject *set_describe(PyObject *self, PyObject *unused) {
-    (void)unused;
-    bitsift_set *set = idle_set((Set *)self);
-    if (!set)
-        return NULL;
-    bitsift_info info = BITSIFT_INFO_INIT;
-    bitsift_describe(set, &info);
-    return Py_BuildValue("iikkdkkkINNI", info.structure, info.keys, info.count, info.capacity,
-                         info.error_rate, info.bytes, info.seed, info.allowed, info.stages,
-                         PyBool_FromLong(info.is_overfilled),
-                         PyBool_FromLong(info.is_count_estimated), info.old_stages);
-}
-
 static PyObject *set_measure(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
@@ -172,6 +159,21 @@ static bool add_names(PyObject *module, const char *label, const char *(*name_of
     return is_added;
 }
 
+/* Each structure's abilities, by its name. False with an exception. */
+static bool add_structures(PyObject *module) {
+    PyObject *structures = PyDict_New();
+    for (unsigned i = 0; structures && bitsift_structure_name(i); i++) {
+        PyObject *abilities = PyLong_FromUnsignedLong(bitsift_abilities(i));
+        if (!abilities ||
+            PyDict_SetItemString(structures, bitsift_structure_name(i), abilities) < 0)
+            Py_CLEAR(structures);
+        Py_XDECREF(abilities);
+    }
+    bool is_added = structures && PyModule_AddObjectRef(module, "STRUCTURES", structures) == 0;
+    Py_XDECREF(structures);
+    return is_added;
+}
+
 __attribute__((visibility("default"))) PyObject *PyInit__native(void);
 
 PyObject *PyInit__native(void) {
@@ -179,8 +181,7 @@ PyObject *PyInit__native(void) {
     PyObject *guard_type = module ? PyType_FromSpec(&guard_spec) : NULL;
     set_type = guard_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
     if (!set_type || !watch_forks() || PyModule_AddType(module, set_type) < 0 ||
-        PyModule_AddType(module, (PyTypeObject *)guard_type) < 0 ||
-        !add_names(module, "STRUCTURES", bitsift_structure_name) ||
+        PyModule_AddType(module, (PyTypeObject *)guard_type) < 0 || !add_structures(module) ||
         !add_names(module, "KEY_KINDS", bitsift_key_kind_name) ||
         !add_names(module, "FUNNELS", bitsift_funnel_name) ||
         PyModule_AddStringConstant(module, "version", bitsift_version()) < 0)

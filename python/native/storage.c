@@ -4,16 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum format { NATIVE, GUAVA, BITSET };
-
-/* For "O&": from the tuple bitsift._options.Options. */
-static int read_options(PyObject *tuple, void *into) {
-    bitsift_options *options = into;
-    *options = (bitsift_options)BITSIFT_OPTIONS_INIT;
-    return PyArg_ParseTuple(tuple, "iikdkkIi", &options->structure, &options->keys,
-                            &options->capacity, &options->error_rate, &options->max_bytes,
-                            &options->seed, &options->flags, &options->funnel);
-}
+enum format { BSF, GUAVA, BITSET };
 
 /* False with an exception. */
 static bool is_unmade(Set *self) {
@@ -36,12 +27,21 @@ static bool was_made(Set *self, bitsift_status status, PyObject *name) {
     return true;
 }
 
+static PyObject *raise_refusal(const bitsift_options *options) {
+    bitsift_refusal refusal = bitsift_check_options(options);
+    return PyErr_Format(PyExc_ValueError, "%s: %s %s", bitsift_status_text(BITSIFT_ERROR_ARGUMENT),
+                        refusal.option, refusal.text);
+}
+
 PyObject *set_create(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
     bitsift_options options;
     if (!PyArg_ParseTuple(arguments, "O&", read_options, &options) || !is_unmade(self))
         return NULL;
-    return was_made(self, bitsift_create(&options, &self->set), NULL) ? Py_NewRef(Py_None) : NULL;
+    bitsift_status status = bitsift_create(&options, &self->set);
+    if (status == BITSIFT_ERROR_ARGUMENT)
+        return raise_refusal(&options);
+    return was_made(self, status, NULL) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* A signal ends a wait for the lock; unless its handler raises, the wait goes on. */
@@ -102,6 +102,15 @@ PyObject *set_refresh(PyObject *self, PyObject *unused) {
     return run_on_file((Set *)self, bitsift_refresh, bool_or_error);
 }
 
+static bitsift_status load_as(enum format format, const bitsift_stream *stream,
+                              const bitsift_options *options, bitsift_set **set) {
+    if (format == GUAVA)
+        return bitsift_import_guava(stream, options, set);
+    if (format == BITSET)
+        return bitsift_import_bitset(stream, options, set);
+    return bitsift_load(stream, options, set);
+}
+
 /* Returns the number of bytes left unread. */
 PyObject *set_load(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
@@ -114,10 +123,7 @@ PyObject *set_load(PyObject *object, PyObject *arguments) {
         return NULL;
     bitsift_key unread = {PyBytes_AsString(data), (size_t)PyBytes_Size(data)};
     bitsift_stream stream = bitsift_memory_stream(&unread);
-    WITHOUT_GIL(self, CHANGES, NULL,
-                status = (format == GUAVA    ? bitsift_import_guava
-                          : format == BITSET ? bitsift_import_bitset
-                                             : bitsift_load)(&stream, &options, &self->set));
+    WITHOUT_GIL(self, CHANGES, NULL, status = load_as(format, &stream, &options, &self->set));
     return was_made(self, status, NULL) ? PyLong_FromSize_t(unread.size) : NULL;
 }
 
@@ -154,7 +160,7 @@ PyObject *set_dump(PyObject *object, PyObject *arguments) {
     struct dump sizing = {0};
     if (!PyArg_ParseTuple(arguments, "i", &format) || !take_turn(self, NULL))
         return NULL;
-    if (format == NATIVE)
+    if (format == BSF)
         sizing.size = bitsift_saved_size(self->set);
     else if (!write_dump(self, format, &sizing))
         return NULL;

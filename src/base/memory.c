@@ -1,7 +1,5 @@
 #include "base/memory.h"
 
-#include "base/arithmetic.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -55,19 +53,19 @@ static uint64_t *map_huge_pages(size_t size) {
     return (uint64_t *)(region + lead);
 }
 
-uint64_t *bs_allocate_lines(const bitsift_allocator *allocator, size_t size) {
+uint64_t *bs_allocate_aligned(const bitsift_allocator *allocator, size_t size) {
     if (is_mapped(allocator, size))
         return map_huge_pages(size);
-    uint8_t *memory = bs_allocate(allocator, size + BS_LINE_BYTES);
+    uint8_t *memory = bs_allocate(allocator, size + BS_CACHE_LINE_BYTES);
     if (!memory)
         return NULL;
-    /* The byte before the lines says how far back the allocation starts. */
-    size_t lead = BS_LINE_BYTES - (uintptr_t)memory % BS_LINE_BYTES;
+    /* The byte before the aligned memory says how far back the allocation starts. */
+    size_t lead = BS_CACHE_LINE_BYTES - (uintptr_t)memory % BS_CACHE_LINE_BYTES;
     memory[lead - 1] = (uint8_t)lead;
     return (uint64_t *)(memory + lead);
 }
 
-void bs_release_lines(const bitsift_allocator *allocator, uint64_t *words, size_t size) {
+void bs_release_aligned(const bitsift_allocator *allocator, uint64_t *words, size_t size) {
     uint8_t *bytes = (uint8_t *)words;
     if (!words)
         return;

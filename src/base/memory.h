@@ -2,14 +2,16 @@
 #ifndef BS_MEMORY_H
 #define BS_MEMORY_H
 
+#include "base/arithmetic.h"
 #include "bitsift.h"
 
 enum {
-    BS_LINE_BYTES = 64,
-    BS_LINE_WORDS = 8,
+    BS_CACHE_LINE_BYTES = 64,
+    BS_LANES = 8, /* the 64-bit words of a cache line */
     /* The unit of checksums, of reads on demand, of commits, and of a bitmap's memory. */
     BS_PAGE_BYTES = 8192,
     BS_PAGE_WORDS = 1024,
+    BS_PAGE_CACHE_LINES = BS_PAGE_BYTES / BS_CACHE_LINE_BYTES,
     BS_HUGE_PAGE_BYTES = 2 << 20,
 };
 
@@ -21,9 +23,14 @@ void bs_release(const bitsift_allocator *allocator, void *memory);
 void *bs_enlarge(const bitsift_allocator *allocator, void *memory, size_t size, size_t new_size);
 
 /* Zeroed memory for bits: aligned to a cache line and, if large, on huge pages. */
-uint64_t *bs_allocate_lines(const bitsift_allocator *allocator, size_t size);
-void bs_release_lines(const bitsift_allocator *allocator, uint64_t *words, size_t size);
+uint64_t *bs_allocate_aligned(const bitsift_allocator *allocator, size_t size);
+void bs_release_aligned(const bitsift_allocator *allocator, uint64_t *words, size_t size);
 
 bool bs_is_zero(const void *memory, size_t size);
+
+/* Rounds a number of bytes up. */
+static inline uint64_t bs_whole_cache_lines(uint64_t bytes) {
+    return bs_divide_up(bytes, BS_CACHE_LINE_BYTES) * BS_CACHE_LINE_BYTES;
+}
 
 #endif

@@ -1,12 +1,7 @@
-/* The one list of each enum's values. */
+/* The words for key kinds and funnels. A structure has its name in its own table. */
 #include "bitsift.h"
 
 #define NAME_IN(names, value) ((value) < sizeof(names) / sizeof *(names) ? (names)[value] : NULL)
-
-const char *bitsift_structure_name(unsigned structure) {
-    static const char *const names[] = {"blocked", "classic", "bitmap"};
-    return NAME_IN(names, structure);
-}
 
 const char *bitsift_key_kind_name(unsigned kind) {
     static const char *const names[] = {"text", "url", "domain", "email", "int"};

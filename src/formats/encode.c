@@ -1,74 +1,59 @@
-/* A set, or its changes, as one record. */
-#include "formats/native.h"
-
-#include "base/status.h"
-#include "bitmap/pages.h"
+/* A set, or its changes, as one section. */
+#include "formats/bsf.h"
 
 #include <string.h>
 
 enum { MAX_WRITE_BYTES = 1 << 20 };
 
-/* Walks over the pages that a record holds. Starts as all zeros. */
+/* Walks over the pages that a section holds. It starts as all zeros. */
 struct cursor {
-    uint64_t stage, page;
+    size_t region_index;
+    const struct bs_region *region;
+    uint64_t page;
     size_t size;
     bool starts_run;
 };
 
-static bool find_bitmap_page(const struct bs_record *record, struct cursor *at) {
-    const bitsift_bitmap *bitmap = record->set->bitmap;
-    at->size = BS_PAGE_BYTES;
-    for (; (at->page = bs_next_page(bitmap, at->page)) != BITSIFT_NO_INDEX; at->page++)
-        if (record->is_whole || *bs_page_changed(bitmap, at->page))
-            return true;
-    return false;
-}
-
-static bool find_filter_page(const struct bs_record *record, struct cursor *at) {
-    const struct bs_filter *filter = &record->set->filter;
-    for (; at->stage < filter->stage_count; at->stage++, at->page = 0) {
-        const struct bs_bits *bits = &filter->stages[at->stage].bits;
-        for (; at->page < bs_bits_pages(bits); at->page++) {
-            if (record->is_whole || bs_bits_page_changed(bits, at->page)) {
-                at->size = bs_bits_page_size(bits, at->page);
-                return true;
-            }
-        }
+/* Moves to the next page, and says whether there is one. */
+static bool advance(const struct bs_section *section, struct cursor *at) {
+    bool only_changed = !section->is_whole;
+    uint64_t page = BS_NO_PAGE;
+    if (at->region)
+        page = at->region->calls->next_page(at->region, at->page + 1, only_changed);
+    at->starts_run = page != at->page + 1;
+    while (page == BS_NO_PAGE) {
+        if (at->region)
+            at->region_index++;
+        at->region = bs_region_of(section->set, at->region_index);
+        if (!at->region)
+            return false;
+        page = at->region->calls->next_page(at->region, 0, only_changed);
     }
-    return false;
+    at->page = page;
+    at->size = bs_page_size(at->region, page);
+    return true;
 }
 
-static bool advance(const struct bs_record *record, struct cursor *at) {
-    bool is_first = at->size == 0;
-    at->page += !is_first;
-    struct cursor neighbour = *at;
-    bool found = (record->set->bitmap ? find_bitmap_page : find_filter_page)(record, at);
-    at->starts_run = is_first || at->stage != neighbour.stage || at->page != neighbour.page;
-    return found;
+static const uint64_t *words_at(const struct cursor *at) {
+    return at->region->calls->words(at->region, at->page);
 }
 
-static const uint64_t *words_at(const bitsift_set *set, const struct cursor *at) {
-    return set->bitmap ? bs_page_at(set->bitmap, at->page)
-                       : bs_bits_page(&set->filter.stages[at->stage].bits, at->page);
-}
-
-struct bs_record bs_outline_record(const bitsift_set *set, bool is_whole) {
-    struct bs_record record = {.set = set, .is_whole = is_whole};
-    struct bs_header *header = &record.header;
+struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
+    struct bs_section section = {.set = set, .is_whole = is_whole};
+    struct bs_header *header = &section.header;
     header->options = bs_store_options(&set->options);
-    header->stage_count = (uint32_t)set->filter.stage_count;
-    header->count_excess = set->filter.estimate.excess;
-    header->is_count_estimated = set->filter.estimate.is_needed;
+    if (set->structure->descriptors)
+        header->descriptor_count = (uint32_t)bs_region_count(set);
     header->has_allowlist = is_whole || set->allowlist.changed;
     if (header->has_allowlist)
         header->allowlist_bytes =
             set->allowlist.count * sizeof(uint32_t) + set->allowlist.key_bytes;
-    for (struct cursor at = {0}; advance(&record, &at);) {
+    for (struct cursor at = {0}; advance(&section, &at);) {
         header->run_count += at.starts_run;
         header->page_count++;
         header->data_bytes += at.size;
     }
-    return record;
+    return section;
 }
 
 static bitsift_status put_allowed_key(void *context, bitsift_key key) {
@@ -80,78 +65,69 @@ static bitsift_status put_allowed_key(void *context, bitsift_key key) {
     return BITSIFT_OK;
 }
 
-static uint16_t stage_flags(const bitsift_set *set, const struct bs_shape *shape) {
-    return (uint16_t)((shape->has_32_bit_indexes ? BS_STAGE_32_BIT_INDEXES : 0) |
-                      (shape->geometry.salt ? BS_STAGE_SPREADS : 0) |
-                      (shape->seed != set->options.seed ? BS_STAGE_OTHER_SEED : 0));
-}
-
-static bitsift_status fill_index(const struct bs_record *record) {
-    const bitsift_set *set = record->set;
-    struct bs_index index = bs_index_at(&record->header, record->index);
-    for (size_t i = 0; i < set->filter.stage_count; i++) {
-        const struct bs_shape *shape = &set->filter.stages[i].shape;
-        index.stages[i] = (struct bs_stored_stage){shape->bytes,
-                                                   shape->capacity,
-                                                   set->filter.stages[i].count,
-                                                   shape->error_rate,
-                                                   (uint16_t)shape->geometry.segments,
-                                                   (uint16_t)shape->geometry.lanes,
-                                                   (uint16_t)shape->hashes,
-                                                   stage_flags(set, shape)};
-    }
-    for (struct cursor at = {0}; advance(record, &at);) {
+static bitsift_status fill_index(struct bs_section *section) {
+    const bitsift_set *set = section->set;
+    struct bs_index index = bs_index_at(&section->header, section->index);
+    if (set->structure->descriptors)
+        set->structure->descriptors->write(set->contents, &index.descriptors);
+    size_t runs = 0, pages = 0;
+    for (struct cursor at = {0}; advance(section, &at);) {
         if (at.starts_run)
-            *index.runs++ = (struct bs_run){at.stage, at.page, 0};
-        index.runs[-1].pages++;
-        *index.checksums++ = set->kernel->checksum(words_at(set, &at), at.size, 0);
+            index.runs[runs++] = (struct bs_run){.region = at.region_index, .first_page = at.page};
+        index.runs[runs - 1].pages++;
+        index.checksums[pages++] = bs_checksum(words_at(&at), at.size);
     }
-    return record->header.allowlist_bytes
-               ? bs_allowlist_visit(&set->allowlist, put_allowed_key, &index.allowlist)
-               : BITSIFT_OK;
+    if (!section->header.allowlist_bytes)
+        return BITSIFT_OK;
+    return bs_allowlist_visit(&set->allowlist, put_allowed_key, &index.allowlist);
 }
 
-/* Straight from the set's memory, joining a filter's pages where they are neighbours. A bitmap's
- * lie by chance, and equal sets should be written in equal pieces. */
-bitsift_status bs_write_pages(const struct bs_record *record, struct bs_sink *sink) {
+/* The pages are written straight from the set's memory. Those of one array are joined into larger
+ * writes. Others may be neighbours only by chance, and equal sets should be written in equal
+ * pieces. */
+bitsift_status bs_write_pages(const struct bs_section *section, struct bs_sink *sink) {
     const uint64_t *start = NULL;
     size_t size = 0;
-    for (struct cursor at = {0}; advance(record, &at); size += at.size) {
-        const uint64_t *words = words_at(record->set, &at);
-        if (size && (record->set->bitmap || words != start + size / 8 || size >= MAX_WRITE_BYTES)) {
-            BS_TRY(sink->write(sink, start, size));
+    for (struct cursor at = {0}; advance(section, &at);) {
+        const uint64_t *words = words_at(&at);
+        bool joins = size && size < MAX_WRITE_BYTES && at.region->calls->is_one_array &&
+                     words == start + size / 8;
+        if (!joins) {
+            if (size)
+                BS_TRY(sink->write(sink, start, size));
+            start = words;
             size = 0;
         }
-        start = size ? start : words;
+        size += at.size;
     }
     return size ? sink->write(sink, start, size) : BITSIFT_OK;
 }
 
-static bitsift_status write_parts(struct bs_record *record, struct bs_sink *sink,
+static bitsift_status write_parts(struct bs_section *section, struct bs_sink *sink,
                                   struct bs_position *position) {
-    struct bs_header *header = &record->header;
-    BS_TRY(fill_index(record));
-    header->index_checksum = bs_kernel()->checksum(record->index, bs_index_bytes(header), 0);
+    struct bs_header *header = &section->header;
+    BS_TRY(fill_index(section));
+    header->index_checksum = bs_checksum(section->index, bs_index_bytes(header));
     header->checksum = bs_header_checksum(header, position->checksum);
-    *position = (struct bs_position){position->end + bs_record_bytes(header), header->checksum};
-    if (record->is_whole) {
+    *position = (struct bs_position){position->end + bs_section_bytes(header), header->checksum};
+    if (section->is_whole) {
         struct bs_root roots[2];
         bs_make_root(*position, &roots[0]);
         roots[1] = roots[0];
         BS_TRY(sink->write(sink, roots, sizeof roots));
     }
     BS_TRY(sink->write(sink, header, sizeof *header));
-    BS_TRY(sink->write(sink, record->index, bs_index_bytes(header)));
-    return bs_write_pages(record, sink);
+    BS_TRY(sink->write(sink, section->index, bs_index_bytes(header)));
+    return bs_write_pages(section, sink);
 }
 
-bitsift_status bs_write_record(struct bs_record record, struct bs_sink *sink,
-                               struct bs_position *position) {
-    const bitsift_allocator *allocator = &record.set->allocator;
-    record.index = bs_allocate(allocator, bs_index_bytes(&record.header));
-    if (!record.index)
+bitsift_status bs_write_section(struct bs_section section, struct bs_sink *sink,
+                                struct bs_position *position) {
+    const bitsift_allocator *allocator = &section.set->allocator;
+    section.index = bs_allocate(allocator, bs_index_bytes(&section.header));
+    if (!section.index)
         return BITSIFT_ERROR_MEMORY;
-    bitsift_status status = write_parts(&record, sink, position);
-    bs_release(allocator, record.index);
+    bitsift_status status = write_parts(&section, sink, position);
+    bs_release(allocator, section.index);
     return status;
 }

@@ -1,9 +1,8 @@
-/* The native format to and from streams and memory. */
-#include "formats/native.h"
+/* The .bsf format to and from streams and memory. */
+#include "formats/bsf.h"
 
-#include "base/options.h"
-#include "base/status.h"
-#include "formats/stream.h"
+#include "base/stream.h"
+#include "structures/options.h"
 
 #include <string.h>
 
@@ -12,8 +11,8 @@ struct stream_sink {
     const bitsift_stream *stream;
 };
 
-struct stream_source {
-    struct bs_page_source source;
+struct stream_storage {
+    struct bs_storage storage;
     const bitsift_stream *stream;
 };
 
@@ -21,10 +20,10 @@ static bitsift_status write_to_stream(struct bs_sink *sink, const void *data, si
     return bs_stream_write(((struct stream_sink *)sink)->stream, data, size);
 }
 
-static bitsift_status read_from_stream(struct bs_page_source *source, uint64_t offset, void *into,
+static bitsift_status read_from_stream(struct bs_storage *storage, uint64_t offset, void *into,
                                        size_t size) {
     (void)offset; /* BS_LOAD_PAGES reads in order */
-    return bs_stream_read(((struct stream_source *)source)->stream, into, size);
+    return bs_stream_read(((struct stream_storage *)storage)->stream, into, size);
 }
 
 bitsift_status bitsift_save(const bitsift_set *set, const bitsift_stream *stream) {
@@ -33,28 +32,31 @@ bitsift_status bitsift_save(const bitsift_set *set, const bitsift_stream *stream
     struct bs_access access;
     bitsift_status status = bs_begin_scan(set, &access);
     if (status == BITSIFT_OK)
-        status = bs_write_record(bs_outline_record(set, true), &out.sink, &position);
+        status = bs_write_section(bs_outline_section(set, true), &out.sink, &position);
     return bs_end(&access, status);
 }
 
 bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options *given,
                             bitsift_set **set) {
-    struct stream_source in = {{.read = read_from_stream}, stream};
+    struct stream_storage in = {{.read = read_from_stream}, stream};
     bitsift_options options;
     struct bs_roots roots;
     *set = NULL;
     BS_TRY(bs_read_options(given, &options));
-    BS_TRY(bs_read_roots(&in.source, &roots));
+    BS_TRY(bs_read_roots(&in.storage, &roots));
     if (stream->length && roots.latest.end > stream->length)
         return BITSIFT_ERROR_DAMAGED;
-    struct bs_decoder decoder = {&in.source, BS_LOAD_PAGES, options.max_bytes, BS_LOG_START, 0};
+    struct bs_decoder decoder = {.storage = &in.storage,
+                                 .page_use = BS_LOAD_PAGES,
+                                 .max_bytes = options.max_bytes,
+                                 .position = BS_LOG_START};
     BS_TRY(bs_set_new(&options, set));
     return bs_set_finish(bs_decode(&decoder, roots.latest, *set), set);
 }
 
 static uint64_t saved_size(const bitsift_set *set) {
-    struct bs_record record = bs_outline_record(set, true);
-    return BS_FIRST_RECORD + bs_record_bytes(&record.header);
+    struct bs_section section = bs_outline_section(set, true);
+    return BS_FIRST_SECTION + bs_section_bytes(&section.header);
 }
 
 uint64_t bitsift_saved_size(const bitsift_set *set) {
@@ -66,48 +68,51 @@ uint64_t bitsift_saved_size(const bitsift_set *set) {
 }
 
 /* Keeps the bytes from `start` up to `end` of all that is written to it. */
-struct window_sink {
+struct part_sink {
     struct bs_sink sink;
     uint64_t at, start, end;
     char *buffer;
 };
 
-static bitsift_status write_to_window(struct bs_sink *sink, const void *data, size_t size) {
-    struct window_sink *window = (struct window_sink *)sink;
-    uint64_t from = bs_max(window->at, window->start), to = bs_min(window->at + size, window->end);
+static bitsift_status write_to_part(struct bs_sink *sink, const void *data, size_t size) {
+    struct part_sink *part = (struct part_sink *)sink;
+    uint64_t from = bs_max(part->at, part->start), to = bs_min(part->at + size, part->end);
     if (from < to)
-        memcpy(window->buffer + (from - window->start), (const char *)data + (from - window->at),
+        memcpy(part->buffer + (from - part->start), (const char *)data + (from - part->at),
                to - from);
-    window->at += size;
+    part->at += size;
     return BITSIFT_OK;
 }
 
-static bitsift_status save_part(const bitsift_set *set, struct window_sink window) {
-    struct bs_record record = bs_outline_record(set, true);
+static bitsift_status save_part(const bitsift_set *set, struct part_sink part) {
+    struct bs_section section = bs_outline_section(set, true);
     struct bs_position position = BS_LOG_START;
-    uint64_t total = BS_FIRST_RECORD + bs_record_bytes(&record.header);
-    if (window.end > total || window.start > window.end)
+    uint64_t total = BS_FIRST_SECTION + bs_section_bytes(&section.header);
+    if (part.end > total || part.start > part.end)
         return BITSIFT_ERROR_ARGUMENT;
     /* The index costs a pass over the whole set, so only the pieces that hold it make it. */
-    if (window.start < total - record.header.data_bytes)
-        return bs_write_record(record, &window.sink, &position);
-    window.at = total - record.header.data_bytes;
-    return bs_write_pages(&record, &window.sink);
+    if (part.start < total - section.header.data_bytes)
+        return bs_write_section(section, &part.sink, &position);
+    part.at = total - section.header.data_bytes;
+    return bs_write_pages(&section, &part.sink);
 }
 
 bitsift_status bitsift_save_part(const bitsift_set *set, uint64_t offset, void *buffer,
                                  size_t size) {
-    struct window_sink window = {{write_to_window}, 0, offset, offset + size, buffer};
+    struct part_sink part = {
+        .sink = {write_to_part}, .start = offset, .end = offset + size, .buffer = buffer};
     struct bs_access access;
     bitsift_status status = bs_begin_scan(set, &access);
-    return bs_end(&access, status < 0 ? status : save_part(set, window));
+    if (status == BITSIFT_OK)
+        status = save_part(set, part);
+    return bs_end(&access, status);
 }
 
 bitsift_status bitsift_save_memory(const bitsift_set *set, void *buffer, size_t size) {
     struct bs_access access;
     bitsift_status status = bs_begin_scan(set, &access);
     /* Under the same lock as the saving, or the set could grow in between. */
-    struct window_sink whole = {{write_to_window}, 0, 0, saved_size(set), buffer};
+    struct part_sink whole = {.sink = {write_to_part}, .end = saved_size(set), .buffer = buffer};
     if (status == BITSIFT_OK)
         status = size < whole.end ? BITSIFT_ERROR_ARGUMENT : save_part(set, whole);
     return bs_end(&access, status);

@@ -1,58 +1,58 @@
-/* A line is two 256-bit vectors. */
-#include "kernels/layout.h"
+/* The AVX2 kernel. It holds a cache line in two 256-bit registers. */
+#include "kernels/placement.h"
 #include "kernels/text_avx2.h"
 
 #include <immintrin.h>
 
 typedef struct {
     __m256i low, high;
-} line;
+} vector;
 
 #define BOTH_HALVES(operation, a, b)                                                               \
-    ((line){operation((a).low, (b).low), operation((a).high, (b).high)})
+    ((vector){operation((a).low, (b).low), operation((a).high, (b).high)})
 
-static inline line line_load(const uint64_t *words) {
+static inline vector vector_load(const uint64_t *words) {
     const __m256i *halves = (const __m256i *)words;
-    return (line){_mm256_load_si256(halves), _mm256_load_si256(halves + 1)};
+    return (vector){_mm256_load_si256(halves), _mm256_load_si256(halves + 1)};
 }
 
-static inline void line_store(uint64_t *words, line a) {
+static inline void vector_store(uint64_t *words, vector a) {
     _mm256_store_si256((__m256i *)words, a.low);
     _mm256_store_si256((__m256i *)words + 1, a.high);
 }
 
-static inline line line_zero(void) {
-    return (line){_mm256_setzero_si256(), _mm256_setzero_si256()};
+static inline vector vector_zero(void) {
+    return (vector){_mm256_setzero_si256(), _mm256_setzero_si256()};
 }
-static inline line line_or(line a, line b) {
+static inline vector vector_or(vector a, vector b) {
     return BOTH_HALVES(_mm256_or_si256, a, b);
 }
-static inline line line_and(line a, line b) {
+static inline vector vector_and(vector a, vector b) {
     return BOTH_HALVES(_mm256_and_si256, a, b);
 }
-static inline line line_xor(line a, line b) {
+static inline vector vector_xor(vector a, vector b) {
     return BOTH_HALVES(_mm256_xor_si256, a, b);
 }
-static inline line line_andnot(line a, line b) {
+static inline vector vector_andnot(vector a, vector b) {
     return BOTH_HALVES(_mm256_andnot_si256, b, a);
 }
-static inline line line_add(line a, line b) {
+static inline vector vector_add(vector a, vector b) {
     return BOTH_HALVES(_mm256_add_epi64, a, b);
 }
 
-static inline bool line_is_zero(line a) {
+static inline bool vector_is_zero(vector a) {
     __m256i any = _mm256_or_si256(a.low, a.high);
     return _mm256_testz_si256(any, any);
 }
 
-static inline line line_mask(uint64_t positions) {
+static inline vector vector_mask(uint64_t positions) {
     /* A shuffle index with its top bit set gives a zero byte. */
     const long long zeros = -256;
     __m256i copies = _mm256_set1_epi64x((long long)positions), one = _mm256_set1_epi64x(1);
-    line indexes = {_mm256_setr_epi64x(zeros, zeros + 1, zeros + 2, zeros + 3),
-                    _mm256_setr_epi64x(zeros + 4, zeros + 5, zeros + 6, zeros + 7)};
-    return (line){_mm256_sllv_epi64(one, _mm256_shuffle_epi8(copies, indexes.low)),
-                  _mm256_sllv_epi64(one, _mm256_shuffle_epi8(copies, indexes.high))};
+    vector indexes = {_mm256_setr_epi64x(zeros, zeros + 1, zeros + 2, zeros + 3),
+                      _mm256_setr_epi64x(zeros + 4, zeros + 5, zeros + 6, zeros + 7)};
+    return (vector){_mm256_sllv_epi64(one, _mm256_shuffle_epi8(copies, indexes.low)),
+                    _mm256_sllv_epi64(one, _mm256_shuffle_epi8(copies, indexes.high))};
 }
 
 /* Looks up each nibble's count, then sums each lane's bytes. */
@@ -66,8 +66,8 @@ static inline __m256i popcount_lanes(__m256i bits) {
     return _mm256_sad_epu8(_mm256_add_epi8(low, high), _mm256_setzero_si256());
 }
 
-static inline line line_popcount(line a) {
-    return (line){popcount_lanes(a.low), popcount_lanes(a.high)};
+static inline vector vector_popcount(vector a) {
+    return (vector){popcount_lanes(a.low), popcount_lanes(a.high)};
 }
 
 static inline uint64_t match_bytes(const char *text, char byte) {

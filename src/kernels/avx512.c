@@ -1,54 +1,54 @@
-/* A line is one 512-bit vector. Needs AVX-512 F and BW. */
-#include "kernels/layout.h"
+/* The AVX-512 kernel, which needs parts F and BW. It holds a cache line in one register. */
+#include "kernels/placement.h"
 #include "kernels/text_avx2.h"
 
 #include <immintrin.h>
 
-typedef __m512i line;
+typedef __m512i vector;
 
-static inline line line_load(const uint64_t *words) {
+static inline vector vector_load(const uint64_t *words) {
     return _mm512_load_si512(words);
 }
-static inline void line_store(uint64_t *words, line a) {
+static inline void vector_store(uint64_t *words, vector a) {
     _mm512_store_si512(words, a);
 }
-static inline line line_zero(void) {
+static inline vector vector_zero(void) {
     return _mm512_setzero_si512();
 }
-static inline line line_or(line a, line b) {
+static inline vector vector_or(vector a, vector b) {
     return _mm512_or_si512(a, b);
 }
-static inline line line_and(line a, line b) {
+static inline vector vector_and(vector a, vector b) {
     return _mm512_and_si512(a, b);
 }
-static inline line line_xor(line a, line b) {
+static inline vector vector_xor(vector a, vector b) {
     return _mm512_xor_si512(a, b);
 }
-static inline line line_andnot(line a, line b) {
+static inline vector vector_andnot(vector a, vector b) {
     return _mm512_andnot_si512(b, a);
 }
-static inline line line_add(line a, line b) {
+static inline vector vector_add(vector a, vector b) {
     return _mm512_add_epi64(a, b);
 }
-static inline bool line_is_zero(line a) {
+static inline bool vector_is_zero(vector a) {
     return _mm512_test_epi64_mask(a, a) == 0;
 }
 
-static inline line line_mask(uint64_t positions) {
+static inline vector vector_mask(uint64_t positions) {
     /* A shuffle index with its top bit set gives a zero byte. */
-    line indexes = _mm512_set_epi64(-249, -250, -251, -252, -253, -254, -255, -256);
+    vector indexes = _mm512_set_epi64(-249, -250, -251, -252, -253, -254, -255, -256);
     return _mm512_sllv_epi64(_mm512_set1_epi64(1),
                              _mm512_shuffle_epi8(_mm512_set1_epi64((long long)positions), indexes));
 }
 
 /* By nibble table, since not every AVX-512 processor has VPOPCNTDQ. */
-static inline line line_popcount(line a) {
-    const line counts =
+static inline vector vector_popcount(vector a) {
+    const vector counts =
         _mm512_broadcast_i32x4(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
-    const line nibble = _mm512_set1_epi8(0x0f);
-    line low = _mm512_shuffle_epi8(counts, line_and(a, nibble));
-    line high = _mm512_shuffle_epi8(counts, line_and(_mm512_srli_epi64(a, 4), nibble));
-    return _mm512_sad_epu8(_mm512_add_epi8(low, high), line_zero());
+    const vector nibble = _mm512_set1_epi8(0x0f);
+    vector low = _mm512_shuffle_epi8(counts, vector_and(a, nibble));
+    vector high = _mm512_shuffle_epi8(counts, vector_and(_mm512_srli_epi64(a, 4), nibble));
+    return _mm512_sad_epu8(_mm512_add_epi8(low, high), vector_zero());
 }
 
 static inline uint64_t match_bytes(const char *text, char byte) {

@@ -5,20 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LANE(k, r, i) (((i) + (r)) % BS_LINE_WORDS < (k) ? 0 : UINT64_C(64) << 8 * (i))
-#define WINDOW(k, r)                                                                               \
-    (LANE(k, r, 0) | LANE(k, r, 1) | LANE(k, r, 2) | LANE(k, r, 3) | LANE(k, r, 4) |               \
-     LANE(k, r, 5) | LANE(k, r, 6) | LANE(k, r, 7))
-#define WINDOWS(k)                                                                                 \
-    {                                                                                              \
-        WINDOW(k, 0), WINDOW(k, 1), WINDOW(k, 2), WINDOW(k, 3), WINDOW(k, 4), WINDOW(k, 5),        \
-            WINDOW(k, 6), WINDOW(k, 7)                                                             \
-    }
-
-const uint64_t bs_closed_lanes[BS_LINE_WORDS][BS_LINE_WORDS] = {
-    WINDOWS(1), WINDOWS(2), WINDOWS(3), WINDOWS(4), WINDOWS(5), WINDOWS(6), WINDOWS(7), WINDOWS(8),
-};
-
 static const struct bs_kernel *_Atomic chosen;
 
 size_t bs_usable_kernels(const struct bs_kernel *kernels[BS_MAX_KERNELS]) {

@@ -12,15 +12,15 @@
 #error "bitsift needs xxHash 0.8.0 or later: earlier versions compute another XXH3"
 #endif
 
-enum { BS_HASH_BLOCK_BYTES = 32, BS_HASH_BLOCK_WORDS = 8 };
+enum { BS_HASH_PIECE_BYTES = 32, BS_HASH_PIECE_WORDS = 8 };
 
 /* Keys the size of a URL are hashed as in UMAC's NH: add an offset to each 32-bit word, multiply
- * neighbours, and sum the products; then again with the next block's offsets. With vectors that
+ * neighbours, and sum the products; then again with the next piece's offsets. With vectors that
  * takes 4 ns where XXH3-128 takes 11 to 15. The price is that two keys which differ only in the top
  * bits of their words can have one hash, with a chance of up to 2^-64.
  *
  * Offset i is the first 4 bytes of SHA-256("bitsift i"), little-endian. */
-static const uint32_t bs_hash_offsets[7 * BS_HASH_BLOCK_WORDS] = {
+static const uint32_t bs_hash_offsets[7 * BS_HASH_PIECE_WORDS] = {
     0xbe09603a, 0xd3a5949e, 0x66192a0c, 0xe0413698, 0x3e47400f, 0x7fd95978, 0x9a8db0b2, 0x656f7776,
     0xcfa92a05, 0x30187036, 0x0bb1851d, 0xf724bbc9, 0x50e01d38, 0x7f0e7b8f, 0x699020db, 0x55bce969,
     0xfd06b4a1, 0x656094a9, 0x3af8690e, 0x6277d23c, 0x0751a9fb, 0x2816b109, 0x1cc52f4e, 0x57fd0505,
@@ -29,10 +29,10 @@ static const uint32_t bs_hash_offsets[7 * BS_HASH_BLOCK_WORDS] = {
     0x6e4104ac, 0xa6cbba34, 0xbff53d39, 0xbf172079, 0xe1cb1ab3, 0xedeeb6c3, 0xa120081e, 0x260c0205,
     0x116f24ce, 0xfe6b2a00, 0x90cd70c0, 0x50daa89d, 0x7b4ec15f, 0xb92dd90c, 0xfe91a40d, 0x93b183ee};
 
-/* Blocks that would pass the key's end slide back over it, so no branch depends on the length. */
-BS_INLINE const char *bs_hash_block(const char *key, size_t size, size_t block, size_t blocks) {
-    size_t last = size - BS_HASH_BLOCK_BYTES;
-    return key + (block == blocks - 1 ? last : bs_min(block * BS_HASH_BLOCK_BYTES, last));
+/* Pieces that would pass the key's end slide back over it, so no branch depends on the length. */
+BS_INLINE const char *bs_hash_piece(const char *key, size_t size, size_t piece, size_t pieces) {
+    size_t last = size - BS_HASH_PIECE_BYTES;
+    return key + (piece == pieces - 1 ? last : bs_min(piece * BS_HASH_PIECE_BYTES, last));
 }
 
 __attribute__((noinline, unused)) static bitsift_hash bs_hash_xxh3(const void *data, size_t size,
@@ -41,7 +41,7 @@ __attribute__((noinline, unused)) static bitsift_hash bs_hash_xxh3(const void *d
     return (bitsift_hash){hash.low64, hash.high64};
 }
 
-BS_INLINE bool bs_has_three_blocks(size_t size, uint64_t seed) {
+BS_INLINE bool bs_has_three_pieces(size_t size, uint64_t seed) {
     return seed == 0 && size >= 32 && size <= 96;
 }
 
@@ -49,9 +49,9 @@ BS_INLINE bool bs_has_three_blocks(size_t size, uint64_t seed) {
  * offsets would not be, so a seeded filter always uses XXH3. */
 BS_INLINE bitsift_hash bs_hash_bytes(const void *data, size_t size, uint64_t seed,
                                      bitsift_hash (*sum_products)(const char *key, size_t size,
-                                                                  size_t blocks)) {
+                                                                  size_t pieces)) {
     bitsift_hash sums;
-    if (bs_has_three_blocks(size, seed))
+    if (bs_has_three_pieces(size, seed))
         sums = sum_products(data, size, 3);
     else if (seed == 0 && size > 96 && size <= 192)
         sums = sum_products(data, size, 6);

@@ -1,14 +1,16 @@
-/* The loops worth compiling for each instruction set. All kernels give the same results. */
+/* A kernel is the library's hot loops, compiled for one instruction set. dispatch.c picks the best
+ * that the CPU has. All kernels give the same results, so a saved set does not depend on the CPU.
+ */
 #ifndef BS_KERNELS_H
 #define BS_KERNELS_H
 
-#include "kernels/layout.h"
+#include "kernels/placement.h"
 
-enum bs_source { BS_FROM_HASHES, BS_FROM_INTS, BS_FROM_BYTES };
+/* How a caller gives its keys: each as a bitsift_hash, an int64_t or a bitsift_key. */
+enum bs_item_type { BS_HASH_ITEMS, BS_INT_ITEMS, BS_BYTE_ITEMS };
 
-/* A batch: of bitsift_hash, int64_t or bitsift_key. */
 struct bs_keys {
-    enum bs_source source;
+    enum bs_item_type type;
     const void *items;
     size_t count;
 };
@@ -26,19 +28,20 @@ struct bs_sweep {
 };
 
 /* All that a call for one key needs of a filter with one stage. */
-struct bs_shortcut {
+struct bs_lone_stage {
     uint64_t *words;
     struct bs_grid grid;
     uint64_t seed;
     uint64_t *count;
 };
 
-/* Calls that hash, visit and count, so that a public call can end in a jump to one. */
+/* Each does all the work for one key: it hashes it, visits its bits, and counts it if it is new. So
+ * a public call can end in a jump to one of these. */
 struct bs_one_key_calls {
-    bitsift_status (*add_int)(const struct bs_shortcut *stage, int64_t key);
-    bitsift_status (*has_int)(const struct bs_shortcut *stage, int64_t key);
-    bitsift_status (*add_bytes)(const struct bs_shortcut *stage, const void *key, size_t size);
-    bitsift_status (*has_bytes)(const struct bs_shortcut *stage, const void *key, size_t size);
+    bitsift_status (*add_int)(const struct bs_lone_stage *stage, int64_t key);
+    bitsift_status (*has_int)(const struct bs_lone_stage *stage, int64_t key);
+    bitsift_status (*add_bytes)(const struct bs_lone_stage *stage, const void *key, size_t size);
+    bitsift_status (*has_bytes)(const struct bs_lone_stage *stage, const void *key, size_t size);
 };
 
 enum { BS_ONE_KEY_VARIANTS = 3 };
@@ -56,8 +59,8 @@ struct bs_kernel {
     void (*hash_keys)(struct bs_keys keys, uint64_t seed, bitsift_hash *hashes);
     /* Counts the bits of a OPERATION b and, unless `result` is NULL, stores them there. */
     uint64_t (*combine)(bitsift_operation operation, const uint64_t *a, const uint64_t *b,
-                        uint64_t *result, size_t lines);
-    uint64_t (*count_bits)(const uint64_t *words, size_t lines);
+                        uint64_t *result, size_t cache_lines);
+    uint64_t (*count_bits)(const uint64_t *words, size_t cache_lines);
     size_t (*split_lines)(const char *text, size_t size, char terminator, bitsift_key *lines,
                           size_t capacity);
     /* How many leading keys are surely URLs in their normal form. */
@@ -78,9 +81,9 @@ const struct bs_kernel *bs_kernel(void);
 void bs_force_kernel(const struct bs_kernel *kernel);
 
 static inline struct bs_keys bs_keys_slice(struct bs_keys keys, size_t first, size_t count) {
-    size_t item_size = keys.source == BS_FROM_INTS ? sizeof(int64_t) : sizeof(bitsift_key);
+    size_t item_size = keys.type == BS_INT_ITEMS ? sizeof(int64_t) : sizeof(bitsift_key);
     _Static_assert(sizeof(bitsift_key) == sizeof(bitsift_hash), "item_size serves both");
-    return (struct bs_keys){keys.source, (const char *)keys.items + first * item_size, count};
+    return (struct bs_keys){keys.type, (const char *)keys.items + first * item_size, count};
 }
 
 #endif

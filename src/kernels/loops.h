@@ -1,15 +1,17 @@
-/* The body of every kernel. The file that includes it first defines `line`, a 64-byte value, and:
+/* The body of every kernel. It is written once, in terms of a few operations that each instruction
+ * set supplies. The file that includes it first defines the type `vector`, which holds the 64 bytes
+ * of one cache line, and these functions:
  *
- *   line_load, line_store      from and to an aligned cache line
- *   line_zero, line_is_zero
- *   line_or, line_and, line_xor, line_andnot (a & ~b)
- *   line_mask                  bs_lane_mask for all eight lanes
- *   line_popcount, line_add    lane by lane
- *   match_bytes                bit i says whether byte i of 64 unaligned bytes is the given one
- *   match_range                the same for 32 bytes and an ASCII range
- *   sum_products               for bs_hash_bytes
+ *   vector_load, vector_store      from and to an aligned cache line
+ *   vector_zero, vector_is_zero
+ *   vector_or, vector_and, vector_xor, vector_andnot (a & ~b)
+ *   vector_mask                    bs_lane_mask for all eight lanes
+ *   vector_popcount, vector_add    lane by lane
+ *   match_bytes                    bit i says whether byte i of 64 unaligned bytes is the given one
+ *   match_range                    the same for 32 bytes and an ASCII range
+ *   sum_products                   for bs_hash_bytes
  *
- * and then defines its kernel as BS_KERNEL("name"). */
+ * It then defines its kernel as BS_KERNEL("name"). */
 #ifndef BS_LOOPS_H
 #define BS_LOOPS_H
 
@@ -22,11 +24,14 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
     return XXH3_64bits_withSeed(data, size, seed);
 }
 
-#define BS_KERNEL(name)                                                                            \
+#define BS_KERNEL(kernel_name)                                                                     \
     {                                                                                              \
-        name, add_keys, test_keys, add_key, has_key,                                               \
-            {ONE_KEY_CALLS(one), ONE_KEY_CALLS(two), ONE_KEY_CALLS(any)}, hash_bytes, hash_keys,   \
-            combine, count_bits, split_lines, count_plain_urls, checksum                           \
+        .name = (kernel_name), .add_keys = add_keys, .test_keys = test_keys, .add_key = add_key,   \
+        .has_key = has_key,                                                                        \
+        .one_key = {ONE_KEY_CALLS(one), ONE_KEY_CALLS(two), ONE_KEY_CALLS(any)},                   \
+        .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
+        .count_bits = count_bits, .split_lines = split_lines,                                      \
+        .count_plain_urls = count_plain_urls, .checksum = checksum,                                \
     }
 
 #endif

@@ -1,5 +1,5 @@
-/* A line is four 128-bit vectors. */
-#include "kernels/layout.h"
+/* The NEON kernel. It holds a cache line in four 128-bit registers. */
+#include "kernels/placement.h"
 
 #include <arm_neon.h>
 
@@ -7,48 +7,48 @@ enum { QUARTERS = 4 };
 
 typedef struct {
     uint64x2_t quarters[QUARTERS];
-} line;
+} vector;
 
 #define RETURN_QUARTERS(expression)                                                                \
-    line result;                                                                                   \
+    vector result;                                                                                 \
     for (size_t i = 0; i < QUARTERS; i++)                                                          \
         result.quarters[i] = (expression);                                                         \
     return result
 
-static inline line line_load(const uint64_t *words) {
+static inline vector vector_load(const uint64_t *words) {
     RETURN_QUARTERS(vld1q_u64(words + 2 * i));
 }
 
-static inline void line_store(uint64_t *words, line a) {
+static inline void vector_store(uint64_t *words, vector a) {
     for (size_t i = 0; i < QUARTERS; i++)
         vst1q_u64(words + 2 * i, a.quarters[i]);
 }
 
-static inline line line_zero(void) {
+static inline vector vector_zero(void) {
     RETURN_QUARTERS(vdupq_n_u64(0));
 }
-static inline line line_or(line a, line b) {
+static inline vector vector_or(vector a, vector b) {
     RETURN_QUARTERS(vorrq_u64(a.quarters[i], b.quarters[i]));
 }
-static inline line line_and(line a, line b) {
+static inline vector vector_and(vector a, vector b) {
     RETURN_QUARTERS(vandq_u64(a.quarters[i], b.quarters[i]));
 }
-static inline line line_xor(line a, line b) {
+static inline vector vector_xor(vector a, vector b) {
     RETURN_QUARTERS(veorq_u64(a.quarters[i], b.quarters[i]));
 }
-static inline line line_andnot(line a, line b) {
+static inline vector vector_andnot(vector a, vector b) {
     RETURN_QUARTERS(vbicq_u64(a.quarters[i], b.quarters[i]));
 }
-static inline line line_add(line a, line b) {
+static inline vector vector_add(vector a, vector b) {
     RETURN_QUARTERS(vaddq_u64(a.quarters[i], b.quarters[i]));
 }
 
-static inline line line_popcount(line a) {
+static inline vector vector_popcount(vector a) {
     RETURN_QUARTERS(
         vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8(vreinterpretq_u8_u64(a.quarters[i]))))));
 }
 
-static inline bool line_is_zero(line a) {
+static inline bool vector_is_zero(vector a) {
     uint64x2_t any =
         vorrq_u64(vorrq_u64(a.quarters[0], a.quarters[1]), vorrq_u64(a.quarters[2], a.quarters[3]));
     return vmaxvq_u32(vreinterpretq_u32_u64(any)) == 0;
@@ -56,12 +56,12 @@ static inline bool line_is_zero(line a) {
 
 /* A shift reads only the low byte of its distance, and goes right where that is negative. */
 static inline int64x2_t quarter_positions(uint64_t positions, size_t quarter) {
-    static const int64_t distances[BS_LINE_WORDS] = {0, -8, -16, -24, -32, -40, -48, -56};
+    static const int64_t distances[BS_LANES] = {0, -8, -16, -24, -32, -40, -48, -56};
     return vreinterpretq_s64_u64(
         vshlq_u64(vdupq_n_u64(positions), vld1q_s64(distances + 2 * quarter)));
 }
 
-static inline line line_mask(uint64_t positions) {
+static inline vector vector_mask(uint64_t positions) {
     RETURN_QUARTERS(vshlq_u64(vdupq_n_u64(1), quarter_positions(positions, i)));
 }
 
@@ -83,8 +83,8 @@ static inline uint64_t match_bytes(const char *text, char byte) {
     return match_range(text, byte, byte) | (uint64_t)match_range(text + 32, byte, byte) << 32;
 }
 
-static inline uint64x2_t add_products(uint64x2_t sums, const char *bytes, size_t block) {
-    const uint32_t *offsets = bs_hash_offsets + block * BS_HASH_BLOCK_WORDS;
+static inline uint64x2_t add_products(uint64x2_t sums, const char *bytes, size_t piece) {
+    const uint32_t *offsets = bs_hash_offsets + piece * BS_HASH_PIECE_WORDS;
     const uint8_t *data = (const uint8_t *)bytes;
     uint32x4_t front = vaddq_u32(vreinterpretq_u32_u8(vld1q_u8(data)), vld1q_u32(offsets));
     uint32x4_t back = vaddq_u32(vreinterpretq_u32_u8(vld1q_u8(data + 16)), vld1q_u32(offsets + 4));
@@ -92,11 +92,11 @@ static inline uint64x2_t add_products(uint64x2_t sums, const char *bytes, size_t
     return vmlal_high_u32(vmlal_u32(sums, vget_low_u32(even), vget_low_u32(odd)), even, odd);
 }
 
-BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t blocks) {
+BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t pieces) {
     uint64x2_t low = vdupq_n_u64(0), high = low;
-    for (size_t block = 0; block < blocks; block++) {
-        low = add_products(low, bs_hash_block(key, size, block, blocks), block);
-        high = add_products(high, bs_hash_block(key, size, block, blocks), block + 1);
+    for (size_t piece = 0; piece < pieces; piece++) {
+        low = add_products(low, bs_hash_piece(key, size, piece, pieces), piece);
+        high = add_products(high, bs_hash_piece(key, size, piece, pieces), piece + 1);
     }
     return (bitsift_hash){vaddvq_u64(low), vaddvq_u64(high)};
 }

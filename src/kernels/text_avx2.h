@@ -1,4 +1,4 @@
-/* What both x86 kernels do with a block of text, which is one 256-bit vector. */
+/* What both x86 kernels do with a piece of text, which is one 256-bit vector. */
 #ifndef BS_TEXT_AVX2_H
 #define BS_TEXT_AVX2_H
 
@@ -6,20 +6,20 @@
 
 #include <immintrin.h>
 
-BS_INLINE __m256i block_products(__m256i words, size_t block) {
-    const uint32_t *offsets = bs_hash_offsets + block * BS_HASH_BLOCK_WORDS;
+BS_INLINE __m256i piece_products(__m256i words, size_t piece) {
+    const uint32_t *offsets = bs_hash_offsets + piece * BS_HASH_PIECE_WORDS;
     words = _mm256_add_epi32(words, _mm256_loadu_si256((const __m256i *)offsets));
     return _mm256_mul_epu32(words, _mm256_srli_epi64(words, 32));
 }
 
-BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t blocks) {
+BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t pieces) {
     __m256i low = _mm256_setzero_si256(), high = low;
 #pragma GCC unroll 6
-    for (size_t block = 0; block < blocks; block++) {
+    for (size_t piece = 0; piece < pieces; piece++) {
         __m256i words =
-            _mm256_loadu_si256((const __m256i *)bs_hash_block(key, size, block, blocks));
-        low = _mm256_add_epi64(low, block_products(words, block));
-        high = _mm256_add_epi64(high, block_products(words, block + 1));
+            _mm256_loadu_si256((const __m256i *)bs_hash_piece(key, size, piece, pieces));
+        low = _mm256_add_epi64(low, piece_products(words, piece));
+        high = _mm256_add_epi64(high, piece_products(words, piece + 1));
     }
     __m256i pairs =
         _mm256_add_epi64(_mm256_unpacklo_epi64(low, high), _mm256_unpackhi_epi64(low, high));

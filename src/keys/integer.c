@@ -31,7 +31,8 @@ bitsift_key bs_format_integer(struct bs_integer integer, char text[BS_INTEGER_CH
     size_t start = BS_INTEGER_CHARS;
     do {
         text[--start] = (char)('0' + magnitude % 10);
-    } while (magnitude /= 10);
+        magnitude /= 10;
+    } while (magnitude);
     if (is_negative)
         text[--start] = '-';
     return (bitsift_key){text + start, BS_INTEGER_CHARS - start};

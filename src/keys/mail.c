@@ -22,16 +22,21 @@ static bool is_ascii(const char *text, size_t size) {
 
 /* `out` has room for MAX_HOST bytes. */
 static bitsift_status copy_ascii_host(const char *host, size_t size, char *out, size_t *out_size) {
-    size -= size && host[size - 1] == '.';
+    if (size && host[size - 1] == '.')
+        size--;
     if (size > MAX_HOST)
         return BITSIFT_ERROR_KEY;
-    size_t label = 0;
+    size_t label = 0; /* the length of the label so far */
     for (size_t i = 0; i < size; i++) {
-        char c = out[i] = bs_to_lower(host[i]);
+        char c = bs_to_lower(host[i]);
+        out[i] = c;
         bool is_name_char = bs_is_letter(c) || bs_is_digit(c) || c == '-' || c == '_';
-        if (c == '.' ? label == 0 : !is_name_char || label == MAX_LABEL)
+        if (c == '.' && label > 0)
+            label = 0;
+        else if (is_name_char && label < MAX_LABEL)
+            label++;
+        else
             return BITSIFT_ERROR_KEY;
-        label = c == '.' ? 0 : label + 1;
     }
     *out_size = size;
     return label ? BITSIFT_OK : BITSIFT_ERROR_KEY;
@@ -98,7 +103,8 @@ static bool follows_dot(const char *host, size_t at) {
     return false;
 }
 
-/* From the right, so that the work is bounded by the longest valid name. */
+/* Copies the longest parent of the host that is a valid name. It searches from the right, so that
+ * the length of a valid name bounds the work. */
 static bitsift_status copy_valid_parent(const char *host, size_t size, char *out,
                                         size_t *out_size) {
     bitsift_status found = BITSIFT_ERROR_KEY;

@@ -1,5 +1,6 @@
-/* Only the changes that never make two pages one. A full URL parser rejects real URLs, and takes
- * many times as long as all the rest of a dedup. */
+/* A URL's normal form. It makes only those changes that never turn two different pages into one
+ * key. It uses no full URL parser, as those reject real URLs and take many times as long as all the
+ * rest of a dedup. */
 #include "keys/keys.h"
 
 #include <string.h>
@@ -30,8 +31,8 @@ static bool is_default_port(const char *scheme, size_t scheme_length, const char
     return port_length == 0;
 }
 
-/* Not if the host has a colon of its own, outside brackets: the rest would then look like a port.
- */
+/* A colon does not start a port if the host has an earlier one outside brackets. Taking that port
+ * away would leave something that looks like another port. */
 static bool is_port_colon(const char *host, size_t at) {
     return host[at] == ':' && ((at && host[at - 1] == ']') || !memchr(host, ':', at));
 }

@@ -1,11 +1,19 @@
-/* Java's view of a string. By hand because iconv needs a descriptor for each thread, and loads a
- * module from disk, on a path that takes nanoseconds. */
+/* UTF-16, which is Java's view of a string. This does not use iconv, which needs a descriptor for
+ * each thread and loads a module from disk. A key must take only nanoseconds. */
 #include "keys/keys.h"
+
+static size_t sequence_length(uint8_t first_byte) {
+    if (first_byte < 0x80)
+        return 1;
+    if (first_byte < 0xe0)
+        return 2;
+    return first_byte < 0xf0 ? 3 : 4;
+}
 
 /* Returns the sequence's length, or 0 if it is not valid UTF-8. */
 static size_t decode(const uint8_t *bytes, size_t size, uint32_t *code) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = bytes[0] < 0x80 ? 1 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    size_t length = sequence_length(bytes[0]);
     if (length > size || (bytes[0] & 0xc0) == 0x80 || bytes[0] >= 0xf8)
         return 0;
     *code = length == 1 ? bytes[0] : bytes[0] & (0x7fU >> length);

@@ -1,11 +1,18 @@
-/* A set's locks, and the shortcuts that are open while it needs none. */
+/* Who may use a set when. Every public call on a set runs between a bs_begin and a bs_end.
+ *
+ * There are two locks. A thread-safe set has a lock for readers and writers. And while some pages
+ * are still in the file, even a lookup may change the set by loading one. So until all are loaded,
+ * lookups in any set take turns at the paging lock.
+ *
+ * Most sets need neither. After each change, bs_end reviews the set, and opens the faster ways of
+ * one_key.c and relay.c if it is plain.
+ *
+ * A fork copies the set but not the thread that may be changing it. So a set is marked while it
+ * changes, and a child that finds the mark gives the set up. */
 #include "set/set.h"
 
-#include "base/status.h"
-
-#include <errno.h>
-
-/* Only a child of fork reads the mark, and sees this thread as a signal handler would. */
+/* Only a child of fork reads the mark. It sees this thread's memory as a signal handler would, so
+ * it is enough that the compiler keeps the order. */
 static void mark_changing(bitsift_set *set, bool is_changing) {
     atomic_signal_fence(memory_order_seq_cst);
     atomic_store_explicit(&set->is_changing, is_changing, memory_order_relaxed);
@@ -25,7 +32,8 @@ void bs_init_locks(bitsift_set *set) {
 }
 
 bitsift_status bs_begin_read(const bitsift_set *shared, struct bs_access *access) {
-    bitsift_set *set = (bitsift_set *)shared; /* locks and loaded pages are not its value */
+    /* Taking a lock or loading a page does not change what the set holds. */
+    bitsift_set *set = (bitsift_set *)shared;
     if (set->is_thread_safe)
         pthread_rwlock_rdlock(&set->lock);
     *access = (struct bs_access){.set = set, .is_paging = set->is_paging};
@@ -44,38 +52,59 @@ bitsift_status bs_begin_write(bitsift_set *set, struct bs_access *access) {
     return set->is_read_only ? BITSIFT_ERROR_READ_ONLY : set->fault;
 }
 
-bitsift_status bs_begin_scan(const bitsift_set *set, struct bs_access *access) {
-    BS_TRY(bs_begin_read(set, access));
-    return bs_filter_load(&access->set->filter);
+bitsift_status bs_load_regions(const bitsift_set *set) {
+    for (size_t i = 0; bs_region_of(set, i); i++) {
+        struct bs_region *region = bs_region_of(set, i);
+        if (region->is_in_storage)
+            BS_TRY(region->calls->load(region));
+    }
+    return BITSIFT_OK;
 }
 
-static enum bs_source open_shortcut(bitsift_set *set) {
-    struct bs_stage *stage = set->filter.stages;
-    bitsift_key_kind kind = set->options.keys;
-    if (set->filter.stage_count != 1 || (kind != BITSIFT_KEYS_TEXT && kind != BITSIFT_KEYS_INT))
-        return BS_FROM_HASHES;
-    set->shortcut = (struct bs_shortcut){stage->bits.words, bs_grid_of(stage->shape.geometry),
-                                         set->options.seed, &stage->count};
-    set->one_key =
-        set->kernel->one_key[bs_min(stage->shape.geometry.segments, BS_ONE_KEY_VARIANTS) - 1];
-    set->shortcut_capacity = set->is_read_only || stage->bits.unchanged ? 0 : stage->shape.capacity;
-    return kind == BITSIFT_KEYS_INT ? BS_FROM_INTS : BS_FROM_BYTES;
+bitsift_status bs_begin_scan(const bitsift_set *set, struct bs_access *access) {
+    BS_TRY(bs_begin_read(set, access));
+    return bs_load_regions(set);
+}
+
+static bool has_pages_in_storage(const bitsift_set *set) {
+    for (size_t i = 0;; i++) {
+        const struct bs_region *region = bs_region_of(set, i);
+        if (!region)
+            return false;
+        if (region->is_in_storage)
+            return true;
+    }
+}
+
+static bool can_be_plain(const bitsift_set *set) {
+    return set->contents && set->structure->plain && !set->is_thread_safe &&
+           !set->allowlist.count && !bs_has_two_seeds(set);
+}
+
+/* Returns the type of the keys that may take the shortcut. */
+static enum bs_item_type open_shortcut(bitsift_set *set) {
+    enum bs_item_type type = set->options.keys == BITSIFT_KEYS_INT ? BS_INT_ITEMS : BS_BYTE_ITEMS;
+    if (!bs_needs_no_hasher(set->structure, &set->options, type) ||
+        !set->structure->plain->open_shortcut(set->contents, &set->shortcut))
+        return BS_HASH_ITEMS;
+    if (set->is_read_only)
+        set->shortcut.capacity = 0;
+    return type;
 }
 
 static void review(bitsift_set *set) {
-    bool is_loaded = bs_filter_is_loaded(&set->filter);
-    bool is_plain = is_loaded && set->options.structure == BITSIFT_BLOCKED && !set->fault &&
-                    !set->allowlist.count && !set->is_thread_safe &&
-                    !bs_filter_has_two_seeds(&set->filter);
-    atomic_store_explicit(&set->shortcut_source, is_plain ? open_shortcut(set) : BS_FROM_HASHES,
-                          memory_order_release);
-    atomic_store_explicit(&set->is_paging, !is_loaded, memory_order_release);
+    bool is_paging = has_pages_in_storage(set);
+    bool is_plain = !is_paging && can_be_plain(set);
+    enum bs_item_type shortcut_type = is_plain ? open_shortcut(set) : BS_HASH_ITEMS;
+    atomic_store_explicit(&set->shortcut_type, shortcut_type, memory_order_release);
+    atomic_store_explicit(&set->is_paging, is_paging, memory_order_release);
     atomic_store_explicit(&set->is_plain, is_plain, memory_order_release);
 }
 
 bitsift_status bs_end(const struct bs_access *access, bitsift_status status) {
     bitsift_set *set = access->set;
-    /* Once one lookup has loaded the last page, others may be using the shortcut. */
+    /* A lookup that waited for the paging lock may find that another has loaded the last page. It
+     * must not review the set again, as threads may be using the shortcut by now. */
     if (access->is_exclusive || (access->is_paging && set->is_paging))
         review(set);
     if (access->is_exclusive || access->is_paging)
@@ -89,9 +118,8 @@ bitsift_status bs_end(const struct bs_access *access, bitsift_status status) {
 
 /* The contents are left allocated, as their pointers cannot be trusted. */
 void bs_abandon_after_fork(bitsift_set *set) {
-    set->filter = (struct bs_filter){.options = &set->options};
+    set->contents = NULL;
     set->allowlist = (struct bs_allowlist){.allocator = &set->allocator};
-    set->bitmap = NULL;
     set->fault = BITSIFT_ERROR_FORKED;
     mark_changing(set, false);
     review(set);
@@ -104,17 +132,9 @@ static void mend_after_fork(void *owner) {
         bs_abandon_after_fork(set);
 }
 
-bitsift_status bs_set_finish(bitsift_status status, bitsift_set **set) {
-    if (status < 0) {
-        int cause = errno;
-        bitsift_free(*set);
-        *set = NULL;
-        errno = cause;
-        return status;
-    }
-    review(*set);
+void bs_open_access(bitsift_set *set) {
+    review(set);
     /* Other sets take no lock, and a server that forks may have millions of them. */
-    if ((*set)->is_thread_safe || (*set)->file)
-        bs_watch_forks(&(*set)->fork_watch, mend_after_fork, *set);
-    return status;
+    if (set->is_thread_safe || set->file)
+        bs_watch_forks(&set->fork_watch, mend_after_fork, set);
 }

@@ -1,15 +1,15 @@
 /* The public side of the allowlist. */
-#include "set/hasher.h"
+#include "set/set.h"
 
 bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert) {
-    if (set->bitmap)
+    if (!bs_has_ability(set, BITSIFT_HAS_RATE))
         return BITSIFT_ERROR_UNSUPPORTED;
     struct bs_hasher hasher;
     bitsift_hash hash;
     bitsift_key normal;
-    bs_hasher_init(&hasher, set);
+    bs_begin_hashing(set, &hasher);
     bitsift_status status =
-        bs_hash_item(&hasher, (struct bs_keys){BS_FROM_BYTES, &key, 1}, 0, &hash, &normal);
+        bs_hash_item(&hasher, (struct bs_keys){BS_BYTE_ITEMS, &key, 1}, 0, &hash, &normal);
     if (status == BITSIFT_OK && insert)
         status = bs_allowlist_insert(&set->allowlist, hash, normal);
     else if (status == BITSIFT_OK)
@@ -21,7 +21,9 @@ bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert)
 static bitsift_status edit(bitsift_set *set, bitsift_key key, bool insert) {
     struct bs_access access;
     bitsift_status status = bs_begin_write(set, &access);
-    return bs_end(&access, status < 0 ? status : bs_edit_allowlist(set, key, insert));
+    if (status == BITSIFT_OK)
+        status = bs_edit_allowlist(set, key, insert);
+    return bs_end(&access, status);
 }
 
 bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size) {
@@ -37,6 +39,7 @@ bitsift_status bitsift_list_allowed(const bitsift_set *set,
                                     void *context) {
     struct bs_access access;
     bitsift_status status = bs_begin_read(set, &access);
-    return bs_end(&access,
-                  status < 0 ? status : bs_allowlist_visit(&set->allowlist, visit, context));
+    if (status == BITSIFT_OK)
+        status = bs_allowlist_visit(&set->allowlist, visit, context);
+    return bs_end(&access, status);
 }

@@ -1,9 +1,12 @@
-/* The cache guard: a set, and a bounded memory of its false positives. */
+/* The cache guard: a set that has every key of a database, and a bounded memory of the set's false
+ * positives. Those are called misses here.
+ *
+ * No lock is held while the database is asked. So a key can be added between the query that finds
+ * it missing and the moment when that miss is remembered, and would then be denied for good. To
+ * prevent that, adds are counted by stripes of the hash. A miss is remembered only if the count of
+ * its stripe has not changed since before the query. */
 #include "set/set.h"
 
-#include "base/status.h"
-
-/* An add spoils the lookups under way for keys of its stripe, which are then not remembered. */
 enum { STRIPES = 1024 };
 
 struct bitsift_guard {
@@ -37,7 +40,8 @@ bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift
     *made = NULL;
     if (max_misses < 2 || max_misses / 2 > BITSIFT_MAX_ALLOWED_KEYS)
         return BITSIFT_ERROR_ARGUMENT;
-    bitsift_guard *guard = *made = bs_allocate(&set->allocator, sizeof *guard);
+    bitsift_guard *guard = bs_allocate(&set->allocator, sizeof *guard);
+    *made = guard;
     if (!guard)
         return BITSIFT_ERROR_MEMORY;
     guard->set = set;
@@ -67,7 +71,7 @@ void bitsift_guard_free(bitsift_guard *guard) {
 }
 
 static uint64_t *adds_near(bitsift_guard *guard, bitsift_hash hash) {
-    return &guard->adds[bs_line_word(hash, 1) % STRIPES];
+    return &guard->adds[bs_segment_word(hash, 1) % STRIPES];
 }
 
 /* Without memory the key is not remembered, which costs only another query. */

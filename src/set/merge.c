@@ -1,21 +1,15 @@
-/* The union of two sets. */
-#include "bloom/merge.h"
+/* The union of two sets. The structure merges the contents, and this file the allowlists. */
+#include "set/set.h"
 
-#include "base/status.h"
-#include "set/hasher.h"
-
-/* NULL if the two can merge as far as their keys' hashes go. */
-static const char *hashing_difference(const bitsift_options *a, const bitsift_options *b) {
-    if (a->structure != b->structure)
+/* A phrase for why the two hash their keys differently, or NULL if they do not. */
+static const char *difference(const bitsift_set *set, const bitsift_set *other) {
+    if (set->structure != other->structure)
         return "the sets differ in structure or layout; create them with the same options";
-    if (a->keys != b->keys)
+    if (set->options.keys != other->options.keys)
         return "the sets differ in key kind; create them with the same options";
-    if (a->seed != b->seed && !(bs_may_mix_seeds(a) && bs_may_mix_seeds(b)))
-        return "the sets differ in seed; create them with the same options";
-    if (a->funnel != b->funnel &&
-        (a->funnel > BITSIFT_FUNNEL_BYTES || b->funnel > BITSIFT_FUNNEL_BYTES))
-        return "the sets differ in funnel; create them with the same options";
-    return NULL;
+    if (!set->structure->merge_difference)
+        return NULL;
+    return set->structure->merge_difference(&set->options, &other->options);
 }
 
 /* Keeps those of the owner's entries to which the other set does not answer yes. They are hashed
@@ -27,7 +21,7 @@ static bitsift_status keep_undisputed(const bitsift_set *owner, const bitsift_se
         if (!entry)
             continue;
         bitsift_key key = bs_allowed_key(entry);
-        struct bs_keys one = {BS_FROM_BYTES, &key, 1};
+        struct bs_keys one = {BS_BYTE_ITEMS, &key, 1};
         uint8_t found;
         bitsift_hash hash;
         BS_TRY(bs_look_up(other, one, &found));
@@ -38,34 +32,34 @@ static bitsift_status keep_undisputed(const bitsift_set *owner, const bitsift_se
     return BITSIFT_OK;
 }
 
-static bitsift_status merge_filters(bitsift_set *set, const bitsift_set *other,
-                                    struct bs_hasher *hasher, struct bs_allowlist *spare) {
-    BS_TRY(bs_filter_load(&set->filter));
-    BS_TRY(keep_undisputed(set, other, hasher, spare));
-    BS_TRY(keep_undisputed(other, set, hasher, spare));
-    if (set->options.imitated_version)
-        BS_TRY(bs_filter_merge_as_0_1(&set->filter, &other->filter));
-    else
-        BS_TRY(bs_filter_merge(&set->filter, &other->filter));
-    set->is_reshaped = true;
-    struct bs_allowlist old = set->allowlist;
-    set->allowlist = *spare;
-    *spare = old;
-    return BITSIFT_OK;
+static bitsift_status merge_allowlists(const bitsift_set *set, const bitsift_set *other,
+                                       struct bs_allowlist *merged) {
+    struct bs_hasher hasher;
+    bs_begin_hashing(set, &hasher);
+    bitsift_status status = keep_undisputed(set, other, &hasher, merged);
+    if (status == BITSIFT_OK)
+        status = keep_undisputed(other, set, &hasher, merged);
+    bs_hasher_release(&hasher);
+    return status;
 }
 
 static bitsift_status merge(bitsift_set *set, const bitsift_set *other) {
-    if (hashing_difference(&set->options, &other->options))
+    if (difference(set, other))
         return BITSIFT_ERROR_MISMATCH;
-    if (set->bitmap)
-        return bitsift_bitmap_combine(set->bitmap, BITSIFT_OR, other->bitmap, NULL);
-    struct bs_allowlist spare = {.allocator = &set->allocator, .changed = true};
-    struct bs_hasher hasher;
-    bs_hasher_init(&hasher, set);
-    bitsift_status status = merge_filters(set, other, &hasher, &spare);
-    bs_hasher_release(&hasher);
-    bs_allowlist_clear(&spare);
-    return status;
+    BS_TRY(bs_load_regions(set));
+    /* The new allowlist is made on the side, so that a failure changes nothing. */
+    struct bs_allowlist merged = {.allocator = &set->allocator};
+    bitsift_status status = merge_allowlists(set, other, &merged);
+    if (status == BITSIFT_OK)
+        status = set->structure->merge(set->contents, other->contents);
+    if (status < 0) {
+        bs_allowlist_clear(&merged);
+        return status;
+    }
+    merged.changed |= set->allowlist.changed || set->allowlist.count;
+    bs_allowlist_clear(&set->allowlist);
+    set->allowlist = merged;
+    return BITSIFT_OK;
 }
 
 bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other) {
@@ -81,37 +75,17 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other) {
         readable = bs_begin_scan(other, &reading);
         writable = bs_begin_write(set, &writing);
     }
-    bitsift_status status = writable < 0 ? writable : readable < 0 ? readable : merge(set, other);
+    bitsift_status status = writable < 0 ? writable : readable;
+    if (status == BITSIFT_OK)
+        status = merge(set, other);
     return bs_end(&writing, bs_end(&reading, status));
 }
 
-static bool has_old_stages(const bitsift_set *set) {
-    return bs_filter_total(&set->filter).old_stages > 0;
-}
-
-#define WAY_TO_MERGE                                                                               \
-    "add the keys from their list, or create all the sets with one capacity, large enough for "    \
-    "the keys of all"
-
 static const char *obstacle(const bitsift_set *set, const bitsift_set *other) {
-    static const char *const phrases[] = {
-        [BS_RATE] = "the union would pass the first set's error rate; " WAY_TO_MERGE,
-        [BS_FIXED_SIZE] = "the first set may not grow, and the other differs in size or has more "
-                          "keys than fit; " WAY_TO_MERGE,
-        [BS_MEMORY_CAP] = "the union would pass the first set's memory cap; merge both into a set "
-                          "without a cap, or add the keys from their list",
-        [BS_STAGE_LIMIT] = "the union would pass the limit of 64 stages; rebuild the first set, "
-                           "and then " WAY_TO_MERGE,
-    };
-    const char *difference = hashing_difference(&set->options, &other->options);
-    if (difference || set->bitmap)
-        return difference;
-    enum bs_obstacle found = bs_merge_obstacle(&set->filter, &other->filter);
-    if (found == BS_RATE && has_old_stages(set) != has_old_stages(other))
-        return "the union would pass the first set's error rate, and stages that 0.1 made cannot "
-               "share their bits with new ones; rebuild the older set, or add the keys from their "
-               "list";
-    return phrases[found];
+    const char *phrase = difference(set, other);
+    if (phrase || !set->structure->merge_obstacle)
+        return phrase;
+    return set->structure->merge_obstacle(set->contents, other->contents);
 }
 
 const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other) {

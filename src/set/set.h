@@ -1,10 +1,11 @@
-/* The handle behind every public call, and who may use it when. */
+/* A set is the handle behind every public call. It wraps the contents of one structure with what
+ * all structures share: options, locks, the allowlist and a file. */
 #ifndef BS_SET_H
 #define BS_SET_H
 
+#include "allowlist/allowlist.h"
 #include "base/fork.h"
-#include "bloom/allowlist.h"
-#include "bloom/filter.h"
+#include "structures/hasher.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -12,53 +13,67 @@
 struct bs_file;
 
 struct bitsift_set {
-    /* A plain set with one stage has a shortcut for keys from one source. */
+    /* access.c keeps these three up to date. They come first, so that a call for one key reads few
+     * cache lines. */
     struct bs_shortcut shortcut;
-    struct bs_one_key_calls one_key;
-    _Atomic enum bs_source shortcut_source; /* BS_FROM_HASHES if there is none */
-    uint64_t shortcut_capacity;             /* 0 if adds must go the long way */
-    /* Blocked, loaded, sound, of one seed, with no lock or allowlist: a key goes straight in. */
-    atomic_bool is_plain;
+    _Atomic enum bs_item_type shortcut_type; /* of the keys that may take it; hashes if none may */
+    atomic_bool is_plain;                    /* it may use its structure's bs_plain_calls */
+
     bool is_read_only, is_thread_safe;
+    const struct bs_structure *structure;
+    void *contents; /* NULL while the set is being made, and while it has a fault */
     const struct bs_kernel *kernel;
-    struct bs_filter filter;
     bitsift_options options; /* with the capacity and rate filled in */
     bitsift_allocator allocator;
-    bitsift_bitmap *bitmap; /* in place of the filter */
     struct bs_allowlist allowlist;
 
     bitsift_status fault; /* of a failed refresh, or of a fork in the middle of a change */
-    bool is_reshaped;     /* since the last commit, in a way that appending cannot express */
     struct bs_file *file;
     void (*close_file)(bitsift_set *set);
 
     pthread_rwlock_t lock; /* only if thread-safe */
-    /* Lookups load pages, so until all are loaded they take turns in any set. */
-    atomic_bool is_paging;
+    atomic_bool is_paging; /* some pages are still in the file */
     pthread_mutex_t paging_lock;
     atomic_bool is_changing; /* under either lock */
     struct bs_fork_watch fork_watch;
 };
 
-static inline bool bs_is_plain(const bitsift_set *set) {
-    return atomic_load_explicit(&set->is_plain, memory_order_acquire);
-}
-
-static inline bool bs_has_shortcut(const bitsift_set *set, enum bs_source source) {
-    return atomic_load_explicit(&set->shortcut_source, memory_order_acquire) == source;
-}
+/* ---- set.c: making a set ---- */
 
 /* A handle with no contents yet, from options that bs_read_options has checked. */
 bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **set);
-/* Takes all that a file stores of the options, and makes the bitmap if they call for one. */
-bitsift_status bs_set_adopt_options(bitsift_set *set, const bitsift_options *options);
+/* For a set with no contents: takes those of the options that a file stores. */
+void bs_set_adopt_options(bitsift_set *set, const bitsift_options *options);
+/* Releases the contents and the allowlist. */
 void bs_set_empty(bitsift_set *set);
-/* Ends the making of a set: frees it on failure. Returns `status`. */
+/* Ends the making of a set, and frees it on failure. Returns `status`. */
 bitsift_status bs_set_finish(bitsift_status status, bitsift_set **set);
 
-void bs_init_locks(bitsift_set *set);
-/* For a child of fork, whose copy of the set is halfway through a change. */
-void bs_abandon_after_fork(bitsift_set *set);
+/* NULL past the last. */
+static inline struct bs_region *bs_region_of(const bitsift_set *set, size_t index) {
+    return set->contents ? set->structure->region(set->contents, index) : NULL;
+}
+
+static inline size_t bs_region_count(const bitsift_set *set) {
+    size_t count = 0;
+    while (bs_region_of(set, count))
+        count++;
+    return count;
+}
+
+static inline bool bs_has_ability(const bitsift_set *set, uint32_t ability) {
+    return set->structure->abilities & ability;
+}
+
+static inline bool bs_has_two_seeds(const bitsift_set *set) {
+    return set->structure->has_two_seeds && set->structure->has_two_seeds(set->contents);
+}
+
+static inline void bs_begin_hashing(const bitsift_set *set, struct bs_hasher *hasher) {
+    bs_hasher_init(hasher, set->structure, &set->options, set->kernel);
+}
+
+/* ---- access.c: who may use a set when ---- */
 
 struct bs_access {
     bitsift_set *set;
@@ -73,8 +88,28 @@ bitsift_status bs_begin_scan(const bitsift_set *set, struct bs_access *access);
 /* Returns `status`, and leaves errno alone. */
 bitsift_status bs_end(const struct bs_access *access, bitsift_status status);
 
-/* For callers that already have access. */
-bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert);
+void bs_init_locks(bitsift_set *set);
+/* For a set whose contents have just been made. */
+void bs_open_access(bitsift_set *set);
+/* For a child of fork, whose copy of the set is halfway through a change. */
+void bs_abandon_after_fork(bitsift_set *set);
+
+static inline bool bs_is_plain(const bitsift_set *set) {
+    return atomic_load_explicit(&set->is_plain, memory_order_acquire);
+}
+
+/* ---- Batches of any type of item. These take the locks themselves. ---- */
+
+bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, uint8_t *is_new, size_t *done);
+bitsift_status bs_find_keys(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
+
+/* ---- For callers that already have access ---- */
+
+bitsift_status bs_load_regions(const bitsift_set *set);
+/* As bs_hash_keys, with a hasher of its own. */
+bitsift_status bs_hash_for_set(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
+                               size_t *done);
 bitsift_status bs_look_up(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
+bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert);
 
 #endif

@@ -1,15 +1,17 @@
-/* Writing a set to its file. A small change is appended as a record; a large one, or one too many,
- * makes a new file that is renamed over the old. Neither touches a committed record. */
+/* Writing a set to its file, in such a way that a crash at any moment leaves a whole commit.
+ *
+ * A small change is appended as a section and synced, and only then are the roots moved past it. A
+ * large change, or one section too many, makes a new file that is renamed over the old one. Neither
+ * way touches a committed section. */
 #include "store/file.h"
 
 #include "base/status.h"
-#include "bitmap/pages.h"
 
 #include <errno.h>
 #include <stdio.h>
 
 enum {
-    MAX_RECORDS = 1024,        /* each costs a later open two reads */
+    MAX_SECTIONS = 1024,       /* each costs a later open two reads */
     MAX_WASTE_DIVISOR = 4,     /* outdated pages may add a quarter to the file, */
     MIN_WASTE_BYTES = 1 << 16, /* and this much to the smallest */
     MIN_HOLE_BYTES = 1 << 16,
@@ -26,7 +28,8 @@ static bitsift_status write_at(int fd, uint64_t offset, const void *data, size_t
         ptrdiff_t written = bs_io_write(fd, offset + done, (const char *)data + done, size - done);
         if (written < 0 && errno != EINTR)
             return BITSIFT_ERROR_IO;
-        done += written < 0 ? 0 : (size_t)written;
+        if (written > 0)
+            done += (size_t)written;
     }
     return BITSIFT_OK;
 }
@@ -40,12 +43,12 @@ static bitsift_status write_to_file(struct bs_sink *sink, const void *data, size
     return write_at(out->fd, out->offset - size, data, size);
 }
 
-/* Writes the record from `offset` on, in place of whatever a crash left there, and syncs it. */
-static bitsift_status write_durably(int fd, uint64_t offset, struct bs_record record,
+/* Writes the section from `offset` on, in place of whatever a crash left there, and syncs it. */
+static bitsift_status write_durably(int fd, uint64_t offset, struct bs_section section,
                                     struct bs_position *position) {
     struct file_sink out = {{write_to_file}, fd, offset};
     BS_TRY(bs_io_status(bs_io_resize(fd, offset)));
-    BS_TRY(bs_write_record(record, &out.sink, position));
+    BS_TRY(bs_write_section(section, &out.sink, position));
     BS_TRY(bs_io_status(bs_io_resize(fd, position->end)));
     return bs_io_status(bs_io_sync(fd));
 }
@@ -67,24 +70,24 @@ static ptrdiff_t write_exported(void *sink, const void *data, size_t size) {
     return write_to_file(sink, data, size) < 0 ? -1 : (ptrdiff_t)size;
 }
 
-static bitsift_status export_durably(int fd, struct bs_contents contents) {
+static bitsift_status export_durably(int fd, struct bs_payload payload) {
     struct file_sink out = {{write_to_file}, fd, 0};
     BS_TRY(bs_io_status(bs_io_resize(fd, 0)));
-    BS_TRY(contents.exporter(contents.set,
-                             &(bitsift_stream){.write = write_exported, .context = &out}));
+    BS_TRY(
+        payload.exporter(payload.set, &(bitsift_stream){.write = write_exported, .context = &out}));
     BS_TRY(bs_io_status(bs_io_resize(fd, out.offset)));
     return bs_io_status(bs_io_sync(fd));
 }
 
-static bitsift_status fill_and_rename(struct bs_contents contents, const struct bs_file *file,
+static bitsift_status fill_and_rename(struct bs_payload payload, const struct bs_file *file,
                                       const char *temporary, int fd, struct bs_position *position) {
     BS_TRY(check_path(file));
     if (file->fd >= 0)
         BS_TRY(bs_io_status(bs_io_copy_permissions(file->fd, fd)));
-    if (contents.exporter)
-        BS_TRY(export_durably(fd, contents));
+    if (payload.exporter)
+        BS_TRY(export_durably(fd, payload));
     else
-        BS_TRY(write_durably(fd, 0, bs_outline_record(contents.set, true), position));
+        BS_TRY(write_durably(fd, 0, bs_outline_section(payload.set, true), position));
     return bs_io_status(bs_io_rename(temporary, file->path));
 }
 
@@ -94,16 +97,16 @@ static bitsift_status sync_name(struct bs_file *file) {
     return BITSIFT_OK;
 }
 
-bitsift_status bs_publish(struct bs_contents contents, struct bs_file *file, uint32_t flags) {
-    /* One fixed name: its lock orders those who race to create the set, and a crash's leftover is
-     * used again rather than piling up. */
+bitsift_status bs_publish(struct bs_payload payload, struct bs_file *file, uint32_t flags) {
+    /* The temporary name is fixed. So its lock orders those who race to create the set, and what a
+     * crash leaves behind is used again, where random names would pile up. */
     char temporary[PATH_MAX + 16];
     (void)snprintf(temporary, sizeof temporary, "%s.bitsift-tmp", file->path);
     int fd;
     struct bs_file_facts identity;
     struct bs_position position = BS_LOG_START;
     BS_TRY(bs_open_file(temporary, BS_OPEN_OR_CREATE, flags, &fd, &identity));
-    bitsift_status status = fill_and_rename(contents, file, temporary, fd, &position);
+    bitsift_status status = fill_and_rename(payload, file, temporary, fd, &position);
     if (status < 0) {
         int cause = errno;
         bs_io_remove(temporary);
@@ -115,47 +118,45 @@ bitsift_status bs_publish(struct bs_contents contents, struct bs_file *file, uin
     bs_replace_descriptor(file, fd);
     file->identity = identity;
     file->log.position = position;
-    file->log.records = 1;
+    file->log.sections = 1;
     return sync_name(file);
 }
 
-static bitsift_status append(struct bs_file *file, struct bs_record record) {
+static bitsift_status append(struct bs_file *file, struct bs_section section) {
     struct bs_position position = file->log.position;
     struct bs_root root;
     BS_TRY(check_path(file));
     /* Whoever renamed the file here may have been killed before making that durable. */
     if (!file->is_name_synced)
         BS_TRY(sync_name(file));
-    BS_TRY(write_durably(file->fd, position.end, record, &position));
+    BS_TRY(write_durably(file->fd, position.end, section, &position));
     bs_make_root(position, &root);
-    /* One copy at a time and the better one last, so that one is always whole. Both, so that later
-     * damage to either cannot silently undo this commit. */
+    /* The roots are written one at a time, and the better one last, so that one is always whole.
+     * Both are written, so that later damage to either cannot silently undo this commit. */
     for (unsigned i = 1; i <= 2; i++) {
         uint64_t copy = (file->best_root + i) % 2;
         BS_TRY(write_at(file->fd, copy * BS_ROOT_BYTES, &root, sizeof root));
         BS_TRY(bs_io_status(bs_io_sync(file->fd)));
     }
     file->log.position = position;
-    file->log.records++;
+    file->log.sections++;
     return BITSIFT_OK;
 }
 
 static bitsift_status commit(bitsift_set *set) {
     struct bs_file *file = set->file;
-    struct bs_record changes = bs_outline_record(set, false);
-    /* A record can add and replace pages but not take them away. */
-    bool can_append =
-        !file->needs_rewrite && !set->is_reshaped && !(set->bitmap && set->bitmap->lost_pages);
+    struct bs_section changes = bs_outline_section(set, false);
+    bool can_append = !file->needs_rewrite && bs_can_append(set);
     if (can_append && !changes.header.page_count && !changes.header.has_allowlist)
         return BITSIFT_OK;
-    struct bs_record whole = bs_outline_record(set, true);
-    uint64_t needed = BS_FIRST_RECORD + bs_record_bytes(&whole.header);
-    if (can_append && file->log.records < MAX_RECORDS &&
-        file->log.position.end + bs_record_bytes(&changes.header) <=
-            needed + needed / MAX_WASTE_DIVISOR + MIN_WASTE_BYTES)
+    struct bs_section whole = bs_outline_section(set, true);
+    uint64_t needed = BS_FIRST_SECTION + bs_section_bytes(&whole.header);
+    uint64_t tolerated = needed + needed / MAX_WASTE_DIVISOR + MIN_WASTE_BYTES;
+    uint64_t appended = file->log.position.end + bs_section_bytes(&changes.header);
+    if (can_append && file->log.sections < MAX_SECTIONS && appended <= tolerated)
         return append(file, changes);
-    BS_TRY(bs_filter_load(&set->filter));
-    return bs_publish((struct bs_contents){.set = set}, file, 0);
+    BS_TRY(bs_load_regions(set));
+    return bs_publish((struct bs_payload){.set = set}, file, 0);
 }
 
 bitsift_status bitsift_commit(bitsift_set *set) {
@@ -175,11 +176,11 @@ bitsift_status bitsift_commit(bitsift_set *set) {
     return bs_end(&access, status);
 }
 
-static bitsift_status save(struct bs_contents contents, struct bs_file *file, uint32_t flags) {
-    const bitsift_set *set = contents.set;
+static bitsift_status save(struct bs_payload payload, struct bs_file *file, uint32_t flags) {
+    const bitsift_set *set = payload.set;
     if (!(flags & BITSIFT_REPLACE)) {
         BS_TRY(check_path(file));
-        return bs_publish(contents, file, flags);
+        return bs_publish(payload, file, flags);
     }
     /* Waiting for the set's own lock would never end. */
     if (set->file && !set->is_read_only && bs_io_facts_by_name(file->path, &file->identity) == 0 &&
@@ -189,7 +190,7 @@ static bitsift_status save(struct bs_contents contents, struct bs_file *file, ui
     do {
         status = bs_open_file(file->path, BS_OPEN_WRITE, flags, &file->fd, &file->identity);
         if (status == BITSIFT_OK || (status == BITSIFT_ERROR_IO && errno == ENOENT))
-            status = bs_publish(contents, file, flags);
+            status = bs_publish(payload, file, flags);
     } while (status == BITSIFT_ERROR_EXISTS); /* it appeared meanwhile: lock it first */
     return status;
 }
@@ -199,8 +200,9 @@ bitsift_status bitsift_save_file(const bitsift_set *set, const char *path, uint3
     BS_TRY(bs_file_new(&set->allocator, path, true, &file));
     struct bs_access access;
     bitsift_status status = bs_begin_scan(set, &access);
-    status =
-        bs_end(&access, status < 0 ? status : save((struct bs_contents){.set = set}, file, flags));
+    if (status == BITSIFT_OK)
+        status = save((struct bs_payload){.set = set}, file, flags);
+    status = bs_end(&access, status);
     bs_file_free(&set->allocator, file);
     return status;
 }
@@ -212,7 +214,7 @@ bitsift_status bitsift_export_file(const bitsift_set *set, const char *path, uin
     if (!exporter)
         return BITSIFT_ERROR_ARGUMENT;
     BS_TRY(bs_file_new(&set->allocator, path, true, &file));
-    bitsift_status status = save((struct bs_contents){set, exporter}, file, flags);
+    bitsift_status status = save((struct bs_payload){set, exporter}, file, flags);
     bs_file_free(&set->allocator, file);
     return status;
 }

@@ -38,14 +38,17 @@ bitsift_status bs_open_file(const char *path, enum bs_open_mode mode, uint32_t f
     return status;
 }
 
-static bitsift_status read_bytes(struct bs_page_source *source, uint64_t offset, void *into,
+static bitsift_status read_bytes(struct bs_storage *storage, uint64_t offset, void *into,
                                  size_t size) {
     for (size_t done = 0; done < size;) {
-        ptrdiff_t got = bs_io_read(((struct bs_file *)source)->fd, offset + done,
+        ptrdiff_t got = bs_io_read(((struct bs_file *)storage)->fd, offset + done,
                                    (char *)into + done, size - done);
-        if (got == 0 || (got < 0 && errno != EINTR))
-            return got ? BITSIFT_ERROR_IO : BITSIFT_ERROR_DAMAGED;
-        done += got < 0 ? 0 : (size_t)got;
+        if (got == 0)
+            return BITSIFT_ERROR_DAMAGED;
+        if (got < 0 && errno != EINTR)
+            return BITSIFT_ERROR_IO;
+        if (got > 0)
+            done += (size_t)got;
     }
     return BITSIFT_OK;
 }
@@ -77,9 +80,9 @@ bitsift_status bs_file_new(const bitsift_allocator *allocator, const char *path,
         return BITSIFT_ERROR_MEMORY;
     memcpy(file->path, full, strlen(full) + 1);
     file->fd = -1;
-    file->source.read = read_bytes;
+    file->storage.read = read_bytes;
     file->log = (struct bs_decoder){
-        .source = &file->source, .page_use = BS_INDEX_PAGES, .position = BS_LOG_START};
+        .storage = &file->storage, .page_use = BS_INDEX_PAGES, .position = BS_LOG_START};
     if (is_writer) {
         file->writer = getpid();
         bs_watch_forks(&file->fork_watch, mend_after_fork, file);

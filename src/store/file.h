@@ -2,13 +2,13 @@
 #ifndef BS_FILE_H
 #define BS_FILE_H
 
-#include "formats/native.h"
+#include "formats/bsf.h"
 #include "store/io.h"
 
 #include <unistd.h>
 
 struct bs_file {
-    struct bs_page_source source; /* first, so that its calls can find the rest */
+    struct bs_storage storage; /* first, so that its calls can find the rest */
     int fd;
     pid_t writer; /* the process that holds the lock; 0 for a reader */
     struct bs_fork_watch fork_watch;
@@ -37,16 +37,16 @@ bitsift_status bs_open_file(const char *path, enum bs_open_mode mode, uint32_t f
 void bs_replace_descriptor(struct bs_file *file, int fd);
 
 /* What a new file is to hold. */
-struct bs_contents {
+struct bs_payload {
     const bitsift_set *set;
-    /* NULL for the native format, for which the set must be loaded. */
+    /* NULL for the .bsf format, for which the set must be loaded. */
     bitsift_status (*exporter)(const bitsift_set *set, const bitsift_stream *stream);
 };
 
-/* Writes the contents beside file->path, renames them there, and leaves them open and locked in
+/* Writes the payload beside file->path, renames it there, and leaves it open and locked in
  * `file`. It replaces only the file that `file` has locked: with none (fd < 0), the path must be
  * free. */
-bitsift_status bs_publish(struct bs_contents contents, struct bs_file *file, uint32_t flags);
+bitsift_status bs_publish(struct bs_payload payload, struct bs_file *file, uint32_t flags);
 
 /* With no file open yet. Release it with bs_file_free. */
 bitsift_status bs_file_new(const bitsift_allocator *allocator, const char *path, bool is_writer,

@@ -16,7 +16,7 @@ enum { EARLY_WRITEBACK_BYTES = 1 << 20 };
 
 int bs_io_open(const char *path, enum bs_open_mode mode) {
     static const int flags[] = {O_RDONLY, O_RDWR, O_RDWR | O_CREAT | O_NOFOLLOW};
-    /* O_NONBLOCK, lest a FIFO named by mistake hang the call. */
+    /* O_NONBLOCK, so that a FIFO named by mistake does not hang the call. */
     return open(path, flags[mode] | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
 }
 
@@ -139,8 +139,10 @@ int bs_io_full_path(const char *path, bool resolve_links, char full[PATH_MAX]) {
     if (path[0] != '/' && !getcwd(directory, sizeof directory))
         return -1;
     int size = snprintf(full, PATH_MAX, "%s%s%s", directory, directory[0] ? "/" : "", path);
+    if (path[0] && size < PATH_MAX)
+        return 0;
     errno = path[0] ? ENAMETOOLONG : ENOENT;
-    return size < PATH_MAX && path[0] ? 0 : -1;
+    return -1;
 }
 
 static size_t past_page_start(uint64_t offset) {

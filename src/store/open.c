@@ -1,13 +1,13 @@
 /* Reading a set from its file: at first, and again as commits come. */
 #include "store/file.h"
 
-#include "base/options.h"
 #include "base/status.h"
+#include "structures/options.h"
 
 #include <errno.h>
 
-static uint64_t *map_words(struct bs_page_source *source, uint64_t offset, size_t size) {
-    return bs_io_map(((struct bs_file *)source)->fd, offset, size);
+static uint64_t *map_words(struct bs_storage *storage, uint64_t offset, size_t size) {
+    return bs_io_map(((struct bs_file *)storage)->fd, offset, size);
 }
 
 static void unmap_words(uint64_t *words, size_t size) {
@@ -25,15 +25,15 @@ static bitsift_status attach_file(bitsift_set *set, const char *path,
     BS_TRY(bs_file_new(&set->allocator, path, !set->is_read_only, &set->file));
     set->file->log.max_bytes = options->max_bytes;
     if (options->flags & BITSIFT_SHARED) {
-        set->file->source.map = map_words;
-        set->file->source.unmap = unmap_words;
+        set->file->storage.map = map_words;
+        set->file->storage.unmap = unmap_words;
     }
     return BITSIFT_OK;
 }
 
 static bitsift_status catch_up(bitsift_set *set, struct bs_roots *roots) {
     struct bs_file *file = set->file;
-    BS_TRY(bs_read_roots(&file->source, roots));
+    BS_TRY(bs_read_roots(&file->storage, roots));
     /* After the roots, since a writer lengthens the file before it updates them. */
     BS_TRY(bs_io_status(bs_io_facts(file->fd, &file->identity)));
     if (roots->latest.end > file->identity.size)
@@ -47,7 +47,7 @@ static bitsift_status read_afresh(bitsift_set *set, uint32_t flags, struct bs_ro
     bs_set_empty(set);
     bs_replace_descriptor(file, -1);
     file->log.position = BS_LOG_START;
-    file->log.records = 0;
+    file->log.sections = 0;
     BS_TRY(bs_open_file(file->path, set->is_read_only ? BS_OPEN_READ : BS_OPEN_WRITE, flags,
                         &file->fd, &file->identity));
     return catch_up(set, roots);
@@ -70,7 +70,7 @@ static bitsift_status open_new(const char *path, const bitsift_options *given,
     BS_TRY(bitsift_create(given, set));
     bitsift_status status = attach_file(*set, path, options);
     if (status == BITSIFT_OK)
-        status = bs_publish((struct bs_contents){.set = *set}, (*set)->file, options->flags);
+        status = bs_publish((struct bs_payload){.set = *set}, (*set)->file, options->flags);
     if (status == BITSIFT_OK)
         bs_mark_committed(*set);
     return bs_set_finish(status, set);
@@ -101,7 +101,7 @@ static bool is_current(const bitsift_set *set) {
     struct bs_file *file = set->file;
     struct bs_roots roots;
     return !set->fault && is_still_named(file) &&
-           bs_read_roots(&file->source, &roots) == BITSIFT_OK &&
+           bs_read_roots(&file->storage, &roots) == BITSIFT_OK &&
            roots.latest.end == file->log.position.end &&
            roots.latest.checksum == file->log.position.checksum;
 }
@@ -111,13 +111,17 @@ bitsift_status bitsift_refresh(bitsift_set *set) {
         return BITSIFT_NO;
     struct bs_access access;
     bs_begin_read(set, &access);
-    if (bs_end(&access, is_current(set)))
+    bool has_changed = !is_current(set);
+    bs_end(&access, BITSIFT_OK);
+    if (!has_changed)
         return BITSIFT_NO;
     struct bs_roots roots;
     bs_begin_write(set, &access);
-    /* New records can also fail to follow because another program overwrote the file in place. */
+    /* New sections can also fail to follow because another program overwrote the file in place. */
     if (set->fault || !is_still_named(set->file) || catch_up(set, &roots) < 0)
         set->fault = read_afresh(set, 0, &roots);
+    if (set->fault)
+        bs_set_empty(set); /* it may hold half a section */
     return bs_end(&access, set->fault ? set->fault : BITSIFT_YES);
 }
 
@@ -134,7 +138,7 @@ bitsift_status bitsift_verify(const char *path) {
     }
     /* A second look, since the first may have met a writer halfway through a root. */
     if (status == BITSIFT_OK && !roots.both_are_sound)
-        status = bs_read_roots(&set->file->source, &roots);
+        status = bs_read_roots(&set->file->storage, &roots);
     if (status == BITSIFT_OK && !roots.both_are_sound)
         status = BITSIFT_ERROR_DAMAGED;
     status = bs_set_finish(status, &set);

@@ -203,7 +203,20 @@ def test_pip_installs_it_in_a_fresh_environment(source):
 def test_the_type_hints_have_the_librarys_words():
     assert list(typing.get_args(_options.KeyKind)) == _native.KEY_KINDS
     assert list(typing.get_args(_options.Funnel)) == _native.FUNNELS
-    assert [*typing.get_args(_options.Layout), "bitmap"] == _native.STRUCTURES
+    assert [*typing.get_args(_options.Layout), "bitmap"] == list(_native.STRUCTURES)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"grow": False}, "capacity or max_bytes is needed"),
+        ({"capacity": 9, "layout": "classic", "seed": 1}, "seed does not apply"),
+        ({"capacity": 9, "layout": "classic", "keys": "url", "funnel": "int"}, "funnel disagrees"),
+    ],
+)
+def test_refused_options_come_with_the_librarys_reason(options, reason):
+    with pytest.raises(ValueError, match=reason):
+        BloomFilter(**options)
 
 
 def test_a_set_has_a_repr_even_once_it_is_closed():

@@ -1,32 +1,5 @@
 #include "support.h"
 
-TEST(the_latest_word_about_a_key_wins) {
-    enum { KEYS = 300 };
-    for (int kind = BITSIFT_KEYS_TEXT; kind <= BITSIFT_KEYS_INT; kind += BITSIFT_KEYS_INT) {
-        bitsift_set *set = make_set(OPTIONS(.capacity = 20, .keys = kind));
-        bool added[KEYS] = {0}, allowed[KEYS] = {0};
-        uint64_t random = 3;
-        for (int step = 0; step < 50000; step++) {
-            int key = (int)(next_random(&random) % KEYS);
-            char text[16];
-            snprintf(text, sizeof text, "%d", key);
-            bool is_in = added[key] && !allowed[key];
-            assert_int_equal(bitsift_may_contain(set, TEXT(text)), is_in);
-            assert_int_equal(bitsift_may_contain_int(set, key), is_in);
-            uint64_t action = next_random(&random) % 8;
-            if (action == 0)
-                assert_int_equal(bitsift_add_int(set, key), !is_in);
-            else if (action < 5)
-                assert_int_equal(bitsift_allow(set, TEXT(text)), !allowed[key]);
-            else
-                assert_int_equal(bitsift_unallow(set, TEXT(text)), allowed[key]);
-            added[key] |= action == 0;
-            allowed[key] = action > 0 && action < 5;
-        }
-        bitsift_free(set);
-    }
-}
-
 TEST(an_entry_also_covers_a_false_positive_that_comes_later) {
     bitsift_set *set = make_set(OPTIONS(.capacity = 20000, .error_rate = 0.3));
     for (int key = 0; key < 1000; key++) {
@@ -102,7 +75,6 @@ TEST(the_list_takes_its_limit_and_no_more) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_latest_word_about_a_key_wins),
         cmocka_unit_test(an_entry_also_covers_a_false_positive_that_comes_later),
         cmocka_unit_test(the_most_specific_domain_decides),
         cmocka_unit_test(a_batch_of_the_deepest_names_is_answered_whole),

@@ -54,11 +54,29 @@ static bitsift_status change_bitmap(bitsift_set *set, int step) {
     }
 }
 
-static struct history histories[] = {
-    {.options = {.capacity = 100}, .change = change_filter},
-    {.options = {.capacity = 900000, .error_rate = 0.01}, .change = change_filter},
-    {.options = {.structure = BITSIFT_BITMAP}, .change = change_bitmap},
-};
+/* Every structure has at least one. */
+static struct history histories[16];
+static size_t history_count;
+
+static void add_history(bitsift_options options, bitsift_status (*change)(bitsift_set *, int)) {
+    assert_true(history_count < COUNT(histories));
+    options.struct_size = sizeof options;
+    histories[history_count++] = (struct history){.options = options, .change = change};
+}
+
+static void choose_histories(void) {
+    for (unsigned structure = 0; bitsift_structure_name(structure); structure++) {
+        uint32_t abilities = bitsift_abilities(structure);
+        uint64_t capacity = abilities & BITSIFT_ADDS_STAGES ? 100 : 1000;
+        if (abilities & BITSIFT_HAS_RATE)
+            add_history((bitsift_options){.structure = structure, .capacity = capacity},
+                        change_filter);
+        else
+            add_history((bitsift_options){.structure = structure}, change_bitmap);
+    }
+    /* Large enough that it is read page by page. */
+    add_history((bitsift_options){.capacity = 900000, .error_rate = 0.01}, change_filter);
+}
 
 /* Goes on from `*finished` as far as it can. Every third step is by a newly opened writer. */
 static bitsift_status run(const struct history *history, int *finished,
@@ -107,8 +125,8 @@ static void assert_can_finish(const struct history *history, int finished) {
 
 static int record_histories(void **state) {
     (void)state;
-    for (struct history *history = histories; history < histories + COUNT(histories); history++) {
-        history->options.struct_size = sizeof history->options;
+    choose_histories();
+    for (struct history *history = histories; history < histories + history_count; history++) {
         bitsift_set *set = make_set(&history->options);
         for (int step = 0; step <= STEPS; step++) {
             assert_true(step == 0 || history->change(set, step) >= 0);
@@ -121,7 +139,7 @@ static int record_histories(void **state) {
 
 /* Calls `check` with a disk that is set to fail at each call of a sound run. */
 static void at_every_call(void (*check)(const struct history *, size_t call)) {
-    for (struct history *history = histories; history < histories + COUNT(histories); history++) {
+    for (struct history *history = histories; history < histories + history_count; history++) {
         int finished = -1;
         erase_fake_disk();
         assert_ok(run(history, &finished, NULL, false));
@@ -193,7 +211,7 @@ TEST(nor_does_a_second_crash_during_the_recovery) {
 }
 
 TEST(any_one_failed_allocation_is_reported_and_leaks_nothing) {
-    for (struct history *history = histories; history < histories + COUNT(histories); history++) {
+    for (struct history *history = histories; history < histories + history_count; history++) {
         struct ledger ledger = {0};
         for (size_t nth = 1; ledger.calls >= ledger.fail_at; nth++) {
             int finished = -1;

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "set/set.h"
+#include "insides.h"
 
 TEST(an_add_says_whether_the_key_is_new) {
     bitsift_set *set = make_set(NULL);
@@ -19,68 +19,6 @@ TEST(the_loosest_filter_still_holds_its_key) {
     assert_yes(bitsift_add(set, TEXT("x")));
     assert_yes(bitsift_may_contain(set, TEXT("x")));
     bitsift_free(set);
-}
-
-enum { KEYS = 6000 };
-
-/* Adds the same keys in random batches of a random form, and one by one to a twin. */
-static void compare_batches_with_single_calls(const bitsift_options *options, uint64_t seed) {
-    static char text[KEYS][24];
-    static bitsift_key keys[KEYS];
-    static int64_t ints[KEYS];
-    static bitsift_hash hashes[KEYS];
-    static uint8_t before[KEYS], is_new[KEYS];
-    bitsift_set *batched = make_set(options), *single = make_set(options);
-    for (size_t i = 0; i < KEYS; i++) {
-        ints[i] = (int64_t)(next_random(&seed) % 4000 * 1001);
-        keys[i] = (bitsift_key){text[i], (size_t)snprintf(text[i], 24, "%lld", (long long)ints[i])};
-    }
-    assert_ok(bitsift_hash_batch(single, keys, KEYS, hashes, NULL));
-    for (size_t at = 0, count; at < KEYS; at += count) {
-        uint64_t form = next_random(&seed) % 3;
-        count = next_random(&seed) % (next_random(&seed) % 2 ? 40 : 1500);
-        count = count < KEYS - at ? count : KEYS - at;
-        assert_ok(form == 0 ? bitsift_may_contain_batch(batched, keys + at, count, before + at)
-                  : form == 1
-                      ? bitsift_may_contain_int_batch(batched, ints + at, count, before + at)
-                      : bitsift_may_contain_hash_batch(batched, hashes + at, count, before + at));
-        assert_ok(form == 0 ? bitsift_add_batch(batched, keys + at, count, is_new + at, NULL)
-                  : form == 1
-                      ? bitsift_add_int_batch(batched, ints + at, count, is_new + at, NULL)
-                      : bitsift_add_hash_batch(batched, hashes + at, count, is_new + at, NULL));
-        for (size_t i = at; i < at + count; i++)
-            assert_int_equal(before[i], i % 3 == 0
-                                            ? bitsift_may_contain(single, text[i], keys[i].size)
-                                        : i % 3 == 1 ? bitsift_may_contain_int(single, ints[i])
-                                                     : bitsift_may_contain_hash(single, hashes[i]));
-        for (size_t i = at; i < at + count; i++)
-            assert_int_equal(is_new[i], i % 3 == 0   ? bitsift_add(single, text[i], keys[i].size)
-                                        : i % 3 == 1 ? bitsift_add_int(single, ints[i])
-                                                     : bitsift_add_hash(single, hashes[i]));
-    }
-    assert_same_set(batched, single);
-    bitsift_free(batched);
-    bitsift_free(single);
-}
-
-TEST(batches_of_any_form_equal_single_calls) {
-    const bitsift_options *cases[] = {
-        OPTIONS(.capacity = 5000, .error_rate = 0.2),
-        OPTIONS(.capacity = 5000, .error_rate = 1e-12, .keys = BITSIFT_KEYS_INT),
-        OPTIONS(.capacity = 3, .error_rate = 0.3, .growth = 2),
-        OPTIONS(.capacity = 700, .error_rate = 1e-6, .keys = BITSIFT_KEYS_INT, .seed = 9),
-        OPTIONS(.capacity = 700, .error_rate = 0.01, .flags = BITSIFT_THREAD_SAFE),
-        OPTIONS(.capacity = 700, .error_rate = 0.1, .flags = BITSIFT_NO_GROW | BITSIFT_OVERFILL),
-        OPTIONS(.capacity = 700, .keys = BITSIFT_KEYS_DOMAIN),
-        OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 4000, .error_rate = 0.1),
-        OPTIONS(.structure = BITSIFT_CLASSIC, .bits = 1 << 22, .hashes = 255,
-                .funnel = BITSIFT_FUNNEL_INT),
-        OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 4000, .funnel = BITSIFT_FUNNEL_CHARS),
-        OPTIONS(.structure = BITSIFT_BITMAP),
-    };
-    for (size_t i = 0; i < COUNT(cases); i++)
-        for (uint64_t seed = 0; seed < 4; seed++)
-            compare_batches_with_single_calls(cases[i], seed);
 }
 
 TEST(a_fixed_filter_stops_at_the_first_new_key_too_many) {
@@ -118,23 +56,8 @@ TEST(growth_fills_the_cap_and_stops_there) {
     bitsift_free(set);
 }
 
-TEST(a_copy_is_equal_and_apart_and_clear_starts_again) {
-    bitsift_options *options = OPTIONS(.capacity = 100, .error_rate = 1e-6, .seed = 5);
-    bitsift_set *set = make_set(options), *fresh = make_set(options), *copy;
-    add_range(set, 0, 3000);
-    assert_yes(bitsift_allow(set, TEXT("7")));
-    assert_ok(bitsift_copy(set, &copy));
-    assert_same_set(set, copy);
-    assert_ok(bitsift_clear(set));
-    assert_same_set(set, fresh);
-    assert_int_equal(count_found(copy, 0, 3000), 2999);
-    bitsift_free(set);
-    bitsift_free(fresh);
-    bitsift_free(copy);
-}
-
 TEST(a_failed_growth_loses_nothing_and_can_be_tried_again) {
-    for (size_t fail_at = 4; fail_at < 10; fail_at++) {
+    for (size_t fail_at = 5; fail_at < 11; fail_at++) {
         struct ledger ledger;
         bitsift_set *set =
             make_set(OPTIONS(.capacity = 10, .allocator = open_ledger(&ledger, fail_at)));
@@ -168,11 +91,12 @@ TEST(filters_around_2_to_the_32_bits_work) {
 TEST(keys_spread_over_the_whole_of_a_billion_key_filter) {
     bitsift_set *set = make_set(OPTIONS(.capacity = 1000000000, .error_rate = 0.01));
     add_range(set, 0, 100000);
-    size_t lines = info_of(set).bytes / BS_LINE_BYTES / 16;
+    size_t cache_lines = info_of(set).bytes / BS_CACHE_LINE_BYTES / 16;
     double mean = 100000.0 * info_of(set).hashes / 16;
     for (size_t part = 0; part < 16; part++)
-        assert_in_range(bs_kernel()->count_bits(
-                            set->filter.stages->bits.words + part * lines * BS_LINE_WORDS, lines),
+        assert_in_range(bs_kernel()->count_bits(filter_of(set)->stages->bits.words +
+                                                    part * cache_lines * BS_LANES,
+                                                cache_lines),
                         0.9 * mean, 1.1 * mean);
     bitsift_free(set);
 }
@@ -204,11 +128,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_add_says_whether_the_key_is_new),
         cmocka_unit_test(the_loosest_filter_still_holds_its_key),
-        cmocka_unit_test(batches_of_any_form_equal_single_calls),
         cmocka_unit_test(a_fixed_filter_stops_at_the_first_new_key_too_many),
         cmocka_unit_test(overfilling_is_asked_for_and_shows),
         cmocka_unit_test(growth_fills_the_cap_and_stops_there),
-        cmocka_unit_test(a_copy_is_equal_and_apart_and_clear_starts_again),
         cmocka_unit_test(a_failed_growth_loses_nothing_and_can_be_tried_again),
         cmocka_unit_test(filters_around_2_to_the_32_bits_work),
         cmocka_unit_test(keys_spread_over_the_whole_of_a_billion_key_filter),

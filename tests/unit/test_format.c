@@ -1,6 +1,7 @@
 #include "support.h"
 
-#include "formats/native.h"
+#include "formats/bsf.h"
+#include "structures/bloom/stage.h"
 
 static bitsift_set *sample(int structure) {
     bitsift_set *set =
@@ -156,7 +157,7 @@ static bitsift_status load_forged(void (*change)(struct bs_root *, struct bs_hea
     size_t index_bytes = bs_index_bytes(header);
     change(roots, header, bs_index_at(header, header + 1));
     header->index_checksum = XXH3_64bits(header + 1, index_bytes);
-    roots->record_checksum = header->checksum = bs_header_checksum(header, 0);
+    roots->section_checksum = header->checksum = bs_header_checksum(header, 0);
     roots->checksum = XXH3_64bits(roots, offsetof(struct bs_root, checksum));
     roots[1] = roots[0];
     struct ledger ledger;
@@ -167,6 +168,10 @@ static bitsift_status load_forged(void (*change)(struct bs_root *, struct bs_hea
     bitsift_free(set);
     free(bytes.data);
     return status;
+}
+
+static struct bs_stored_stage *stages_in(struct bs_index index) {
+    return index.descriptors.items;
 }
 
 #define FORGERY(name, statement)                                                                   \
@@ -180,8 +185,8 @@ FORGERY(long_file, root->end = 1 << 30)
 FORGERY(much_data, header->data_bytes = 1 << 30)
 FORGERY(many_pages, header->page_count = 1 << 30)
 FORGERY(long_allowlist, header->allowlist_bytes = 1 << 27)
-FORGERY(large_stage, index.stages[1].bytes <<= 20)
-FORGERY(no_lanes, index.stages[0].lanes = 0)
+FORGERY(large_stage, stages_in(index)[1].bytes <<= 20)
+FORGERY(no_lanes, stages_in(index)[0].lanes = 0)
 FORGERY(later_version, root->version++)
 FORGERY(later_feature, root->required_features = 1)
 FORGERY(later_structure, header->options.structure = 9)

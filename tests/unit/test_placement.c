@@ -3,7 +3,7 @@
  * of release 0.1 to the same check, which it must fail. */
 #include "support.h"
 
-#include "set/set.h"
+#include "insides.h"
 
 #include <math.h>
 
@@ -19,17 +19,17 @@ struct stage {
 
 static struct stage stage_of(const bitsift_options *options) {
     bitsift_set *set = make_set(options);
-    struct bs_geometry geometry = set->filter.stages[0].shape.geometry;
-    geometry.segment_lines = 1 << LINE_BITS;
-    geometry.lanes = BS_LINE_WORDS;
+    struct bs_geometry geometry = filter_of(set)->stages[0].shape.geometry;
+    geometry.segment_length = 1 << LINE_BITS;
+    geometry.lanes = BS_LANES;
     return (struct stage){set, bs_grid_of(geometry)};
 }
 
 /* All that a segment uses of a key: 16 bits for its line, and 6 for its bit in each lane. */
 static uint64_t used_bits(const struct stage *stage, bitsift_hash hash, unsigned segment) {
     struct bs_place place = bs_place_in(&stage->grid, segment, bs_spread(hash, stage->grid.salt));
-    uint64_t bits = place.line;
-    for (unsigned lane = 0; lane < BS_LINE_WORDS; lane++)
+    uint64_t bits = place.cache_line;
+    for (unsigned lane = 0; lane < BS_LANES; lane++)
         bits = bits << 6 | (place.positions >> 8 * lane & 63);
     return bits;
 }

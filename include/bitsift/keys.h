@@ -1,0 +1,146 @@
+/* Adding keys, looking them up, and the allowlist.
+ *
+ * A key comes as bytes, as an integer, or as a hash that was made beforehand. An integer is the
+ * same key as its decimal text, and is fastest in a set with BITSIFT_KEYS_INT.
+ *
+ * A batch gives the answers of the single calls made in order, several times faster. Each answer is
+ * one byte, 0 or 1. An add that fails has dealt with the first `*done` keys of its batch, and no
+ * others. It may be given NULL for `is_new`, and any call may be given NULL for `done`. */
+#ifndef BITSIFT_KEYS_H
+#define BITSIFT_KEYS_H
+
+#ifndef BITSIFT_H
+#error "include bitsift.h, of which this is a part"
+#endif
+
+#include "set.h"
+
+typedef struct bitsift_key {
+    const void *data;
+    size_t size;
+} bitsift_key;
+
+typedef struct bitsift_hash {
+    uint64_t low, high;
+} bitsift_hash;
+
+/* ---- Adding ---- */
+
+/* Adds a key, and takes it off the allowlist. BITSIFT_YES if the key is new, which means that a
+ * lookup would have answered "no". BITSIFT_NO if the set had it, or took it for a key that it had.
+ *
+ * BITSIFT_ERROR_KEY if the key is not of the set's key kind. BITSIFT_ERROR_RANGE for an integer
+ * that the set cannot hold. BITSIFT_ERROR_FULL if a filter has no room for the key and cannot grow.
+ * BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
+bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size);
+
+/* As bitsift_add, for an integer. */
+bitsift_status bitsift_add_int(bitsift_set *set, int64_t key);
+
+/* As bitsift_add, for a hash from bitsift_hash_batch. */
+bitsift_status bitsift_add_hash(bitsift_set *set, bitsift_hash hash);
+
+/* As bitsift_add for each key. It returns BITSIFT_OK, and `is_new` gets the answers. */
+bitsift_status bitsift_add_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                 uint8_t *is_new, size_t *done);
+
+/* As bitsift_add_batch, for integers. */
+bitsift_status bitsift_add_int_batch(bitsift_set *set, const int64_t *keys, size_t count,
+                                     uint8_t *is_new, size_t *done);
+
+/* As bitsift_add_batch, for hashes from bitsift_hash_batch. */
+bitsift_status bitsift_add_hash_batch(bitsift_set *set, const bitsift_hash *hashes, size_t count,
+                                      uint8_t *is_new, size_t *done);
+
+/* ---- Looking up ---- */
+
+/* BITSIFT_YES if the key was added, or is a false positive. BITSIFT_NO if it was never added, is on
+ * the allowlist, or is not of the set's key kind. It can fail only for want of memory, or as the
+ * set's file does.
+ *
+ * A set of domains tries what follows the key's last '@', whatever comes before it. It also tries
+ * each parent of that which is a valid name. */
+bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size);
+
+/* As bitsift_may_contain, for an integer. */
+bitsift_status bitsift_may_contain_int(const bitsift_set *set, int64_t key);
+
+/* As bitsift_may_contain, for a hash from bitsift_hash_batch. It tries no parent domains. */
+bitsift_status bitsift_may_contain_hash(const bitsift_set *set, bitsift_hash hash);
+
+/* As bitsift_may_contain for each key. It returns BITSIFT_OK, and `found` gets the answers. After a
+ * failure, none of them may be used. */
+bitsift_status bitsift_may_contain_batch(const bitsift_set *set, const bitsift_key *keys,
+                                         size_t count, uint8_t *found);
+
+/* As bitsift_may_contain_batch, for integers. */
+bitsift_status bitsift_may_contain_int_batch(const bitsift_set *set, const int64_t *keys,
+                                             size_t count, uint8_t *found);
+
+/* As bitsift_may_contain_batch, for hashes from bitsift_hash_batch. */
+bitsift_status bitsift_may_contain_hash_batch(const bitsift_set *set, const bitsift_hash *hashes,
+                                              size_t count, uint8_t *found);
+
+/* ---- Hashes ---- */
+
+/* Hashes keys, up to the first that bitsift_add would refuse as BITSIFT_ERROR_KEY or
+ * BITSIFT_ERROR_RANGE. `*done` gets the number hashed. The call is safe while another thread adds,
+ * so that threads can share the hashing and take turns at the set.
+ *
+ * The hashes serve any set with this one's structure, key kind, funnel and seed, as
+ * bitsift_describe gives them. A hash is matched against the allowlist by its 128 bits.
+ *
+ * A filter that has stages of both seed 0 and BITSIFT_AUTO_SEED needs the keys themselves, and
+ * answers a hash with BITSIFT_ERROR_UNSUPPORTED. It gets such stages from a merge of the two, or by
+ * growing to billions of keys. With BITSIFT_KEEP_SEED it does not grow that way. */
+bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  bitsift_hash *hashes, size_t *done);
+
+/* ---- The allowlist: exact keys that a filter answers "no" to, until they are added again ---- */
+
+#define BITSIFT_MAX_ALLOWED_KEYS 2000000
+#define BITSIFT_MAX_ALLOWED_BYTES (256 << 20) /* of all keys together */
+
+/* Puts a key on the allowlist. BITSIFT_YES if it was not there before.
+ *
+ * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add. BITSIFT_ERROR_ALLOWLIST_FULL
+ * past either limit above. BITSIFT_ERROR_UNSUPPORTED for a structure without a rate. */
+bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size);
+
+/* Takes a key off the allowlist, without adding it. BITSIFT_YES if it was there. It refuses the
+ * same keys and structures as bitsift_allow. */
+bitsift_status bitsift_unallow(bitsift_set *set, const void *key, size_t size);
+
+/* Calls `visit` with each key on the allowlist, in its normal form and in byte order. It stops when
+ * `visit` returns other than BITSIFT_OK, and returns the same. `visit` must not use the set, or
+ * keep the key's pointer. */
+bitsift_status bitsift_list_allowed(const bitsift_set *set,
+                                    bitsift_status (*visit)(void *context, bitsift_key key),
+                                    void *context);
+
+/* ---- Reading lists as the tool does. Any thread may make these calls. ---- */
+
+/* Finds up to `capacity` lines that end in `terminator`, and returns how many. Each points into
+ * `text`, and leaves its terminator out. Text after the last terminator is not a line. */
+size_t bitsift_split_lines(const void *text, size_t size, char terminator, bitsift_key *lines,
+                           size_t capacity);
+
+/* Whether a list of this key kind skips the line, as blank or a comment. Such a line is not a key.
+ */
+bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size);
+
+/* A static English phrase if adding or allowing this key is unlikely to do what was meant, and
+ * otherwise NULL. A mail address in a set of domains gives "stands for its whole domain". */
+const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size);
+
+#define BITSIFT_NORMAL_FORM_SLACK 256
+
+/* Writes the key's normal form, which all spellings of one key share. `normal` needs room for
+ * `size` plus BITSIFT_NORMAL_FORM_SLACK bytes, and gets no closing NUL.
+ *
+ * BITSIFT_ERROR_KEY if the key is not of the key kind. BITSIFT_ERROR_RANGE for an integer that
+ * needs more than 64 bits. BITSIFT_ERROR_ARGUMENT for an unknown key kind. */
+bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,
+                                 size_t *normal_size);
+
+#endif

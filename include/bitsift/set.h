@@ -1,0 +1,61 @@
+/* Making, copying, merging and freeing a set. */
+#ifndef BITSIFT_SET_H
+#define BITSIFT_SET_H
+
+#ifndef BITSIFT_H
+#error "include bitsift.h, of which this is a part"
+#endif
+
+#include "options.h"
+
+typedef struct bitsift_set bitsift_set;
+
+/* Makes an empty set in memory. Free it with bitsift_free.
+ *
+ * BITSIFT_ERROR_ARGUMENT if the options are refused; bitsift_check_options says why.
+ * BITSIFT_ERROR_TOO_LARGE if the filter would pass max_bytes or BITSIFT_MAX_BYTES. */
+bitsift_status bitsift_create(const bitsift_options *options, bitsift_set **set);
+
+/* Frees the set, and releases its file if it has one. Changes that were not committed are dropped.
+ * No other call on the set may be under way, even with BITSIFT_THREAD_SAFE. It takes NULL too. */
+void bitsift_free(bitsift_set *set);
+
+/* Makes a set with the same options, keys and allowlist. The copy is writable, is in memory only,
+ * and has the same allocator. Free it with bitsift_free. */
+bitsift_status bitsift_copy(const bitsift_set *set, bitsift_set **copy);
+
+/* Takes every key out of the set and its allowlist. A filter goes back to its first stage. */
+bitsift_status bitsift_clear(bitsift_set *set);
+
+/* Makes `set` the union of both sets. Stages that were planned alike share their bits, as long as
+ * the keys fit. Otherwise `set` takes the other's stages as its own. A key stays on the allowlist
+ * only if neither set answers "yes" to it.
+ *
+ * BITSIFT_ERROR_MISMATCH if the sets differ in structure, key kind, seed or funnel, or differ in
+ * size where `set` can take no more stages. BITSIFT_ERROR_FULL if the union would break the error
+ * rate. BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
+bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
+
+/* Call it after bitsift_merge has returned BITSIFT_ERROR_MISMATCH or BITSIFT_ERROR_FULL. It gives a
+ * static English phrase for what stood in the way, and for the way round it. It gives NULL if
+ * nothing does. */
+const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other);
+
+/* Makes the set grow and merge from now on as an earlier release did, faults included. Give 2, the
+ * format version of release 0.1, or 0 for today's rules. Any other is BITSIFT_ERROR_ARGUMENT. As
+ * the option imitated_version, it also makes the first stage that way. It is not saved.
+ *
+ * It serves to replay a log of the keys that an earlier release called new. Such a log leaves out
+ * the false positives, so the replay needs the same ones again. */
+bitsift_status bitsift_imitate(bitsift_set *set, uint64_t format_version);
+
+/* Fills in `info`, which must start as BITSIFT_INFO_INIT. It is quick for a filter, and reads
+ * nothing from its file. For a bitmap it counts every bit. */
+void bitsift_describe(const bitsift_set *set, bitsift_info *info);
+
+/* Reads every bit of the set. `fill` gets the share of them that are set; for a bitmap that is
+ * among those up to its highest value. `error_rate` gets the exact chance that a key never added is
+ * answered "yes". For the classic layout that is Guava's expectedFpp. */
+bitsift_status bitsift_measure(const bitsift_set *set, double *fill, double *error_rate);
+
+#endif

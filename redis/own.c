@@ -1,0 +1,240 @@
+/* The BITSIFT commands but INFO. None takes a missing key for an empty filter. */
+#include "commands.h"
+
+#include "budget.h"
+
+#include <stdio.h>
+
+/* Only 0.1 sent replicas and the AOF a plain RESERVE, ADD or MERGE. */
+static enum rules rules_of_plain_command(const struct call *call) {
+    int flags = server.GetContextFlags(call->context);
+    return flags & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING) ? RULES_OF_0_1 : RULES_OF_TODAY;
+}
+
+static void reply_why_refused(const struct call *call, const bitsift_options *options) {
+    bitsift_refusal refusal = bitsift_check_options(options);
+    char error[256];
+    snprintf(error, sizeof error, "%s: %s %s", error_for(BITSIFT_ERROR_ARGUMENT), refusal.option,
+             refusal.text);
+    reply_error(call, error);
+}
+
+static void reserve(struct call *call, int first) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    for (int i = first; i < call->argc; i += 2) {
+        if (i + 1 == call->argc || !read_option(call->argv[i], call->argv[i + 1], &options)) {
+            char error[80];
+            snprintf(error, sizeof error,
+                     "ERR argument %d is an unknown option, or has a bad value", i);
+            reply_error(call, error);
+            return;
+        }
+    }
+    if (!require_free_key(call))
+        return;
+    bitsift_status status = create_at_key(call, options);
+    if (status == BITSIFT_ERROR_ARGUMENT)
+        reply_why_refused(call, &options);
+    else if (status < 0)
+        reply_error(call, error_for(status));
+    else
+        reply_ok(call);
+}
+
+void own_reserve(struct call *call) {
+    call->rules = rules_of_plain_command(call);
+    reserve(call, 2);
+}
+
+void own_shards(struct call *call) {
+    uint64_t count;
+    if (!read_number(call->argv[2], MAX_SHARDS, &count) || count == 0) {
+        reply_error(call, "ERR the number of shards must be from 1 to 16384");
+    } else if (require_free_key(call)) {
+        size_t size;
+        const char *prefix = server.StringPtrLen(call->argv[3], &size);
+        store_value(call, new_value(VALUE_SHARDS));
+        call->value->shard_count = count;
+        call->value->shard_prefix = server.CreateString(NULL, prefix, size);
+        server.ReplicateVerbatim(call->context);
+        reply_ok(call);
+    }
+}
+
+typedef bitsift_status batch_call(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done);
+
+/* Replies with a string of a 0 or 1 for each item done and, if one failed, its status and cause. */
+static void run_batch(const struct call *call, int first, batch_call *run, enum change change) {
+    if (!require_set(call))
+        return;
+    struct items items;
+    size_t done;
+    gather_items(call, first, &items);
+    bitsift_status status = run(call->value->set, items.keys, items.count, items.answers, &done);
+    if (change != CHANGE_NOTHING)
+        replicate_changes(call, change, &items, done);
+    for (size_t i = 0; i < done; i++)
+        items.answers[i] += '0';
+    server.ReplyWithArray(call->context, status < 0 ? 3 : 1);
+    server.ReplyWithStringBuffer(call->context, (const char *)items.answers, done);
+    if (status < 0) {
+        server.ReplyWithLongLong(call->context, status);
+        server.ReplyWithSimpleString(call->context, error_for(status));
+    }
+    release_items(&items);
+}
+
+static bitsift_status check_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done) {
+    bitsift_status status = bitsift_may_contain_batch(set, keys, count, answers);
+    *done = status < 0 ? 0 : count;
+    return status;
+}
+
+static bitsift_status edit_each(bitsift_status (*edit)(bitsift_set *, const void *, size_t),
+                                bitsift_set *set, const bitsift_key *keys, size_t count,
+                                uint8_t *answers, size_t *done) {
+    for (*done = 0; *done < count; ++*done) {
+        bitsift_status status = edit(set, keys[*done].data, keys[*done].size);
+        if (status < 0)
+            return status;
+        answers[*done] = (uint8_t)status;
+    }
+    return BITSIFT_OK;
+}
+
+static bitsift_status allow_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done) {
+    return edit_each(bitsift_allow, set, keys, count, answers, done);
+}
+
+static bitsift_status unallow_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                    uint8_t *answers, size_t *done) {
+    return edit_each(bitsift_unallow, set, keys, count, answers, done);
+}
+
+static void add(const struct call *call, int first) {
+    if (!require_set(call))
+        return;
+    bitsift_imitate(call->value->set, imitated_version(call));
+    run_batch(call, first, bitsift_add_batch, CHANGE_ADD);
+    bitsift_imitate(call->value->set, 0);
+}
+
+void own_add(struct call *call) {
+    call->rules = rules_of_plain_command(call);
+    add(call, 2);
+}
+
+/* Replies if it fails. */
+static bool read_rules(struct call *call) {
+    uint64_t rules;
+    if (!read_number(call->argv[2], RULES_OF_TODAY, &rules) || rules < RULES_OF_0_1) {
+        reply_error(call, "ERR unknown format version; a later bitsift may have sent it");
+        return false;
+    }
+    call->rules = (enum rules)rules;
+    return true;
+}
+
+void own_replay(struct call *call) {
+    if (!read_rules(call))
+        return;
+    if (is_word(call->argv[3], "RESERVE"))
+        reserve(call, 4);
+    else if (is_word(call->argv[3], "ADD"))
+        add(call, 4);
+    else
+        reply_error(call, "ERR syntax error");
+}
+
+void own_check(struct call *call) {
+    run_batch(call, 2, check_batch, CHANGE_NOTHING);
+}
+
+void own_allow(struct call *call) {
+    run_batch(call, 2, allow_batch, CHANGE_ALLOW);
+}
+
+void own_unallow(struct call *call) {
+    run_batch(call, 2, unallow_batch, CHANGE_UNALLOW);
+}
+
+static bitsift_status reply_key(void *context, bitsift_key key) {
+    server.ReplyWithStringBuffer(context, key.data, key.size);
+    return BITSIFT_OK;
+}
+
+void own_allowed(struct call *call) {
+    if (!require_set(call))
+        return;
+    server.ReplyWithArray(call->context, (long)describe_value(call->value).allowed);
+    bitsift_list_allowed(call->value->set, reply_key, call->context); /* no budget: cannot fail */
+}
+
+static void reply_why_no_merge(const struct call *call, bitsift_status status,
+                               const bitsift_set *merged, const bitsift_set *source) {
+    bool has_obstacle =
+        merged && (status == BITSIFT_ERROR_MISMATCH || status == BITSIFT_ERROR_FULL);
+    const char *obstacle = has_obstacle ? bitsift_merge_obstacle(merged, source) : NULL;
+    char error[512];
+    snprintf(error, sizeof error, "%s%s%s", error_for(status), obstacle ? ": " : "",
+             obstacle ? obstacle : "");
+    reply_error(call, error);
+}
+
+/* The first set is copied, so that a source that fails leaves the destination as it was. Replies if
+ * it fails. */
+static bool merge_key(const struct call *call, String *name, bitsift_set **merged) {
+    struct call source = {.context = call->context};
+    open_call_key(&source, name, OPEN_TO_READ);
+    bitsift_status status = BITSIFT_ERROR_ARGUMENT;
+    if (require_set(&source)) {
+        const bitsift_set *set = source.value->set;
+        status = *merged ? bitsift_merge(*merged, set) : bitsift_copy(set, merged);
+        if (status < 0)
+            reply_why_no_merge(call, status, *merged, set);
+        else
+            bitsift_imitate(*merged, imitated_version(call));
+    }
+    server.CloseKey(source.key);
+    return status >= 0;
+}
+
+static void merge(struct call *call, int first_source) {
+    if (call->is_other_type) {
+        reply_why_no_set(call);
+        return;
+    }
+    open_budget(call->context, 0);
+    bitsift_set *merged = NULL;
+    bool is_whole = !call->value || merge_key(call, call->argv[1], &merged);
+    for (int i = first_source; i < call->argc && is_whole; i++)
+        is_whole = merge_key(call, call->argv[i], &merged);
+    if (!is_whole) {
+        bitsift_free(merged);
+        return;
+    }
+    bitsift_imitate(merged, 0);
+    if (!call->value)
+        store_value(call, new_value(VALUE_SET));
+    bitsift_free(call->value->set);
+    call->value->set = merged;
+    call->value->changes++;
+    server.Replicate(call->context, "BITSIFT.REPLAYMERGE", "slv", call->argv[1],
+                     (long long)call->rules, call->argv + first_source,
+                     (size_t)(call->argc - first_source));
+    reply_ok(call);
+}
+
+void own_merge(struct call *call) {
+    call->rules = rules_of_plain_command(call);
+    merge(call, 2);
+}
+
+/* Apart from REPLAY, so that the server knows its sources for keys and checks their permissions. */
+void own_replay_merge(struct call *call) {
+    if (read_rules(call))
+        merge(call, 3);
+}

@@ -1,0 +1,67 @@
+/* The public calls for other libraries' formats. The structures read and write the bytes. */
+#include "structures/exchange.h"
+
+#include "set/set.h"
+#include "structures/options.h"
+
+typedef bitsift_status reader(const bitsift_stream *stream, bitsift_options *options,
+                              void **contents);
+
+static bitsift_status import(reader *read, const bitsift_stream *stream,
+                             const bitsift_options *options, bitsift_set **made) {
+    BS_TRY(bs_set_new(options, made));
+    bitsift_set *set = *made;
+    return bs_set_finish(read(stream, &set->options, &set->contents), made);
+}
+
+bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_options *given,
+                                    bitsift_set **set) {
+    bitsift_options options;
+    *set = NULL;
+    BS_TRY(bs_read_options_as(BITSIFT_CLASSIC, given, &options));
+    if (!given || given->funnel == BITSIFT_FUNNEL_AUTO)
+        return BITSIFT_ERROR_ARGUMENT;
+    return import(bs_read_guava, stream, &options, set);
+}
+
+bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift_options *given,
+                                     bitsift_set **set) {
+    bitsift_options options;
+    *set = NULL;
+    BS_TRY(bs_read_options_as(BITSIFT_BITMAP, given, &options));
+    return import(bs_read_bitset, stream, &options, set);
+}
+
+static bitsift_status export_guava(const bitsift_set *set, const bitsift_stream *stream) {
+    if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA) || set->allowlist.count)
+        return BITSIFT_ERROR_UNSUPPORTED;
+    return bs_write_guava(set->contents, stream);
+}
+
+bitsift_status bitsift_export_guava(const bitsift_set *set, const bitsift_stream *stream) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_scan(set, &access);
+    if (status == BITSIFT_OK)
+        status = export_guava(set, stream);
+    return bs_end(&access, status);
+}
+
+bitsift_status bitsift_approximate_count(const bitsift_set *set, uint64_t *count) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_scan(set, &access);
+    if (status == BITSIFT_OK && !bs_has_ability(set, BITSIFT_MATCHES_GUAVA))
+        status = BITSIFT_ERROR_UNSUPPORTED;
+    if (status == BITSIFT_OK)
+        status = bs_count_as_guava(set->contents, count);
+    return bs_end(&access, status);
+}
+
+bitsift_status bitsift_export_bitset(const bitsift_set *set, const bitsift_stream *stream) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_read(set, &access);
+    if (status == BITSIFT_OK) {
+        const bitsift_bitmap *bitmap = bitsift_bitmap_of(access.set);
+        status = bitmap ? bs_write_bitset(bitmap, stream) : BITSIFT_ERROR_UNSUPPORTED;
+    }
+    return bs_end(&access, status);
+}

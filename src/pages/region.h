@@ -1,0 +1,79 @@
+/* The paged store, in which every structure keeps its bits.
+ *
+ * A region is a row of numbered pages of 8 KiB. It knows which pages have changed since the last
+ * commit, and it can take pages back from a file and check them. Saving, loading and committing use
+ * only what this file declares, so they work for any structure.
+ *
+ * A region lies in memory in one of two ways. A dense region (dense.h) is one array, for a
+ * structure that touches all of it at random. A sparse region (sparse.h) has memory only for the
+ * pages that are not all zero. */
+#ifndef BS_REGION_H
+#define BS_REGION_H
+
+#include "base/memory.h"
+
+#define BS_NO_PAGE UINT64_MAX
+
+/* The bytes of a saved set: a file, a stream or memory. */
+struct bs_storage {
+    /* BITSIFT_ERROR_DAMAGED if the storage ends first. It has then read what there was. */
+    bitsift_status (*read)(struct bs_storage *storage, uint64_t offset, void *into, size_t size);
+    /* Gives a copy-on-write view, or NULL with errno set. Leave it NULL to have pages copied. */
+    uint64_t *(*map)(struct bs_storage *storage, uint64_t offset, size_t size);
+    void (*unmap)(uint64_t *words, size_t size);
+};
+
+/* Reads some bytes, and gives BITSIFT_ERROR_DAMAGED unless they have the checksum. */
+bitsift_status bs_read_checked(struct bs_storage *storage, uint64_t offset, void *into, size_t size,
+                               uint64_t checksum);
+uint64_t bs_checksum(const void *bytes, size_t size);
+
+/* Neighbouring pages of a region, which lie one after another in storage. */
+struct bs_stored_pages {
+    struct bs_storage *storage;
+    uint64_t offset; /* of the first */
+    uint64_t first_page, count;
+    const uint64_t *checksums;
+    bool only_checks;   /* read and check each page, but keep none */
+    uint64_t max_bytes; /* of memory that the region may take for them, or 0 */
+};
+
+struct bs_region {
+    const struct bs_region_calls *calls;
+    uint64_t bytes;     /* of all the pages that it can have; a number of whole cache lines */
+    bool is_in_storage; /* some pages are not loaded, so even a lookup may change the region */
+    /* A commit can add and replace pages. This says that the region has changed in some other way,
+     * so that the next commit must write the whole set again. */
+    bool is_reshaped;
+};
+
+struct bs_region_calls {
+    bool is_one_array;
+    /* The first page from `page` on that exists or, with `only_changed`, has changed. Otherwise
+     * BS_NO_PAGE. */
+    uint64_t (*next_page)(const struct bs_region *region, uint64_t page, bool only_changed);
+    /* For a page that exists and is loaded, as every changed page is. */
+    const uint64_t *(*words)(const struct bs_region *region, uint64_t page);
+    /* Takes the pages in place of any that it has. It may leave them in storage for now. */
+    bitsift_status (*restore)(struct bs_region *region, const struct bs_stored_pages *pages);
+    /* Brings in every page. It is called only while `is_in_storage`. */
+    bitsift_status (*load)(struct bs_region *region);
+    /* From now on no page counts as changed. */
+    void (*forget_changes)(struct bs_region *region);
+};
+
+static inline uint64_t bs_pages_in(uint64_t region_bytes) {
+    return bs_divide_up(region_bytes, BS_PAGE_BYTES);
+}
+
+/* The bytes of `count` pages from `first_page` on. Only a region's last page can be short. */
+static inline uint64_t bs_bytes_of_pages(uint64_t region_bytes, uint64_t first_page,
+                                         uint64_t count) {
+    return bs_min(count * BS_PAGE_BYTES, region_bytes - first_page * BS_PAGE_BYTES);
+}
+
+static inline size_t bs_page_size(const struct bs_region *region, uint64_t page) {
+    return bs_bytes_of_pages(region->bytes, page, 1);
+}
+
+#endif

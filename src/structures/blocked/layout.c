@@ -1,0 +1,167 @@
+/* A blocked stage: keys in and out through the kernels, its measured rate, and its descriptor. */
+#include "structures/blocked/blocked.h"
+
+#include "structures/blocked/budget.h"
+#include "structures/blocked/model.h"
+
+#include <math.h>
+
+/* ---- Keys ---- */
+
+static struct bs_sweep prepare_sweep(const struct bs_stage *stage, struct bs_bundle *bundle,
+                                     unsigned first, unsigned last, uint8_t *absent) {
+    struct bs_sweep sweep = {
+        .words = stage->bits.words,
+        .grid = bs_grid_of(stage->shape.geometry),
+        .first_segment = first,
+        .segments = last - first,
+        .seed = bundle->seed,
+        .keys = bundle->keys,
+        .hashes = bundle->hashes,
+        .answers = absent,
+    };
+    /* The kernel will hash bytes as it goes, and keep the hashes for later stages. */
+    if (bundle->keys.type == BS_BYTE_ITEMS)
+        bs_bundle_note_hashed(bundle);
+    return sweep;
+}
+
+static size_t add(const struct bs_stage *stage, struct bs_bundle *bundle, uint8_t *absent) {
+    struct bs_sweep sweep = prepare_sweep(stage, bundle, 0, stage->shape.probes, absent);
+    return bundle->kernel->add_keys(&sweep);
+}
+
+static size_t test(const struct bs_stage *stage, struct bs_bundle *bundle, unsigned first,
+                   unsigned last, uint8_t *absent) {
+    struct bs_sweep sweep = prepare_sweep(stage, bundle, first, last, absent);
+    return bundle->kernel->test_keys(&sweep);
+}
+
+static unsigned bits_per_key(const struct bs_shape *shape) {
+    return shape->geometry.segments * shape->geometry.lanes;
+}
+
+/* As bs_place_in, but it spreads the hash, and counts cache lines from the start of the stage. */
+static struct bs_place place_in_stage(const struct bs_shape *shape, unsigned segment,
+                                      bitsift_hash hash) {
+    struct bs_grid grid = bs_grid_of(shape->geometry);
+    struct bs_place place = bs_place_in(&grid, segment, bs_spread(hash, grid.salt));
+    place.cache_line += segment * grid.segment_length;
+    return place;
+}
+
+static void list_bits(const struct bs_shape *shape, bitsift_hash hash, uint64_t *indexes) {
+    for (unsigned segment = 0; segment < shape->geometry.segments; segment++) {
+        struct bs_place place = place_in_stage(shape, segment, hash);
+        for (unsigned lane = 0; lane < BS_LANES; lane++) {
+            uint64_t mask = bs_lane_mask(place.positions, lane);
+            if (mask)
+                *indexes++ = (place.cache_line * BS_LANES + lane) * 64 + bs_lowest_bit(mask);
+        }
+    }
+}
+
+static void note_changes(struct bs_stage *stage, const bitsift_hash *hashes, size_t count,
+                         const uint8_t *is_new) {
+    for (size_t key = 0; key < count; key++) {
+        if (!is_new[key])
+            continue;
+        for (unsigned segment = 0; segment < stage->shape.geometry.segments; segment++) {
+            struct bs_place place = place_in_stage(&stage->shape, segment, hashes[key]);
+            bs_dense_note_change(&stage->bits, place.cache_line * BS_LANES);
+        }
+    }
+}
+
+/* ---- Rates ---- */
+
+/* A key has 8 * 64^lanes ways to lie in a cache line. This counts those that find all their bits
+ * set, from the number of set bits in each lane. */
+static uint64_t passing_ways(const uint8_t *lane_counts, unsigned lanes) {
+    uint64_t passing = 0;
+    for (unsigned turn = 0; turn < BS_LANES; turn++) {
+        uint64_t product = 1;
+        for (unsigned i = 0; i < lanes; i++)
+            product *= lane_counts[(turn + i) % BS_LANES];
+        if (lanes == BS_LANES)
+            return product * BS_LANES; /* every turn has the same lanes */
+        passing += product;
+    }
+    return passing;
+}
+
+static double measure_rate(const struct bs_shape *shape, const uint64_t *a, const uint64_t *b,
+                           double fill) {
+    (void)fill; /* it is not enough, as some cache lines hold more keys than others */
+    struct bs_geometry geometry = shape->geometry;
+    double ways = BS_LANES * pow(64, geometry.lanes) * (double)geometry.segment_length;
+    double rate = 1;
+    for (unsigned segment = 0; segment < geometry.segments; segment++) {
+        double passing = 0;
+        for (uint64_t i = 0; i < geometry.segment_length; i++) {
+            uint8_t lane_counts[BS_LANES];
+            for (unsigned lane = 0; lane < BS_LANES; lane++)
+                lane_counts[lane] = (uint8_t)bs_popcount(*a++ | *b++);
+            passing += (double)passing_ways(lane_counts, geometry.lanes);
+        }
+        rate *= passing / ways;
+    }
+    return rate;
+}
+
+static double expected_drops(const struct bs_shape *shape) {
+    return bs_expected_drops(shape->geometry, (double)shape->capacity);
+}
+
+/* ---- Descriptors ---- */
+
+static void write_descriptor(const struct bs_shape *shape, const bitsift_options *options,
+                             struct bs_stored_stage *stored) {
+    stored->segments = (uint16_t)shape->geometry.segments;
+    stored->lanes = (uint16_t)shape->geometry.lanes;
+    if (!bs_is_old_stage(shape))
+        stored->flags |= BS_STAGE_SPREADS;
+    if (shape->seed != options->seed)
+        stored->flags |= BS_STAGE_OTHER_SEED;
+}
+
+static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_options *options,
+                            struct bs_shape *shape) {
+    if (stored->hashes || stored->flags & ~(BS_STAGE_SPREADS | BS_STAGE_OTHER_SEED))
+        return false;
+    if (stored->segments < 1 || stored->segments > BS_MAX_SEGMENTS)
+        return false;
+    if (stored->lanes < 1 || stored->lanes > BS_LANES)
+        return false;
+    if (stored->bytes % ((uint64_t)stored->segments * BS_CACHE_LINE_BYTES))
+        return false;
+    if (stored->flags & BS_STAGE_OTHER_SEED) {
+        if (!bs_may_mix_seeds(options))
+            return false;
+        shape->seed = bs_other_seed(options->seed);
+    }
+    shape->probes = stored->segments;
+    shape->geometry = (struct bs_geometry){
+        .segment_length = stored->bytes / stored->segments / BS_CACHE_LINE_BYTES,
+        .segments = stored->segments,
+        .lanes = stored->lanes,
+        .salt = stored->flags & BS_STAGE_SPREADS ? bs_salt_of(shape->seed) : 0,
+    };
+    return true;
+}
+
+const struct bs_layout bs_blocked_layout = {
+    .most_stages = BS_MAX_STAGES,
+    .screening_probes = 1,
+    .add = add,
+    .test = test,
+    .bits_per_key = bits_per_key,
+    .list_bits = list_bits,
+    .note_changes = note_changes,
+    .measure_rate = measure_rate,
+    .plan_first_stage = bs_plan_first_stage,
+    .plan_next_stage = bs_plan_next_stage,
+    .expected_drops = expected_drops,
+    .write_descriptor = write_descriptor,
+    .read_descriptor = read_descriptor,
+};

@@ -1,0 +1,85 @@
+/* The blocked filter as the contents of a set. Most of its table comes from structures/bloom. */
+#include "structures/hasher.h"
+
+#include "structures/blocked/blocked.h"
+#include "structures/blocked/budget.h"
+#include "structures/blocked/merge.h"
+#include "structures/bloom/overlay.h"
+#include "structures/bloom/solve.h"
+
+static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
+    return bs_filter_plan(&bs_blocked_layout, options, info);
+}
+
+static bitsift_status hash_text(struct bs_hasher *hasher, bitsift_key normal, bitsift_hash *hash) {
+    *hash = hasher->kernel->hash_bytes(normal.data, normal.size, hasher->options->seed);
+    return BITSIFT_OK;
+}
+
+BS_INLINE bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
+                                      bitsift_hash *hash) {
+    /* These are hashed as text, or 2^64 - 1 and -1 would be one key. */
+    if (integer.is_past_int64)
+        return hash_text(hasher, bs_format_integer(integer, hasher->digits), hash);
+    *hash = bs_hash_int(integer.value, hasher->options->seed);
+    return BITSIFT_OK;
+}
+
+static bitsift_status hash_integers(struct bs_hasher *hasher, struct bs_keys keys,
+                                    bitsift_hash *hashes, size_t *done) {
+    return bs_hash_each_integer(hasher, hash_integer, keys, hashes, done);
+}
+
+static bitsift_status create(bitsift_options *options, void **contents) {
+    return bs_filter_create(&bs_blocked_layout, options, contents);
+}
+
+static bitsift_status create_blank(const bitsift_options *options, void **contents) {
+    return bs_filter_create_blank(&bs_blocked_layout, options, contents);
+}
+
+/* The first stage is planned again, as a merge may have closed it or put another in its place. */
+static bitsift_status clear(void *contents) {
+    struct bs_filter *filter = contents;
+    bitsift_options options = *filter->options;
+    options.flags |= BITSIFT_KEEP_SEED; /* other threads may be hashing with the seed */
+    struct bs_shape shape;
+    BS_TRY(bs_plan_first_stage(&options, &shape));
+    return bs_filter_start_again(filter, shape);
+}
+
+static const char *merge_difference(const bitsift_options *ours, const bitsift_options *theirs) {
+    if (ours->seed == theirs->seed || (bs_may_mix_seeds(ours) && bs_may_mix_seeds(theirs)))
+        return NULL;
+    return "the sets differ in seed; create them with the same options";
+}
+
+static bitsift_status merge(void *filter, const void *other) {
+    return bs_filter_merge(bs_blocked_merge, filter, other);
+}
+
+const struct bs_structure bs_blocked_structure = {
+    .name = "blocked",
+    .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES,
+    .check_size = bs_check_filter_size,
+    .plan = plan,
+    .uses_kernel_hash = true,
+    .hash_text = hash_text,
+    .hash_integers = hash_integers,
+    .has_two_seeds = bs_filter_has_two_seeds,
+    .create = create,
+    .create_blank = create_blank,
+    .copy = bs_filter_copy,
+    .clear = clear,
+    .release = bs_filter_release,
+    .add = bs_filter_add,
+    .test = bs_filter_test,
+    .plain = &bs_blocked_plain_calls,
+    .describe = bs_filter_describe,
+    .measure = bs_filter_measure,
+    .merge_difference = merge_difference,
+    .merge = merge,
+    .merge_obstacle = bs_blocked_merge_obstacle,
+    .region = bs_filter_region,
+    .descriptors = &bs_filter_descriptors,
+};

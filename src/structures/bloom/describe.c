@@ -1,0 +1,76 @@
+/* What can be told of a filter, or of the one that some options would make. */
+#include "structures/bloom/filter.h"
+
+#include "base/status.h"
+#include "structures/bloom/measure.h"
+#include "structures/options.h"
+
+struct bs_total bs_filter_total(const struct bs_filter *filter) {
+    struct bs_total total = {0};
+    for (size_t i = 0; i < filter->stage_count; i++)
+        bs_add_to_total(&total, &filter->stages[i].shape);
+    return total;
+}
+
+uint64_t bs_filter_count(const struct bs_filter *filter) {
+    uint64_t count = 0;
+    for (size_t i = 0; i < filter->stage_count; i++)
+        count += filter->stages[i].count;
+    int64_t distinct = (int64_t)count - filter->estimate.excess;
+    return distinct > 0 ? (uint64_t)distinct : 0;
+}
+
+bool bs_filter_has_two_seeds(const void *contents) {
+    const struct bs_filter *filter = contents;
+    for (size_t i = 0; i < filter->stage_count; i++)
+        if (filter->stages[i].shape.seed != filter->options->seed)
+            return true;
+    return false;
+}
+
+static void describe_newest(const struct bs_shape *newest, bitsift_info *info) {
+    info->lines = newest->probes;
+    info->hashes = newest->layout->bits_per_key(newest);
+}
+
+void bs_filter_describe(const void *contents, bitsift_info *info) {
+    const struct bs_filter *filter = contents;
+    struct bs_total total = bs_filter_total(filter);
+    describe_newest(&bs_newest_stage(filter)->shape, info);
+    info->stages = (uint32_t)total.stages;
+    info->old_stages = (uint32_t)total.old_stages;
+    info->bytes = total.bytes;
+    info->capacity = total.capacity;
+    /* A merge can give a second stage to a filter that may not grow. Its capacity stays. */
+    if (filter->options->flags & BITSIFT_NO_GROW)
+        info->capacity = bs_min(total.capacity, filter->options->capacity);
+    info->count = bs_filter_count(filter);
+    info->is_count_estimated = filter->estimate.is_needed;
+    for (size_t i = 0; i < filter->stage_count; i++)
+        info->is_overfilled |= filter->stages[i].count > filter->stages[i].shape.capacity;
+}
+
+void bs_filter_measure(const void *contents, double *fill, double *error_rate) {
+    const struct bs_filter *filter = contents;
+    uint64_t set_bits = 0;
+    *error_rate = 0;
+    for (size_t i = 0; i < filter->stage_count; i++) {
+        struct bs_measurement found = bs_measure(&filter->stages[i]);
+        set_bits += found.set_bits;
+        *error_rate += (1 - *error_rate) * found.error_rate;
+    }
+    *fill = (double)set_bits / ((double)bs_filter_total(filter).bytes * 8);
+}
+
+bitsift_status bs_filter_plan(const struct bs_layout *layout, bitsift_options *options,
+                              bitsift_info *info) {
+    struct bs_shape shape;
+    BS_TRY(layout->plan_first_stage(options, &shape));
+    *info = bs_describe_options(options);
+    describe_newest(&shape, info);
+    info->stages = 1;
+    info->bytes = shape.bytes;
+    info->capacity = shape.capacity;
+    info->expected_drops = layout->expected_drops(&shape);
+    return BITSIFT_OK;
+}

@@ -1,0 +1,75 @@
+/* What the blocked and the classic filter share: a row of stages, of which only the newest takes
+ * keys. When that is full the filter grows by another stage, if it may.
+ *
+ * The functions that take `contents` go straight into those two structures' tables. */
+#ifndef BS_FILTER_H
+#define BS_FILTER_H
+
+#include "structures/bloom/stage.h"
+
+/* Far above any real count, and low enough that sums over all stages cannot overflow. */
+#define BS_MAX_COUNT (INT64_C(1) << 56)
+
+/* After a merge or an import, the number of keys can only be told from the bits. */
+struct bs_estimate {
+    bool is_needed;
+    /* By how much the stages' counts together exceed the distinct keys. A key that two stages hold
+     * adds one. */
+    int64_t excess;
+};
+
+struct bs_filter {
+    const struct bs_layout *layout;
+    const bitsift_options *options;
+    const struct bs_kernel *kernel;
+    struct bs_stage *stages; /* oldest first */
+    size_t stage_count;
+    struct bs_estimate estimate;
+};
+
+static inline struct bs_stage *bs_newest_stage(const struct bs_filter *filter) {
+    return &filter->stages[filter->stage_count - 1];
+}
+
+/* ---- filter.c: a filter's life ---- */
+
+bitsift_status bs_filter_create(const struct bs_layout *layout, bitsift_options *options,
+                                void **contents);
+bitsift_status bs_filter_create_blank(const struct bs_layout *layout,
+                                      const bitsift_options *options, void **contents);
+bitsift_status bs_filter_copy(const void *original, const bitsift_options *options,
+                              void **contents);
+void bs_filter_release(void *contents);
+struct bs_region *bs_filter_region(const void *contents, size_t index);
+
+/* Appends an empty stage or, with storage, one whose pages are to come from there. */
+bitsift_status bs_filter_append(struct bs_filter *filter, const struct bs_shape *shape,
+                                struct bs_storage *storage);
+/* Appends a copy of a loaded stage. */
+bitsift_status bs_filter_append_copy(struct bs_filter *filter, const struct bs_stage *stage);
+/* Releases all but the first `kept` stages. */
+void bs_filter_truncate(struct bs_filter *filter, size_t kept);
+/* Leaves one empty stage of this shape. A failure changes nothing. */
+bitsift_status bs_filter_start_again(struct bs_filter *filter, struct bs_shape shape);
+
+/* ---- sift.c: keys ---- */
+
+bitsift_status bs_filter_add(void *contents, struct bs_bundle *bundle, uint8_t *is_new,
+                             size_t *done);
+bitsift_status bs_filter_test(const void *contents, struct bs_bundle *bundle, uint8_t *found);
+
+/* ---- describe.c: what can be told of a filter ---- */
+
+struct bs_total bs_filter_total(const struct bs_filter *filter);
+uint64_t bs_filter_count(const struct bs_filter *filter);
+bool bs_filter_has_two_seeds(const void *contents);
+void bs_filter_describe(const void *contents, bitsift_info *info);
+void bs_filter_measure(const void *contents, double *fill, double *error_rate);
+bitsift_status bs_filter_plan(const struct bs_layout *layout, bitsift_options *options,
+                              bitsift_info *info);
+
+/* ---- descriptors.c ---- */
+
+extern const struct bs_descriptor_calls bs_filter_descriptors;
+
+#endif

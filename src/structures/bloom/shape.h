@@ -1,0 +1,50 @@
+/* A stage is one Bloom filter of a fixed size. Its shape is all that is decided about it before it
+ * has any bits. Planning works on shapes alone, and so allocates nothing. */
+#ifndef BS_SHAPE_H
+#define BS_SHAPE_H
+
+#include "structures/structure.h"
+
+enum { BS_MAX_STAGES = BS_MAX_REGIONS };
+
+struct bs_shape {
+    const struct bs_layout *layout;
+    uint64_t bytes;
+    unsigned probes; /* a key's cache misses: its segments if blocked, its bits if classic */
+    struct bs_geometry geometry; /* blocked only */
+    bool has_32_bit_indexes;     /* classic only: Guava's old strategy 0 */
+    uint64_t capacity;
+    double error_rate; /* its share of the filter's rate, which it keeps up to its capacity */
+    uint64_t seed;     /* of the hashes that it takes: the set's, or rarely the other seed */
+};
+
+/* An old stage is a blocked one that release 0.1 made. It does not spread its hashes. */
+static inline bool bs_is_old_stage(const struct bs_shape *shape) {
+    return shape->geometry.segments && !shape->geometry.salt;
+}
+
+/* Whether a key has the same bits in both. */
+static inline bool bs_same_placement(const struct bs_shape *a, const struct bs_shape *b) {
+    return a->bytes == b->bytes && a->probes == b->probes && a->seed == b->seed &&
+           a->geometry.lanes == b->geometry.lanes && a->geometry.salt == b->geometry.salt &&
+           a->has_32_bit_indexes == b->has_32_bit_indexes;
+}
+
+/* Sums over the stages of a filter. */
+struct bs_total {
+    size_t stages, old_stages;
+    uint64_t bytes, capacity;
+    uint64_t unseeded_capacity; /* of the stages with seed 0 */
+    double error_rate;
+};
+
+static inline void bs_add_to_total(struct bs_total *total, const struct bs_shape *shape) {
+    total->stages++;
+    total->old_stages += bs_is_old_stage(shape);
+    total->bytes += shape->bytes;
+    total->capacity += shape->capacity;
+    total->unseeded_capacity += shape->seed ? 0 : shape->capacity;
+    total->error_rate += shape->error_rate;
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* Guava's BloomFilter.writeTo: a strategy byte, a hash count byte, a 32-bit word count and the
+ * words, all big-endian. */
+#include "structures/exchange.h"
+
+#include "base/status.h"
+#include "base/stream.h"
+#include "structures/bloom/filter.h"
+#include "structures/bloom/measure.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { HEADER_BYTES = 6, STRATEGY_32_BIT = 0, STRATEGY_64_BIT = 1 };
+
+static void swap_bytes(uint64_t *to, const uint64_t *from, size_t words) {
+    for (size_t i = 0; i < words; i++)
+        to[i] = __builtin_bswap64(from[i]);
+}
+
+/* Puts the filter's size into the options. */
+static bitsift_status read_header(const bitsift_stream *stream, bitsift_options *options,
+                                  uint8_t *strategy) {
+    uint8_t header[HEADER_BYTES];
+    uint32_t words;
+    BS_TRY(bs_stream_read(stream, header, sizeof header));
+    memcpy(&words, header + 2, sizeof words);
+    words = __builtin_bswap32(words);
+    *strategy = header[0];
+    options->hashes = header[1];
+    options->bits = (uint64_t)words * 64;
+    if (*strategy > STRATEGY_64_BIT || options->hashes == 0 || words == 0 || words > INT32_MAX)
+        return BITSIFT_ERROR_FORMAT;
+    if (stream->length && stream->length < HEADER_BYTES + (uint64_t)words * 8)
+        return BITSIFT_ERROR_DAMAGED;
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_read_guava(const bitsift_stream *stream, bitsift_options *options,
+                             void **contents) {
+    uint8_t strategy;
+    BS_TRY(read_header(stream, options, &strategy));
+    if (bs_classic_structure.check_size(options).reason)
+        return BITSIFT_ERROR_ARGUMENT;
+    BS_TRY(bs_classic_structure.create(options, contents));
+    struct bs_filter *filter = *contents;
+    struct bs_stage *stage = bs_newest_stage(filter);
+    stage->shape.has_32_bit_indexes = strategy == STRATEGY_32_BIT;
+    BS_TRY(bs_stream_read(stream, stage->bits.words, stage->shape.bytes));
+    swap_bytes(stage->bits.words, stage->bits.words, stage->shape.bytes / 8);
+    /* Guava saves no count, so it comes from the bits. */
+    double count = bs_measure(stage).keys;
+    if (isinf(count))
+        bs_mark_full(stage, true);
+    else
+        stage->count = (uint64_t)count;
+    filter->estimate.is_needed = true;
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream) {
+    const struct bs_stage *stage = bs_newest_stage(contents);
+    uint64_t words = stage->shape.bytes / 8, swapped[4 * BS_PAGE_WORDS];
+    if (words > INT32_MAX)
+        return BITSIFT_ERROR_TOO_LARGE;
+    uint8_t header[HEADER_BYTES];
+    uint32_t stored_words = __builtin_bswap32((uint32_t)words);
+    header[0] = stage->shape.has_32_bit_indexes ? STRATEGY_32_BIT : STRATEGY_64_BIT;
+    header[1] = (uint8_t)stage->shape.probes;
+    memcpy(header + 2, &stored_words, sizeof stored_words);
+    BS_TRY(bs_stream_write(stream, header, sizeof header));
+    for (uint64_t at = 0, count; at < words; at += count) {
+        count = bs_min(words - at, sizeof swapped / 8);
+        swap_bytes(swapped, stage->bits.words + at, count);
+        BS_TRY(bs_stream_write(stream, swapped, count * 8));
+    }
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_count_as_guava(const void *contents, uint64_t *count) {
+    double keys = bs_measure(bs_newest_stage(contents)).keys;
+    if (isinf(keys))
+        return BITSIFT_ERROR_FULL;
+    *count = (uint64_t)keys;
+    return BITSIFT_OK;
+}

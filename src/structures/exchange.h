@@ -1,0 +1,20 @@
+/* Other libraries' formats. Each fits one structure, in whose folder it is read and written.
+ *
+ * A reader makes the contents as a structure's `create` does. A writer takes loaded contents. */
+#ifndef BS_EXCHANGE_H
+#define BS_EXCHANGE_H
+
+#include "structures/structure.h"
+
+/* For a structure that has BITSIFT_MATCHES_GUAVA. */
+bitsift_status bs_read_guava(const bitsift_stream *stream, bitsift_options *options,
+                             void **contents);
+bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream);
+bitsift_status bs_count_as_guava(const void *contents, uint64_t *count);
+
+/* For the bitmap. */
+bitsift_status bs_read_bitset(const bitsift_stream *stream, bitsift_options *options,
+                              void **contents);
+bitsift_status bs_write_bitset(const bitsift_bitmap *bitmap, const bitsift_stream *stream);
+
+#endif

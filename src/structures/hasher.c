@@ -1,0 +1,77 @@
+#include "structures/hasher.h"
+
+void bs_hasher_init(struct bs_hasher *hasher, const struct bs_structure *structure,
+                    const bitsift_options *options, const struct bs_kernel *kernel) {
+    hasher->structure = structure;
+    hasher->options = options;
+    hasher->kernel = kernel;
+    bs_scratch_init(&hasher->normal, options->allocator);
+    bs_scratch_init(&hasher->encoded, options->allocator);
+}
+
+void bs_hasher_release(struct bs_hasher *hasher) {
+    bs_scratch_release(&hasher->normal);
+    bs_scratch_release(&hasher->encoded);
+}
+
+/* An integer is the same key as its decimal text. */
+static bitsift_status write_digits(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                                   bitsift_key *digits) {
+    struct bs_integer integer;
+    BS_TRY(bs_read_integer(keys, i, &integer));
+    *digits = bs_format_integer(integer, hasher->digits);
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                            bitsift_hash *hash, bitsift_key *normal) {
+    bitsift_key_kind kind = hasher->options->keys;
+    if (kind == BITSIFT_KEYS_INT) {
+        size_t done;
+        BS_TRY(hasher->structure->hash_integers(hasher, bs_keys_slice(keys, i, 1), hash, &done));
+        return normal ? write_digits(hasher, keys, i, normal) : BITSIFT_OK;
+    }
+    bitsift_key key;
+    if (keys.type == BS_INT_ITEMS)
+        BS_TRY(write_digits(hasher, keys, i, &key));
+    else
+        key = ((const bitsift_key *)keys.items)[i];
+    bool is_normal = kind == BITSIFT_KEYS_URL && hasher->kernel->count_plain_urls(&key, 1);
+    if (!is_normal)
+        BS_TRY(bs_normalise(kind, key, &hasher->normal, &key));
+    if (normal)
+        *normal = key;
+    return bs_hash_text(hasher, key, hash);
+}
+
+/* Hashes the leading URLs that are their own normal form, and says how many. */
+static size_t hash_plain_urls(const struct bs_hasher *hasher, struct bs_keys keys,
+                              bitsift_hash *hashes) {
+    keys.count = hasher->kernel->count_plain_urls(keys.items, keys.count);
+    hasher->kernel->hash_keys(keys, hasher->options->seed, hashes);
+    return keys.count;
+}
+
+bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsift_hash *hashes,
+                            size_t *done) {
+    const struct bs_structure *structure = hasher->structure;
+    const bitsift_options *options = hasher->options;
+    if (bs_needs_no_hasher(structure, options, keys.type)) {
+        hasher->kernel->hash_keys(keys, options->seed, hashes);
+        *done = keys.count;
+        return BITSIFT_OK;
+    }
+    if (options->keys == BITSIFT_KEYS_INT)
+        return structure->hash_integers(hasher, keys, hashes, done);
+    bool may_have_plain_urls = options->keys == BITSIFT_KEYS_URL && structure->uses_kernel_hash &&
+                               keys.type == BS_BYTE_ITEMS;
+    for (*done = 0; *done < keys.count; ++*done) {
+        if (may_have_plain_urls)
+            *done += hash_plain_urls(hasher, bs_keys_slice(keys, *done, keys.count - *done),
+                                     hashes + *done);
+        if (*done == keys.count)
+            break;
+        BS_TRY(bs_hash_item(hasher, keys, *done, &hashes[*done], NULL));
+    }
+    return BITSIFT_OK;
+}

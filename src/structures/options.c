@@ -1,0 +1,154 @@
+/* The only place that checks options. The table in base/fields.c gives each option's type and the
+ * ability that it needs, and the structure adds the rules that join several options. */
+#include "structures/options.h"
+
+#include "base/status.h"
+#include "structures/structure.h"
+
+#include <string.h>
+
+static bitsift_refusal out_of_range(const char *option) {
+    return (bitsift_refusal){BITSIFT_REFUSED_VALUE, option, "is out of range"};
+}
+
+static bitsift_refusal copy_options(const bitsift_options *given, bitsift_options *options) {
+    static const bitsift_allocator default_allocator = {0};
+    const size_t first_released_size = offsetof(bitsift_options, imitated_version);
+    *options = (bitsift_options)BITSIFT_OPTIONS_INIT;
+    if (given) {
+        /* A program built for an earlier release gets the default of each field that it lacks. One
+         * built for a later release is fine while it leaves the later fields zero. */
+        size_t shared = bs_min(given->struct_size, sizeof *options);
+        if (shared < first_released_size ||
+            !bs_is_zero((const char *)given + shared, given->struct_size - shared))
+            return out_of_range("struct_size");
+        memcpy(options, given, shared);
+        options->struct_size = sizeof *options;
+        /* The header of 0.1 let a program use one hash in all the sets that it gave seed 0. */
+        if (shared == first_released_size)
+            options->flags |= BITSIFT_KEEP_SEED;
+    }
+    if (!options->allocator)
+        options->allocator = &default_allocator;
+    return BS_ACCEPTED;
+}
+
+/* The fields that belong to a handle, and so are not in the table. */
+static bitsift_refusal check_handle_options(const bitsift_options *options) {
+    if (options->flags & ~(uint32_t)(BS_SAVED_FLAGS | BS_HANDLE_FLAGS | BS_FILE_FLAGS))
+        return out_of_range("flags");
+    if (!bs_can_imitate(options->imitated_version))
+        return out_of_range("imitated_version");
+    bool can_allocate = options->allocator->allocate_zeroed != NULL;
+    bool can_release = options->allocator->release != NULL;
+    if (can_allocate != can_release)
+        return (bitsift_refusal){BITSIFT_REFUSED_VALUE, "allocator", "needs both its functions"};
+    return BS_ACCEPTED;
+}
+
+static bool is_in_range(const bitsift_field *field, bitsift_value value) {
+    if (field->type == BITSIFT_FIELD_RATE)
+        return value.rate == 0 || (value.rate >= BITSIFT_MIN_ERROR_RATE && value.rate < 1);
+    return field->type != BITSIFT_FIELD_WORD || field->word((unsigned)value.number);
+}
+
+static bool is_default(const bitsift_field *field, bitsift_value value) {
+    static const bitsift_options defaults = BITSIFT_OPTIONS_INIT;
+    if (field->type == BITSIFT_FIELD_RATE)
+        return value.rate == 0;
+    return value.number == bitsift_get_field(field, &defaults).number;
+}
+
+static bitsift_refusal check_fields(const bitsift_options *options) {
+    uint32_t abilities = bitsift_abilities(options->structure);
+    for (size_t i = 0; bitsift_option_field(i); i++) {
+        const bitsift_field *field = bitsift_option_field(i);
+        bitsift_value value = bitsift_get_field(field, options);
+        if (!is_in_range(field, value))
+            return out_of_range(field->name);
+        bool applies = (field->needs & abilities) == field->needs;
+        if (!applies && !is_default(field, value))
+            return (bitsift_refusal){BITSIFT_REFUSED_OPTION, field->name,
+                                     "does not apply to this structure"};
+    }
+    return BS_ACCEPTED;
+}
+
+static bitsift_refusal settle(bitsift_options *options) {
+    bitsift_refusal refusal = check_handle_options(options);
+    if (!refusal.reason)
+        refusal = check_fields(options);
+    if (refusal.reason)
+        return refusal;
+    const struct bs_structure *structure = bs_find_structure(options->structure);
+    return structure->settle_options ? structure->settle_options(options) : BS_ACCEPTED;
+}
+
+static bitsift_refusal read_options(const bitsift_options *given, bitsift_options *options) {
+    bitsift_refusal refusal = copy_options(given, options);
+    return refusal.reason ? refusal : settle(options);
+}
+
+static bitsift_refusal read_new_options(const bitsift_options *given, bitsift_options *options) {
+    bitsift_refusal refusal = read_options(given, options);
+    if (refusal.reason)
+        return refusal;
+    const struct bs_structure *structure = bs_find_structure(options->structure);
+    return structure->check_size ? structure->check_size(options) : BS_ACCEPTED;
+}
+
+static bitsift_status status_of(bitsift_refusal refusal) {
+    return refusal.reason ? BITSIFT_ERROR_ARGUMENT : BITSIFT_OK;
+}
+
+bitsift_status bs_read_options(const bitsift_options *given, bitsift_options *options) {
+    return status_of(read_options(given, options));
+}
+
+bitsift_status bs_read_new_options(const bitsift_options *given, bitsift_options *options) {
+    return status_of(read_new_options(given, options));
+}
+
+bitsift_status bs_read_options_as(bitsift_structure structure, const bitsift_options *given,
+                                  bitsift_options *options) {
+    BS_TRY(status_of(copy_options(given, options)));
+    options->structure = structure;
+    return status_of(settle(options));
+}
+
+bitsift_refusal bitsift_check_options(const bitsift_options *given) {
+    bitsift_options options;
+    return read_new_options(given, &options);
+}
+
+bitsift_info bs_describe_options(const bitsift_options *options) {
+    return (bitsift_info){
+        .structure = options->structure,
+        .keys = options->keys,
+        .initial_capacity = options->capacity,
+        .error_rate = options->error_rate,
+        .max_bytes = options->max_bytes,
+        .seed = options->seed,
+        .flags = options->flags & BS_SAVED_FLAGS,
+        .growth = options->growth,
+        .funnel = options->funnel,
+    };
+}
+
+void bs_write_info(const bitsift_info *info, bitsift_info *callers) {
+    size_t size = callers->struct_size;
+    memcpy(callers, info, bs_min(size, sizeof *info));
+    callers->struct_size = size;
+}
+
+bitsift_status bitsift_plan(const bitsift_options *given, bitsift_info *info) {
+    bitsift_options options;
+    BS_TRY(bs_read_new_options(given, &options));
+    const struct bs_structure *structure = bs_find_structure(options.structure);
+    if (!structure->plan)
+        return BITSIFT_ERROR_UNSUPPORTED;
+    bitsift_info plan;
+    BS_TRY(structure->plan(&options, &plan));
+    bs_write_info(&plan, info);
+    return BITSIFT_OK;
+}

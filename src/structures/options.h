@@ -1,0 +1,36 @@
+/* Options on their way into the library, and info on its way out. Both structs carry their own
+ * size, so that a later release can lengthen them. */
+#ifndef BS_OPTIONS_H
+#define BS_OPTIONS_H
+
+#include "bitsift.h"
+
+enum {
+    BS_SAVED_FLAGS = BITSIFT_NO_GROW | BITSIFT_CAPACITY_GUESS,
+    BS_HANDLE_FLAGS = BITSIFT_OVERFILL | BITSIFT_THREAD_SAFE | BITSIFT_KEEP_SEED,
+    BS_FILE_FLAGS =
+        BITSIFT_WRITE | BITSIFT_CREATE | BITSIFT_SHARED | BITSIFT_NO_WAIT | BITSIFT_REPLACE,
+};
+
+/* The format version of release 0.1. */
+enum { BS_FIRST_RELEASED_VERSION = 2 };
+
+static inline bool bs_can_imitate(uint64_t format_version) {
+    return format_version == 0 || format_version == BS_FIRST_RELEASED_VERSION;
+}
+
+/* Copies and checks a caller's options, which may be NULL. The copy has an allocator, and the key
+ * kind and funnel that its other fields imply. */
+bitsift_status bs_read_options(const bitsift_options *given, bitsift_options *options);
+/* The same for a new set, whose size they must also decide. */
+bitsift_status bs_read_new_options(const bitsift_options *given, bitsift_options *options);
+/* The same as bs_read_options, for a call that can make only one structure. */
+bitsift_status bs_read_options_as(bitsift_structure structure, const bitsift_options *given,
+                                  bitsift_options *options);
+
+/* The fields that the options decide. The others are zero. */
+bitsift_info bs_describe_options(const bitsift_options *options);
+/* Copies as much as the caller's struct has room for. */
+void bs_write_info(const bitsift_info *info, bitsift_info *callers);
+
+#endif

@@ -1,0 +1,189 @@
+/* What a set needs of the structure that holds its keys.
+ *
+ * A structure is one table of functions, struct bs_structure, and has a folder of its own here. The
+ * rest of the library calls through that table, and never asks which structure it has. The set
+ * around it does all that is the same for every structure: locking, putting keys in their normal
+ * form, the allowlist, and files. So a structure's functions take no lock and make no system call.
+ *
+ * `contents` is the structure's own state, which only it looks into. Keys come in bundles, so that
+ * a call through the table is shared by hundreds of them. */
+#ifndef BS_STRUCTURE_H
+#define BS_STRUCTURE_H
+
+#include "kernels/kernels.h"
+#include "pages/region.h"
+
+/* ---- Keys ---- */
+
+/* The most keys in a bundle. Working arrays of this size fit the stack and the first-level cache.
+ */
+enum { BS_BUNDLE_KEYS = 512 };
+
+/* Some keys of a batch, on their way into a structure. They are hashes, unless the structure has
+ * `uses_kernel_hash`. Then they may still be bytes or integers, which a kernel hashes while it
+ * waits for memory. Whoever hashes them does so into `hashes`, and points `keys` there. */
+struct bs_bundle {
+    const struct bs_kernel *kernel;
+    uint64_t seed;
+    struct bs_keys keys;
+    bitsift_hash *hashes;
+    const bitsift_hash *other_hashes; /* by bs_other_seed, or NULL; see `has_two_seeds` */
+};
+
+static inline void bs_bundle_note_hashed(struct bs_bundle *bundle) {
+    bundle->keys = (struct bs_keys){BS_HASH_ITEMS, bundle->hashes, bundle->keys.count};
+}
+
+/* The keys' hashes, which are made now if need be. */
+static inline const bitsift_hash *bs_bundle_hashes(struct bs_bundle *bundle) {
+    if (bundle->keys.type != BS_HASH_ITEMS) {
+        bundle->kernel->hash_keys(bundle->keys, bundle->seed, bundle->hashes);
+        bs_bundle_note_hashed(bundle);
+    }
+    return bundle->keys.items;
+}
+
+/* The only two seeds that one set can mix are 0 and BITSIFT_AUTO_SEED. */
+static inline uint64_t bs_other_seed(uint64_t seed) {
+    return seed ? 0 : BITSIFT_AUTO_SEED;
+}
+
+/* ---- Faster ways in, for a structure that has `uses_kernel_hash` ----
+ *
+ * The set uses them only while it is plain: loaded, with one seed, no lock and no allowlist. */
+
+/* With this, a public call for one key is a single jump into a kernel. */
+struct bs_shortcut {
+    struct bs_lone_stage stage;
+    struct bs_one_key_calls calls;
+    uint64_t capacity; /* adds may come this way while the stage's count is below it */
+};
+
+enum { BS_MAX_LEGS = 17 };
+
+/* A batch of hashes in a relay. */
+struct bs_relayed {
+    bitsift_hash *hashes; /* the structure may overwrite them */
+    size_t count;
+    uint8_t *is_new; /* all zeros at the start */
+    size_t settled;  /* 0 at the start; leading keys that later legs may leave out */
+};
+
+struct bs_plain_calls {
+    /* Fills in the shortcut, or returns false. It holds until the set is next changed in any other
+     * way than through it. */
+    bool (*open_shortcut)(void *contents, struct bs_shortcut *shortcut);
+    /* One key, where there is no shortcut. The add gives BITSIFT_ERROR_UNSUPPORTED, and changes
+     * nothing, if the key has to come in a bundle. */
+    bitsift_status (*add_hash)(void *contents, bitsift_hash hash);
+    bitsift_status (*has_hash)(const void *contents, bitsift_hash hash);
+
+    /* A relay takes a batch through the structure in legs, which must write to different memory.
+     * Threads run different legs at the same time, and each leg gets the batches in order. */
+    unsigned (*leg_count)(const void *contents);
+    void (*run_leg)(const void *contents, unsigned leg, struct bs_relayed *batch);
+    /* The relay calls these two under one lock: the first for the number of new keys that the legs
+     * can take, and the second after a batch's last leg. */
+    uint64_t (*room)(const void *contents);
+    void (*count_batch)(void *contents, const struct bs_relayed *batch, uint64_t new_keys);
+};
+
+/* ---- What a file keeps of a structure, beside its options and its pages ---- */
+
+enum { BS_MAX_REGIONS = 64, BS_SUMMARY_BYTES = 32 };
+
+/* One descriptor for each region, and a summary of the whole. Their meaning is the structure's. */
+struct bs_descriptors {
+    size_t count;
+    void *items;
+    void *summary;
+};
+
+/* What a file's descriptors would make of the contents. */
+struct bs_extent {
+    uint64_t region_bytes[BS_MAX_REGIONS];
+    uint64_t memory;
+};
+
+struct bs_descriptor_calls {
+    size_t descriptor_bytes; /* a multiple of 8 */
+    /* The caller gives zeroed room for all of it. */
+    void (*write)(const void *contents, struct bs_descriptors *descriptors);
+    /* Says whether descriptors from a file make sense, with the options and with the regions that
+     * the contents have so far. They are untrusted, and nothing is allocated before this. */
+    bool (*check)(const void *contents, const struct bs_descriptors *descriptors,
+                  struct bs_extent *extent);
+    /* Takes checked descriptors, and makes the regions that are new. Unless `storage` is NULL, they
+     * may leave their pages there. */
+    bitsift_status (*apply)(void *contents, const struct bs_descriptors *descriptors,
+                            struct bs_storage *storage);
+};
+
+/* ---- The structure ---- */
+
+struct bs_hasher;
+
+/* Those marked optional may be NULL. Every `options` is the set's own, and outlives the contents.
+ */
+struct bs_structure {
+    const char *name;
+    uint32_t abilities; /* of enum bitsift_ability; they decide which options it takes */
+
+    /* Optional. Fills in what some options imply of others, or refuses them. */
+    bitsift_refusal (*settle_options)(bitsift_options *options);
+    /* Optional. Refuses options that do not give a new set exactly one size. */
+    bitsift_refusal (*check_size)(const bitsift_options *options);
+    /* Optional. Does to the options what `create` would, and describes the result. */
+    bitsift_status (*plan)(bitsift_options *options, bitsift_info *info);
+
+    /* Whether text and integers are hashed as in kernels/hash.h. */
+    bool uses_kernel_hash;
+    /* Hashes a normal form. Optional for a structure that holds only integers. */
+    bitsift_status (*hash_text)(struct bs_hasher *hasher, bitsift_key normal, bitsift_hash *hash);
+    /* Hashes the keys of a set of integers, up to the first that fails. */
+    bitsift_status (*hash_integers)(struct bs_hasher *hasher, struct bs_keys keys,
+                                    bitsift_hash *hashes, size_t *done);
+    /* Optional. While it says so, a bundle must bring its `other_hashes`. */
+    bool (*has_two_seeds)(const void *contents);
+
+    /* These three may leave something in `*contents` when they fail, for the caller to release.
+     * `create` fills in the options that were left open. `create_blank` is for a set that is about
+     * to be read from a file. */
+    bitsift_status (*create)(bitsift_options *options, void **contents);
+    bitsift_status (*create_blank)(const bitsift_options *options, void **contents);
+    bitsift_status (*copy)(const void *original, const bitsift_options *options, void **contents);
+    bitsift_status (*clear)(void *contents);
+    void (*release)(void *contents);
+
+    /* Each answers 0 or 1 for every key. An add that fails has dealt with the first `*done` keys.
+     * Both give BITSIFT_ERROR_UNSUPPORTED if they need `other_hashes` and the bundle has none. */
+    bitsift_status (*add)(void *contents, struct bs_bundle *bundle, uint8_t *is_new, size_t *done);
+    bitsift_status (*test)(const void *contents, struct bs_bundle *bundle, uint8_t *found);
+    const struct bs_plain_calls *plain; /* optional */
+
+    /* Fills in the fields that the options do not decide. */
+    void (*describe)(const void *contents, bitsift_info *info);
+    /* As bitsift_measure. This, `copy` and the calls for a merge get only loaded contents. */
+    void (*measure)(const void *contents, double *fill, double *error_rate);
+
+    /* Optional. A phrase for a difference in the options that rules a merge out, or NULL. */
+    const char *(*merge_difference)(const bitsift_options *ours, const bitsift_options *theirs);
+    /* A failure changes nothing. */
+    bitsift_status (*merge)(void *contents, const void *other);
+    /* Optional. A phrase for why `merge` refuses, or NULL if it does not. */
+    const char *(*merge_obstacle)(const void *contents, const void *other);
+
+    /* The regions are numbered from 0. NULL past the last. */
+    struct bs_region *(*region)(const void *contents, size_t index);
+    /* Optional for a structure whose regions `create_blank` makes, and that has no other state. */
+    const struct bs_descriptor_calls *descriptors;
+};
+
+extern const struct bs_structure bs_blocked_structure, bs_classic_structure, bs_bitmap_structure;
+
+/* The table for a value of bitsift_structure. NULL past the last. */
+const struct bs_structure *bs_find_structure(unsigned number);
+
+#define BS_ACCEPTED ((bitsift_refusal){.reason = BITSIFT_ACCEPTED})
+
+#endif
