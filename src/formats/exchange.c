@@ -4,16 +4,6 @@
 #include "set/set.h"
 #include "structures/options.h"
 
-typedef bitsift_status reader(const bitsift_stream *stream, bitsift_options *options,
-                              void **contents);
-
-static bitsift_status import(reader *read, const bitsift_stream *stream,
-                             const bitsift_options *options, bitsift_set **made) {
-    BS_TRY(bs_set_new(options, made));
-    bitsift_set *set = *made;
-    return bs_set_finish(read(stream, &set->options, &set->contents), made);
-}
-
 bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_options *given,
                                     bitsift_set **set) {
     bitsift_options options;
@@ -21,7 +11,11 @@ bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_
     BS_TRY(bs_read_options_as(BITSIFT_CLASSIC, given, &options));
     if (!given || given->funnel == BITSIFT_FUNNEL_AUTO)
         return BITSIFT_ERROR_ARGUMENT;
-    return import(bs_read_guava, stream, &options, set);
+    uint8_t strategy;
+    BS_TRY(bs_read_guava_header(stream, &options, &strategy));
+    BS_TRY(bs_set_new(&options, set));
+    return bs_set_finish(bs_read_guava_bits(stream, strategy, &(*set)->options, &(*set)->contents),
+                         set);
 }
 
 bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift_options *given,
@@ -29,7 +23,8 @@ bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift
     bitsift_options options;
     *set = NULL;
     BS_TRY(bs_read_options_as(BITSIFT_BITMAP, given, &options));
-    return import(bs_read_bitset, stream, &options, set);
+    BS_TRY(bs_set_new(&options, set));
+    return bs_set_finish(bs_read_bitset(stream, &(*set)->options, &(*set)->contents), set);
 }
 
 static bitsift_status export_guava(const bitsift_set *set, const bitsift_stream *stream) {

@@ -6,9 +6,12 @@
 
 #include "structures/structure.h"
 
-/* For a structure that has BITSIFT_MATCHES_GUAVA. */
-bitsift_status bs_read_guava(const bitsift_stream *stream, bitsift_options *options,
-                             void **contents);
+/* For a structure that has BITSIFT_MATCHES_GUAVA. The header comes apart from the bits, so that bad
+ * data is refused before anything is allocated. It puts the filter's size into the options. */
+bitsift_status bs_read_guava_header(const bitsift_stream *stream, bitsift_options *options,
+                                    uint8_t *strategy);
+bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy,
+                                  bitsift_options *options, void **contents);
 bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream);
 bitsift_status bs_count_as_guava(const void *contents, uint64_t *count);
 

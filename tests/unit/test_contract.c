@@ -151,8 +151,11 @@ static void it_keeps_its_rate_or_says_that_it_does_not(const bitsift_options *op
     assert_true(status >= 0 || status == BITSIFT_ERROR_FULL);
     bitsift_info info = info_of(set);
     assert_int_equal(info.is_overfilled, (options->flags & BITSIFT_OVERFILL) != 0);
-    /* The rate is 0 for an exact structure. The margin is five standard deviations. */
-    double expected = info.error_rate * PROBES;
+    double rate = info.error_rate; /* 0 for an exact structure */
+    /* Guava's sizing misses a loose rate when the filter is full, as docs/java.md says. */
+    if (has(options, BITSIFT_MATCHES_GUAVA))
+        rate *= 1.01 + rate;
+    double expected = rate * PROBES;
     double found = (double)count_found(set, MOST_KEYS, PROBES);
     assert_true(info.is_overfilled || found <= expected + 5 * sqrt(expected));
     bitsift_free(set);

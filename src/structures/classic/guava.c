@@ -17,9 +17,8 @@ static void swap_bytes(uint64_t *to, const uint64_t *from, size_t words) {
         to[i] = __builtin_bswap64(from[i]);
 }
 
-/* Puts the filter's size into the options. */
-static bitsift_status read_header(const bitsift_stream *stream, bitsift_options *options,
-                                  uint8_t *strategy) {
+bitsift_status bs_read_guava_header(const bitsift_stream *stream, bitsift_options *options,
+                                    uint8_t *strategy) {
     uint8_t header[HEADER_BYTES];
     uint32_t words;
     BS_TRY(bs_stream_read(stream, header, sizeof header));
@@ -32,15 +31,11 @@ static bitsift_status read_header(const bitsift_stream *stream, bitsift_options 
         return BITSIFT_ERROR_FORMAT;
     if (stream->length && stream->length < HEADER_BYTES + (uint64_t)words * 8)
         return BITSIFT_ERROR_DAMAGED;
-    return BITSIFT_OK;
+    return bs_classic_structure.check_size(options).reason ? BITSIFT_ERROR_ARGUMENT : BITSIFT_OK;
 }
 
-bitsift_status bs_read_guava(const bitsift_stream *stream, bitsift_options *options,
-                             void **contents) {
-    uint8_t strategy;
-    BS_TRY(read_header(stream, options, &strategy));
-    if (bs_classic_structure.check_size(options).reason)
-        return BITSIFT_ERROR_ARGUMENT;
+bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy,
+                                  bitsift_options *options, void **contents) {
     BS_TRY(bs_classic_structure.create(options, contents));
     struct bs_filter *filter = *contents;
     struct bs_stage *stage = bs_newest_stage(filter);
