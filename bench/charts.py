@@ -1,4 +1,4 @@
-"""The README's charts."""
+"""The charts of the README and the manual."""
 
 import importlib
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,8 @@ OURS, OTHERS = "#d9480f", ("#495057", "#1c7ed6", "#94d82d")
 
 # For each series, its filters' bits a key and nanoseconds a key.
 Points = Mapping[str, Sequence[tuple[float, float]]]
+# For each series, its value at each of some error rates.
+Curves = Mapping[str, Sequence[float]]
 
 
 def two_panels(title: str, **options: bool) -> tuple[Any, Any]:
@@ -64,3 +66,24 @@ def draw_library(points_by_rate: Mapping[str, Points]) -> None:
         panel.set_ylim(bottom=0)
     panels[0].legend(fontsize="small")
     save(figure, "library.svg")
+
+
+def draw_sizes(rates: Sequence[float], bits: Curves, cache_lines: Curves) -> None:
+    figure, (memory, misses) = two_panels("What an error rate costs (lower is better)")
+    for (name, values), colour in zip(bits.items(), (OURS, *OTHERS), strict=False):
+        memory.plot(rates, values, label=name, color=colour)
+        if name in cache_lines:
+            misses.step(rates, cache_lines[name], where="mid", color=colour)
+    memory.set(title="Memory", ylabel="Bits a key")
+    misses.set(title="Memory accesses", ylabel="Cache lines that a key touches")
+    gigabytes = memory.secondary_yaxis("right", functions=(lambda y: y / 8, lambda y: y * 8))
+    gigabytes.set_ylabel("GB for a billion keys")
+    ticks = {1e-1: "10%", 1e-2: "1%", 1e-4: "1e-4", 1e-6: "1e-6", 1e-9: "1e-9", 1e-12: "1e-12"}
+    for panel in (memory, misses):
+        panel.set(xscale="log", xlim=(max(rates), min(rates)), xlabel="Error rate")
+        panel.set_xticks(list(ticks), list(ticks.values()))
+        panel.set_ylim(bottom=0)
+        panel.minorticks_off()
+        panel.grid(alpha=0.3)
+    memory.legend(fontsize="small")
+    save(figure, "sizes.svg")

@@ -1,4 +1,4 @@
-"""The main job: beside its peers, against the floor, and where its time goes."""
+"""The main job: beside its peers, against its memory accesses alone, and where its time goes."""
 
 import json
 import re
@@ -39,9 +39,9 @@ def run() -> None:
         Contender("the same with `-j 1`", f"TIMED {SIZED} -j 1 {path}"),
         Contender("the same with `--keys url`", f"TIMED {SIZED} --keys url {path}"),
         Contender("the same into a file", f"TIMED {SIZED} {path} > out", "rm -f out"),
-        floor_of("its floor, on one core", "-n 15M -p 1e-6"),
+        floor_of("its memory accesses alone, on one core", "-n 15M -p 1e-6"),
         unsized,
-        floor_of("its floor, on one core", "-n 21M -p 2.5e-10"),
+        floor_of("its memory accesses alone, on one core", "-n 21M -p 2.5e-10"),
         piped,
         Contender("`cat FILE \\| wc -l`", f"cat {path} | TIMED wc -l", "rm -f out"),
         *peers,
@@ -94,7 +94,7 @@ def serial() -> None:
     print_table(
         "Where one thread's time goes",
         ["Command", "Filter", "Line ends", "Hashing", "Gathering", "System"]
-        + ["Serial share", "Most speed-up"],
+        + ["Serial share", "Greatest speed-up"],
         rows,
     )
 

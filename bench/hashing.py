@@ -31,13 +31,15 @@ def structured_keys() -> None:
     probes = 100_000_000
     rows = []
     for keys, rate in ((20_000_000, 1e-3), (140_000_000, 1e-9), (200_000_000, 1e-9)):
-        claimed = [
+        false_positives = [
             int(rows_of(f"bench/structured {keys} {rate} {probes} {version}")[0][0])
             for version in (0, 2)
         ]
-        rows.append([f"{keys:,}", f"{rate:g}", f"{probes * rate:,g}", *(f"{n:,}" for n in claimed)])
+        rows.append(
+            [f"{keys:,}", f"{rate:g}", f"{probes * rate:,g}", *(f"{n:,}" for n in false_positives)]
+        )
     print_table(
         "False positives among 100M other vectors of signs",
-        ["Keys", "Rate", "Promised", "Today's stage", "An old stage"],
+        ["Keys", "Rate", "The rate allows", "A new stage", "An old stage"],
         rows,
     )

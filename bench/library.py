@@ -10,7 +10,8 @@ from measure import print_table, rows_of
 RATES = {"1%": "0.01", "1e-6": "1e-6"}
 SIZES = {"200k": 200_000, "100M": 100_000_000}
 KINDS = {"integer": "ints", "64-byte": "bytes"}
-WORKS = [f"{mode} {work}" for mode in ("batch", "single") for work in ("add", "hit", "miss")]
+MODES = ["batch", "single"]
+WORKS = [f"{mode} {work}" for mode in MODES for work in ("add", "hit", "miss")]
 VARIANTS = {"": "as it comes", "h": "huge pages", "x": "XXH3 and huge pages"}
 
 
@@ -28,27 +29,55 @@ def measure(kind: str, size: str, rate: str) -> list[Filter]:
     return [Filter(r[0], r[1], float(r[2]), r[3], [float(t) for t in r[4:]]) for r in rows]
 
 
-def cell_rows(filters: Sequence[Filter], letters: dict[str, str]) -> list[list[str]]:
-    ours, floor, *boost = filters
-    groups: list[Callable[[Filter], bool]] = [
-        lambda each: each.bits <= ours.bits and not each.variant,
-        lambda each: each.bits <= ours.bits,
-        lambda each: not each.variant,
-        lambda each: each.variant != "x",
-        lambda _: True,
-    ]
+# The groups of Boost's filters that bitsift is compared with. Each takes one of them and bitsift's.
+GROUPS: dict[str, Callable[[Filter, Filter], bool]] = {
+    "No larger": lambda each, ours: each.bits <= ours.bits and not each.variant,
+    "No larger, tuned": lambda each, ours: each.bits <= ours.bits,
+    "Any size": lambda each, _: not each.variant,
+    "Any size, huge pages": lambda each, _: each.variant != "x",
+    "Any size, tuned": lambda *_: True,
+}
+MANUAL_GROUPS = ["No larger", "Any size", "Any size, tuned"]
 
-    def against(work: int, group: Callable[[Filter], bool]) -> str:
-        best = min(filter(group, boost), key=lambda each: each.times[work])
-        ratio = best.times[work] / ours.times[work]
+
+def fastest(filters: Sequence[Filter], group: str, work: int) -> tuple[Filter, float]:
+    """The fastest of Boost's filters in the group, and its time over bitsift's."""
+    ours, _, *boost = filters
+    members = [each for each in boost if GROUPS[group](each, ours)]
+    best = min(members, key=lambda each: each.times[work])
+    return best, best.times[work] / ours.times[work]
+
+
+def cell_rows(filters: Sequence[Filter], letters: dict[str, str]) -> list[list[str]]:
+    ours, memory_alone, *_ = filters
+
+    def against(work: int, group: str) -> str:
+        best, ratio = fastest(filters, group, work)
         text = f"{ratio:.2f} {letters[best.name]}"
         return f"*{text}*" if ratio < 1 else text
 
     return [
-        [name, f"{ours.times[work]:.1f}", f"{floor.times[work]:.1f}"]
-        + [against(work, group) for group in groups]
+        [name, f"{ours.times[work]:.1f}", f"{memory_alone.times[work]:.1f}"]
+        + [against(work, group) for group in GROUPS]
         for work, name in enumerate(WORKS)
     ]
+
+
+def range_of(ratios: Sequence[float]) -> str:
+    """The least and the greatest, with a loss in italics."""
+    ends = [f"*{ratio:.2f}*" if ratio < 1 else f"{ratio:.2f}" for ratio in sorted(ratios)]
+    return ends[0] if ends[0] == ends[-1] else f"{ends[0]} to {ends[-1]}"
+
+
+def manual_rows(filters: Sequence[Filter]) -> list[list[str]]:
+    """The manual's shorter form, with adds, hits and misses in one row."""
+    rows = []
+    for mode in MODES:
+        works = [work for work, name in enumerate(WORKS) if name.startswith(mode)]
+        times = " / ".join(f"{filters[0].times[work]:.1f}" for work in works)
+        ratios = [[fastest(filters, group, work)[1] for work in works] for group in MANUAL_GROUPS]
+        rows.append([mode, times, *map(range_of, ratios)])
+    return rows
 
 
 def points_of(filters: Sequence[Filter]) -> charts.Points:
@@ -77,12 +106,20 @@ def run() -> None:
         )
         print_table(
             f"At {rate}: ns a key, and the time of Boost's fastest setting over bitsift's",
-            ["Keys", "Work", "bitsift", "Floor", "No larger", "and tuned"]
-            + ["Any size", "and huge pages", "and tuned"],
+            ["Keys", "Work", "bitsift", "Memory accesses alone", *GROUPS],
             [
                 [f"{size} {kind}", *row]
                 for (kind, size), filters in found.items()
                 for row in cell_rows(filters, letters)
+            ],
+        )
+        print_table(
+            f"At {rate}, as the manual has it",
+            ["Keys", "Calls", "bitsift, ns: add / hit / miss", *MANUAL_GROUPS],
+            [
+                [f"{size} {kind}", *row]
+                for (kind, size), filters in found.items()
+                for row in manual_rows(filters)
             ],
         )
     charts.draw_library(points)

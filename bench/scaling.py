@@ -61,7 +61,7 @@ def run() -> None:
     small[name], large[name] = (postfix.race_tables(n)[1] for n in (20_000, 200_000))
     print_table(
         "2M lines, and 20M",
-        ["Command", "Seconds", "Times", "Peak memory", "Times"],
+        ["Command", "Seconds", "Time grows by", "Peak memory", "Memory grows by"],
         [
             [
                 name,

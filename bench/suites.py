@@ -12,6 +12,7 @@ import library
 import module
 import postfix
 import scaling
+import sizes
 from inputs import generated, urls
 from measure import (
     Contender,
@@ -139,6 +140,7 @@ def python() -> None:
 
 
 SUITES: dict[str, Callable[[], None]] = {
+    "sizes": sizes.run,
     "dedup": dedup.run,
     "serial": dedup.serial,
     "state": dedup.state,
