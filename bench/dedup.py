@@ -126,10 +126,10 @@ def billion() -> None:
         [
             "Lines",
             "Seconds",
-            "The generator into `cat`",
+            "Seconds for the generator into `cat`",
             "Peak memory",
-            "Dropped",
-            "`plan` expects",
+            "Lines dropped",
+            "Drops that `plan` expects",
         ],
         [
             [

@@ -28,7 +28,7 @@ def commands(lines: int, address: str) -> dict[str, Contender]:
         "`create`": (f"create {size} {to}-out {texts}", fresh),
         "`add`": (f"add {to}-out {texts}", copied),
         "`check`": (f"check {to}.bsf {texts}", ""),
-        "`allow`, a tenth as many": (f"allow {to}-out {others}", copied),
+        "`allow`, a tenth as many keys": (f"allow {to}-out {others}", copied),
         "`info`": (f"info {to}.bsf", ""),
         "`verify`": (f"verify {to}.bsf", ""),
         "`merge`": (f"merge {to}-out {to}.bsf {to}-b.bsf", fresh),

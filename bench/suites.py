@@ -80,7 +80,13 @@ def integers() -> None:
         )
     print_table(
         "10M random integers: `dedup --bitmap --sort`",
-        ["Range", "`LC_ALL=C sort -nu`, s", "bitsift, s", "Speed against it", "Bitmap bytes"],
+        [
+            "Range",
+            "`LC_ALL=C sort -nu`, s",
+            "bitsift, s",
+            "Speed against it",
+            "Bytes of the bitmap",
+        ],
         rows,
     )
     options = "--keys int --layout classic --bits 1e8 --hashes 7"
