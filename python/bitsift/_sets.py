@@ -104,7 +104,7 @@ class BaseSet(_native.Set):
             self._cautions |= {phrase}
 
     def __len__(self) -> int:
-        return self._describe()[2]
+        return self._count()
 
     def _summary(self, info: Info) -> str:
         raise NotImplementedError

@@ -67,6 +67,17 @@ static PyObject *set_is_only_inherited(PyObject *self, PyObject *unused) {
     return PyBool_FromLong(((Set *)self)->change_depth != fork_depth);
 }
 
+/* For len(), which should not pay for a dict of all the fields. */
+static PyObject *set_count(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bitsift_set *set = idle_set((Set *)self);
+    if (!set)
+        return NULL;
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    return PyLong_FromUnsignedLongLong(info.count);
+}
+
 static PyObject *set_measure(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
@@ -118,6 +129,7 @@ static PyMethodDef methods[] = {
     {"_dump", set_dump, METH_VARARGS, NULL},
     {"_save", set_save, METH_VARARGS, NULL},
     {"_describe", set_describe, METH_NOARGS, NULL},
+    {"_count", set_count, METH_NOARGS, NULL},
     {"_is_only_inherited", set_is_only_inherited, METH_NOARGS, NULL},
     {"_measure", set_measure, METH_NOARGS, NULL},
     {"_merge", set_merge, METH_VARARGS, NULL},
