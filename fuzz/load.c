@@ -1,4 +1,4 @@
-/* The native loader, both reading all at once and on demand. The input is a log of records without
+/* The .bsf loader, both reading all at once and on demand. The input is a log of sections without
  * the roots. Every checksum is made zero, so that mutations get past them to the checks behind. */
 #include "exercise.h"
 

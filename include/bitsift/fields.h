@@ -29,14 +29,14 @@ typedef union bitsift_value {
 typedef struct bitsift_field {
     const char *name; /* in lower case, such as "error_rate" */
     bitsift_field_type type;
-    const char *(*word)(unsigned value); /* for a word; as bitsift_structure_name */
     uint32_t needs;                      /* it applies to a structure that has these abilities */
-    bool adds_up;                        /* over sets that share keys out, the sum is the whole's */
+    const char *(*word)(unsigned value); /* for a word; as bitsift_structure_name */
+    bool adds_up; /* for a set that is split into shards, it is the sum over them */
 
     /* Where it lies, for bitsift_get_field and bitsift_set_field. */
-    size_t offset, size;
-    uint32_t flag;
     bool is_inverted;
+    uint32_t flag;
+    size_t offset, size;
 } bitsift_field;
 
 /* The static description of a field of bitsift_options. It is NULL past the last field, so that

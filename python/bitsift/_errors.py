@@ -8,7 +8,7 @@ from typing import NoReturn
 
 
 class FullError(OverflowError):
-    """One more key would break a filter's promised rate, or pass a set's limit."""
+    """One more key would break a filter's error rate, or pass a set's limit."""
 
 
 class DamagedError(ValueError):

@@ -67,13 +67,10 @@ bitsift_status bs_begin_scan(const bitsift_set *set, struct bs_access *access) {
 }
 
 static bool has_pages_in_storage(const bitsift_set *set) {
-    for (size_t i = 0;; i++) {
-        const struct bs_region *region = bs_region_of(set, i);
-        if (!region)
-            return false;
-        if (region->is_in_storage)
+    for (size_t i = 0; bs_region_of(set, i); i++)
+        if (bs_region_of(set, i)->is_in_storage)
             return true;
-    }
+    return false;
 }
 
 static bool can_be_plain(const bitsift_set *set) {

@@ -63,14 +63,14 @@ class SavedSet:
             and struct.unpack_from("<II", root, 8) in ((2, 0), (3, 0))
             and checksum(root[:-8]) == int.from_bytes(root[-8:], "little")
         )
-        self.pages, self.allowed, self.records = {}, set(), 0
+        self.pages, self.allowed, self.sections = {}, set(), 0
         at, chain = 8192, 0
         while at < end:
-            at, chain = self.read_record(data, at, chain)
-            self.records += 1
+            at, chain = self.read_section(data, at, chain)
+            self.sections += 1
         assert (at, chain) == (end, last)
 
-    def read_record(self, data, at, chain):
+    def read_section(self, data, at, chain):
         self.structure, self.kind, self.seed = struct.unpack_from("<BB6xQ", data, at)
         stages, has_allowlist, runs, pages, allowlist = struct.unpack_from("<IIQQQ", data, at + 40)
         index_sum, header_sum = struct.unpack_from("<QQ", data, at + 112)

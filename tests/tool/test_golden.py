@@ -40,7 +40,7 @@ def test_the_format_document_is_enough_to_read_one(name):
     asked = lines([*MEMBERS[name], *range(100_001, 101_000)])
     answers = lines(int(key in saved) for key in asked.splitlines())
     assert answers == output(f"check --answers {GOLDEN / name}", asked)
-    assert saved.records > 1
+    assert saved.sections > 1
 
 
 def test_frozen_parameters():

@@ -77,7 +77,7 @@ TEST(streams_may_move_few_bytes_and_never_hold_a_second_copy) {
     bitsift_free(set);
 }
 
-/* A file of two records, so that outdated pages and the chain are covered too. */
+/* A file of two sections, so that outdated pages and the chain are covered too. */
 static struct bytes committed_twice(int structure, struct bytes *contents) {
     bitsift_set *first = sample(structure), *set;
     assert_ok(bitsift_save_file(first, "twice.bsf", BITSIFT_REPLACE));
