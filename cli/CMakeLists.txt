@@ -1,12 +1,11 @@
 find_package(ZLIB REQUIRED)
 
-# Every build must know an address from a path, and hide its password.
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c remote/address.c)
-add_executable(bitsift ${sources})
-target_include_directories(bitsift PRIVATE .)
-target_compile_options(bitsift PRIVATE -Wconversion)
-target_link_libraries(bitsift PRIVATE bitsift_static ZLIB::ZLIB Threads::Threads m)
-set_target_properties(bitsift PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# All of the tool but main.c, so that the generator, the tests and the fuzzers can link it too.
+file(GLOB sources CONFIGURE_DEPENDS base/*.c records/*.c input/*.c output/*.c run/*.c args/*.c
+  backends/*.c backends/local/*.c commands/*.c help/*.c)
+add_library(bitsift_tool STATIC ${sources})
+target_include_directories(bitsift_tool PUBLIC .)
+target_link_libraries(bitsift_tool PUBLIC bitsift_static ZLIB::ZLIB Threads::Threads m)
 
 # Adds the folder if its dependency is wanted and found, and otherwise without/DEPENDENCY.c.
 function(add_optional_folder folder dependency header library)
@@ -16,17 +15,38 @@ function(add_optional_folder folder dependency header library)
     find_library(${name}_LIBRARY ${library})
     if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
       file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
-      target_sources(bitsift PRIVATE ${sources})
-      target_include_directories(bitsift SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
-      target_link_libraries(bitsift PRIVATE ${${name}_LIBRARY})
+      target_sources(bitsift_tool PRIVATE ${sources})
+      target_include_directories(bitsift_tool SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+      target_link_libraries(bitsift_tool PRIVATE ${${name}_LIBRARY})
       return()
     elseif(NOT BITSIFT_${name} STREQUAL "AUTO")
       message(FATAL_ERROR "BITSIFT_${name} is on, but ${dependency} was not found")
     endif()
   endif()
   message(STATUS "Building the tool without ${dependency}")
-  target_sources(bitsift PRIVATE without/${dependency}.c)
+  target_sources(bitsift_tool PRIVATE without/${dependency}.c)
 endfunction()
 
-add_optional_folder(remote hiredis hiredis/hiredis.h hiredis)
+add_optional_folder(backends/server hiredis hiredis/hiredis.h hiredis)
 add_optional_folder(socketmap libevent event2/event.h event_core)
+
+add_executable(bitsift main.c)
+set_target_properties(bitsift PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(bitsift PRIVATE bitsift_tool)
+
+file(GLOB sources CONFIGURE_DEPENDS generate/*.c)
+add_executable(bitsift_generate ${sources})
+target_link_libraries(bitsift_generate PRIVATE bitsift_tool)
+
+foreach(target bitsift_tool bitsift bitsift_generate)
+  target_compile_options(${target} PRIVATE -Wconversion)
+endforeach()
+
+# The man page and the completions are committed. This target writes them again from the tables.
+if(PROJECT_IS_TOP_LEVEL)
+  add_custom_target(update_packaging
+    COMMAND bitsift_generate bitsift.1 > bitsift.1
+    COMMAND bitsift_generate completion.bash > completion.bash
+    COMMAND bitsift_generate completion.zsh > completion.zsh
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/packaging)
+endif()

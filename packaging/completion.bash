@@ -1,27 +1,61 @@
-# Completes bitsift from what the tool itself prints, so that no list is kept here.
+# Do not edit: 'cmake --build build --target update_packaging' writes this.
 
+# Returning early leaves the word to bash, which completes it as a file name.
 _bitsift() {
-    local tool=${1/#\~\//$HOME/} typed=$2 previous=$3 command=${COMP_WORDS[1]} help words=
+    local typed=$2 previous=$3 command=${COMP_WORDS[1]} words=
     # Bash makes three words of --keys=url.
     [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
 
     if ((COMP_CWORD == 1)) && [[ $typed == -* ]]; then
         words='--help --version'
     elif ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        words=$("$tool" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\).*/\1/p')
+        words='dedup plan create add check allow info verify merge list import export copy serve'
     else
-        help=$("$tool" help "$command" 2>/dev/null | sed '1,/^Options:/d')
-        local takes_value=$'\n'" +(-[a-z], )?$previous(, --[a-z-]+)? ([^ -][^ ]*)"
-        if [[ $previous =~ ^-[a-z-]+$ && $'\n'$help =~ $takes_value ]]; then
-            [[ ${BASH_REMATCH[3]} != FILE && ${BASH_REMATCH[3]} != SET ]] || return 0
-            # The refusal of an empty value names the choices. With --help, nothing is run.
-            words=$("$tool" "$command" "$previous" '' --help 2>&1 >/dev/null |
-                sed -n 's/,//g; s/.* is not one of //p')
-        elif [[ $typed == -* ]]; then
-            words=$(sed -En 's/^ +((-[a-z]),? )?(--[a-z-]+)?.*/\2 \3/p' <<<"$help")
-        else
-            return 0 # to file names
-        fi
+        case $previous in
+        -s | --state) return 0 ;;
+        --limit) ;;
+        --checkpoint) ;;
+        -k | --key) ;;
+        --allow) return 0 ;;
+        --op) words='or and xor andnot' ;;
+        --from) words='guava bitset' ;;
+        --to) words='guava bitset' ;;
+        --funnel) words='utf8 bytes chars int long' ;;
+        --socketmap) ;;
+        --reply) ;;
+        -n | --capacity) ;;
+        -p | --error-rate) ;;
+        -m | --memory) ;;
+        --shards) ;;
+        --layout) words='blocked classic' ;;
+        --bits) ;;
+        --hashes) ;;
+        --keys) words='text url domain email int' ;;
+        --seed) ;;
+        -f | --field) ;;
+        -d | --delimiter) ;;
+        --split) ;;
+        -j | --threads) ;;
+        *)
+            [[ $typed == -* ]] || return 0
+            case $command in
+            dedup) words='-s --state -v --invert --limit --sort --checkpoint -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys --seed --json --quiet -h --help' ;;
+            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            add) words='-k --key --overfill -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            check) words='-v --invert --answers -k --key -c --count -q -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            allow) words='-k --key --remove --list --keys -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            info) words='--json --quiet -h --help' ;;
+            verify) words='--quiet -h --help' ;;
+            merge) words='--op --force --overfill --quiet -h --help' ;;
+            list) words='-z --null --quiet -h --help' ;;
+            import) words='--from --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help' ;;
+            export) words='--to --force --quiet -h --help' ;;
+            copy) words='--force --quiet -h --help' ;;
+            serve) words='--socketmap --reply --quiet -h --help' ;;
+            esac
+            ;;
+        esac
     fi
     compopt +o default
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$typed")

@@ -1,35 +1,110 @@
 #compdef bitsift
-# Completes bitsift from what the tool itself prints, so that no list is kept here.
+# Do not edit: 'cmake --build build --target update_packaging' writes this.
 
-local tool=${~${(Q)words[1]}} command=$words[2] line action
-local -a lines specs match mbegin mend
+local command=$words[2] name
+local -a names specs summaries
+local -A spec_of
 
-# The refusal of an empty value names the choices. With --help, nothing is run.
-_bitsift_choices() {
-    local refusal=$($tool $command $1 '' --help 2>&1 >/dev/null)
-    [[ $refusal == *' is not one of '* ]] && compadd -- ${(s:, :)refusal##* is not one of }
-}
+summaries=(
+    'dedup:Print each line the first time its key appears'
+    'plan:Work out a filter'\''s size, rate or capacity'
+    'create:Make a saved set, from lists if any are named'
+    'add:Add keys to a set'
+    'check:Print the lines whose key is in a set'
+    'allow:Put keys on a filter'\''s exact allowlist'
+    'info:Show a set'\''s parameters, fill and present error rate'
+    'verify:Check every checksum in a set'
+    'merge:Write the union of sets'
+    'list:Print a bitmap'\''s values, ascending'
+    'import:Make a set from a Guava filter or a BitSet'
+    'export:Write a set as a Guava filter or a BitSet'
+    'copy:Copy a set between a file and a server'
+    'serve:Answer Postfix'\''s lookups from a set'
+)
+
+spec_of=(
+    -s '*-s+[remember keys across runs; creates SET if missing]:SET:_files'
+    --state '*--state=[remember keys across runs; creates SET if missing]:SET:_files'
+    -v '*-v[print the other lines instead]'
+    --invert '*--invert[print the other lines instead]'
+    --limit '*--limit=[stop after N new lines]:N: '
+    --sort '*--sort[with a bitmap: print the values in ascending order]'
+    --checkpoint '*--checkpoint=[commit the state this often (default 60)]:SECONDS: '
+    --answers '*--answers[print 1 or 0 for every line, as it arrives]'
+    -k '*-k+[this key in place of a list; may be repeated]:KEY: '
+    --key '*--key=[this key in place of a list; may be repeated]:KEY: '
+    -c '*-c[print only the number of selected lines]'
+    --count '*--count[print only the number of selected lines]'
+    -q '*-q[print nothing; stop at the first selected line]'
+    --allow '*--allow=[put these keys on the allowlist]:FILE:_files'
+    --remove '*--remove[take the keys off the allowlist]'
+    --list '*--list[print the allowlist]'
+    --op '*--op=[for bitmaps: or (default), and, xor, andnot]:OP:(or and xor andnot)'
+    --from '*--from=[guava or bitset]:FORMAT:(guava bitset)'
+    --to '*--to=[guava or bitset]:FORMAT:(guava bitset)'
+    --funnel '*--funnel=[Guava'\''s: utf8, bytes, chars, int or long]:FUNNEL:(utf8 bytes chars int long)'
+    --force '*--force[replace an existing file]'
+    --socketmap '*--socketmap=[inet:127.0.0.1:PORT or unix:PATH]:ADDRESS: '
+    --reply '*--reply=[the value of a listed key (default: REJECT listed)]:TEXT: '
+    -n '*-n+[expected distinct keys: 50000, 1e9, 10M, 1B]:N: '
+    --capacity '*--capacity=[expected distinct keys: 50000, 1e9, 10M, 1B]:N: '
+    -p '*-p+[false-positive rate: 0.01, 1%, 1e-6 (default 1e-9)]:P: '
+    --error-rate '*--error-rate=[false-positive rate: 0.01, 1%, 1e-6 (default 1e-9)]:P: '
+    -m '*-m+[hard cap on the set: 1.25GB, 512MiB]:SIZE: '
+    --memory '*--memory=[hard cap on the set: 1.25GB, 512MiB]:SIZE: '
+    --no-grow '*--no-grow[stay at -n; when full, stop with exit status 3]'
+    --overfill '*--overfill[when full, warn and go on at a rising rate]'
+    --bitmap '*--bitmap[an exact bitmap of non-negative integers]'
+    --shards '*--shards=[in a server: spread the set over N keys]:N: '
+    --layout '*--layout=[blocked (default), or classic as in Guava]:LAYOUT:(blocked classic)'
+    --bits '*--bits=[classic: the number of bits, with --hashes]:M: '
+    --hashes '*--hashes=[classic: the bits that each key sets]:K: '
+    --keys '*--keys=[text (default), url, domain, email or int]:KIND:(text url domain email int)'
+    --seed '*--seed=[the hash seed (default 0; automatic at tight rates)]:N|random: '
+    -f '*-f+[take the key from column N]:N: '
+    --field '*--field=[take the key from column N]:N: '
+    -d '*-d+[between columns: tab, or another with CSV quoting]:C: '
+    --delimiter '*--delimiter=[between columns: tab, or another with CSV quoting]:C: '
+    --header '*--header[each file'\''s first line is a header, not a key]'
+    --split '*--split=[several values on a line, separated by C]:C: '
+    -z '*-z[records end with NUL, not newline]'
+    --null '*--null[records end with NUL, not newline]'
+    --raw '*--raw[keep CR, byte-order marks and NUL in keys]'
+    -j '*-j+[default: the cores available; output is the same]:N: '
+    --threads '*--threads=[default: the cores available; output is the same]:N: '
+    --stats '*--stats[a closing summary on standard error]'
+    --json '*--json[print JSON]'
+    --quiet '*--quiet[no progress or warnings]'
+    -h '*-h[show this help]'
+    --help '*--help[show this help]'
+)
 
 if ((CURRENT == 2)) && [[ $PREFIX == -* ]]; then
     compadd -- --help --version
     return
 elif ((CURRENT == 2)) || [[ $command == help ]]; then
-    specs=(${(f)"$($tool --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) */\1:/p')"})
-    _describe command specs
+    _describe command summaries
     return
 fi
 
-lines=(${(f)"$($tool help $command 2>/dev/null | sed '1,/^Options:/d')"})
-for line in $lines; do
-    [[ $line =~ '^ +(-[a-z])?,? ?(--[a-z-]+)? ([^ ]*) +(.*)' ]] || continue
-    local letter=$match[1] name=$match[2] value=$match[3] help=${match[4]//]/\\]}
-    case $value in
-    '') action= ;;
-    FILE | SET) action=":${value}:_files" ;;
-    *) action=":${value}:{_bitsift_choices ${name:-$letter}}" ;;
-    esac
-    [[ -z $letter ]] || specs+=("*$letter${value:++}[$help]$action")
-    [[ -z $name ]] || specs+=("*$name${value:+=}[$help]$action")
+case $command in
+dedup) names=(-s --state -v --invert --limit --sort --checkpoint -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys --seed --json --quiet -h --help) ;;
+create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+add) names=(-k --key --overfill -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+check) names=(-v --invert --answers -k --key -c --count -q -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+allow) names=(-k --key --remove --list --keys -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+info) names=(--json --quiet -h --help) ;;
+verify) names=(--quiet -h --help) ;;
+merge) names=(--op --force --overfill --quiet -h --help) ;;
+list) names=(-z --null --quiet -h --help) ;;
+import) names=(--from --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help) ;;
+export) names=(--to --force --quiet -h --help) ;;
+copy) names=(--force --quiet -h --help) ;;
+serve) names=(--socketmap --reply --quiet -h --help) ;;
+esac
+for name in $names; do
+    specs+=($spec_of[$name])
 done
 shift words
 ((CURRENT--))

@@ -17,10 +17,27 @@ LIBRARY = [
     "src/formats",
     "src/store",
 ]
+# Each includes only itself, those before it and the public header.
+TOOL = [
+    "cli/base",
+    "cli/records",
+    "cli/input",
+    "cli/output",
+    "cli/run",
+    "cli/args",
+    "cli/backends",
+    "cli/socketmap",
+    "cli/without",
+    "cli/commands",
+    "cli/help",
+    "cli/generate",
+    "cli/main.c",
+]
 # Each includes only itself and the public header.
-FRONT_ENDS = ["cli", "redis", "python"]
+FRONT_ENDS = ["redis", "python"]
 
 MAY_INCLUDE = {part: LIBRARY[: place + 1] for place, part in enumerate(LIBRARY)}
+MAY_INCLUDE |= {part: ["include", *TOOL[: place + 1]] for place, part in enumerate(TOOL)}
 MAY_INCLUDE |= {part: ["include", part] for part in FRONT_ENDS}
 
 
@@ -49,7 +66,7 @@ def faults_in(root: Path, file: Path) -> Iterator[str]:
 
 def main() -> None:
     root = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "..").resolve()
-    folders = ["include", "src", *FRONT_ENDS]
+    folders = ["include", "src", "cli", *FRONT_ENDS]
     files = sorted(file for folder in folders for file in (root / folder).rglob("*.[ch]"))
     faults = [fault for file in files for fault in faults_in(root, file)]
     sys.exit("\n".join(faults) or None)

@@ -1,54 +1,74 @@
-#include "commands.h"
-
-#include "adding.h"
+/* check looks each key up, and prints the lines that were found, or what the options ask instead.
+ */
+#include "args/command.h"
+#include "backends/backend.h"
+#include "records/comments.h"
+#include "run/pipeline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 struct checking {
-    struct target target;
-    bitsift_info info;
+    struct target *target;
+    uint8_t selected_answer;
+    bool stops_when_selected;
 };
 
-static void look_up(void *context, struct batch *batch) {
-    const struct checking *checking = context;
-    struct target target = checking->target;
-    if (target.remote) {
-        run_on_server(batch, 0, batch->count, REMOTE_CHECK, target, checking->info);
-        return;
+/* comments.h tells why this can be decided only after the lookups. */
+static void mark_comments(const struct records *records, struct answers *answers) {
+    for (size_t i = 0; i < answers->count; i++) {
+        if (!answers->values[i] && is_comment_if_absent(records, i)) {
+            answers->values[i] = NO_ANSWER;
+            answers->comments++;
+        }
     }
-    /* A pipe can stay open for days, and should be answered from the set as it is now. */
-    bitsift_status status = batch->is_live ? bitsift_refresh(target.set) : BITSIFT_OK;
-    if (status >= 0)
-        status = bitsift_may_contain_batch(target.set, batch->keys, batch->count, batch->answers);
-    if (status < 0)
-        fail_batch(batch, NULL, "%s: %s", target.name, explain_status(status));
+}
+
+static void look_up(void *context, const struct question *question, struct answers *answers) {
+    const struct checking *checking = context;
+    checking->target->backend->look_up(checking->target, question, answers);
+    if (question->records->may_hold_comments)
+        mark_comments(question->records, answers);
+    if (checking->stops_when_selected &&
+        memchr(answers->values, checking->selected_answer, answers->count))
+        answers->is_satisfied = true;
+}
+
+static enum printing printing_for(const struct arguments *arguments) {
+    if (GIVEN(arguments, ANSWERS))
+        return PRINT_ANSWERS;
+    if (GIVEN(arguments, SILENT) || GIVEN(arguments, COUNT))
+        return PRINT_NOTHING;
+    return PRINT_SELECTED;
+}
+
+static struct skipping skipping_for(const struct arguments *arguments, bitsift_key_kind kind) {
+    /* A program that reads the answers waits for one to every line, blank ones too. */
+    if (GIVEN(arguments, ANSWERS))
+        return (struct skipping){0};
+    return (struct skipping){.kind = kind, .reads_senders = kind == BITSIFT_KEYS_DOMAIN};
 }
 
 static int run(const struct arguments *arguments) {
     struct lists lists = lists_of(arguments, 1);
     refuse_to_write_a_list(&lists, NULL);
-    struct target target = open_target(arguments->operands[0], arguments, BITSIFT_THREAD_SAFE);
-    struct checking checking = {target, describe_target(target)};
-    bool is_silent = GIVEN(arguments, SILENT), answers = GIVEN(arguments, ANSWERS);
-    /* A coprocess waits for an answer to every line, blank ones too. */
-    bitsift_key_kind kind = answers ? BITSIFT_KEYS_TEXT : checking.info.keys;
-    struct job job = {
-        .context = &checking,
-        .prepare = look_up,
-        .threads = threads_for(target, arguments),
-        .skipping = {kind, .reads_senders = kind == BITSIFT_KEYS_DOMAIN},
-        .printing = answers                                ? PRINT_ANSWERS
-                    : is_silent || GIVEN(arguments, COUNT) ? PRINT_NOTHING
-                                                           : PRINT_SELECTED,
-        .selected_answer = !GIVEN(arguments, INVERT),
-        .stops_when_selected = is_silent,
-    };
+    struct target *target = open_target(arguments->operands[0], arguments, TO_LOOK_UP);
+    struct checking checking = {.target = target,
+                                .selected_answer = !GIVEN(arguments, INVERT),
+                                .stops_when_selected = GIVEN(arguments, SILENT)};
+    struct job job = {.context = &checking,
+                      .answer = look_up,
+                      .only_looks_up = true,
+                      .threads = threads_for(target, arguments),
+                      .skipping = skipping_for(arguments, target->info.keys),
+                      .printing = printing_for(arguments),
+                      .selected_answer = checking.selected_answer};
     struct totals totals = run_pipeline(&job, &lists);
     close_target(target);
     if (totals.exit_status)
         return totals.exit_status;
-    if (GIVEN(arguments, COUNT) && !is_silent)
+    if (GIVEN(arguments, COUNT) && !GIVEN(arguments, SILENT))
         printf("%" PRIu64 "\n", totals.selected);
     if (GIVEN(arguments, STATS))
         say("%s lines, %s selected, in %.2f s", count_phrase(totals.keys).text,
@@ -57,19 +77,19 @@ static int run(const struct arguments *arguments) {
 }
 
 const struct command check_command = {
-    "check",
-    "SET [FILE...]",
-    "Print the lines whose key is in a set",
-    "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that is\n"
-    "not of the set's key kind is not in the set, but any sender at a listed domain is.\n"
-    "\n"
-    "Examples:\n"
-    "  bitsift check spam.bsf senders.txt\n"
-    "  bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
-    "  bitsift check -v done.bsf jobs.txt | work | bitsift add done.bsf\n",
-    SET_OPTIONS | LIST_OPTIONS | OPTION(INVERT) | OPTION(KEY) | OPTION(COUNT) | OPTION(SILENT) |
-        OPTION(ANSWERS),
-    1,
-    SIZE_MAX,
-    run,
+    .name = "check",
+    .operands = "SET [FILE...]",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .summary = "Print the lines whose key is in a set",
+    .details =
+        "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that is\n"
+        "not of the set's key kind is not in the set, but any sender at a listed domain is.\n",
+    .examples = "bitsift check spam.bsf senders.txt\n"
+                "bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
+                "bitsift check -v done.bsf jobs.txt | work | bitsift add done.bsf\n",
+    .groups = LIST_OPTIONS,
+    .options = OPTION(INVERT) | OPTION(KEY) | OPTION(COUNT) | OPTION(SILENT) | OPTION(ANSWERS),
+    .checks_set_options = true,
+    .run = run,
 };

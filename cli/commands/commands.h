@@ -1,15 +1,14 @@
-#ifndef COMMANDS_H
-#define COMMANDS_H
+/* The table of commands. A new command is one file that defines a struct command, and a row in
+ * commands.c. */
+#ifndef COMMANDS_COMMANDS_H
+#define COMMANDS_COMMANDS_H
 
-#include "arguments.h"
-#include "target.h"
+#include "args/command.h"
 
-extern const struct command dedup_command, plan_command, create_command, add_command, check_command,
-    allow_command, info_command, verify_command, merge_command, list_command, import_command,
-    export_command, copy_command, serve_command;
+/* In the order of the help. A NULL ends it. */
+extern const struct command *const commands[];
 
-/* Puts the lists' keys on the allowlist or takes them off. Returns an exit status. */
-int edit_allowlist(struct target target, const struct arguments *arguments,
-                   const struct lists *lists);
+/* Dies if there is none of that name. */
+const struct command *find_command(const char *name);
 
 #endif

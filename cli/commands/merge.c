@@ -1,52 +1,37 @@
-#include "commands.h"
+#include "args/command.h"
+#include "backends/local/opening.h"
+#include "backends/local/saving.h"
+#include "backends/status.h"
+#include "base/paths.h"
 
-#include "report.h"
-#include "sets.h"
-
+/* Returns an exit status. */
 static int merge_into(bitsift_set *set, const char *first_path, const char *path,
                       const struct arguments *arguments) {
-    bitsift_set *other = open_set(path, arguments, BITSIFT_SHARED);
-    bool are_bitmaps = bitsift_bitmap_of(set) && bitsift_bitmap_of(other);
-    bitsift_status status =
-        are_bitmaps ? bitsift_bitmap_combine(bitsift_bitmap_of(set), arguments->operation,
-                                             bitsift_bitmap_of(other), NULL)
-                    : bitsift_merge(set, other);
+    bitsift_set *other = open_set(path, arguments, BITSIFT_SHARED).set;
+    bitsift_bitmap *bitmap = bitsift_bitmap_of(set), *other_bitmap = bitsift_bitmap_of(other);
+    bitsift_status status;
+    if (bitmap && other_bitmap)
+        status = bitsift_bitmap_combine(bitmap, arguments->operation, other_bitmap, NULL);
+    else
+        status = bitsift_merge(set, other);
+
+    int exit_status = 0;
     bool is_full = status == BITSIFT_ERROR_FULL;
     if (is_full || status == BITSIFT_ERROR_MISMATCH) {
         const char *obstacle = bitsift_merge_obstacle(set, other);
         say("%s and %s: %s%s", first_path, path, obstacle ? obstacle : bitsift_status_text(status),
             is_full ? "; or add --overfill to go on at a higher error rate" : "");
+        exit_status = is_full ? EXIT_FULL : EXIT_ERROR;
     } else {
         require_success(status, path);
     }
     bitsift_free(other);
-    return is_full ? EXIT_FULL : status < 0 ? EXIT_ERROR : 0;
+    return exit_status;
 }
 
-static bitsift_set *copy_of(const char *path, const struct arguments *arguments) {
-    bitsift_set *set = open_set(path, arguments, BITSIFT_SHARED), *copy;
-    require_success(bitsift_copy(set, &copy), path);
-    bitsift_free(set);
-    return copy;
-}
-
-static int run(const struct arguments *arguments) {
-    const char *out = arguments->operands[0];
-    /* An input that is also the output is changed in place, under its lock, so that no key that
-     * another process adds meanwhile is lost. Only for andnot does the order matter. */
-    size_t base = 1;
-    while (base < arguments->operand_count && !are_one_file(out, arguments->operands[base]))
-        base++;
-    bool is_in_place = base < arguments->operand_count;
-    if (is_in_place && base > 1 && arguments->operation == BITSIFT_ANDNOT)
-        die("%s: with --op andnot, only the first input can also be the output", out);
-    if (!is_in_place) {
-        check_can_save(out, arguments);
-        base = 1;
-    }
+/* Merges every input into `set`, which holds the one at index `base` already. */
+static int merge_others(bitsift_set *set, size_t base, const struct arguments *arguments) {
     const char *base_path = arguments->operands[base];
-    bitsift_set *set =
-        is_in_place ? open_set(out, arguments, BITSIFT_WRITE) : copy_of(base_path, arguments);
     if (arguments->operation != BITSIFT_OR && !bitsift_bitmap_of(set))
         die("%s: --op %s needs bitmaps; Bloom filters have only a union", base_path,
             operation_name(arguments->operation));
@@ -54,29 +39,59 @@ static int run(const struct arguments *arguments) {
     for (size_t i = 1; i < arguments->operand_count && !exit_status; i++)
         if (i != base)
             exit_status = merge_into(set, base_path, arguments->operands[i], arguments);
-    if (!exit_status && is_in_place)
+    return exit_status;
+}
+
+/* An input that is also the output is changed under its lock, so that no key is lost that another
+ * process adds meanwhile. It thus comes first, and only for andnot does that matter. */
+static int merge_in_place(size_t base, const struct arguments *arguments) {
+    const char *out = arguments->operands[0];
+    if (base > 1 && arguments->operation == BITSIFT_ANDNOT)
+        die("%s: with --op andnot, only the first input can also be the output", out);
+    bitsift_set *set = open_set(out, arguments, BITSIFT_WRITE).set;
+    int exit_status = merge_others(set, base, arguments);
+    if (!exit_status) {
         commit_set(set, out);
-    else if (!exit_status)
-        save_set(set, out, arguments);
-    if (!exit_status)
         warn_if_overfilled(describe_set(set), out);
+    }
     bitsift_free(set);
     return exit_status;
 }
 
+static int merge_into_new_file(const struct arguments *arguments) {
+    const char *out = arguments->operands[0], *first_path = arguments->operands[1];
+    check_can_save(out, GIVEN(arguments, FORCE));
+    bitsift_set *first = open_set(first_path, arguments, BITSIFT_SHARED).set;
+    bitsift_set *set;
+    require_success(bitsift_copy(first, &set), first_path);
+    bitsift_free(first);
+    int exit_status = merge_others(set, 1, arguments);
+    if (!exit_status) {
+        save_set(set, out, GIVEN(arguments, FORCE));
+        warn_if_overfilled(describe_set(set), out);
+    }
+    bitsift_free(set);
+    return exit_status;
+}
+
+static int run(const struct arguments *arguments) {
+    for (size_t i = 1; i < arguments->operand_count; i++)
+        if (are_one_file(arguments->operands[0], arguments->operands[i]))
+            return merge_in_place(i, arguments);
+    return merge_into_new_file(arguments);
+}
+
 const struct command merge_command = {
-    "merge",
-    "OUT SET...",
-    "Write the union of sets",
-    "Filters merge best when each was created with the same -n, large enough for the\n"
-    "union. OUT may be one of the inputs.\n"
-    "\n"
-    "Examples:\n"
-    "  bitsift merge all.bsf monday.bsf tuesday.bsf\n"
-    "  bitsift merge all.bsf all.bsf wednesday.bsf\n"
-    "  bitsift merge --op andnot unpaid.bsf ordered.bsf paid.bsf\n",
-    OPTION(OP) | OPTION(FORCE) | OPTION(OVERFILL),
-    2,
-    SIZE_MAX,
-    run,
+    .name = "merge",
+    .operands = "OUT SET...",
+    .least_operands = 2,
+    .most_operands = ANY_NUMBER,
+    .summary = "Write the union of sets",
+    .details = "Filters merge best when each was created with the same -n, large enough for the\n"
+               "union. OUT may be one of the inputs.\n",
+    .examples = "bitsift merge all.bsf monday.bsf tuesday.bsf\n"
+                "bitsift merge all.bsf all.bsf wednesday.bsf\n"
+                "bitsift merge --op andnot unpaid.bsf ordered.bsf paid.bsf\n",
+    .options = OPTION(OP) | OPTION(FORCE) | OPTION(OVERFILL),
+    .run = run,
 };

@@ -1,5 +1,4 @@
-#include "commands.h"
-
+#include "args/command.h"
 #include "socketmap/server.h"
 
 #include <string.h>
@@ -17,16 +16,15 @@ static int run(const struct arguments *arguments) {
 }
 
 const struct command serve_command = {
-    "serve",
-    "SET --socketmap ADDRESS",
-    "Answer Postfix's lookups from a set",
-    "Follows add, allow and a rebuilt file, and answers TEMP while the set is damaged.\n"
-    "\n"
-    "Example:\n"
-    "  bitsift serve spam.bsf --socketmap inet:127.0.0.1:10025 --reply 'REJECT blocked'\n"
-    "  postmap -q bob@spam.example socketmap:inet:127.0.0.1:10025:spam\n",
-    OPTION(SOCKETMAP) | OPTION(REPLY),
-    1,
-    1,
-    run,
+    .name = "serve",
+    .operands = "SET --socketmap ADDRESS",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Answer Postfix's lookups from a set",
+    .details =
+        "Follows add, allow and a rebuilt file, and answers TEMP while the set is damaged.\n",
+    .examples = "bitsift serve spam.bsf --socketmap inet:127.0.0.1:10025 --reply 'REJECT blocked'\n"
+                "postmap -q bob@spam.example socketmap:inet:127.0.0.1:10025:spam\n",
+    .options = OPTION(SOCKETMAP) | OPTION(REPLY),
+    .run = run,
 };

@@ -1,3 +1,6 @@
+/* Reads one client's requests and writes its replies, without ever blocking the others. A client
+ * cannot make the server hold much memory or hold it for long: reading stops while many replies are
+ * unread, and a request that has begun must be finished in time. */
 #include "socketmap/connection.h"
 
 #include "socketmap/request.h"
@@ -13,9 +16,9 @@ enum {
     MAX_UNREAD_REPLY_BYTES = 64 << 10
 };
 
-/* For a request to arrive whole, or a reply to be taken. An idle connection has no limit: Postfix
- * closes its own, and postmap does not survive losing one. */
-static const struct timeval patience = {10, 0};
+/* How long a request may take to arrive whole, or a reply to be taken. An idle connection has no
+ * limit, because Postfix closes its own, and postmap does not survive losing one. */
+static const struct timeval patience = {.tv_sec = 10};
 
 struct connection {
     LIST_ENTRY(connection) link;
@@ -34,30 +37,32 @@ static void close_connection(struct connection *connection) {
 }
 
 void close_connections(struct service *service) {
-    for (struct connection *each = LIST_FIRST(&service->connections), *next; each; each = next) {
-        next = LIST_NEXT(each, link);
+    struct connection *each = LIST_FIRST(&service->connections);
+    while (each) {
+        struct connection *next = LIST_NEXT(each, link);
         close_connection(each);
+        each = next;
     }
 }
 
-static void reply(struct evbuffer *output, const char *word, const char *text) {
-    evbuffer_add_printf(output, "%zu:%s %s,", strlen(word) + 1 + strlen(text), word, text);
+static void write_reply(struct evbuffer *output, struct reply reply) {
+    size_t length = strlen(reply.word) + 1 + strlen(reply.text);
+    evbuffer_add_printf(output, "%zu:%s %s,", length, reply.word, reply.text);
 }
 
 static enum request_state answer_one(struct connection *connection, struct evbuffer *input,
                                      struct evbuffer *output) {
     size_t size = evbuffer_get_length(input), used;
     size = size < MAX_REQUEST_BYTES ? size : MAX_REQUEST_BYTES;
-    const char *bytes = (const char *)evbuffer_pullup(input, (ev_ssize_t)size), *word, *text;
+    const char *bytes = (const char *)evbuffer_pullup(input, (ev_ssize_t)size);
     bitsift_key key;
     enum request_state state = bytes ? parse_request(bytes, size, &key, &used) : REQUEST_IS_PARTIAL;
     if (state == REQUEST_IS_WHOLE) {
-        connection->service->answer(connection->service, key, &word, &text);
-        reply(output, word, text);
+        write_reply(output, connection->service->answer(connection->service, key));
         evbuffer_drain(input, used);
         evtimer_del(connection->deadline);
     } else if (state == REQUEST_IS_MALFORMED) {
-        reply(output, "PERM", "malformed or oversized request");
+        write_reply(output, (struct reply){"PERM", "malformed or oversized request"});
         evbuffer_drain(input, evbuffer_get_length(input));
         connection->takes_no_more = true;
     }
@@ -69,17 +74,21 @@ static void serve(struct bufferevent *stream, void *context) {
     struct connection *connection = context;
     struct evbuffer *input = bufferevent_get_input(stream),
                     *output = bufferevent_get_output(stream);
-    while (evbuffer_get_length(output) < MAX_UNREAD_REPLY_BYTES &&
-           answer_one(connection, input, output) == REQUEST_IS_WHOLE)
-        continue;
+    while (evbuffer_get_length(output) < MAX_UNREAD_REPLY_BYTES)
+        if (answer_one(connection, input, output) != REQUEST_IS_WHOLE)
+            break;
     if (connection->takes_no_more && evbuffer_get_length(output) == 0) {
         close_connection(connection);
         return;
     }
     bool can_take_more =
         !connection->takes_no_more && evbuffer_get_length(output) < MAX_UNREAD_REPLY_BYTES;
-    (can_take_more ? bufferevent_enable : bufferevent_disable)(stream, EV_READ);
-    /* From a request's first byte, so that a trickle cannot hold the connection either. */
+    if (can_take_more)
+        bufferevent_enable(stream, EV_READ);
+    else
+        bufferevent_disable(stream, EV_READ);
+    /* The deadline runs from a request's first byte, so that a trickle of bytes cannot put it off.
+     */
     if (evbuffer_get_length(input) && !evtimer_pending(connection->deadline, NULL))
         evtimer_add(connection->deadline, &patience);
 }
@@ -100,8 +109,9 @@ static void on_deadline(evutil_socket_t fd, short what, void *connection) {
 
 void open_connection(struct service *service, int fd) {
     struct connection *connection = calloc(1, sizeof *connection);
-    if (!connection || !(connection->stream =
-                             bufferevent_socket_new(service->events, fd, BEV_OPT_CLOSE_ON_FREE))) {
+    if (connection)
+        connection->stream = bufferevent_socket_new(service->events, fd, BEV_OPT_CLOSE_ON_FREE);
+    if (!connection || !connection->stream) {
         free(connection);
         close(fd);
         return;

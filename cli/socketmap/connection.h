@@ -1,16 +1,20 @@
 /* One client of the socketmap server. Whatever it does costs only its own connection. */
-#ifndef CONNECTION_H
-#define CONNECTION_H
+#ifndef SOCKETMAP_CONNECTION_H
+#define SOCKETMAP_CONNECTION_H
 
 #include "bitsift.h"
 
 #include <event2/event.h>
 #include <sys/queue.h>
 
+/* Such as "OK" and the value that was found. */
+struct reply {
+    const char *word, *text;
+};
+
 struct service {
     struct event_base *events;
-    /* The word and the text of the reply for a key. */
-    void (*answer)(struct service *service, bitsift_key key, const char **word, const char **text);
+    struct reply (*answer)(struct service *service, bitsift_key key);
     LIST_HEAD(, connection) connections;
 };
 

@@ -1,6 +1,6 @@
 #include "socketmap/listen.h"
 
-#include "report.h"
+#include "base/messages.h"
 
 #include <errno.h>
 #include <netdb.h>
@@ -12,6 +12,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+/* What follows the prefix, or NULL if the text does not start with it. */
 static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
@@ -24,7 +25,7 @@ static int bind_to(const char *address, const struct sockaddr *place, socklen_t 
     return fd;
 }
 
-/* One that a killed server left: a socket, with nobody behind it. */
+/* Whether the path is a socket that nobody listens on, such as a killed server leaves behind. */
 static bool is_abandoned(const struct sockaddr_un *place) {
     struct stat status;
     if (lstat(place->sun_path, &status) < 0 || !S_ISSOCK(status.st_mode))
@@ -54,25 +55,38 @@ static bool is_loopback(const struct sockaddr *place) {
     return ntohl(((const struct sockaddr_in *)place)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
+/* Resolves the HOST:PORT that `start` points to, with no lookup of names. NULL if it is malformed.
+ */
+static struct addrinfo *resolve(const char *start, const char *colon) {
+    if (!colon || !colon[1] || strtoul(colon + 1, NULL, 10) > 65535)
+        return NULL;
+    int size = (int)(colon - start);
+    if (start[0] == '[') { /* an IPv6 address */
+        start++;
+        size -= 2;
+    }
+    char host[NI_MAXHOST];
+    snprintf(host, sizeof host, "%.*s", size, start);
+    const char *number = strcmp(host, "localhost") == 0 ? "127.0.0.1" : host;
+    struct addrinfo wanted = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
+                              .ai_socktype = SOCK_STREAM};
+    struct addrinfo *found;
+    return getaddrinfo(number, colon + 1, &wanted, &found) == 0 ? found : NULL;
+}
+
 int listen_at(const char *address) {
     if (after(address, "unix:"))
         return listen_at_path(address, after(address, "unix:"));
     const char *start = after(address, "inet:") ? after(address, "inet:") : address;
     const char *colon = strrchr(start, ':');
-    char host[NI_MAXHOST], port[NI_MAXSERV];
-    int brackets = start[0] == '[';
-    struct addrinfo *found,
-        wanted = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-    snprintf(host, sizeof host, "%.*s", colon ? (int)(colon - start) - 2 * brackets : 0,
-             start + brackets);
-    if (!colon || !colon[1] || strtoul(colon + 1, NULL, 10) > 65535 ||
-        getaddrinfo(strcmp(host, "localhost") == 0 ? "127.0.0.1" : host, colon + 1, &wanted,
-                    &found) != 0)
+    struct addrinfo *found = resolve(start, colon);
+    if (!found)
         die("--socketmap: '%s' is not inet:127.0.0.1:PORT or unix:PATH", address);
     if (!is_loopback(found->ai_addr))
         die("%s: only loopback is served, as the protocol has no authentication", address);
     int fd = bind_to(address, found->ai_addr, found->ai_addrlen);
-    /* Port 0 has become a real one. */
+    /* The port is read back from the socket, since for port 0 the system has chosen one. */
+    char port[NI_MAXSERV];
     if (getsockname(fd, found->ai_addr, &found->ai_addrlen) == 0 &&
         getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port,
                     NI_NUMERICSERV) == 0)

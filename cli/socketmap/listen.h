@@ -1,6 +1,6 @@
 /* The listening socket. */
-#ifndef LISTEN_H
-#define LISTEN_H
+#ifndef SOCKETMAP_LISTEN_H
+#define SOCKETMAP_LISTEN_H
 
 /* Takes unix:PATH, inet:HOST:PORT or HOST:PORT, and says where it listens. Dies on failure, and for
  * a host that is not loopback: the protocol has no authentication. */

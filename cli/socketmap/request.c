@@ -6,6 +6,7 @@ enum request_state parse_request(const char *bytes, size_t size, bitsift_key *ke
     size_t digits = 0, length = 0;
     for (; digits < size && bytes[digits] >= '0' && bytes[digits] <= '9'; digits++) {
         length = length * 10 + (size_t)(bytes[digits] - '0');
+        /* A length of 0 here is a leading zero, which a netstring may not have. */
         if (length == 0 || length > MAX_PAYLOAD_BYTES)
             return REQUEST_IS_MALFORMED;
     }

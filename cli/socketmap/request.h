@@ -1,6 +1,6 @@
 /* A request of Postfix's socketmap protocol: the netstring "LENGTH:NAME KEY,". */
-#ifndef REQUEST_H
-#define REQUEST_H
+#ifndef SOCKETMAP_REQUEST_H
+#define SOCKETMAP_REQUEST_H
 
 #include "bitsift.h"
 

@@ -1,7 +1,10 @@
+/* Answers Postfix's socketmap lookups from a set's file, on one thread. The set is refreshed before
+ * each lookup, so that a change to the file shows at once. While the file cannot be read the answer
+ * is TEMP, which makes Postfix defer the mail rather than let it through or refuse it. */
 #include "socketmap/server.h"
 
-#include "report.h"
-#include "sets.h"
+#include "backends/local/opening.h"
+#include "backends/status.h"
 #include "socketmap/connection.h"
 #include "socketmap/listen.h"
 
@@ -30,7 +33,7 @@ static bitsift_status look_up(const bitsift_set *set, bitsift_key key) {
     return bitsift_may_contain(set, key.data, key.size);
 }
 
-static void answer(struct service *service, bitsift_key key, const char **word, const char **text) {
+static struct reply answer(struct service *service, bitsift_key key) {
     struct table *table = (struct table *)service;
     bitsift_status status = bitsift_refresh(table->set);
     if (status == BITSIFT_YES && table->is_failing) {
@@ -39,12 +42,17 @@ static void answer(struct service *service, bitsift_key key, const char **word, 
     }
     if (status >= 0)
         status = look_up(table->set, key);
-    if (status < 0 && !table->is_failing)
-        say("%s: %s; answering TEMP", table->path, explain_status(status));
-    table->is_failing |= status < 0;
-    /* An allowed key is NOTFOUND too: the value OK would let its mail past all later checks. */
-    *word = status < 0 ? "TEMP" : status ? "OK" : "NOTFOUND";
-    *text = status < 0 ? bitsift_status_text(status) : status ? table->reply : "";
+    if (status < 0) {
+        if (!table->is_failing)
+            say("%s: %s; answering TEMP", table->path, explain_status(status));
+        table->is_failing = true;
+        return (struct reply){"TEMP", bitsift_status_text(status)};
+    }
+    if (status == BITSIFT_YES)
+        return (struct reply){"OK", table->reply};
+    /* This goes for an allowed key too. To answer it with the value OK would let its mail past all
+     * of Postfix's later checks. */
+    return (struct reply){"NOTFOUND", ""};
 }
 
 static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struct sockaddr *peer,
@@ -58,11 +66,11 @@ static void resume_accepting(evutil_socket_t fd, short what, void *listener) {
     evconnlistener_enable(listener);
 }
 
-/* Out of descriptors, the same accept would fail again at once, for ever. */
+/* When descriptors have run out, trying again at once would only spin. */
 static void pause_accepting(struct evconnlistener *listener, void *service) {
     evconnlistener_disable(listener);
     event_base_once(((struct service *)service)->events, -1, EV_TIMEOUT, resume_accepting, listener,
-                    &(struct timeval){0, 100000});
+                    &(struct timeval){.tv_usec = 100000});
 }
 
 static void on_signal(evutil_socket_t number, short what, void *events) {
@@ -79,11 +87,13 @@ static void allow_many_connections(void) {
 }
 
 int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments) {
-    /* Service managers send it to ask for a reload, which each lookup does already. */
+    /* Service managers send SIGHUP to ask for a reload, which each lookup does already. */
     signal(SIGHUP, SIG_IGN);
     struct event_base *events = event_base_new();
-    struct table table = {
-        {events, answer, {NULL}}, open_set(path, arguments, 0), path, reply, false};
+    struct table table = {.service = {.events = events, .answer = answer},
+                          .set = open_set(path, arguments, 0).set,
+                          .path = path,
+                          .reply = reply};
     if (!events)
         die("cannot start the event loop");
     allow_many_connections();

@@ -1,8 +1,8 @@
 /* The event loop of the serve command. */
-#ifndef SERVER_H
-#define SERVER_H
+#ifndef SOCKETMAP_SERVER_H
+#define SOCKETMAP_SERVER_H
 
-#include "arguments.h"
+#include "args/arguments.h"
 
 /* Answers from the set at `path` until SIGINT or SIGTERM. Returns an exit status. */
 int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments);

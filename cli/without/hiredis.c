@@ -1,7 +1,7 @@
-/* Takes the place of remote/ in a build without hiredis. */
-#include "remote/remote.h"
-
-#include "report.h"
+/* Takes the place of backends/server in a build without hiredis. Every way to a set is refused, so
+ * the backend's other functions are never needed. */
+#include "args/address.h"
+#include "backends/backend.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
@@ -9,49 +9,33 @@ static _Noreturn void refuse(void) {
     die("a redis:// set needs hiredis, and this bitsift was built without it");
 }
 
-bool remote_exists(const char *address) {
+static bool is_chosen(const char *name, const struct arguments *arguments) {
+    return name && is_address(name);
+}
+
+static struct target *open_server(const char *name, const struct arguments *arguments,
+                                  enum access access) {
     refuse();
 }
 
-struct remote *remote_open(const char *address, const bitsift_options *options) {
+static struct target *create(const char *name, const struct arguments *arguments,
+                             const struct lists *lists) {
     refuse();
 }
 
-struct remote *remote_create(const char *address, const bitsift_options *options, size_t shards,
-                             bool may_replace) {
+static bitsift_set *load(const char *name, const struct arguments *arguments) {
     refuse();
 }
 
-void remote_publish(struct remote *remote) {
+static void store(const bitsift_set *set, const char *name, const struct arguments *arguments) {
     refuse();
 }
 
-void remote_close(struct remote *remote) {
-    refuse();
-}
-
-bitsift_options shard_options(bitsift_options options, size_t shards) {
-    refuse();
-}
-
-struct set_report remote_describe(struct remote *remote, bool measures) {
-    refuse();
-}
-
-void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
-                         void *context) {
-    refuse();
-}
-
-struct remote_failure remote_run(struct remote *remote, enum remote_verb verb,
-                                 const bitsift_key *keys, size_t count, uint8_t *answers) {
-    refuse();
-}
-
-bitsift_set *remote_download(const char *address) {
-    refuse();
-}
-
-void remote_upload(const bitsift_set *set, const char *address, bool is_forced) {
-    refuse();
-}
+const struct backend server_backend = {
+    .is_chosen = is_chosen,
+    .open = open_server,
+    .open_or_create = create,
+    .create = create,
+    .load = load,
+    .store = store,
+};

@@ -89,6 +89,8 @@ def test_values_and_files(complete):
         ("dedup --keys=do", "main"),
         ("dedup urls.txt --layout cl", "assic"),
         ("merge --op x", "or"),
+        ("import --funnel ut", "f8"),
+        ("import --funnel au", ""),
         ("dedup -n ur", ""),
         ("verify --capa", ""),
         ("unknown --he", ""),

@@ -4,7 +4,6 @@ import gzip
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
@@ -61,9 +60,10 @@ def test_the_module_is_executable_and_exports_only_its_entry(prefix):
     assert symbols("--dynamic", module) == ["RedisModule_OnLoad"]
 
 
-def test_the_man_page_is_current():
-    made = call(sys.executable, ROOT / "scripts/man-page.py", TOOL)
-    assert (ROOT / "packaging/bitsift.1").read_text() == made, "see scripts/man-page.py"
+@pytest.mark.parametrize("name", ["bitsift.1", "completion.bash", "completion.zsh"])
+def test_what_is_made_from_the_option_table_is_current(name):
+    made = call(BUILD / "cli/bitsift_generate", name)
+    assert (ROOT / "packaging" / name).read_text() == made, "build the target update_packaging"
 
 
 def test_man_shows_all_of_the_help(prefix):

@@ -7,7 +7,15 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-HEADERS = ["include/bitsift.h", "src/base/low.h", "src/set/high.h", "cli/own.h", "redis/other.h"]
+HEADERS = [
+    "include/bitsift.h",
+    "src/base/low.h",
+    "src/set/high.h",
+    "cli/base/own.h",
+    "cli/run/middle.h",
+    "cli/commands/top.h",
+    "redis/other.h",
+]
 
 
 def check(file, included):
@@ -25,7 +33,10 @@ def check(file, included):
         ("src/set/a.c", '"base/low.h"'),
         ("src/set/a.c", '"high.h"'),
         ("src/base/a.c", '"bitsift.h"'),
-        ("cli/commands/a.c", '"own.h"'),
+        ("cli/commands/a.c", '"base/own.h"'),
+        ("cli/backends/server/a.c", '"run/middle.h"'),
+        ("cli/main.c", '"commands/top.h"'),
+        ("cli/base/a.c", '"bitsift.h"'),
         ("python/native/a.c", "<bitsift.h>"),
     ],
 )
@@ -40,11 +51,14 @@ def test_an_include_in_order_passes(file, included):
         ("src/base/a.c", '"set/high.h"'),
         ("src/keys/a.h", "<set/high.h>"),
         ("src/base/a.c", '"../set/high.h"'),
-        ("src/store/a.c", '"../../cli/own.h"'),
+        ("src/store/a.c", '"../../cli/base/own.h"'),
         ("include/a.h", '"base/low.h"'),
-        ("cli/a.c", '"base/low.h"'),
-        ("cli/a.c", '"../redis/other.h"'),
-        ("redis/a.c", '"own.h"'),
+        ("cli/main.c", '"base/low.h"'),
+        ("cli/main.c", '"../redis/other.h"'),
+        ("cli/base/a.c", '"run/middle.h"'),
+        ("cli/input/a.h", '"../run/middle.h"'),
+        ("cli/backends/local/a.c", '"commands/top.h"'),
+        ("redis/a.c", '"base/own.h"'),
         ("python/native/a.c", '"../../src/base/low.h"'),
     ],
 )
@@ -54,6 +68,7 @@ def test_an_include_against_the_order_is_named(file, included):
     assert result.stderr.startswith(f"{file}:2: ") and included[1:-1] in result.stderr
 
 
-def test_a_new_folder_must_be_given_a_place():
-    result = check("src/new/a.c", '"bitsift.h"')
+@pytest.mark.parametrize("file", ["src/new/a.c", "cli/new/a.c", "cli/a.c"])
+def test_a_new_folder_must_be_given_a_place(file):
+    result = check(file, '"bitsift.h"')
     assert result.returncode == 1 and "no place in the order" in result.stderr

@@ -69,8 +69,8 @@ def test_a_bad_value_names_its_option_and_creates_nothing(option):
         ("dedup -d ,", "needs --field"),
         ("dedup -f 1 -d ab", "one ASCII character"),
         ("dedup --sort", "--sort needs --bitmap"),
-        ("dedup --no-grow", "-n"),
-        ("dedup --layout classic", "-n"),
+        ("dedup --no-grow", "--no-grow needs a size: give -n or -m"),
+        ("dedup --layout classic", "--layout classic needs a size: give -n or -m"),
         ("dedup --bits 64 --hashes 1", "--layout classic"),
         ("dedup --bitmap -p 1%", "--bitmap cannot"),
         ("dedup --bitmap --keys url", "only integers"),
@@ -99,3 +99,13 @@ def test_every_command_has_help_with_an_example():
         assert f"bitsift {name} " in text.split("Example")[1]
         assert output(f"help {name}").decode() == text
     assert re.fullmatch(rb"bitsift [\d.]+ \(\w+ kernel\)\n", output("--version"))
+
+
+@pytest.mark.parametrize("name", ["add", "check"])
+def test_options_for_making_a_set_are_checked_but_not_listed_where_none_is_made(name):
+    text = output(f"{name} --help").decode()
+    assert "--capacity" not in text and "agree with the saved set" in text
+    assert "--capacity" in output("create --help").decode()
+    output("create s.bsf -n 1000 -", b"a\n")
+    output(f"{name} s.bsf -n 1000 -k a")
+    refused(f"{name} s.bsf -n 2000 -k a", "--capacity (-n) contradicts the saved set")

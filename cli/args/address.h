@@ -1,0 +1,25 @@
+/* The address of a set in a server: redis://[USER:PASSWORD@]HOST[:PORT]/KEY, or the same with
+ * valkey://. Even a build that cannot reach a server must know one from a path. */
+#ifndef ARGS_ADDRESS_H
+#define ARGS_ADDRESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct address {
+    char *host, *key;
+    int port, database;
+    const char *user, *password; /* or NULL */
+};
+
+bool is_address(const char *text);
+
+/* `text` must lie in the arguments, where credentials.h finds its password. Dies if it is
+ * malformed. */
+struct address parse_address(const char *text);
+void free_address(struct address *address);
+
+/* A new string with the %XX escapes undone. */
+char *percent_decoded(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,33 @@
+/* What a command says of itself, for the parser and for the help. */
+#ifndef ARGS_COMMAND_H
+#define ARGS_COMMAND_H
+
+#include "args/arguments.h"
+
+#define ANY_NUMBER SIZE_MAX
+
+struct command {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    size_t least_operands, most_operands;
+    const char *summary;  /* a sentence without its full stop */
+    const char *details;  /* whole lines, or NULL */
+    const char *examples; /* whole lines */
+
+    /* Every command takes --quiet and --help besides these. */
+    unsigned groups;  /* of options that it takes */
+    uint64_t options; /* single ones that it takes */
+    uint64_t except;  /* those of its groups that it does not take */
+    /* It makes no set, but takes SET_OPTIONS and checks them against the saved one, so that a
+     * script can give every command the same options. The help does not list them. */
+    bool checks_set_options;
+
+    /* Returns the exit status. */
+    int (*run)(const struct arguments *arguments);
+};
+
+/* Masks of options. */
+uint64_t listed_options(const struct command *command);
+uint64_t accepted_options(const struct command *command);
+
+#endif

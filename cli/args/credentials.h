@@ -1,0 +1,15 @@
+/* Keeps passwords out of sight. They are cut out of the arguments before anything else happens, and
+ * after that neither a message nor `ps` can show them. */
+#ifndef ARGS_CREDENTIALS_H
+#define ARGS_CREDENTIALS_H
+
+struct credentials {
+    const char *user, *password; /* or NULL */
+};
+
+void hide_credentials(int argc, char **argv);
+
+/* Those that were cut out just before `host`, which points into the arguments. */
+struct credentials credentials_before(const char *host);
+
+#endif

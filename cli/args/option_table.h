@@ -1,0 +1,140 @@
+/* Every option of every command, in the order of the help. options.h explains the columns.
+ *
+ * This file is included twice, with ROW defined to make the enum and then the array. So a new
+ * option is a row here and, unless GIVEN is all that its users need, a field in struct arguments.
+ * A command takes it through its group, or by naming it. */
+
+/* clang-format off */
+ROW(STATE, .name = "state", .letter = 's', .value = "SET", .names_file = true,
+    .help = "remember keys across runs; creates SET if missing",
+    .read = read_text, .field = FIELD(state))
+ROW(INVERT, .name = "invert", .letter = 'v',
+    .help = "print the other lines instead")
+ROW(LIMIT, .name = "limit", .value = "N",
+    .help = "stop after N new lines",
+    .read = read_count, .least = 0, .most = UINT64_MAX, .field = FIELD(limit))
+ROW(SORT, .name = "sort",
+    .help = "with a bitmap: print the values in ascending order",
+    .excludes = OPTION(INVERT) | OPTION(CHECKPOINT), .needs_one_of = OPTION(STATE) | OPTION(BITMAP))
+ROW(CHECKPOINT, .name = "checkpoint", .value = "SECONDS",
+    .help = "commit the state this often (default 60)",
+    .read = read_seconds, .field = FIELD(checkpoint_seconds),
+    .needs_one_of = OPTION(STATE))
+ROW(ANSWERS, .name = "answers",
+    .help = "print 1 or 0 for every line, as it arrives",
+    .excludes = OPTION(INVERT) | OPTION(COUNT) | OPTION(SILENT) | OPTION(SPLIT))
+ROW(KEY, .name = "key", .letter = 'k', .value = "KEY", .may_repeat = true,
+    .help = "this key in place of a list; may be repeated",
+    .read = read_typed_key,
+    .excludes = OPTION(FIELD) | OPTION(HEADER))
+ROW(COUNT, .name = "count", .letter = 'c',
+    .help = "print only the number of selected lines")
+ROW(SILENT, .letter = 'q',
+    .help = "print nothing; stop at the first selected line")
+ROW(ALLOW, .name = "allow", .value = "FILE", .names_file = true,
+    .help = "put these keys on the allowlist",
+    .read = read_text, .field = FIELD(allow_file))
+ROW(REMOVE, .name = "remove",
+    .help = "take the keys off the allowlist")
+ROW(LIST, .name = "list",
+    .help = "print the allowlist",
+    .excludes = OPTION(KEY) | OPTION(REMOVE))
+ROW(OP, .name = "op", .value = "OP",
+    .help = "for bitmaps: or (default), and, xor, andnot",
+    .read = read_choice, .choices = operation_name, .field = FIELD(operation))
+ROW(FROM, .name = "from", .value = "FORMAT",
+    .help = "guava or bitset",
+    .read = read_choice, .choices = exchange_format_name, .field = FIELD(exchange_format))
+ROW(TO, .name = "to", .value = "FORMAT",
+    .help = "guava or bitset",
+    .read = read_choice, .choices = exchange_format_name, .field = FIELD(exchange_format))
+/* The automatic funnel, which is 0, is had by leaving the option out. */
+ROW(FUNNEL, .name = "funnel", .value = "FUNNEL",
+    .help = "Guava's: utf8, bytes, chars, int or long",
+    .read = read_choice, .choices = bitsift_funnel_name, .least = BITSIFT_FUNNEL_UTF8,
+    .field = FIELD(set.funnel))
+ROW(FORCE, .name = "force",
+    .help = "replace an existing file")
+ROW(SOCKETMAP, .name = "socketmap", .value = "ADDRESS",
+    .help = "inet:127.0.0.1:PORT or unix:PATH",
+    .read = read_text, .field = FIELD(socketmap))
+ROW(REPLY, .name = "reply", .value = "TEXT",
+    .help = "the value of a listed key (default: REJECT listed)",
+    .read = read_text, .field = FIELD(reply))
+
+ROW(CAPACITY, .name = "capacity", .letter = 'n', .value = "N", .group = SET_OPTIONS,
+    .help = "expected distinct keys: 50000, 1e9, 10M, 1B",
+    .read = read_count, .least = 1, .most = UINT64_MAX, .field = FIELD(set.capacity))
+ROW(ERROR_RATE, .name = "error-rate", .letter = 'p', .value = "P", .group = SET_OPTIONS,
+    .help = "false-positive rate: 0.01, 1%, 1e-6 (default 1e-9)",
+    .read = read_rate, .field = FIELD(set.error_rate))
+ROW(MEMORY, .name = "memory", .letter = 'm', .value = "SIZE", .group = SET_OPTIONS,
+    .help = "hard cap on the set: 1.25GB, 512MiB",
+    .read = read_size, .field = FIELD(set.max_bytes))
+ROW(NO_GROW, .name = "no-grow", .group = SET_OPTIONS,
+    .help = "stay at -n; when full, stop with exit status 3",
+    .read = read_set_flag, .constant = BITSIFT_NO_GROW)
+ROW(OVERFILL, .name = "overfill",
+    .help = "when full, warn and go on at a rising rate",
+    .read = read_set_flag, .constant = BITSIFT_OVERFILL)
+ROW(BITMAP, .name = "bitmap", .group = SET_OPTIONS,
+    .help = "an exact bitmap of non-negative integers",
+    .read = read_constant, .constant = BITSIFT_BITMAP, .field = FIELD(set.structure),
+    .excludes = OPTION(ALLOW) | OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) |
+                OPTION(NO_GROW) | OPTION(OVERFILL) | OPTION(LAYOUT) | OPTION(BITS) |
+                OPTION(HASHES) | OPTION(SEED))
+ROW(SHARDS, .name = "shards", .value = "N",
+    .help = "in a server: spread the set over N keys",
+    .read = read_count, .least = 1, .most = MAX_SHARDS, .field = FIELD(shards),
+    .excludes = OPTION(BITMAP) | OPTION(BITS))
+ROW(LAYOUT, .name = "layout", .value = "LAYOUT", .group = SET_OPTIONS,
+    .help = "blocked (default), or classic as in Guava",
+    .read = read_choice, .choices = layout_name, .field = FIELD(set.structure))
+ROW(BITS, .name = "bits", .value = "M", .group = SET_OPTIONS,
+    .help = "classic: the number of bits, with --hashes",
+    .read = read_count, .least = 1, .most = UINT64_MAX, .field = FIELD(set.bits),
+    .needs_one_of = OPTION(HASHES))
+ROW(HASHES, .name = "hashes", .value = "K", .group = SET_OPTIONS,
+    .help = "classic: the bits that each key sets",
+    .read = read_count, .least = 1, .most = BITSIFT_MAX_HASHES, .field = FIELD(set.hashes),
+    .needs_one_of = OPTION(BITS))
+ROW(KEYS, .name = "keys", .value = "KIND", .group = SET_OPTIONS,
+    .help = "text (default), url, domain, email or int",
+    .read = read_choice, .choices = bitsift_key_kind_name, .field = FIELD(set.keys))
+ROW(SEED, .name = "seed", .value = "N|random", .group = SET_OPTIONS,
+    .help = "the hash seed (default 0; automatic at tight rates)",
+    .read = read_seed, .least = 0, .most = UINT64_MAX, .field = FIELD(set.seed))
+
+ROW(FIELD, .name = "field", .letter = 'f', .value = "N", .group = LIST_OPTIONS,
+    .help = "take the key from column N",
+    .read = read_count, .least = 1, .most = UINT32_MAX, .field = FIELD(syntax.column))
+ROW(DELIMITER, .name = "delimiter", .letter = 'd', .value = "C", .group = LIST_OPTIONS,
+    .help = "between columns: tab, or another with CSV quoting",
+    .read = read_character, .field = FIELD(syntax.delimiter),
+    .needs_one_of = OPTION(FIELD))
+ROW(HEADER, .name = "header", .group = LIST_OPTIONS,
+    .help = "each file's first line is a header, not a key",
+    .read = read_constant, .constant = true, .field = FIELD(syntax.has_header))
+ROW(SPLIT, .name = "split", .value = "C", .group = LIST_OPTIONS,
+    .help = "several values on a line, separated by C",
+    .read = read_character, .field = FIELD(syntax.separator),
+    .excludes = OPTION(FIELD))
+ROW(NULL, .name = "null", .letter = 'z', .group = LIST_OPTIONS,
+    .help = "records end with NUL, not newline",
+    .read = read_constant, .constant = '\0', .field = FIELD(syntax.terminator))
+ROW(RAW, .name = "raw", .group = LIST_OPTIONS,
+    .help = "keep CR, byte-order marks and NUL in keys",
+    .read = read_constant, .constant = true, .field = FIELD(syntax.is_raw))
+ROW(THREADS, .name = "threads", .letter = 'j', .value = "N", .group = LIST_OPTIONS,
+    .help = "default: the cores available; output is the same",
+    .read = read_count, .least = 1, .most = 256, .field = FIELD(threads))
+ROW(STATS, .name = "stats", .group = LIST_OPTIONS,
+    .help = "a closing summary on standard error")
+
+ROW(JSON, .name = "json",
+    .help = "print JSON")
+ROW(QUIET, .name = "quiet",
+    .help = "no progress or warnings")
+ROW(HELP, .name = "help", .letter = 'h',
+    .help = "show this help")
+/* clang-format on */

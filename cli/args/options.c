@@ -1,0 +1,46 @@
+#include "args/options.h"
+
+#include "args/values.h"
+#include "bitsift_protocol.h"
+
+#include <stdio.h>
+
+static const char *layout_name(unsigned layout) {
+    return layout < BITSIFT_BITMAP ? bitsift_structure_name(layout) : NULL;
+}
+
+const char *operation_name(unsigned operation) {
+    static const char *const names[] = {"or", "and", "xor", "andnot"};
+    return operation <= BITSIFT_ANDNOT ? names[operation] : NULL;
+}
+
+static const char *exchange_format_name(unsigned format) {
+    static const char *const names[] = {"guava", "bitset"};
+    return format <= FORMAT_BITSET ? names[format] : NULL;
+}
+
+#define FIELD(member)                                                                              \
+    { offsetof(struct arguments, member), sizeof((struct arguments *)0)->member }
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+#define ROW(id, ...) [OPT_##id] = {__VA_ARGS__},
+#include "args/option_table.h"
+#undef ROW
+};
+
+uint64_t options_in(unsigned groups) {
+    uint64_t options = 0;
+    for (unsigned id = 0; id < OPTION_COUNT; id++)
+        if (option_specs[id].group & groups)
+            options |= UINT64_C(1) << id;
+    return options;
+}
+
+struct phrase option_phrase(const struct option_spec *option) {
+    struct phrase phrase;
+    if (option->name)
+        snprintf(phrase.text, sizeof phrase.text, "--%s", option->name);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "-%c", option->letter);
+    return phrase;
+}

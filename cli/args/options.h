@@ -1,0 +1,66 @@
+/* What the option table says of each option. The parser, the help, the man page and the shells'
+ * completions all work from that table. */
+#ifndef ARGS_OPTIONS_H
+#define ARGS_OPTIONS_H
+
+#include "base/names.h"
+#include "base/phrases.h"
+
+enum option_id {
+#define ROW(id, ...) OPT_##id,
+#include "args/option_table.h"
+#undef ROW
+    OPTION_COUNT,
+};
+
+/* Several options are a mask, with a bit for each. */
+#define OPTION(id) (UINT64_C(1) << OPT_##id)
+_Static_assert(OPTION_COUNT <= 64, "a mask of options needs more bits");
+
+static inline bool has_option(uint64_t options, enum option_id id) {
+    return (options >> id) & 1;
+}
+
+/* Options that commands take together, and that the help lists under one heading. */
+enum option_group {
+    SET_OPTIONS = 1 << 0,  /* what a set is made with; a saved set must agree with them */
+    LIST_OPTIONS = 1 << 1, /* how lists are read */
+};
+
+struct arguments;
+
+struct option_spec {
+    const char *name; /* NULL if it has only a letter */
+    char letter;
+    const char *value; /* what the help calls its value; NULL if it takes none */
+    bool names_file;   /* the shells complete the value as a file's name */
+    bool may_repeat;   /* an option without a value always may */
+    unsigned group;    /* 0 if each command has to name it */
+    const char *help;
+
+    /* One of the functions in values.h, or NULL if it only matters that the option was given. The
+     * columns after it are for that function. */
+    void (*read)(const struct option_spec *option, const char *value, struct arguments *arguments);
+    struct {
+        size_t offset, size;
+    } field; /* where in struct arguments the value goes */
+    uint64_t least, most, constant;
+    name_function *choices;
+
+    /* Masks of other options. If it needs one of several, the message names the last. */
+    uint64_t excludes, needs_one_of;
+};
+
+extern const struct option_spec option_specs[OPTION_COUNT];
+
+/* The mask of the options in any of those groups. */
+uint64_t options_in(unsigned groups);
+
+/* "--name", or "-x" for an option that has only a letter. */
+struct phrase option_phrase(const struct option_spec *option);
+
+enum exchange_format { FORMAT_GUAVA, FORMAT_BITSET };
+
+name_function operation_name;
+
+#endif

@@ -1,0 +1,129 @@
+#include "args/values.h"
+
+#include "base/quantities.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+
+static _Noreturn void refuse(const struct option_spec *option, const char *value,
+                             const char *wanted) {
+    char letter[8] = "";
+    if (option->letter)
+        snprintf(letter, sizeof letter, " (-%c)", option->letter);
+    die("%s%s: %s is not %s", option_phrase(option).text, letter,
+        quoted_phrase(value, strlen(value)).text, wanted);
+}
+
+static void store(const struct option_spec *option, struct arguments *arguments, const void *value,
+                  size_t size) {
+    if (size != option->field.size)
+        die("%s: the option table gives it a field of the wrong type", option_phrase(option).text);
+    memcpy((char *)arguments + option->field.offset, value, size);
+}
+
+static void store_number(const struct option_spec *option, struct arguments *arguments,
+                         uint64_t number) {
+    uint8_t byte = (uint8_t)number;
+    uint32_t word = (uint32_t)number;
+    if (option->field.size == sizeof byte)
+        store(option, arguments, &byte, sizeof byte);
+    else if (option->field.size == sizeof word)
+        store(option, arguments, &word, sizeof word);
+    else
+        store(option, arguments, &number, sizeof number);
+}
+
+void read_count(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    uint64_t count;
+    if (!parse_count(value, &count) || count < option->least || count > option->most) {
+        char wanted[400];
+        snprintf(wanted, sizeof wanted, "a whole number from %s to %s%s",
+                 count_phrase(option->least).text, count_phrase(option->most).text,
+                 option->most > UINT32_MAX ? ", such as 50000, 1e9 or 10M" : "");
+        refuse(option, value, wanted);
+    }
+    store_number(option, arguments, count);
+}
+
+void read_size(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    uint64_t bytes;
+    if (!parse_size(value, &bytes) || bytes == 0)
+        refuse(option, value, "a size, such as 1.25GB or 512MiB");
+    store_number(option, arguments, bytes);
+}
+
+void read_choice(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    unsigned choice, first = (unsigned)option->least;
+    if (!find_name(option->choices, value, &choice) || choice < first) {
+        char wanted[128] = "one of";
+        for (unsigned i = first; option->choices(i); i++) {
+            size_t used = strlen(wanted);
+            snprintf(wanted + used, sizeof wanted - used, "%s %s", i > first ? "," : "",
+                     option->choices(i));
+        }
+        refuse(option, value, wanted);
+    }
+    store_number(option, arguments, choice);
+}
+
+void read_character(const struct option_spec *option, const char *value,
+                    struct arguments *arguments) {
+    char character = value[0];
+    if (strcmp(value, "\\t") == 0 || strcmp(value, "tab") == 0)
+        character = '\t';
+    else if (strlen(value) != 1 || strchr("\"\r\n", character))
+        refuse(option, value, "one ASCII character other than a quote or a line end");
+    store(option, arguments, &character, sizeof character);
+}
+
+void read_constant(const struct option_spec *option, const char *value,
+                   struct arguments *arguments) {
+    (void)value;
+    store_number(option, arguments, option->constant);
+}
+
+void read_seed(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    arguments->has_random_seed = strcmp(value, "random") == 0;
+    if (!arguments->has_random_seed) {
+        read_count(option, value, arguments);
+        return;
+    }
+    uint64_t seed;
+    if (getentropy(&seed, sizeof seed) < 0)
+        die("--seed random: %s", strerror(errno));
+    store_number(option, arguments, seed);
+}
+
+void read_rate(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    double rate;
+    if (!parse_fraction(value, &rate) || rate >= 1 || rate < BITSIFT_MIN_ERROR_RATE)
+        refuse(option, value, "a rate from 1e-24 to below 1, such as 0.01, 1% or 1e-6");
+    store(option, arguments, &rate, sizeof rate);
+}
+
+void read_seconds(const struct option_spec *option, const char *value,
+                  struct arguments *arguments) {
+    double seconds;
+    if (!parse_seconds(value, &seconds))
+        refuse(option, value, "a number of seconds");
+    store(option, arguments, &seconds, sizeof seconds);
+}
+
+void read_text(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    store(option, arguments, &value, sizeof value);
+}
+
+void read_set_flag(const struct option_spec *option, const char *value,
+                   struct arguments *arguments) {
+    (void)value;
+    arguments->set.flags |= (uint32_t)option->constant;
+}
+
+/* A -z may still follow, so each key ends with a NUL until the terminator is known. */
+void read_typed_key(const struct option_spec *option, const char *value,
+                    struct arguments *arguments) {
+    (void)option;
+    append(&arguments->typed_keys, value, strlen(value) + 1);
+}

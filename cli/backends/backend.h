@@ -1,0 +1,80 @@
+/* A backend is what holds a set: this process, with or without a file, or a server. Commands use a
+ * set only through these functions, so they work with any backend.
+ *
+ * A new backend is one file, or a folder, that defines a struct backend, and a row in backends.c.
+ */
+#ifndef BACKENDS_BACKEND_H
+#define BACKENDS_BACKEND_H
+
+#include "args/arguments.h"
+#include "output/set_report.h"
+#include "run/batch.h"
+
+/* An open set. Each backend has a struct of its own that starts with this one. */
+struct target {
+    const struct backend *backend;
+    const char *name;  /* NULL for a set that lasts only for the run */
+    bitsift_info info; /* as it was when it was opened */
+};
+
+enum access { TO_DESCRIBE, TO_LOOK_UP, TO_LIST, TO_CHANGE };
+
+typedef bitsift_status key_visitor(void *context, bitsift_key key);
+
+/* A step of the pipeline, as struct question describes it. */
+typedef void answer_function(struct target *target, const struct question *question,
+                             struct answers *answers);
+
+/* The functions that take keys note a failure in their results. The others die on failure. */
+struct backend {
+    /* Whether the command line asks for this backend. NULL for the default one. */
+    bool (*is_chosen)(const char *name, const struct arguments *arguments);
+
+    /* An existing set must agree with the options for making one. A new set is sized from the lists
+     * if the options do not say. */
+    struct target *(*open)(const char *name, const struct arguments *arguments, enum access access);
+    /* Here the name may be NULL. */
+    struct target *(*open_or_create)(const char *name, const struct arguments *arguments,
+                                     const struct lists *lists);
+    /* The set takes its name only at `publish`, after which it can only be closed. */
+    struct target *(*create)(const char *name, const struct arguments *arguments,
+                             const struct lists *lists);
+    void (*publish)(struct target *target, const struct arguments *arguments);
+    /* Makes the changes last. NULL if each batch is kept as soon as it is answered. */
+    void (*commit)(struct target *target);
+    void (*close)(struct target *target);
+
+    bitsift_info (*describe)(struct target *target);
+    struct set_report (*measure)(struct target *target); /* reads every bit */
+    void (*list_allowed)(struct target *target, key_visitor *visit, void *context);
+    /* NULL if a bitmap of this backend cannot be read in place. */
+    const bitsift_bitmap *(*bitmap)(struct target *target);
+
+    /* The share of `add` that can be done in parallel beforehand. NULL if there is none. */
+    void (*hash)(struct target *target, const struct records *records, struct hashes *hashes);
+    answer_function *add, *look_up, *allow, *unallow;
+
+    /* A whole set, to and from memory. `store` replaces a set, but nothing else unless forced. */
+    bitsift_set *(*load)(const char *name, const struct arguments *arguments);
+    void (*store)(const bitsift_set *set, const char *name, const struct arguments *arguments);
+
+    bool needs_one_thread;
+    const char *left_after_failure; /* tells the user what a failed change has done to the set */
+};
+
+const struct backend *backend_for(const char *name, const struct arguments *arguments);
+
+/* Each is the function of that name of the backend that the command line asks for. */
+struct target *open_target(const char *name, const struct arguments *arguments, enum access access);
+struct target *open_or_create_target(const char *name, const struct arguments *arguments,
+                                     const struct lists *lists);
+struct target *create_target(const char *name, const struct arguments *arguments,
+                             const struct lists *lists);
+
+void commit_target(struct target *target);
+void close_target(struct target *target);
+bitsift_info describe_target(struct target *target);
+void say_what_is_left(const struct target *target);
+unsigned threads_for(const struct target *target, const struct arguments *arguments);
+
+#endif

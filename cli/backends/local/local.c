@@ -1,0 +1,220 @@
+/* The backend for a set in this process, which a file may keep between runs.
+ *
+ * Adding is split in two. Hashing needs no turn at the set, so all threads do it at once. Then the
+ * hashes go through the library's relay, which lets a batch start while the one before is still in
+ * another part of the filter, and still gives the answers of adding them in order. */
+#include "backends/backend.h"
+
+#include "backends/local/opening.h"
+#include "backends/local/saving.h"
+#include "backends/status.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+extern const struct backend local_backend;
+
+struct local {
+    struct target target;
+    bitsift_set *set;
+    bitsift_relay *relay; /* NULL if the set cannot be changed */
+};
+
+static bitsift_set *set_of(const struct target *target) {
+    return ((const struct local *)target)->set;
+}
+
+static struct target *make_target(const char *name, struct opened_set opened, bool may_change) {
+    struct local *local = allocate_zeroed(sizeof *local);
+    local->target = (struct target){.backend = &local_backend, .name = name, .info = opened.info};
+    local->set = opened.set;
+    if (may_change)
+        require_success(bitsift_relay_create(local->set, &local->relay), "cannot start");
+    return &local->target;
+}
+
+static struct target *open_local(const char *name, const struct arguments *arguments,
+                                 enum access access) {
+    static const uint32_t flags[] = {
+        [TO_DESCRIBE] = BITSIFT_SHARED,
+        [TO_LOOK_UP] = BITSIFT_THREAD_SAFE, /* one thread may refresh it while others look */
+        [TO_LIST] = 0,
+        [TO_CHANGE] = BITSIFT_WRITE,
+    };
+    return make_target(name, open_set(name, arguments, flags[access]), access == TO_CHANGE);
+}
+
+static struct target *open_or_create(const char *name, const struct arguments *arguments,
+                                     const struct lists *lists) {
+    if (!name)
+        return make_target(NULL, create_set(arguments, lists, false), true);
+    return make_target(name, open_or_create_set(name, arguments, lists), true);
+}
+
+static struct target *create(const char *name, const struct arguments *arguments,
+                             const struct lists *lists) {
+    if (arguments->shards)
+        die("%s: --shards needs a redis:// address", name);
+    check_can_save(name, GIVEN(arguments, FORCE));
+    return make_target(name, create_set(arguments, lists, true), true);
+}
+
+static void publish(struct target *target, const struct arguments *arguments) {
+    save_set(set_of(target), target->name, GIVEN(arguments, FORCE));
+}
+
+static void commit(struct target *target) {
+    commit_set(set_of(target), target->name);
+}
+
+static void close_local(struct target *target) {
+    struct local *local = (struct local *)target;
+    bitsift_relay_free(local->relay);
+    bitsift_free(local->set);
+    free(local);
+}
+
+static bitsift_info describe(struct target *target) {
+    return describe_set(set_of(target));
+}
+
+static const bitsift_bitmap *bitmap(struct target *target) {
+    return bitsift_bitmap_of(set_of(target));
+}
+
+static struct set_report measure(struct target *target) {
+    struct set_report report = {.info = describe(target)};
+    require_success(bitsift_measure(set_of(target), &report.fill, &report.error_rate),
+                    target->name);
+    report.bitmap = bitmap(target);
+    return report;
+}
+
+static void list_allowed(struct target *target, key_visitor *visit, void *context) {
+    require_success(bitsift_list_allowed(set_of(target), visit, context), target->name);
+}
+
+static void hash(struct target *target, const struct records *records, struct hashes *hashes) {
+    size_t done;
+    bitsift_status status =
+        bitsift_hash_batch(set_of(target), records->keys, records->count, hashes->values, &done);
+    hashes->count = status < 0 ? done : records->count;
+    if (status < 0)
+        fail_at_key(&hashes->failure, records, done, status, &target->info, target->name);
+}
+
+/* The relay calls this as soon as the next batch may follow. */
+static void hand_over(void *turn) {
+    give_up_turn(turn);
+}
+
+static bitsift_status add_hashes(struct local *local, const struct question *question,
+                                 struct answers *answers) {
+    size_t first = answers->count, count = question->count - first, done;
+    bitsift_hash *hashes = question->hashes + first;
+    uint8_t *is_new = answers->values + first;
+    bitsift_status status;
+    if (question->turn)
+        status = bitsift_relay_add(local->relay, hashes, count, is_new, &done, hand_over,
+                                   question->turn);
+    else
+        status = bitsift_add_hash_batch(local->set, hashes, count, is_new, &done);
+    answers->count = status < 0 ? first + done : question->count;
+    return status;
+}
+
+static bitsift_status add_keys(struct local *local, const struct question *question,
+                               struct answers *answers) {
+    size_t first = answers->count, done;
+    bitsift_status status =
+        bitsift_add_batch(local->set, question->records->keys + first, question->count - first,
+                          answers->values + first, &done);
+    answers->count = status < 0 ? first + done : question->count;
+    return status;
+}
+
+static void add(struct target *target, const struct question *question, struct answers *answers) {
+    struct local *local = (struct local *)target;
+    bitsift_status status = add_hashes(local, question, answers);
+    /* A filter can grow a stage with another seed, even in the middle of a batch. From then on one
+     * hash is not enough, and it needs the keys themselves. */
+    if (status == BITSIFT_ERROR_UNSUPPORTED)
+        status = add_keys(local, question, answers);
+    if (status < 0) {
+        bitsift_info info = describe(target); /* the message tells how large it has grown */
+        fail_at_key(&answers->failure, question->records, answers->count, status, &info,
+                    target->name);
+    }
+}
+
+static void look_up(struct target *target, const struct question *question,
+                    struct answers *answers) {
+    bitsift_status status = BITSIFT_OK;
+    /* A pipe can stay open for days, and should be answered from the set as it is now. */
+    if (question->chunk->is_live)
+        status = bitsift_refresh(set_of(target));
+    size_t first = answers->count;
+    if (status >= 0)
+        status = bitsift_may_contain_batch(set_of(target), question->records->keys + first,
+                                           question->count - first, answers->values + first);
+    if (status < 0)
+        fail_at(&answers->failure, NULL, "%s: %s", target->name, explain_status(status));
+    else
+        answers->count = question->count;
+}
+
+static void edit_each_key(struct target *target, const struct question *question,
+                          struct answers *answers,
+                          bitsift_status (*edit)(bitsift_set *set, const void *key, size_t size)) {
+    for (; answers->count < question->count; answers->count++) {
+        bitsift_key key = question->records->keys[answers->count];
+        bitsift_status status = edit(set_of(target), key.data, key.size);
+        if (status < 0) {
+            fail_at_key(&answers->failure, question->records, answers->count, status, &target->info,
+                        target->name);
+            return;
+        }
+        answers->values[answers->count] = status == BITSIFT_YES;
+    }
+}
+
+static void allow(struct target *target, const struct question *question, struct answers *answers) {
+    edit_each_key(target, question, answers, bitsift_allow);
+}
+
+static void unallow(struct target *target, const struct question *question,
+                    struct answers *answers) {
+    edit_each_key(target, question, answers, bitsift_unallow);
+}
+
+static bitsift_set *load(const char *name, const struct arguments *arguments) {
+    return open_set(name, arguments, BITSIFT_SHARED).set;
+}
+
+static void store(const bitsift_set *set, const char *name, const struct arguments *arguments) {
+    /* Any other file may be the user's list, named here by mistake. */
+    bool may_replace = holds_a_set(name) || GIVEN(arguments, FORCE);
+    check_can_save(name, may_replace);
+    save_set(set, name, may_replace);
+}
+
+const struct backend local_backend = {
+    .open = open_local,
+    .open_or_create = open_or_create,
+    .create = create,
+    .publish = publish,
+    .commit = commit,
+    .close = close_local,
+    .describe = describe,
+    .measure = measure,
+    .list_allowed = list_allowed,
+    .bitmap = bitmap,
+    .hash = hash,
+    .add = add,
+    .look_up = look_up,
+    .allow = allow,
+    .unallow = unallow,
+    .load = load,
+    .store = store,
+    .left_after_failure = "left as it was",
+};

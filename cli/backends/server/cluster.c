@@ -1,0 +1,296 @@
+/* The connections to a server or to the nodes of a cluster. No map of the cluster is kept. A
+ * command goes to the node that last served its key, and if that answers with a redirection, it is
+ * sent on. A single server is thus just a cluster that never redirects.
+ *
+ * An add must never run twice: the second would call its keys "seen", and their lines would be
+ * lost. So a command whose reply does not come is not sent again, and its node counts as broken for
+ * the rest of the run. To make that rare, a connection that has been idle is tested before it is
+ * used. */
+#include "backends/server/cluster.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/messages.h"
+#include "base/phrases.h"
+#include "base/quantities.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { SLOTS = 16384, MOST_REDIRECTIONS = 100, RETRY_NANOSECONDS = 50000000 };
+
+struct node {
+    char host[256];
+    int port;
+    redisContext *link;
+    bool is_broken;
+    double last_used;
+};
+
+struct cluster {
+    const struct address *address;
+    struct timeval timeout;
+    struct node *nodes;
+    size_t node_count;
+    char error[512];
+};
+
+static size_t find_node(struct cluster *cluster, const char *host, int port) {
+    struct node wanted = {.port = port};
+    snprintf(wanted.host, sizeof wanted.host, "%s", host);
+    for (size_t i = 0; i < cluster->node_count; i++)
+        if (cluster->nodes[i].port == port && strcmp(cluster->nodes[i].host, wanted.host) == 0)
+            return i;
+    cluster->nodes = resize(cluster->nodes, (cluster->node_count + 1) * sizeof wanted);
+    cluster->nodes[cluster->node_count] = wanted;
+    return cluster->node_count++;
+}
+
+struct cluster *open_cluster(const struct address *address) {
+    const char *given = getenv("BITSIFT_REDIS_TIMEOUT");
+    double seconds = 30;
+    if (given && (!parse_seconds(given, &seconds) || seconds < 0.001 || seconds > 1e6))
+        die("BITSIFT_REDIS_TIMEOUT: %s is not a number of seconds",
+            quoted_phrase(given, strlen(given)).text);
+    long microseconds = (long)(seconds * 1e6);
+    struct cluster *cluster = resize(NULL, sizeof *cluster);
+    *cluster = (struct cluster){
+        .address = address,
+        .timeout = {.tv_sec = microseconds / 1000000, .tv_usec = microseconds % 1000000}};
+    find_node(cluster, address->host, address->port);
+    signal(SIGPIPE, SIG_IGN); /* a lost connection must not pass for a closed output */
+    return cluster;
+}
+
+void close_cluster(struct cluster *cluster) {
+    for (size_t i = 0; i < cluster->node_count; i++)
+        if (cluster->nodes[i].link)
+            redisFree(cluster->nodes[i].link);
+    free(cluster->nodes);
+    free(cluster);
+}
+
+/* With no `cause`, takes the connection's own. Only the first error of a run is kept. */
+static void break_node(struct cluster *cluster, struct node *node, const char *cause) {
+    bool timed_out = node->link->err == REDIS_ERR_IO && (errno == EAGAIN || errno == ETIMEDOUT);
+    if (!cause && timed_out)
+        cause = "no answer in time; BITSIFT_REDIS_TIMEOUT sets the seconds to wait";
+    if (!cause)
+        cause = node->link->errstr;
+    if (!cluster->error[0])
+        snprintf(cluster->error, sizeof cluster->error, "%s port %d: %s", node->host, node->port,
+                 cause);
+    node->is_broken = true;
+}
+
+static void log_in(struct cluster *cluster, struct node *node) {
+    const struct address *address = cluster->address;
+    redisReply *reply;
+    if (address->user)
+        reply = redisCommand(node->link, "AUTH %s %s", address->user, address->password);
+    else
+        reply = redisCommand(node->link, "AUTH %s", address->password);
+    /* The server's own words are not shown, as they can quote the password. */
+    if (!reply)
+        break_node(cluster, node, NULL);
+    else if (reply->type == REDIS_REPLY_ERROR)
+        break_node(cluster, node, "the user name or password was refused");
+    freeReplyObject(reply);
+}
+
+static void select_database(struct cluster *cluster, struct node *node) {
+    redisReply *reply = redisCommand(node->link, "SELECT %d", cluster->address->database);
+    if (!reply) {
+        break_node(cluster, node, NULL);
+    } else if (reply->type == REDIS_REPLY_ERROR) {
+        char cause[200];
+        snprintf(cause, sizeof cause, "cannot use BITSIFT_REDIS_DB: %s", reply->str);
+        break_node(cluster, node, cause);
+    }
+    freeReplyObject(reply);
+}
+
+static bool connect_node(struct cluster *cluster, struct node *node) {
+    if (node->link)
+        return !node->is_broken;
+    node->link = redisConnectWithTimeout(node->host, node->port, cluster->timeout);
+    if (!node->link)
+        die("not enough memory");
+    if (node->link->err || redisSetTimeout(node->link, cluster->timeout) != REDIS_OK)
+        break_node(cluster, node, NULL);
+    else if (cluster->address->password)
+        log_in(cluster, node);
+    else if (cluster->address->user)
+        break_node(cluster, node,
+                   "a user needs a password, in the address or in BITSIFT_REDIS_PASSWORD");
+    if (!node->is_broken && cluster->address->database)
+        select_database(cluster, node);
+    node->last_used = seconds_now();
+    return !node->is_broken;
+}
+
+/* No reply is due on the connection, so if there is anything to read, it has been closed. After a
+ * pause that test is not enough: the server may be about to close it, or a firewall may have
+ * forgotten it. Any answer to a PING, even a refusal, rules out both. A server's shortest time-out
+ * is a second, so a shorter pause needs no PING. */
+static bool is_alive(const struct node *node) {
+    if (poll(&(struct pollfd){.fd = node->link->fd, .events = POLLIN}, 1, 0) > 0)
+        return false;
+    if (seconds_now() - node->last_used < 0.9)
+        return true;
+    redisReply *reply = redisCommand(node->link, "PING");
+    bool has_answered = reply != NULL;
+    freeReplyObject(reply);
+    return has_answered;
+}
+
+/* The next command then opens a new connection. */
+static void drop_dead_link(struct node *node) {
+    if (!node->link || node->is_broken)
+        return;
+    if (is_alive(node)) {
+        node->last_used = seconds_now();
+    } else {
+        redisFree(node->link);
+        node->link = NULL;
+    }
+}
+
+/* Writes a header of the protocol, such as "$12\r\n". A printf for each key would cost more than
+ * the server's work on it. */
+static void add_number(struct buffer *wire, char mark, size_t number) {
+    size_t digits = 1;
+    for (size_t rest = number; rest >= 10; rest /= 10)
+        digits++;
+    char *out = wire->bytes + wire->size;
+    out[0] = mark;
+    for (size_t i = digits; i > 0; i--, number /= 10)
+        out[i] = (char)('0' + number % 10);
+    out[digits + 1] = '\r';
+    out[digits + 2] = '\n';
+    wire->size += digits + 3;
+}
+
+void add_argument(struct request *request, const void *data, size_t size) {
+    struct buffer *wire = &request->wire;
+    reserve(wire, wire->size + size); /* the header and the CR LF fit in the slack */
+    add_number(wire, '$', size);
+    memcpy(wire->bytes + wire->size, data, size);
+    wire->size += size;
+    wire->bytes[wire->size++] = '\r';
+    wire->bytes[wire->size++] = '\n';
+}
+
+static void drop_reply(struct request *request) {
+    freeReplyObject(request->reply);
+    request->reply = NULL;
+}
+
+void begin_request(struct request *request, const char *command, struct placed_key *key,
+                   size_t arguments) {
+    drop_reply(request);
+    request->key = key;
+    request->wire.size = 0;
+    reserve(&request->wire, 0);
+    add_number(&request->wire, '*', arguments + 2);
+    add_argument(request, command, strlen(command));
+    add_argument(request, key->name, strlen(key->name));
+}
+
+void free_request(struct request *request) {
+    drop_reply(request);
+    free(request->wire.bytes);
+}
+
+static void send_to(struct cluster *cluster, size_t index, const char *wire, size_t size) {
+    struct node *node = &cluster->nodes[index];
+    if (!connect_node(cluster, node))
+        return;
+    int result = redisAppendFormattedCommand(node->link, wire, size), is_sent = 0;
+    while (result == REDIS_OK && !is_sent)
+        result = redisBufferWrite(node->link, &is_sent);
+    if (result != REDIS_OK)
+        break_node(cluster, node, NULL);
+}
+
+static redisReply *receive_from(struct cluster *cluster, size_t index) {
+    struct node *node = &cluster->nodes[index];
+    void *reply = NULL;
+    if (!node->is_broken && redisGetReply(node->link, &reply) != REDIS_OK)
+        break_node(cluster, node, NULL);
+    return reply;
+}
+
+static bool is_error(const redisReply *reply, const char *start) {
+    return reply && reply->type == REDIS_REPLY_ERROR &&
+           strncmp(reply->str, start, strlen(start)) == 0;
+}
+
+/* From "MOVED 3999 host:port". An empty host means that of the node that answered. */
+static size_t redirected_node(struct cluster *cluster, char *text, size_t from) {
+    char *host = strrchr(text, ' ') + 1, *colon = strrchr(host, ':');
+    if (!colon)
+        return from;
+    *colon = '\0';
+    return find_node(cluster, host[0] ? host : cluster->nodes[from].host,
+                     (int)strtol(colon + 1, NULL, 10));
+}
+
+static void follow_redirections(struct cluster *cluster, struct request *request) {
+    static const char asking[] = "*1\r\n$6\r\nASKING\r\n";
+    size_t node = request->key->node;
+    for (int hop = 0; hop < MOST_REDIRECTIONS; hop++) {
+        /* MOVED is for good. ASK is for this command only, while the key's slot is being moved. */
+        bool is_moved = is_error(request->reply, "MOVED ");
+        bool is_asked = is_error(request->reply, "ASK ");
+        if (!is_moved && !is_asked && !is_error(request->reply, "TRYAGAIN"))
+            return;
+        if (hop > 1) /* a slot is changing hands, and its nodes do not agree yet */
+            nanosleep(&(struct timespec){.tv_nsec = RETRY_NANOSECONDS}, NULL);
+        if (is_moved || is_asked)
+            node = redirected_node(cluster, request->reply->str, node);
+        else
+            node = request->key->node;
+        if (is_moved)
+            request->key->node = node;
+        drop_reply(request);
+        drop_dead_link(&cluster->nodes[node]);
+        if (is_asked) {
+            send_to(cluster, node, asking, strlen(asking));
+            freeReplyObject(receive_from(cluster, node));
+        }
+        send_to(cluster, node, request->wire.bytes, request->wire.size);
+        request->reply = receive_from(cluster, node);
+    }
+}
+
+const char *exchange(struct cluster *cluster, struct request *requests, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        drop_dead_link(&cluster->nodes[requests[i].key->node]);
+    for (size_t i = 0; i < count; i++)
+        send_to(cluster, requests[i].key->node, requests[i].wire.bytes, requests[i].wire.size);
+    for (size_t i = 0; i < count; i++)
+        requests[i].reply = receive_from(cluster, requests[i].key->node);
+    for (size_t i = 0; i < count; i++)
+        follow_redirections(cluster, &requests[i]);
+    return cluster->error[0] ? cluster->error : NULL;
+}
+
+/* If the key has a hash tag, which is some text in braces, only that decides the slot. */
+unsigned slot_of(const char *key) {
+    const char *open = strchr(key, '{'), *close = open ? strchr(open, '}') : NULL;
+    bool has_tag = close && close > open + 1;
+    const char *end = has_tag ? close : key + strlen(key);
+    unsigned crc = 0; /* CRC-16/XMODEM */
+    for (const char *at = has_tag ? open + 1 : key; at < end; at++) {
+        crc ^= (unsigned)(unsigned char)*at << 8;
+        for (int bit = 0; bit < 8; bit++)
+            crc = (crc << 1 ^ (crc & 0x8000 ? 0x1021 : 0)) & 0xffff;
+    }
+    return crc % SLOTS;
+}

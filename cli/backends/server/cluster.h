@@ -1,0 +1,42 @@
+/* Commands to a server or, by following its redirections, to a Redis Cluster. */
+#ifndef BACKENDS_SERVER_CLUSTER_H
+#define BACKENDS_SERVER_CLUSTER_H
+
+#include "args/address.h"
+#include "base/buffer.h"
+
+#include <hiredis/hiredis.h>
+
+struct cluster;
+
+/* A key and the node that last served it; at first, the address's. */
+struct placed_key {
+    char *name;
+    size_t node;
+};
+
+struct request {
+    struct placed_key *key;
+    struct buffer wire;
+    redisReply *reply; /* NULL if none came, so that the outcome is unknown */
+};
+
+/* The address must outlive it. Connects only when there is something to send. */
+struct cluster *open_cluster(const struct address *address);
+void close_cluster(struct cluster *cluster);
+
+/* COMMAND KEY, to be followed by exactly that many arguments. Reuses the request's memory. */
+void begin_request(struct request *request, const char *command, struct placed_key *key,
+                   size_t arguments);
+void add_argument(struct request *request, const void *data, size_t size);
+void free_request(struct request *request);
+
+/* Sends all before it reads any reply, and gets as many replies as it can. Returns NULL, or why
+ * some did not come. Nothing is sent again unless a server said that it had not run it; a
+ * connection that was closed while idle is replaced before anything is sent. */
+const char *exchange(struct cluster *cluster, struct request *requests, size_t count);
+
+/* The cluster slot of a key. */
+unsigned slot_of(const char *key);
+
+#endif

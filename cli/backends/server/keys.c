@@ -1,0 +1,171 @@
+/* Sends a batch of keys to a set in a server. Each key goes to the shard that the CRC-32 of its
+ * normal form picks. The keys are sorted by shard and packed into commands, all of which are sent
+ * before any reply is read. The answers are then put back in input order. */
+#include "backends/server/session.h"
+
+#include "run/batch.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+/* The server starts on one command while the next arrives, and serves others between them. */
+enum { KEYS_PER_COMMAND = 1000 };
+
+struct routed_key {
+    size_t index; /* in the batch */
+    size_t part;
+    size_t offset, size; /* of the form that is sent, in the plan's `forms` */
+};
+
+struct plan {
+    struct buffer forms;
+    struct routed_key *keys; /* by part, and in input order within each */
+    size_t key_count;
+    struct request *requests;
+    size_t *first_keys; /* of each request, and the end of the last */
+    size_t request_count;
+};
+
+static struct remote_outcome success(size_t count) {
+    return (struct remote_outcome){.status = BITSIFT_OK, .answered = count};
+}
+
+static struct remote_outcome failure_after(size_t answered, const char *message) {
+    return (struct remote_outcome){
+        .status = BITSIFT_ERROR_IO, .answered = answered, .message = message};
+}
+
+/* A counting sort, which keeps the order within each part. */
+static void group_by_part(struct plan *plan, size_t parts) {
+    size_t *starts = allocate_zeroed((parts + 1) * sizeof *starts);
+    struct routed_key *grouped = resize(NULL, plan->key_count * sizeof *grouped);
+    for (size_t i = 0; i < plan->key_count; i++)
+        starts[plan->keys[i].part + 1]++;
+    for (size_t part = 1; part < parts; part++)
+        starts[part] += starts[part - 1];
+    for (size_t i = 0; i < plan->key_count; i++)
+        grouped[starts[plan->keys[i].part]++] = plan->keys[i];
+    free(plan->keys);
+    free(starts);
+    plan->keys = grouped;
+}
+
+/* A key goes in its normal form, which picks its shard. But a lookup among domains goes as it is:
+ * what has no normal form, such as an odd mail address, may still lie under a listed name. */
+static bitsift_status write_form(const struct remote *remote, bool is_lookup, bitsift_key key,
+                                 void *form, size_t *size) {
+    if (!is_lookup || remote->kind != BITSIFT_KEYS_DOMAIN || remote->is_sharded)
+        return bitsift_normalise(remote->kind, key.data, key.size, form, size);
+    memcpy(form, key.data, key.size);
+    *size = key.size;
+    return BITSIFT_OK;
+}
+
+/* A key that is not of the kind is absent for a lookup, and ends any other batch. */
+static struct remote_outcome route(const struct remote *remote, bool is_lookup,
+                                   const bitsift_key *keys, size_t count, uint8_t *answers,
+                                   struct plan *plan) {
+    struct buffer *forms = &plan->forms;
+    plan->keys = resize(NULL, count * sizeof *plan->keys);
+    for (size_t i = 0; i < count; i++) {
+        size_t size;
+        reserve(forms, forms->size + keys[i].size + BITSIFT_NORMAL_FORM_SLACK);
+        Bytef *form = (Bytef *)forms->bytes + forms->size;
+        bitsift_status status = write_form(remote, is_lookup, keys[i], form, &size);
+        if (status == BITSIFT_OK) {
+            size_t part = remote->is_sharded ? crc32_z(0, form, size) % remote->part_count : 0;
+            plan->keys[plan->key_count++] =
+                (struct routed_key){.index = i, .part = part, .offset = forms->size, .size = size};
+            forms->size += size;
+        } else if (is_lookup && status != BITSIFT_ERROR_MEMORY) {
+            answers[i] = 0;
+        } else {
+            return (struct remote_outcome){.status = status, .answered = i};
+        }
+    }
+    return success(count);
+}
+
+static void write_requests(struct remote *remote, const char *command, struct plan *plan) {
+    size_t most = plan->key_count / KEYS_PER_COMMAND + remote->part_count + 1, end = 0;
+    plan->requests = resize(NULL, most * sizeof *plan->requests);
+    plan->first_keys = resize(NULL, most * sizeof *plan->first_keys);
+    for (size_t first = 0; first < plan->key_count; first = end) {
+        size_t part = plan->keys[first].part;
+        while (end < plan->key_count && end - first < KEYS_PER_COMMAND &&
+               plan->keys[end].part == part)
+            end++;
+        struct request *request = &plan->requests[plan->request_count];
+        plan->first_keys[plan->request_count++] = first;
+        *request = (struct request){0};
+        begin_request(request, command, &remote->parts[part], end - first);
+        for (size_t i = first; i < end; i++)
+            add_argument(request, plan->forms.bytes + plan->keys[i].offset, plan->keys[i].size);
+    }
+    plan->first_keys[plan->request_count] = end;
+}
+
+/* Takes the answers in one reply. The outcome counts keys from the request's first. */
+static struct remote_outcome read_reply(const struct remote *remote, const struct request *request,
+                                        const struct routed_key *keys, size_t count,
+                                        uint8_t *answers) {
+    const redisReply *reply = request->reply;
+    if (reply->type == REDIS_REPLY_ERROR)
+        return failure_after(0, explain_reply(remote, request));
+    const redisReply *digits =
+        reply->type == REDIS_REPLY_ARRAY && reply->elements ? reply->element[0] : NULL;
+    if (!digits || !digits->str || digits->len > count || strspn(digits->str, "01") != digits->len)
+        return failure_after(0, malformed_reply);
+    for (size_t i = 0; i < digits->len; i++)
+        answers[keys[i].index] = (uint8_t)(digits->str[i] - '0');
+    if (digits->len == count)
+        return success(count);
+    if (reply->elements < 3 || reply->element[1]->integer >= 0 || !reply->element[2]->str)
+        return failure_after(digits->len, malformed_reply);
+    bitsift_status status = (bitsift_status)reply->element[1]->integer;
+    struct remote_outcome outcome = failure_after(digits->len, reply->element[2]->str);
+    /* When memory runs out, only the server's own message says which of its limits was met. */
+    if (status != BITSIFT_ERROR_MEMORY)
+        outcome.status = status;
+    return outcome;
+}
+
+struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb verb,
+                                       const bitsift_key *keys, size_t count, uint8_t *answers) {
+    static const char *const commands[] = {
+        [REMOTE_ADD] = "BITSIFT.ADD",
+        [REMOTE_CHECK] = "BITSIFT.CHECK",
+        [REMOTE_ALLOW] = "BITSIFT.ALLOW",
+        [REMOTE_UNALLOW] = "BITSIFT.UNALLOW",
+    };
+    static char message[1024]; /* outlasts the reply that it came in */
+    struct plan plan = {0};
+    memset(answers, NO_ANSWER, count);
+    struct remote_outcome earliest =
+        route(remote, verb == REMOTE_CHECK, keys, count, answers, &plan);
+    if (remote->is_sharded)
+        group_by_part(&plan, remote->part_count);
+    write_requests(remote, commands[verb], &plan);
+    const char *error = exchange(remote->cluster, plan.requests, plan.request_count);
+    for (size_t i = 0; i < plan.request_count; i++) {
+        const struct routed_key *sent = plan.keys + plan.first_keys[i];
+        size_t sent_count = plan.first_keys[i + 1] - plan.first_keys[i];
+        struct remote_outcome outcome = failure_after(0, error);
+        if (plan.requests[i].reply)
+            outcome = read_reply(remote, &plan.requests[i], sent, sent_count, answers);
+        if (outcome.status < 0 && sent[outcome.answered].index < earliest.answered) {
+            snprintf(message, sizeof message, "%s", outcome.message);
+            earliest.status = outcome.status;
+            earliest.answered = sent[outcome.answered].index;
+            earliest.message = message;
+        }
+        free_request(&plan.requests[i]);
+    }
+    free(plan.forms.bytes);
+    free(plan.keys);
+    free(plan.requests);
+    free(plan.first_keys);
+    return earliest;
+}

@@ -1,0 +1,243 @@
+/* Opens, makes, replaces and describes a set in a server.
+ *
+ * A set is either one key, or several shards. In the second case the address's key holds only the
+ * number of shards and the prefix of their names, and each shard is a whole filter under a key of
+ * its own. The keys that hold the bits, one or many, are called the parts here. */
+#include "backends/server/session.h"
+
+#include "backends/status.h"
+#include "base/names.h"
+#include "base/phrases.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const redisReply *field(const redisReply *map, const char *label) {
+    for (size_t i = 0; i + 1 < map->elements; i += 2)
+        if (map->element[i]->str && strcmp(map->element[i]->str, label) == 0)
+            return map->element[i + 1];
+    return NULL;
+}
+
+static uint64_t number_in(const struct remote *remote, const char *label) {
+    return (uint64_t)expect(remote, field(remote->request.reply, label), REDIS_REPLY_INTEGER)
+        ->integer;
+}
+
+/* For a field that the module of 0.1 lacks. */
+static uint64_t number_or_zero_in(const struct remote *remote, const char *label) {
+    return field(remote->request.reply, label) ? number_in(remote, label) : 0;
+}
+
+static const char *text_in(const struct remote *remote, const char *label) {
+    return expect(remote, field(remote->request.reply, label), REDIS_REPLY_STRING)->str;
+}
+
+static unsigned choice_in(const struct remote *remote, const char *label, name_function *name_of) {
+    const char *word = text_in(remote, label);
+    unsigned choice;
+    if (!find_name(name_of, word, &choice))
+        die("%s: the set has %s %s, from a later version of bitsift; upgrade to use it",
+            remote->name, label, quoted_phrase(word, strlen(word)).text);
+    return choice;
+}
+
+static void free_parts(struct remote *remote) {
+    for (size_t i = 0; i < remote->part_count; i++)
+        free(remote->parts[i].name);
+    free(remote->parts);
+    remote->parts = NULL;
+    remote->part_count = 0;
+}
+
+/* With 0 shards, `prefix` is the one key. */
+static void name_parts(struct remote *remote, const char *prefix, size_t shards) {
+    size_t size = strlen(prefix) + 24;
+    free_parts(remote);
+    remote->is_sharded = shards > 0;
+    remote->part_count = shards ? shards : 1;
+    remote->parts = resize(NULL, remote->part_count * sizeof *remote->parts);
+    for (size_t i = 0; i < remote->part_count; i++) {
+        char *name = resize(NULL, size);
+        if (remote->is_sharded)
+            snprintf(name, size, "%s%zu", prefix, i);
+        else
+            snprintf(name, size, "%s", prefix);
+        remote->parts[i] = (struct placed_key){.name = name, .node = remote->key.node};
+    }
+}
+
+/* From the reply to BITSIFT.INFO on the address's key. */
+static void learn_parts(struct remote *remote, const redisReply *info) {
+    const redisReply *shards = field(info, "shards");
+    if (shards)
+        name_parts(remote, expect(remote, field(info, "shard_prefix"), REDIS_REPLY_STRING)->str,
+                   (size_t)shards->integer);
+    else
+        name_parts(remote, remote->key.name, 0);
+}
+
+static struct phrase digits(uint64_t number) {
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%llu", (unsigned long long)number);
+    return phrase;
+}
+
+static void reserve_key(struct remote *remote, struct placed_key *key,
+                        const bitsift_options *options, const char *tolerated) {
+    char rate[32];
+    snprintf(rate, sizeof rate, "%.17g", options->error_rate);
+    ask(remote, tolerated, "BITSIFT.RESERVE", key, "STRUCTURE",
+        bitsift_structure_name(options->structure), "KEYS", bitsift_key_kind_name(options->keys),
+        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR_RATE", rate, "SEED",
+        digits(options->seed).text, "CAPACITY", digits(options->capacity).text, "MAX_BYTES",
+        digits(options->max_bytes).text, "BITS", digits(options->bits).text, "HASHES",
+        digits(options->hashes).text, "GROW", options->flags & BITSIFT_NO_GROW ? "0" : "1", "GUESS",
+        options->flags & BITSIFT_CAPACITY_GUESS ? "1" : "0", NULL);
+}
+
+bool remote_exists(const char *address) {
+    struct remote *remote = begin_session(address);
+    bool exists = ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer;
+    remote_close(remote);
+    return exists;
+}
+
+struct remote *remote_open(const char *address, const bitsift_options *options) {
+    struct remote *remote = begin_session(address);
+    /* Another client may make the set first, which is just as good. */
+    if (options)
+        reserve_key(remote, &remote->key, options, REPLY_EXISTS);
+    ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
+    learn_parts(remote, remote->request.reply);
+    remote->kind = remote_describe(remote, false).info.keys;
+    return remote;
+}
+
+/* Keys fall on shards at random, so each has room for five standard deviations over its share. */
+bitsift_options shard_options(bitsift_options options, size_t shards) {
+    double keys = (double)options.capacity / (double)shards;
+    options.capacity = (uint64_t)ceil(keys + (shards > 1 ? 5 * sqrt(keys) : 0));
+    bool has_cap = options.max_bytes > 0;
+    options.max_bytes /= shards;
+    if (has_cap && options.max_bytes == 0)
+        options.max_bytes = 1; /* 0 would mean no cap */
+    return options;
+}
+
+struct remote *remote_create(const char *address, const bitsift_options *options, size_t shards,
+                             bool may_replace) {
+    struct remote *remote = begin_session(address);
+    remote->may_replace = may_replace;
+    if (ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer && !may_replace) {
+        /* This dies with its own message if the key holds something other than a set. That may be
+         * the user's data, for which --force would be bad advice. */
+        ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
+        require_success(BITSIFT_ERROR_EXISTS, address);
+    }
+    name_draft(remote);
+    /* The shards are named after the draft, so no two sets ever have the same ones. A client that
+     * still uses a replaced set then finds its shards missing. Otherwise it would go on sharing out
+     * keys by the old number of shards. */
+    size_t size = strlen(remote->draft.name) + 2;
+    char *prefix = resize(NULL, size);
+    snprintf(prefix, size, "%s%s", remote->draft.name, shards ? ":" : "");
+    name_parts(remote, prefix, shards);
+    bitsift_options each = shards ? shard_options(*options, shards) : *options;
+    for (size_t i = 0; i < remote->part_count; i++) {
+        reserve_key(remote, &remote->parts[i], &each, NULL);
+        expire_later(remote, &remote->parts[i]);
+    }
+    if (shards) {
+        ask(remote, NULL, "BITSIFT.SHARDS", &remote->draft, digits(shards).text, prefix, NULL);
+        expire_later(remote, &remote->draft);
+    }
+    free(prefix);
+    remote->kind = remote_describe(remote, false).info.keys;
+    return remote;
+}
+
+void remote_publish(struct remote *remote) {
+    for (size_t i = 0; remote->is_sharded && i < remote->part_count; i++)
+        ask(remote, NULL, "PERSIST", &remote->parts[i], NULL);
+    ask(remote, NULL, "PERSIST", &remote->draft, NULL);
+    /* This reply is kept, to find the shards of the replaced set and delete them afterwards. */
+    ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
+    redisReply *replaced = remote->request.reply;
+    remote->request.reply = NULL;
+    const redisReply *renamed = ask(remote, NULL, remote->may_replace ? "RENAME" : "RENAMENX",
+                                    &remote->draft, remote->key.name, NULL);
+    if (!remote->may_replace && !renamed->integer) {
+        discard_draft(remote);
+        require_success(BITSIFT_ERROR_EXISTS, remote->name);
+    }
+    free(remote->draft.name);
+    remote->draft.name = NULL;
+    learn_parts(remote, replaced);
+    for (size_t i = 0; remote->is_sharded && i < remote->part_count; i++)
+        delete_key(remote, &remote->parts[i]);
+    freeReplyObject(replaced);
+}
+
+void remote_close(struct remote *remote) {
+    discard_draft(remote);
+    free(remote->draft.name);
+    free_parts(remote);
+    free_request(&remote->request);
+    close_cluster(remote->cluster);
+    free_address(&remote->address);
+    free(remote);
+}
+
+/* From the reply to BITSIFT.INFO on one part. */
+static void add_part(const struct remote *remote, bitsift_info *info) {
+    info->structure = choice_in(remote, "structure", bitsift_structure_name);
+    info->keys = choice_in(remote, "keys", bitsift_key_kind_name);
+    info->funnel = choice_in(remote, "funnel", bitsift_funnel_name);
+    info->seed = strtoull(text_in(remote, "seed"), NULL, 10);
+    info->error_rate = strtod(text_in(remote, "error_rate"), NULL);
+    info->flags = number_in(remote, "grows") ? 0 : BITSIFT_NO_GROW;
+    info->is_overfilled |= number_in(remote, "overfilled") != 0;
+    info->is_count_estimated |= number_or_zero_in(remote, "count_estimated") != 0;
+    info->count += number_in(remote, "count");
+    info->capacity += number_in(remote, "capacity");
+    info->initial_capacity += number_in(remote, "initial_capacity");
+    info->bytes += number_in(remote, "bytes");
+    info->max_bytes += number_in(remote, "max_bytes");
+    info->allowed += number_in(remote, "allowed");
+    /* Stages are not summed: the shard that has the most stands for all. */
+    if (number_or_zero_in(remote, "old_stages") > info->old_stages)
+        info->old_stages = (uint32_t)number_in(remote, "old_stages");
+    if (number_in(remote, "stages") >= info->stages) {
+        info->stages = (uint32_t)number_in(remote, "stages");
+        info->lines = (uint32_t)number_in(remote, "lines");
+        info->hashes = (uint32_t)number_in(remote, "hashes");
+    }
+}
+
+struct set_report remote_describe(struct remote *remote, bool measures) {
+    struct set_report found = {.info = BITSIFT_INFO_INIT,
+                               .shards = remote->is_sharded ? remote->part_count : 0};
+    for (size_t i = 0; i < remote->part_count; i++) {
+        ask(remote, NULL, "BITSIFT.INFO", &remote->parts[i], measures ? "MEASURE" : NULL, NULL);
+        add_part(remote, &found.info);
+        /* A key meets one shard, so the rate is the mean of theirs. */
+        if (measures) {
+            found.fill += strtod(text_in(remote, "fill"), NULL) / (double)remote->part_count;
+            found.error_rate +=
+                strtod(text_in(remote, "current_error_rate"), NULL) / (double)remote->part_count;
+        }
+    }
+    return found;
+}
+
+void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
+                         void *context) {
+    for (size_t i = 0; i < remote->part_count; i++) {
+        const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->parts[i], NULL);
+        for (size_t k = 0; k < expect(remote, keys, REDIS_REPLY_ARRAY)->elements; k++)
+            visit(context, (bitsift_key){keys->element[k]->str, keys->element[k]->len});
+    }
+}

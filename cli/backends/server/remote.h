@@ -1,0 +1,48 @@
+/* A set in a Redis or Valkey server that has bitsift's module: one key, or shards under one name.
+ * Except for remote_send_keys, each call dies on failure. */
+#ifndef BACKENDS_SERVER_REMOTE_H
+#define BACKENDS_SERVER_REMOTE_H
+
+#include "output/set_report.h"
+
+struct remote;
+
+bool remote_exists(const char *address);
+/* With options, makes the set if it is missing. */
+struct remote *remote_open(const char *address, const bitsift_options *options);
+/* A new set under a temporary name, which remote_publish puts at the address in one step. With 0
+ * shards it is a single key. */
+struct remote *remote_create(const char *address, const bitsift_options *options, size_t shards,
+                             bool may_replace);
+/* After it, only remote_close may follow. */
+void remote_publish(struct remote *remote);
+/* Deletes a set that was not published. */
+void remote_close(struct remote *remote);
+
+/* What one shard of a set is made with. */
+bitsift_options shard_options(bitsift_options options, size_t shards);
+
+/* The fill and the present rate are given only if it `measures`, for which the server reads every
+ * bit. */
+struct set_report remote_describe(struct remote *remote, bool measures);
+void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
+                         void *context);
+
+enum remote_verb { REMOTE_ADD, REMOTE_CHECK, REMOTE_ALLOW, REMOTE_UNALLOW };
+
+struct remote_outcome {
+    bitsift_status status; /* BITSIFT_ERROR_IO if the message has the cause */
+    size_t answered;       /* the keys before the first that has no answer */
+    const char *message;
+};
+
+/* Gives each key its answer or NO_ANSWER. After a failure, other shards may still have answered
+ * later keys. */
+struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb verb,
+                                       const bitsift_key *keys, size_t count, uint8_t *answers);
+
+bitsift_set *remote_download(const char *address);
+/* Replaces a set that is there; anything else only if forced. */
+void remote_upload(const bitsift_set *set, const char *address, bool is_forced);
+
+#endif

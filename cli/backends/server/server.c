@@ -1,0 +1,176 @@
+/* The backend for a set in a Redis or Valkey server. This file fits remote.h to the interface.
+ * Below that, session.c sends one command and cluster.c finds the node that is to get it. */
+#include "backends/backend.h"
+
+#include "args/address.h"
+#include "backends/server/remote.h"
+#include "backends/set_options.h"
+#include "backends/sizing.h"
+#include "backends/status.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+extern const struct backend server_backend;
+
+struct server {
+    struct target target;
+    struct remote *remote;
+};
+
+static struct remote *remote_of(const struct target *target) {
+    return ((const struct server *)target)->remote;
+}
+
+static bool is_chosen(const char *name, const struct arguments *arguments) {
+    (void)arguments;
+    return name && is_address(name);
+}
+
+static void refuse_options_for_files(const char *name, const struct arguments *arguments) {
+    if (GIVEN(arguments, SORT))
+        die("%s: --sort works only on a file", name);
+    if (GIVEN(arguments, OVERFILL))
+        die("%s: --overfill works only on a file", name);
+}
+
+static struct target *make_target(const char *name, struct remote *remote, bitsift_info info) {
+    struct server *server = allocate_zeroed(sizeof *server);
+    server->target = (struct target){.backend = &server_backend, .name = name, .info = info};
+    server->remote = remote;
+    return &server->target;
+}
+
+static struct target *accept_opened(const char *name, const struct arguments *arguments,
+                                    struct remote *remote) {
+    struct set_report found = remote_describe(remote, false);
+    /* The shards together are a little larger than what was asked for, so the options are compared
+     * as they would come out for that many shards. */
+    struct arguments asked = *arguments;
+    if (found.shards) {
+        asked.set = shard_options(asked.set, found.shards);
+        asked.set.capacity *= found.shards;
+        asked.set.max_bytes *= found.shards;
+    }
+    check_agreement(name, &asked, &found.info);
+    warn_if_overfilled(found.info, name);
+    return make_target(name, remote, found.info);
+}
+
+static struct target *open_server(const char *name, const struct arguments *arguments,
+                                  enum access access) {
+    (void)access;
+    refuse_options_for_files(name, arguments);
+    return accept_opened(name, arguments, remote_open(name, NULL));
+}
+
+static struct target *open_or_create(const char *name, const struct arguments *arguments,
+                                     const struct lists *lists) {
+    refuse_options_for_files(name, arguments);
+    if (remote_exists(name))
+        return accept_opened(name, arguments, remote_open(name, NULL));
+    bitsift_options options = options_to_create(arguments, lists, true);
+    return accept_opened(name, arguments, remote_open(name, &options));
+}
+
+static struct target *create(const char *name, const struct arguments *arguments,
+                             const struct lists *lists) {
+    refuse_options_for_files(name, arguments);
+    if (arguments->shards && arguments->set.keys == BITSIFT_KEYS_DOMAIN)
+        die("--shards cannot be used with --keys domain, as a name and its parents would lie in "
+            "different shards");
+    bitsift_options options = options_to_create(arguments, lists, true);
+    struct remote *remote =
+        remote_create(name, &options, arguments->shards, GIVEN(arguments, FORCE));
+    return make_target(name, remote, remote_describe(remote, false).info);
+}
+
+static void publish(struct target *target, const struct arguments *arguments) {
+    (void)arguments;
+    remote_publish(remote_of(target));
+}
+
+static void close_server(struct target *target) {
+    remote_close(remote_of(target));
+    free(target);
+}
+
+static bitsift_info describe(struct target *target) {
+    return remote_describe(remote_of(target), false).info;
+}
+
+static struct set_report measure(struct target *target) {
+    return remote_describe(remote_of(target), true);
+}
+
+static void list_allowed(struct target *target, key_visitor *visit, void *context) {
+    remote_list_allowed(remote_of(target), visit, context);
+}
+
+static void send_keys(struct target *target, enum remote_verb verb, const struct question *question,
+                      struct answers *answers) {
+    const struct records *records = question->records;
+    size_t first = answers->count;
+    struct remote_outcome outcome =
+        remote_send_keys(remote_of(target), verb, records->keys + first, question->count - first,
+                         answers->values + first);
+    answers->count += outcome.answered;
+    if (outcome.status == BITSIFT_ERROR_IO)
+        fail_at(&answers->failure, records->spans[answers->count].data, "%s: %s", target->name,
+                outcome.message);
+    else if (outcome.status != BITSIFT_OK)
+        fail_at_key(&answers->failure, records, answers->count, outcome.status, &target->info,
+                    target->name);
+}
+
+static void add(struct target *target, const struct question *question, struct answers *answers) {
+    send_keys(target, REMOTE_ADD, question, answers);
+    /* After a failure, other shards may have taken later keys. Those must be printed now, as no
+     * later run would call them new. The keys that were not taken have NO_ANSWER. */
+    answers->count = question->count;
+}
+
+static void look_up(struct target *target, const struct question *question,
+                    struct answers *answers) {
+    send_keys(target, REMOTE_CHECK, question, answers);
+}
+
+static void allow(struct target *target, const struct question *question, struct answers *answers) {
+    send_keys(target, REMOTE_ALLOW, question, answers);
+}
+
+static void unallow(struct target *target, const struct question *question,
+                    struct answers *answers) {
+    send_keys(target, REMOTE_UNALLOW, question, answers);
+}
+
+static bitsift_set *load(const char *name, const struct arguments *arguments) {
+    (void)arguments;
+    return remote_download(name);
+}
+
+static void store(const bitsift_set *set, const char *name, const struct arguments *arguments) {
+    remote_upload(set, name, GIVEN(arguments, FORCE));
+}
+
+const struct backend server_backend = {
+    .is_chosen = is_chosen,
+    .open = open_server,
+    .open_or_create = open_or_create,
+    .create = create,
+    .publish = publish,
+    .close = close_server,
+    .describe = describe,
+    .measure = measure,
+    .list_allowed = list_allowed,
+    .add = add,
+    .look_up = look_up,
+    .allow = allow,
+    .unallow = unallow,
+    .load = load,
+    .store = store,
+    /* A server keeps keys before their lines are printed. With only one batch under way, that is
+     * all that a crash can lose. */
+    .needs_one_thread = true,
+    .left_after_failure = "the server keeps what it took before that",
+};

@@ -1,0 +1,61 @@
+/* A session with the server that holds one set: single commands, and what their errors mean.
+ *
+ * A new set is built under a temporary name, the draft, and renamed into place when it is whole. So
+ * other clients never see half a set, and a failure leaves the old one as it was. */
+#ifndef BACKENDS_SERVER_SESSION_H
+#define BACKENDS_SERVER_SESSION_H
+
+#include "backends/server/cluster.h"
+#include "backends/server/remote.h"
+#include "base/memory.h"
+#include "base/messages.h"
+#include "bitsift_protocol.h"
+
+struct remote {
+    const char *name; /* the address, for messages */
+    struct address address;
+    struct cluster *cluster;
+    struct placed_key key;
+    struct placed_key draft; /* in the same slot; its name is NULL unless a set is being made */
+    bool may_replace, is_sharded;
+    struct placed_key *parts; /* the shards, or the one key that holds the set */
+    size_t part_count;
+    bitsift_key_kind kind;
+    struct request request;
+};
+
+struct remote *begin_session(const char *address);
+void name_draft(struct remote *remote);
+/* Has the server delete the key in a day, in case this process dies before it is published. */
+void expire_later(struct remote *remote, struct placed_key *key);
+
+/* These two only tidy up, so they ignore failures. */
+void delete_key(struct remote *remote, struct placed_key *key);
+void discard_draft(struct remote *remote);
+
+#define ANY_ERROR ""
+
+/* Sends remote->request. The reply lasts until the next one. An error reply is fatal unless it
+ * starts with `tolerated`, which may be NULL or ANY_ERROR. */
+const redisReply *await_reply(struct remote *remote, const char *tolerated);
+/* The same for COMMAND KEY and the arguments that follow, up to a NULL. */
+__attribute__((sentinel)) const redisReply *ask(struct remote *remote, const char *tolerated,
+                                                const char *command, struct placed_key *key, ...);
+
+extern const char malformed_reply[];
+/* Dies unless the reply is of that type. */
+const redisReply *expect(const struct remote *remote, const redisReply *reply, int type);
+
+/* The cause of an error reply, and the way out where there is one. */
+const char *explain_reply(const struct remote *remote, const struct request *request);
+
+struct cause {
+    char text[512];
+};
+
+/* The same for remote->request, in a copy that outlasts the reply. */
+struct cause cause_of_reply(const struct remote *remote);
+/* Discards the draft and dies. */
+_Noreturn void give_up(struct remote *remote, struct cause cause);
+
+#endif

@@ -1,0 +1,141 @@
+/* Moves a whole set to or from a server. The bytes are those of a set's file, after a short header,
+ * and travel in the pieces that the commands SCANDUMP and LOADCHUNK call chunks. */
+#include "backends/server/session.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 20 }; /* no server can be set to refuse this much */
+
+struct transfer {
+    struct remote *remote;
+    bool uses_bf;
+    long long iterator;
+    const redisReply *chunk;
+    size_t used;
+    struct buffer pending;
+};
+
+/* VERB KEY ITERATOR and, unless they are NULL, the bytes. */
+static void write_request(struct transfer *transfer, const char *prefix, const char *verb,
+                          struct placed_key *key, const void *bytes, size_t size) {
+    struct request *request = &transfer->remote->request;
+    char command[32], iterator[24];
+    snprintf(command, sizeof command, "%s.%s", prefix, verb);
+    int digits = snprintf(iterator, sizeof iterator, "%lld", transfer->iterator);
+    begin_request(request, command, key, bytes ? 2 : 1);
+    add_argument(request, iterator, (size_t)digits);
+    if (bytes)
+        add_argument(request, bytes, size);
+}
+
+/* Tries BITSIFT.VERB first, because BF.VERB may belong to another module. Falls back on BF.VERB for
+ * the module of 0.1, which has only that, and for a user whose ACL allows only that. */
+static const redisReply *run_verb(struct transfer *transfer, const char *verb,
+                                  struct placed_key *key, const void *bytes, size_t size) {
+    struct remote *remote = transfer->remote;
+    write_request(transfer, transfer->uses_bf ? "BF" : "BITSIFT", verb, key, bytes, size);
+    const redisReply *reply = await_reply(remote, ANY_ERROR);
+    if (reply->type != REDIS_REPLY_ERROR)
+        return reply;
+    bool is_denied = strstr(reply->str, "NOPERM") != NULL;
+    bool may_fall_back = !transfer->uses_bf && (is_denied || strstr(reply->str, "unknown command"));
+    struct cause cause = cause_of_reply(remote);
+    if (!may_fall_back)
+        give_up(remote, cause);
+    transfer->uses_bf = true;
+    write_request(transfer, "BF", verb, key, bytes, size);
+    reply = await_reply(remote, ANY_ERROR);
+    if (reply->type == REDIS_REPLY_ERROR)
+        give_up(remote, is_denied ? cause : cause_of_reply(remote));
+    return reply;
+}
+
+static void fetch_chunk(struct transfer *transfer) {
+    struct remote *remote = transfer->remote;
+    const redisReply *reply = run_verb(transfer, "SCANDUMP", &remote->key, NULL, 0);
+    transfer->chunk =
+        expect(remote, reply->elements == 2 ? reply->element[1] : NULL, REDIS_REPLY_STRING);
+    transfer->iterator = reply->element[0]->integer;
+    transfer->used = 0;
+}
+
+static ptrdiff_t read_chunks(void *context, void *buffer, size_t size) {
+    struct transfer *transfer = context;
+    if (transfer->used == transfer->chunk->len && transfer->iterator)
+        fetch_chunk(transfer);
+    size_t left = transfer->chunk->len - transfer->used;
+    size = size < left ? size : left;
+    memcpy(buffer, transfer->chunk->str + transfer->used, size);
+    transfer->used += size;
+    return (ptrdiff_t)size;
+}
+
+bitsift_set *remote_download(const char *address) {
+    struct transfer transfer = {.remote = remote_open(address, NULL)};
+    if (transfer.remote->is_sharded)
+        die("%s: each shard is a filter of its own, and they cannot become one; copy the shards' "
+            "keys, which start with %s, one by one",
+            address, transfer.remote->key.name);
+    struct dump_header header = {0};
+    fetch_chunk(&transfer);
+    read_chunks(&transfer, &header, sizeof header);
+    bitsift_stream stream = {.read = read_chunks, .context = &transfer, .length = header.total};
+    bitsift_set *set;
+    bitsift_status status = bitsift_load(&stream, NULL, &set);
+    if (status < 0)
+        die("%s: %s", address,
+            status == BITSIFT_ERROR_DAMAGED ? "the set changed during the copy"
+                                            : bitsift_status_text(status));
+    remote_close(transfer.remote);
+    return set;
+}
+
+static void send_chunk(struct transfer *transfer, const void *bytes, size_t size) {
+    transfer->iterator++;
+    run_verb(transfer, "LOADCHUNK", &transfer->remote->draft, bytes, size);
+}
+
+static ptrdiff_t write_chunks(void *context, const void *bytes, size_t size) {
+    struct transfer *transfer = context;
+    struct buffer *pending = &transfer->pending;
+    if (pending->size == CHUNK_BYTES) {
+        send_chunk(transfer, pending->bytes, pending->size);
+        pending->size = 0;
+    }
+    size = size < CHUNK_BYTES - pending->size ? size : CHUNK_BYTES - pending->size;
+    memcpy(pending->bytes + pending->size, bytes, size);
+    pending->size += size;
+    return (ptrdiff_t)size;
+}
+
+/* From the reply to BITSIFT.INFO on the key. */
+static bool may_upload_over(const redisReply *there, bool is_forced) {
+    bool is_a_set = there->type != REDIS_REPLY_ERROR;
+    if (is_a_set || strcmp(there->str, REPLY_NOT_FOUND) == 0)
+        return true;
+    return is_forced && (strstr(there->str, "WRONGTYPE") || strstr(there->str, "being loaded"));
+}
+
+void remote_upload(const bitsift_set *set, const char *address, bool is_forced) {
+    struct remote *remote = begin_session(address);
+    struct transfer transfer = {.remote = remote};
+    const redisReply *there = ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
+    if (!may_upload_over(there, is_forced))
+        die("%s: %s", address, explain_reply(remote, &remote->request));
+    remote->may_replace = true;
+    name_draft(remote);
+    struct dump_header header = dump_header_for(bitsift_saved_size(set));
+    send_chunk(&transfer, &header, sizeof header);
+    expire_later(remote, &remote->draft);
+    reserve(&transfer.pending, CHUNK_BYTES);
+    bitsift_status status =
+        bitsift_save(set, &(bitsift_stream){.write = write_chunks, .context = &transfer});
+    if (status < 0)
+        die("%s: %s", address, bitsift_status_text(status));
+    send_chunk(&transfer, transfer.pending.bytes, transfer.pending.size);
+    free(transfer.pending.bytes);
+    remote_publish(remote);
+    remote_close(remote);
+}

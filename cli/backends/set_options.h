@@ -1,0 +1,17 @@
+/* Checks the options for making a set, against each other and against a saved set. */
+#ifndef BACKENDS_SET_OPTIONS_H
+#define BACKENDS_SET_OPTIONS_H
+
+#include "args/arguments.h"
+
+/* What the options would make. Dies if they conflict or ask for too much. */
+bitsift_info plan_set(const bitsift_options *options);
+
+/* For the only conflict that the tool leaves to the library to find. */
+_Noreturn void refuse_funnel(void);
+
+/* Dies if an option that was given contradicts the saved set. */
+void check_agreement(const char *name, const struct arguments *arguments,
+                     const bitsift_info *saved);
+
+#endif

@@ -1,0 +1,51 @@
+#include "backends/sizing.h"
+
+#include "backends/set_options.h"
+
+enum {
+    LEAST_GUESS = 4096,
+    /* A long list may be mostly repeats, so its length alone claims no more than some 400 MB. */
+    MOST_GUESS = 64000000,
+    /* For input of unknown length. It makes 13 MB, which stay in the cache. A set that is saved
+     * starts smaller, to keep its file small. */
+    BLIND_GUESS = 1 << 21,
+};
+
+static bool may_guess(const bitsift_options *options, bool will_be_saved) {
+    /* A saved set under -m takes the whole cap at once, as that holds the most keys. */
+    if (options->max_bytes && will_be_saved)
+        return false;
+    return options->structure == BITSIFT_BLOCKED && !options->capacity &&
+           !(options->flags & BITSIFT_NO_GROW);
+}
+
+/* Returns 0 to leave the size to the library. */
+static uint64_t guess_capacity(const bitsift_options *options, const struct lists *lists,
+                               bool will_be_saved) {
+    uint64_t keys = estimate_keys(lists);
+    if (keys == 0)
+        return will_be_saved || options->max_bytes ? 0 : BLIND_GUESS;
+    if (keys > MOST_GUESS)
+        return options->max_bytes ? 0 : MOST_GUESS;
+    return keys < LEAST_GUESS ? LEAST_GUESS : keys;
+}
+
+bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
+                                  bool will_be_saved) {
+    bitsift_options options = arguments->set;
+    plan_set(&options); /* for its checks */
+    if (!may_guess(&options, will_be_saved))
+        return options;
+    bitsift_options guess = options;
+    guess.capacity = guess_capacity(&options, lists, will_be_saved);
+    if (guess.capacity == 0)
+        return options;
+    if (guess.error_rate == 0)
+        guess.error_rate = BITSIFT_DEFAULT_ERROR_RATE;
+    guess.flags |= BITSIFT_CAPACITY_GUESS;
+    /* Under a cap, most of it must be left for growth in case the guess is too low. */
+    bitsift_info plan = BITSIFT_INFO_INIT;
+    bool fits = bitsift_plan(&guess, &plan) == BITSIFT_OK &&
+                (!options.max_bytes || plan.bytes <= options.max_bytes / 4);
+    return fits ? guess : options;
+}

@@ -1,0 +1,110 @@
+#include "backends/status.h"
+
+#include "base/phrases.h"
+
+#include <errno.h>
+#include <string.h>
+
+const char *explain_status(bitsift_status status) {
+    switch (status) {
+    case BITSIFT_ERROR_IO:
+        if (errno == EBUSY)
+            return "the file is busy, as one that is mounted on its own cannot be replaced; mount "
+                   "its directory instead";
+        if (errno == ESTALE)
+            return "the file was moved or replaced while this run was writing it; keys since the "
+                   "last commit are not recorded";
+        return strerror(errno);
+    case BITSIFT_ERROR_FORMAT:
+        return "not a bitsift set; the set comes before the lists, and 'bitsift create' makes one";
+    case BITSIFT_ERROR_DAMAGED:
+        return "the set is damaged or cut short; restore it from a copy, or rebuild it";
+    case BITSIFT_ERROR_NEWER:
+        return "the set was written by a later version of bitsift; upgrade to read it";
+    case BITSIFT_ERROR_EXISTS:
+        return "already exists; add --force to replace it";
+    default:
+        return bitsift_status_text(status);
+    }
+}
+
+void require_success(bitsift_status status, const char *subject) {
+    if (status < 0)
+        die("%s: %s", subject, explain_status(status));
+}
+
+static const char *kind_phrase(const bitsift_info *info) {
+    static const char *const phrases[] = {
+        [BITSIFT_KEYS_TEXT] = "valid UTF-8, as the chars funnel needs",
+        [BITSIFT_KEYS_URL] = "a URL",
+        [BITSIFT_KEYS_DOMAIN] = "a domain name",
+        [BITSIFT_KEYS_EMAIL] = "a mail address",
+        [BITSIFT_KEYS_INT] = "a decimal integer",
+    };
+    return phrases[info->keys];
+}
+
+static const char *range_phrase(const bitsift_info *info) {
+    if (info->structure == BITSIFT_BITMAP)
+        return "a bitmap's range of 0 to 2^42 - 1; use a filter (--keys int) in place of --bitmap";
+    if (info->structure == BITSIFT_CLASSIC)
+        return info->funnel == BITSIFT_FUNNEL_INT ? "the range of a Java int"
+                                                  : "the range of a Java long";
+    return "the range of 64-bit integers; use --keys text for longer numbers";
+}
+
+static const char *advice_for_bad_key(bitsift_key key) {
+    if (memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size))
+        return "-f picks a column, and --split reads several values a line";
+    return "correct the line, or use --header if it is a heading";
+}
+
+static const char *limiting_option(const bitsift_info *info) {
+    bool grew_to_its_cap = info->max_bytes && !(info->flags & BITSIFT_NO_GROW);
+    return grew_to_its_cap ? "-m" : "-n";
+}
+
+void fail_at_key(struct failure *failure, const struct records *records, size_t index,
+                 bitsift_status status, const bitsift_info *info, const char *set_name) {
+    const char *cause = explain_status(status);
+    const void *at = records->spans[index].data;
+    bitsift_key key = records->keys[index];
+    struct phrase quoted = quoted_phrase(key.data, key.size);
+    switch (status) {
+    case BITSIFT_ERROR_KEY:
+        fail_at(failure, at, "%s is not %s; %s", quoted.text, kind_phrase(info),
+                advice_for_bad_key(key));
+        break;
+    case BITSIFT_ERROR_RANGE:
+        fail_at(failure, at, "%s is outside %s", quoted.text, range_phrase(info));
+        break;
+    case BITSIFT_ERROR_TOO_LARGE:
+        fail_at(
+            failure, at,
+            "%s would take the bitmap past its memory limit, at %s; for scattered values "
+            "use a filter (--keys int) in place of --bitmap, or a bitmap with a larger --memory",
+            quoted.text, size_phrase(info->bytes).text);
+        break;
+    case BITSIFT_ERROR_FULL:
+        fail_at(failure, at,
+                "the filter is full at %s keys, so the run stops at this line; make one with a "
+                "larger %s or, for a file, add --overfill to go on at a rising error rate",
+                count_phrase(info->capacity).text, limiting_option(info));
+        failure->exit_status = EXIT_FULL;
+        break;
+    case BITSIFT_ERROR_ALLOWLIST_FULL:
+        fail_at(failure, at,
+                "the allowlist is at its limit of %s keys or 256 MiB; rebuild the set with a "
+                "lower -p, so that it needs fewer",
+                count_phrase(BITSIFT_MAX_ALLOWED_KEYS).text);
+        break;
+    default:
+        fail_at(failure, at, "%s: %s", set_name ? set_name : "cannot go on", cause);
+    }
+}
+
+void warn_if_overfilled(bitsift_info info, const char *set_name) {
+    if (info.is_overfilled)
+        warning("%s: the filter is past its capacity, so false positives are more common than %s",
+                set_name, rate_phrase(info.error_rate).text);
+}

@@ -1,0 +1,19 @@
+/* Puts the library's failures into messages that give the cause and the way out. */
+#ifndef BACKENDS_STATUS_H
+#define BACKENDS_STATUS_H
+
+#include "records/records.h"
+
+/* Call it before anything can change errno. */
+const char *explain_status(bitsift_status status);
+
+/* Dies at a failure, with a message that starts with `subject`. */
+void require_success(bitsift_status status, const char *subject);
+
+/* Fills in the failure for a key that a set refused. The set's name may be NULL. */
+void fail_at_key(struct failure *failure, const struct records *records, size_t index,
+                 bitsift_status status, const bitsift_info *info, const char *set_name);
+
+void warn_if_overfilled(bitsift_info info, const char *set_name);
+
+#endif

@@ -1,0 +1,16 @@
+/* What a path stands for. */
+#ifndef BASE_PATHS_H
+#define BASE_PATHS_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+/* Whether it is "-", which means standard input or standard output. */
+bool is_standard_stream(const char *path);
+
+/* These three are true only of regular files. */
+bool is_same_file(const struct stat *a, const struct stat *b);
+bool are_one_file(const char *path, const char *other_path);
+bool is_standard_output(const char *path);
+
+#endif

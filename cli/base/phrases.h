@@ -1,0 +1,21 @@
+/* Numbers and input as messages show them. */
+#ifndef BASE_PHRASES_H
+#define BASE_PHRASES_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Returned by value, so that several can be arguments of one printf. */
+struct phrase {
+    char text[160];
+};
+
+struct phrase count_phrase(uint64_t count);
+/* An expected count, which may be far below one. */
+struct phrase mean_phrase(double mean);
+struct phrase size_phrase(uint64_t bytes);
+struct phrase rate_phrase(double rate);
+/* The start of some input, in quotes, with nothing that could upset a terminal. */
+struct phrase quoted_phrase(const void *data, size_t size);
+
+#endif

@@ -1,0 +1,41 @@
+/* add commits once, at the end, so that a bad line leaves a file as it was. */
+#include "args/command.h"
+#include "commands/adding.h"
+
+static void warn_of_keys_put_back(struct target *target) {
+    uint64_t before = target->info.allowed, now = describe_target(target).allowed;
+    /* In a server the list can also have grown, as others may be using it. */
+    if (now < before)
+        warning("%s: put back %s allowed key%s, now off the allowlist", target->name,
+                count_phrase(before - now).text, before - now == 1 ? "" : "s");
+}
+
+static int run(const struct arguments *arguments) {
+    struct lists lists = lists_of(arguments, 1);
+    struct target *target = open_target(arguments->operands[0], arguments, TO_CHANGE);
+    int exit_status = add_lists(target, arguments, &lists);
+    if (exit_status == EXIT_ERROR) {
+        say_what_is_left(target);
+    } else {
+        commit_target(target);
+        warn_of_keys_put_back(target);
+    }
+    close_target(target);
+    return exit_status;
+}
+
+const struct command add_command = {
+    .name = "add",
+    .operands = "SET [FILE...]",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .summary = "Add keys to a set",
+    .details =
+        "A key that was on the allowlist comes off it. After a bad line the set is as it was.\n",
+    .examples = "bitsift add spam.bsf more.txt\n"
+                "bitsift add spam.bsf -k spam.example\n",
+    .groups = LIST_OPTIONS,
+    .options = OPTION(OVERFILL) | OPTION(KEY),
+    .checks_set_options = true,
+    .run = run,
+};

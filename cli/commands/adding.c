@@ -1,0 +1,106 @@
+#include "commands/adding.h"
+
+#include "backends/status.h"
+
+static void hash_keys(void *context, const struct records *records, struct hashes *hashes) {
+    const struct adding *adding = context;
+    adding->target->backend->hash(adding->target, records, hashes);
+}
+
+/* Never adds more keys at once than may still be new, so that none past the limit enters the set.
+ */
+static void add_up_to_limit(struct adding *adding, const struct question *question,
+                            struct answers *answers) {
+    struct question part = *question;
+    while (answers->count < question->count && adding->limit > 0) {
+        size_t first = answers->count, left = question->count - first;
+        part.count = first + (left < adding->limit ? left : adding->limit);
+        adding->target->backend->add(adding->target, &part, answers);
+        if (has_failed(&answers->failure))
+            return;
+        adding->limit -= count_byte(answers->values + first, part.count - first, 1);
+    }
+    answers->is_satisfied = adding->limit == 0;
+}
+
+static void collect_new_values(bitsift_set *new_values, bitsift_hash *hashes,
+                               const struct answers *answers) {
+    size_t count = 0;
+    for (size_t i = 0; i < answers->count; i++) {
+        hashes[count] = hashes[i];
+        count += answers->values[i];
+    }
+    require_success(bitsift_add_hash_batch(new_values, hashes, count, NULL, NULL), "cannot sort");
+}
+
+static void watch_for_overfill(struct adding *adding) {
+    bitsift_info info = describe_target(adding->target);
+    if (!info.is_overfilled)
+        return;
+    adding->watches_for_overfill = false;
+    warning("the filter is past its capacity of %s keys; from here on, false positives are more "
+            "common than %s",
+            count_phrase(info.capacity).text, rate_phrase(info.error_rate).text);
+}
+
+static void add_keys(void *context, const struct question *question, struct answers *answers) {
+    struct adding *adding = context;
+    struct target *target = adding->target;
+    warn_of_keys(&adding->cautions, target, question);
+    bool has_limit = adding->limit != NO_LIMIT;
+    if (!has_limit && !adding->new_values && !adding->watches_for_overfill) {
+        target->backend->add(target, question, answers);
+        return;
+    }
+    /* Each of those three needs this batch's outcome before the next batch may start. So the
+     * backend is not offered the turn to give up. */
+    struct question exclusive = *question;
+    exclusive.turn = NULL;
+    if (has_limit)
+        add_up_to_limit(adding, &exclusive, answers);
+    else
+        target->backend->add(target, &exclusive, answers);
+    if (adding->new_values)
+        collect_new_values(adding->new_values, question->hashes, answers);
+    if (adding->watches_for_overfill)
+        watch_for_overfill(adding);
+}
+
+struct job adding_job(struct adding *adding, struct target *target,
+                      const struct arguments *arguments) {
+    *adding = (struct adding){.target = target, .limit = arguments->limit};
+    adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !target->info.is_overfilled &&
+                                   target->info.structure != BITSIFT_BITMAP;
+    return (struct job){.context = adding,
+                        .hash = target->backend->hash ? hash_keys : NULL,
+                        .answer = add_keys,
+                        .threads = threads_for(target, arguments),
+                        .is_satisfied_at_once = arguments->limit == 0,
+                        .skipping.kind = target->info.keys,
+                        .selected_answer = 1};
+}
+
+int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists) {
+    struct adding adding;
+    struct job job = adding_job(&adding, target, arguments);
+    struct totals totals = run_pipeline(&job, lists);
+    if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
+        report_adding(target, &job, totals);
+    return totals.exit_status;
+}
+
+void report_adding(struct target *target, const struct job *job, struct totals totals) {
+    bitsift_info info = describe_target(target);
+    uint64_t new_keys = job->selected_answer ? totals.selected : totals.keys - totals.selected;
+    say("%s lines, %s new, %s seen before, in %.2f s", count_phrase(totals.keys).text,
+        count_phrase(new_keys).text, count_phrase(totals.keys - new_keys).text, totals.seconds);
+    if (info.structure == BITSIFT_BITMAP)
+        say("a bitmap of %s bytes with %s values", count_phrase(info.bytes).text,
+            count_phrase(info.count).text);
+    else
+        say("a filter of %s bytes in %u stage%s with %s%s of %s keys, at a rate %s %s",
+            count_phrase(info.bytes).text, info.stages, info.stages == 1 ? "" : "s",
+            info.is_count_estimated ? "an estimated " : "", count_phrase(info.count).text,
+            count_phrase(info.capacity).text, info.is_overfilled ? "above" : "of at most",
+            rate_phrase(info.error_rate).text);
+}

@@ -1,0 +1,26 @@
+/* The job that dedup, create and add share: adding the keys of lists to a set. */
+#ifndef COMMANDS_ADDING_H
+#define COMMANDS_ADDING_H
+
+#include "commands/cautions.h"
+#include "run/pipeline.h"
+
+struct adding {
+    struct target *target;
+    uint64_t limit;          /* how many more new keys are wanted */
+    bitsift_set *new_values; /* unless NULL, a bitmap that gets each key that is new */
+    bool watches_for_overfill;
+    struct cautions cautions;
+};
+
+/* Fills in `adding`, which is the job's context. The job selects new keys and prints nothing. */
+struct job adding_job(struct adding *adding, struct target *target,
+                      const struct arguments *arguments);
+
+/* Runs that job as it is, with --stats. Returns an exit status. */
+int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists);
+
+/* For --stats. */
+void report_adding(struct target *target, const struct job *job, struct totals totals);
+
+#endif

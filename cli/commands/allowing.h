@@ -1,0 +1,12 @@
+/* The job that allow and create share: changing a filter's allowlist. */
+#ifndef COMMANDS_ALLOWING_H
+#define COMMANDS_ALLOWING_H
+
+#include "backends/backend.h"
+
+/* Puts the lists' keys on the allowlist or, with --remove, takes them off. Returns an exit status.
+ */
+int edit_allowlist(struct target *target, const struct arguments *arguments,
+                   const struct lists *lists);
+
+#endif

@@ -1,0 +1,143 @@
+/* export writes a set as a file that Java can read. */
+#include "args/command.h"
+#include "backends/local/opening.h"
+#include "backends/local/saving.h"
+#include "backends/status.h"
+#include "base/paths.h"
+#include "output/stdout.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static ptrdiff_t write_file(void *file, const void *buffer, size_t size) {
+    return fwrite(buffer, 1, size, file) == size ? (ptrdiff_t)size : -1;
+}
+
+static void check_fits_bitset(bitsift_set *set, const char *path) {
+    const bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
+    if (!bitmap)
+        die("%s: only a bitmap can become a BitSet; create the set with --bitmap", path);
+    if (bitsift_bitmap_length(bitmap) > (uint64_t)INT32_MAX + 1)
+        die("%s: a BitSet ends at 2^31 - 1 and this bitmap goes higher; use 'bitsift list'", path);
+}
+
+static void check_fits_guava(bitsift_info info, const char *path) {
+    bool is_bitmap = info.structure == BITSIFT_BITMAP;
+    if (info.structure != BITSIFT_CLASSIC)
+        die("%s: Guava has only the classic layout, and %s; rebuild it from its keys with 'bitsift "
+            "create --layout classic'",
+            path, is_bitmap ? "this is a bitmap" : "a blocked filter cannot be converted");
+    if (info.allowed)
+        die("%s: Guava has no allowlist, so its keys would be found again; save them with 'bitsift "
+            "allow --list', take them off with 'bitsift allow --remove', and check them in Java",
+            path);
+    if (info.keys != BITSIFT_KEYS_TEXT && info.keys != BITSIFT_KEYS_INT)
+        warning("%s: Guava will find only keys in the normal form of --keys %s", path,
+                bitsift_key_kind_name(info.keys));
+}
+
+typedef bitsift_status exporter(const bitsift_set *set, const bitsift_stream *stream);
+
+/* Whether to write into what the path names, rather than put a new file in its place. A path such
+ * as /dev/fd/3 may lead to a regular file, but whoever passed it expects the bytes in that one. */
+static bool is_stream(const char *path, const struct arguments *arguments) {
+    struct stat status;
+    bool names_descriptor = !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||
+                            strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path;
+    return is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+           (names_descriptor && GIVEN(arguments, FORCE));
+}
+
+static void export_to_stream(const bitsift_set *set, const char *path, exporter *write_set) {
+    FILE *out = is_standard_stream(path) ? stdout : fopen(path, "wb");
+    if (!out)
+        die("%s: %s", path, explain_status(BITSIFT_ERROR_IO));
+    bitsift_status status = write_set(set, &(bitsift_stream){.write = write_file, .context = out});
+    if (out == stdout)
+        flush_output();
+    else if (fclose(out) != 0)
+        status = BITSIFT_ERROR_IO;
+    require_success(status, path);
+}
+
+/* The library takes a link that leads nowhere for a disk that is not mounted, and refuses it. An
+ * export makes the file that the link names, as a shell's redirection would. */
+static const char *follow_dangling_link(const char *path, char followed[PATH_MAX]) {
+    if (access(path, F_OK) == 0 || errno != ENOENT ||
+        snprintf(followed, PATH_MAX, "%s", path) >= PATH_MAX)
+        return path;
+    char target[PATH_MAX];
+    for (;;) {
+        ssize_t size = readlink(followed, target, sizeof target);
+        if (size <= 0)
+            return followed;
+        /* A relative target replaces only the last name in the path. */
+        char *slash = strrchr(followed, '/');
+        char *name = slash && target[0] != '/' ? slash + 1 : followed;
+        if (size >= followed + PATH_MAX - name)
+            return path;
+        memcpy(name, target, (size_t)size);
+        name[size] = '\0';
+    }
+}
+
+static void export_to_file(const bitsift_set *set, const char *path, exporter *write_set,
+                           const struct arguments *arguments) {
+    char followed[PATH_MAX];
+    bitsift_status status;
+    if (GIVEN(arguments, FORCE))
+        status = bitsift_export_file(set, follow_dangling_link(path, followed), BITSIFT_REPLACE,
+                                     write_set);
+    else
+        status = bitsift_export_file(set, path, 0, write_set);
+    if (status == BITSIFT_ERROR_EXISTS && holds_a_set(path))
+        die("%s: already exists and is a bitsift set, which export does not write; name another "
+            "file",
+            path);
+    require_success(status, path);
+}
+
+static int run(const struct arguments *arguments) {
+    const char *from = arguments->operands[0], *to = arguments->operands[1];
+    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
+    if (!GIVEN(arguments, TO))
+        die("export needs --to guava or --to bitset");
+    if (are_one_file(from, to))
+        die("%s is both the input and the output; write to another file", from);
+    struct opened_set opened = open_set(from, arguments, BITSIFT_SHARED);
+    bitsift_set *set = opened.set;
+    /* All refusals come before the output is opened. Measuring reads every bit, and so finds any
+     * damage. */
+    if (is_guava)
+        check_fits_guava(opened.info, from);
+    else
+        check_fits_bitset(set, from);
+    double fill, rate;
+    require_success(bitsift_measure(set, &fill, &rate), from);
+
+    exporter *write_set = is_guava ? bitsift_export_guava : bitsift_export_bitset;
+    if (is_stream(to, arguments))
+        export_to_stream(set, to, write_set);
+    else
+        export_to_file(set, to, write_set, arguments);
+    bitsift_free(set);
+    return 0;
+}
+
+const struct command export_command = {
+    .name = "export",
+    .operands = "--to FORMAT SET OUT",
+    .least_operands = 2,
+    .most_operands = 2,
+    .summary = "Write a set as a Guava filter or a BitSet",
+    .details =
+        "OUT is for BloomFilter.readFrom or BitSet.valueOf. Guava needs the classic layout.\n",
+    .examples = "bitsift export --to guava users.bsf users.bin\n"
+                "bitsift export --to bitset ids.bsf ids.bin\n",
+    .options = OPTION(TO) | OPTION(FORCE),
+    .run = run,
+};

@@ -1,0 +1,25 @@
+#include "args/command.h"
+#include "backends/local/opening.h"
+#include "backends/status.h"
+
+#include <stdio.h>
+
+static int run(const struct arguments *arguments) {
+    const char *path = arguments->operands[0];
+    require_file_name(path);
+    require_success(bitsift_verify(path), path);
+    if (!GIVEN(arguments, QUIET))
+        printf("%s: OK\n", path);
+    return 0;
+}
+
+const struct command verify_command = {
+    .name = "verify",
+    .operands = "SET",
+    .least_operands = 1,
+    .most_operands = 1,
+    .summary = "Check every checksum in a set",
+    .details = "Exits with 2 if the set is damaged.\n",
+    .examples = "bitsift verify seen.bsf\n",
+    .run = run,
+};

@@ -1,0 +1,22 @@
+/* bitsift_generate FILE prints what packaging/FILE should hold. Those files are committed, because
+ * a cross build cannot run this program. A test keeps them current. */
+#include "generate/generate.h"
+
+#include "base/messages.h"
+#include "output/stdout.h"
+
+#include <string.h>
+
+int main(int argc, char **argv) {
+    const char *name = argc == 2 ? argv[1] : "";
+    if (strcmp(name, "bitsift.1") == 0)
+        print_man_page();
+    else if (strcmp(name, "completion.bash") == 0)
+        print_bash_completion();
+    else if (strcmp(name, "completion.zsh") == 0)
+        print_zsh_completion();
+    else
+        die("usage: bitsift_generate bitsift.1|completion.bash|completion.zsh");
+    flush_output();
+    return 0;
+}

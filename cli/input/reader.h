@@ -1,0 +1,66 @@
+/* Cuts the lists into chunks of whole records. One thread at a time may use a reader. */
+#ifndef INPUT_READER_H
+#define INPUT_READER_H
+
+#include "input/lists.h"
+
+/* A stretch of one list. It starts as all zeros, and reuses its memory. */
+struct chunk {
+    /* It may be empty. BUFFER_SLACK bytes past its end can be read. After a failure it is what had
+     * been read, which is not whole records and serves only to find the line number. */
+    struct text text;
+    bool starts_list;
+    bool follows_mark;   /* it starts the list, and a byte-order mark was cut off before it */
+    bool is_live;        /* from a pipe or a terminal */
+    bool is_pause;       /* it is empty because the input has gone idle */
+    uint64_t bytes_read; /* of all lists so far, as they are stored */
+    struct failure failure;
+
+    /* The text lies in the mapping if there is one, and otherwise in the buffer. */
+    struct mapping *mapping;
+    struct buffer buffer;
+};
+
+/* How many bytes the reader asks for at a time. A chunk is longer if one record is. */
+struct chunk_sizes {
+    size_t first; /* at the start of each list */
+    size_t usual; /* the largest of the three */
+    size_t dense; /* after a chunk that ended in very short lines */
+};
+
+struct chunk_sizes chunk_sizes_for(unsigned threads);
+
+struct reader {
+    const struct lists *lists;
+    struct chunk_sizes sizes;
+    struct stop *stop;
+    size_t next_list;
+    uint64_t bytes_of_closed_lists;
+    bool has_ended;
+
+    /* The list that is open. */
+    struct source *source; /* NULL between lists */
+    bool has_begun;        /* a chunk of it has been given out */
+    bool has_mark, is_dense;
+    size_t inspected;      /* how much of its start has been searched for NUL */
+    struct buffer partial; /* the start of a record whose end is still to come */
+};
+
+/* The lists and the stop must outlive the reader. */
+void open_reader(struct reader *reader, const struct lists *lists, struct chunk_sizes sizes,
+                 struct stop *stop);
+void close_reader(struct reader *reader);
+
+/* Fills the chunk as soon as a whole record is there. If `pause_seconds` is positive and no input
+ * comes for that long, gives a pause. Returns false, then and ever after, once the lists have
+ * ended, a chunk has had a failure, or the stop is requested. */
+bool read_chunk(struct reader *reader, struct chunk *chunk, double pause_seconds);
+
+/* Lets go of the chunk's text. Call it before the chunk is filled again. */
+void release_chunk(struct chunk *chunk);
+void free_chunk(struct chunk *chunk);
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+enum { BYTE_ORDER_MARK_SIZE = 3 };
+
+#endif

@@ -1,0 +1,60 @@
+/* A source is where the bytes of one list come from: a pipe, a file, the keys typed with -k, or a
+ * decoder over another source. It knows nothing of records. Each kind has a struct of its own that
+ * starts with a struct source. */
+#ifndef INPUT_SOURCE_H
+#define INPUT_SOURCE_H
+
+#include "base/buffer.h"
+#include "base/failure.h"
+#include "input/mapping.h"
+#include "input/stop.h"
+
+enum read_result {
+    READ_BYTES,
+    READ_END,
+    READ_PAUSE, /* nothing came in time, but more may */
+    READ_STOP,
+    READ_FAILURE,
+};
+
+struct read_request {
+    struct buffer *into;  /* the bytes are appended to it */
+    size_t size;          /* the most that is wanted; at least 1 */
+    double pause_seconds; /* how long to wait before READ_PAUSE, or 0 to wait for ever */
+    struct stop *stop;
+    struct failure *failure; /* filled in for READ_FAILURE */
+};
+
+/* Bytes that stay where they are, with BUFFER_SLACK readable ones after them. */
+struct loan {
+    const char *bytes;
+    size_t size;
+    struct mapping *mapping; /* the borrower releases it */
+};
+
+struct source {
+    const struct source_functions *functions;
+    const char *name;    /* for messages */
+    bool is_live;        /* a pipe or a terminal, which can stay open and idle */
+    uint64_t bytes_read; /* so far, as they are stored, for the progress bar */
+};
+
+struct source_functions {
+    /* Returns as soon as it has any bytes. */
+    enum read_result (*read)(struct source *source, const struct read_request *request);
+    /* Gives the next bytes without copying them: as many as `size` allows that end in `last_byte`.
+     * They begin with the last `unused` bytes that were read, which the caller then drops. False if
+     * that cannot be done here, and NULL if it never can. */
+    bool (*lend)(struct source *source, size_t unused, size_t size, char last_byte,
+                 struct loan *loan);
+    /* Also frees the source. */
+    void (*close)(struct source *source);
+};
+
+/* A file or a pipe as it is, or standard input for "-". NULL, with errno set, on failure. */
+struct source *open_file_source(const char *path, const char *name);
+
+/* The text must outlive the source. */
+struct source *open_typed_source(const char *text, size_t size);
+
+#endif

@@ -1,0 +1,131 @@
+#include "output/set_report.h"
+
+#include "base/phrases.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The shortest digits that read back as the same number. */
+static struct phrase json_number(double number) {
+    struct phrase phrase;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(phrase.text, sizeof phrase.text, "%.*g", digits, number);
+        if (strtod(phrase.text, NULL) == number)
+            break;
+    }
+    return phrase;
+}
+
+static const char *json_boolean(bool value) {
+    return value ? "true" : "false";
+}
+
+static void begin_json(const bitsift_info *info) {
+    bool is_bitmap = info->structure == BITSIFT_BITMAP;
+    printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
+           ", \"error_rate\": %s, \"bytes\": %" PRIu64,
+           is_bitmap ? "bitmap" : "bloom", bitsift_key_kind_name(info->keys),
+           is_bitmap ? BITSIFT_BITMAP_MAX + 1 : info->capacity, json_number(info->error_rate).text,
+           info->bytes);
+    if (info->max_bytes)
+        printf(", \"max_bytes\": %" PRIu64, info->max_bytes);
+    if (is_bitmap)
+        return;
+    printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
+           ", \"seed_automatic\": %s, \"grows\": %s",
+           bitsift_structure_name(info->structure), info->lines, info->hashes, info->seed,
+           json_boolean(info->seed == BITSIFT_AUTO_SEED),
+           json_boolean(!(info->flags & BITSIFT_NO_GROW)));
+    if (info->funnel)
+        printf(", \"funnel\": \"%s\"", bitsift_funnel_name(info->funnel));
+}
+
+static void print_shape(const bitsift_info *info) {
+    if (info->structure == BITSIFT_BITMAP)
+        printf("structure:   bitmap, exact\n");
+    else if (info->structure == BITSIFT_CLASSIC)
+        printf("structure:   Bloom filter, classic layout: %s bits, %u hashes, %s funnel\n",
+               count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
+    else
+        printf(
+            "structure:   Bloom filter, blocked layout: %u cache line%s a key, %u bits in each\n",
+            info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
+    printf("keys:        %s\n", bitsift_key_kind_name(info->keys));
+    printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
+           count_phrase(info->bytes).text);
+    if (info->capacity)
+        printf(", %.2f bits a key", (double)info->bytes * 8 / (double)info->capacity);
+    if (info->max_bytes)
+        printf(", capped at %s", size_phrase(info->max_bytes).text);
+    printf(")\n");
+    if (info->structure == BITSIFT_BITMAP)
+        return;
+    printf("capacity:    %s%s\n", count_phrase(info->capacity).text,
+           info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
+    printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
+}
+
+static void print_seed(uint64_t seed) {
+    printf("seed:        %" PRIu64 "%s\n", seed, seed == BITSIFT_AUTO_SEED ? " (automatic)" : "");
+}
+
+void print_plan_as_json(const bitsift_info *plan) {
+    begin_json(plan);
+    printf(", \"expected_drops\": %s}\n", json_number(plan->expected_drops).text);
+}
+
+void print_plan(const bitsift_info *plan) {
+    print_shape(plan);
+    if (plan->seed == BITSIFT_AUTO_SEED)
+        print_seed(plan->seed);
+    printf("dropped:     %s distinct lines expected, in a dedup that fills it\n",
+           mean_phrase(plan->expected_drops).text);
+}
+
+void print_report_as_json(const struct set_report *report) {
+    const bitsift_bitmap *bitmap = report->bitmap;
+    const bitsift_info *info = &report->info;
+    begin_json(info);
+    printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
+           json_number(report->fill).text, json_number(report->error_rate).text);
+    printf(", \"count_estimated\": %s", json_boolean(info->is_count_estimated));
+    if (bitmap)
+        printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
+    if (info->structure != BITSIFT_BITMAP)
+        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s, \"old_stages\": %u",
+               info->stages, info->allowed, json_boolean(info->is_overfilled), info->old_stages);
+    if (report->shards)
+        printf(", \"shards\": %zu", report->shards);
+    printf("}\n");
+}
+
+static void print_old_stages(const bitsift_info *info) {
+    bool has_fast_hash =
+        info->keys != BITSIFT_KEYS_INT && (info->seed == 0 || info->seed == BITSIFT_AUTO_SEED);
+    printf("made by 0.1: %u stage%s%s\n", info->old_stages, info->old_stages == 1 ? "" : "s",
+           has_fast_hash ? ", which can miss the rate on structured keys; a rebuild cures that"
+                         : "");
+}
+
+void print_report(const struct set_report *report) {
+    const bitsift_bitmap *bitmap = report->bitmap;
+    const bitsift_info *info = &report->info;
+    print_shape(info);
+    printf("count:       %s%s\n", count_phrase(info->count).text,
+           info->is_count_estimated ? " (estimated)" : "");
+    if (bitmap && info->count)
+        printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
+               bitsift_bitmap_length(bitmap) - 1);
+    if (info->structure != BITSIFT_BITMAP) {
+        printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
+               "allowlist:   %s\n",
+               report->fill * 100, rate_phrase(report->error_rate).text, info->stages,
+               count_phrase(info->allowed).text);
+        print_seed(info->seed);
+    }
+    if (report->shards)
+        printf("shards:      %zu\n", report->shards);
+    if (info->old_stages)
+        print_old_stages(info);
+}

@@ -1,0 +1,44 @@
+#include "records/comments.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool may_have_sender_comments(struct text text, struct skipping skipping) {
+    return skipping.reads_senders && memchr(text.start, '#', size_of_text(text));
+}
+
+bool is_comment_or_address(bitsift_key key) {
+    const unsigned char *text = key.data;
+    if (!key.size || text[0] != '#')
+        return false;
+    while (isspace(text[key.size - 1]))
+        key.size--;
+    for (size_t i = 0; i < key.size; i++)
+        if (isspace(text[i]))
+            return false;
+    return memchr(text, '@', key.size) != NULL;
+}
+
+static bool is_domain_key(const void *text, size_t size) {
+    char *form = resize(NULL, size + BITSIFT_NORMAL_FORM_SLACK);
+    bitsift_status status = bitsift_normalise(BITSIFT_KEYS_DOMAIN, text, size, form, &size);
+    free(form);
+    return status == BITSIFT_OK;
+}
+
+bitsift_key without_comment(bitsift_key key) {
+    const unsigned char *text = key.data;
+    for (size_t i = 1; i < key.size; i++)
+        if (text[i] == '#' && isspace(text[i - 1]))
+            return is_domain_key(text, i) ? (bitsift_key){text, i} : key;
+    return key;
+}
+
+bool is_comment_if_absent(const struct records *records, size_t index) {
+    bitsift_key key = records->keys[index];
+    bool starts_record = key.data == records->spans[index].data;
+    return starts_record && is_comment_or_address(key);
+}
