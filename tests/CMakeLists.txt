@@ -84,3 +84,5 @@ endif()
 
 add_executable(cache_guard ../examples/cache_guard.c)
 target_link_libraries(cache_guard PRIVATE bitsift_static sqlite3)
+
+add_subdirectory(cli)

@@ -1,0 +1,89 @@
+/* The tool's reader, its gzip decoder and its record formats. What they make of a list must not
+ * depend on where it is cut into chunks, nor on whether it is read, mapped or unpacked.
+ *
+ * The first three bytes choose the syntax, the way to read and a chunk size. The rest is the list.
+ */
+#include "exercise.h"
+
+#include "../tests/cli/reading.h"
+
+#include <string.h>
+
+enum {
+    CHOICE_BYTES = 3,
+    MOST_LIST_BYTES = 20000, /* it has to fit in a pipe */
+    PADDING_BYTES = 4096,    /* the reader maps nothing before this */
+    ALL_AT_ONCE = 1 << 15,
+};
+
+static bool has_bit(uint8_t byte, int bit) {
+    return (byte >> bit) & 1;
+}
+
+static struct reading reading_for(uint8_t choice) {
+    static const struct syntax formats[] = {
+        {0},
+        {.column = 1, .delimiter = '\t'},
+        {.column = 2, .delimiter = '\t'},
+        {.column = 1, .delimiter = ','},
+        {.column = 2, .delimiter = ','},
+        {.column = 2, .delimiter = ' '},
+        {.separator = ','},
+        {.separator = ' '},
+    };
+    struct reading reading = {.syntax = formats[choice % 8], .first_line = 1};
+    reading.syntax.terminator = has_bit(choice, 3) ? '\0' : '\n';
+    reading.syntax.is_raw = has_bit(choice, 4);
+    reading.syntax.has_header = has_bit(choice, 5);
+    reading.skipping.kind = has_bit(choice, 6) ? BITSIFT_KEYS_DOMAIN : BITSIFT_KEYS_TEXT;
+    reading.skipping.reads_senders = has_bit(choice, 6) && has_bit(choice, 7);
+    return reading;
+}
+
+static void compare(const struct transcript *whole, struct reading reading, bitsift_key list,
+                    unsigned way, size_t chunk_size) {
+    reading.chunk_size = chunk_size;
+    struct transcript cut = read_text(&reading, list, way);
+    /* Two things do depend on the chunks, both only in a list that is refused when read at once.
+     * Small chunks give out the records before a NUL. And they give out the first values of a line,
+     * after which it is too late to refuse the line for its CRs. */
+    bool is_refused_for_nul = whole->has_reader_failed && strstr(whole->text.bytes, "!: holds a");
+    bool cuts_refused_line = whole->has_reader_failed && reading.syntax.separator;
+    if (is_refused_for_nul) {
+        REQUIRE(cut.has_failed);
+    } else if (!cuts_refused_line) {
+        REQUIRE(cut.text.size == whole->text.size);
+        REQUIRE(memcmp(cut.text.bytes, whole->text.bytes, cut.text.size) == 0);
+    }
+    free(cut.text.bytes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size < CHOICE_BYTES || size > MOST_LIST_BYTES)
+        return 0;
+    struct reading reading = reading_for(data[0]);
+    bool is_packed = has_bit(data[1], 0);
+    bool is_padded = has_bit(data[1], 1) && !is_packed;
+    size_t chunk_size = 1 + (size_t)data[2];
+
+    /* The padding lengthens the first line, so that the lines after it can be mapped. */
+    struct buffer text = {0};
+    reserve(&text, PADDING_BYTES);
+    text.size = is_padded ? PADDING_BYTES : 0;
+    memset(text.bytes, 'x', text.size);
+    append(&text, data + CHOICE_BYTES, size - CHOICE_BYTES);
+    bitsift_key list = {text.bytes, text.size};
+
+    unsigned way = is_packed ? NAMED_AS_GZIP : FROM_FILE;
+    reading.chunk_size = ALL_AT_ONCE;
+    struct transcript whole = read_text(&reading, list, way);
+    compare(&whole, reading, list, way, chunk_size);
+    compare(&whole, reading, list, way | FROM_PIPE, chunk_size + 1);
+    if (!is_packed)
+        compare(&whole, reading, list, GZIPPED, chunk_size + 2);
+    if (!is_padded)
+        compare(&whole, reading, list, way, 1);
+    free(whole.text.bytes);
+    free(text.bytes);
+    return 0;
+}

@@ -1,0 +1,179 @@
+#include "reading.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+static char folder[] = "/tmp/bitsift-lists-XXXXXX";
+
+static void require(bool condition) {
+    if (!condition)
+        abort();
+}
+
+static void remove_folder(void) {
+    rmdir(folder);
+}
+
+static void make_folder(void) {
+    static bool is_made;
+    if (is_made)
+        return;
+    require(mkdtemp(folder) != NULL);
+    atexit(remove_folder);
+    is_made = true;
+}
+
+void append_gzipped(struct buffer *packed, bitsift_key text) {
+    z_stream stream = {.next_in = text.data, .avail_in = (uInt)text.size};
+    /* 16 asks for gzip's header. The least memory makes it quick to set up. */
+    require(deflateInit2(&stream, 1, Z_DEFLATED, 16 + 9, 1, Z_DEFAULT_STRATEGY) == Z_OK);
+    stream.avail_out = (uInt)deflateBound(&stream, text.size) + 64;
+    reserve(packed, packed->size + stream.avail_out);
+    stream.next_out = (Bytef *)packed->bytes + packed->size;
+    require(deflate(&stream, Z_FINISH) == Z_STREAM_END);
+    packed->size += stream.total_out;
+    deflateEnd(&stream);
+}
+
+/* Returns a descriptor from which the bytes can be read. */
+static int hold_bytes(bitsift_key bytes, bool is_pipe) {
+    int ends[2];
+    if (is_pipe) {
+        require(pipe(ends) == 0);
+    } else {
+        ends[0] = memfd_create("list", 0);
+        ends[1] = dup(ends[0]);
+    }
+    require(write(ends[1], bytes.data, bytes.size) == (ssize_t)bytes.size);
+    close(ends[1]);
+    return ends[0];
+}
+
+struct test_list make_list(bitsift_key text, unsigned way) {
+    struct buffer packed = {0};
+    if (way & GZIPPED) {
+        append_gzipped(&packed, text);
+        text = (bitsift_key){packed.bytes, packed.size};
+    }
+    struct test_list list = {.fd = hold_bytes(text, way & FROM_PIPE)};
+    free(packed.bytes);
+
+    /* A link gives the descriptor a name, whose end tells the tool how the list is packed. */
+    char descriptor[32];
+    make_folder();
+    snprintf(descriptor, sizeof descriptor, "/proc/self/fd/%d", list.fd);
+    snprintf(list.path, sizeof list.path, "%s/%d%s", folder, list.fd,
+             way & (GZIPPED | NAMED_AS_GZIP) ? ".gz" : "");
+    require(symlink(descriptor, list.path) == 0);
+    return list;
+}
+
+void remove_list(const struct test_list *list) {
+    unlink(list->path);
+    close(list->fd);
+}
+
+static void note(struct transcript *transcript, const char *text) {
+    append(&transcript->text, text, strlen(text));
+}
+
+static void note_span(struct transcript *transcript, const char *before, bitsift_key span) {
+    note(transcript, before);
+    append(&transcript->text, span.data, span.size);
+}
+
+static void note_records(struct transcript *transcript, const struct chunk *chunk,
+                         const struct records *records) {
+    if (chunk->follows_mark)
+        note(transcript, "^");
+    if (records->header.data) {
+        note_span(transcript, "<", records->header);
+        note(transcript, ">");
+    }
+    for (size_t i = 0; i < records->count; i++) {
+        bitsift_key span = records->spans[i], key = records->keys[i];
+        note_span(transcript, "[", span);
+        if (key.size != span.size || memcmp(key.data, span.data, key.size) != 0)
+            note_span(transcript, "=", key);
+        note(transcript, "]");
+        transcript->mapped_records += chunk->mapping && span.size;
+    }
+}
+
+static void note_failure(struct transcript *transcript, const struct failure *failure,
+                         struct text text, uint64_t first_line, char terminator) {
+    transcript->has_failed = true;
+    note(transcript, "!");
+    if (!failure->at) {
+        note(transcript, strchr(failure->message, ':')); /* without the list's path */
+        return;
+    }
+    uint64_t line =
+        first_line + count_byte(text.start, (size_t)(failure->at - text.start), terminator);
+    char number[32];
+    snprintf(number, sizeof number, "%llu: ", (unsigned long long)line);
+    note(transcript, number);
+    note(transcript, failure->message);
+}
+
+/* The output is gathered with copies that run past the text. A sanitizer checks that they may. */
+static void touch_slack(struct text text) {
+    const volatile char *last = text.end + BUFFER_SLACK - 1;
+    (void)*last;
+}
+
+struct transcript read_lists(const struct reading *reading, const char *const *paths,
+                             size_t count) {
+    struct syntax syntax = reading->syntax;
+    syntax.format = choose_format(&syntax);
+    struct lists lists = lists_at(paths, count, syntax);
+    size_t size = reading->chunk_size;
+    struct stop stop;
+    struct reader reader;
+    open_stop(&stop);
+    open_reader(&reader, &lists, (struct chunk_sizes){.first = size, .usual = size, .dense = size},
+                &stop);
+
+    struct transcript transcript = {0};
+    struct chunk chunk = {0};
+    struct records records = {0};
+    uint64_t line = 0;
+    while (!transcript.has_failed && read_chunk(&reader, &chunk, 0)) {
+        if (chunk.starts_list)
+            line = reading->first_line;
+        if (has_failed(&chunk.failure)) {
+            transcript.has_reader_failed = true;
+            note_failure(&transcript, &chunk.failure, chunk.text, line, syntax.terminator);
+            break;
+        }
+        touch_slack(chunk.text);
+        find_records(&syntax, chunk.text, chunk.starts_list, reading->skipping, &records);
+        note_records(&transcript, &chunk, &records);
+        if (has_failed(&records.failure))
+            note_failure(&transcript, &records.failure, chunk.text, line, syntax.terminator);
+        line += records.line_ends;
+        release_chunk(&chunk);
+    }
+    append(&transcript.text, "", 1);
+    transcript.text.size--;
+
+    free_records(&records);
+    free_chunk(&chunk);
+    close_reader(&reader);
+    close_stop(&stop);
+    return transcript;
+}
+
+struct transcript read_text(const struct reading *reading, bitsift_key text, unsigned way) {
+    struct test_list list = make_list(text, way);
+    const char *path = list.path;
+    struct transcript transcript = read_lists(reading, &path, 1);
+    remove_list(&list);
+    return transcript;
+}
