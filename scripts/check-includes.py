@@ -19,7 +19,7 @@ LIBRARY = [
 ]
 # Each includes only itself, those before it and the public header.
 TOOL = [
-    "cli/base",
+    "cli/common",
     "cli/records",
     "cli/input",
     "cli/output",

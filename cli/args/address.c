@@ -1,8 +1,8 @@
 #include "args/address.h"
 
 #include "args/credentials.h"
-#include "base/memory.h"
-#include "base/messages.h"
+#include "common/memory.h"
+#include "common/messages.h"
 
 #include <ctype.h>
 #include <stdlib.h>

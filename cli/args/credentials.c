@@ -2,7 +2,7 @@
 
 #include "args/address.h"
 #include "args/options.h"
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 #ifndef ARGS_OPTIONS_H
 #define ARGS_OPTIONS_H
 
-#include "base/names.h"
-#include "base/phrases.h"
+#include "common/names.h"
+#include "common/phrases.h"
 
 enum option_id {
 #define ROW(id, ...) OPT_##id,

@@ -1,6 +1,6 @@
 #include "args/values.h"
 
-#include "base/quantities.h"
+#include "common/quantities.h"
 
 #include <errno.h>
 #include <stdio.h>

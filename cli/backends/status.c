@@ -1,6 +1,6 @@
 #include "backends/status.h"
 
-#include "base/phrases.h"
+#include "common/phrases.h"
 
 #include <errno.h>
 #include <string.h>

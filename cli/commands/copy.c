@@ -1,6 +1,6 @@
 #include "args/command.h"
 #include "backends/backend.h"
-#include "base/paths.h"
+#include "common/paths.h"
 
 static int run(const struct arguments *arguments) {
     const char *from = arguments->operands[0], *to = arguments->operands[1];

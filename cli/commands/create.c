@@ -2,9 +2,9 @@
  */
 #include "args/address.h"
 #include "args/command.h"
-#include "base/paths.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
+#include "common/paths.h"
 
 #include <sys/ioctl.h>
 #include <sys/stat.h>

@@ -3,8 +3,8 @@
  * lines in the next run, but never lose one. */
 #include "args/command.h"
 #include "backends/status.h"
-#include "base/undo.h"
 #include "commands/adding.h"
+#include "common/undo.h"
 #include "output/bitmap_values.h"
 #include "output/stdout.h"
 #include "run/signals.h"

@@ -3,7 +3,7 @@
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
-#include "base/paths.h"
+#include "common/paths.h"
 #include "output/stdout.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 #include "backends/local/saving.h"
 #include "backends/set_options.h"
 #include "backends/status.h"
-#include "base/paths.h"
+#include "common/paths.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
-#include "base/paths.h"
+#include "common/paths.h"
 
 /* Returns an exit status. */
 static int merge_into(bitsift_set *set, const char *first_path, const char *path,

@@ -2,7 +2,7 @@
  * a cross build cannot run this program. A test keeps them current. */
 #include "generate/generate.h"
 
-#include "base/messages.h"
+#include "common/messages.h"
 #include "output/stdout.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "input/decoder.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

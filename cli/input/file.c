@@ -2,8 +2,8 @@
  * reader waiting, so it is polled. A regular file never does, and can also be mapped. */
 #include "input/source.h"
 
-#include "base/memory.h"
-#include "base/paths.h"
+#include "common/memory.h"
+#include "common/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
  * of the file and says nothing. */
 #include "input/decoder.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 

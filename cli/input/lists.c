@@ -1,6 +1,6 @@
 #include "input/lists.h"
 
-#include "base/paths.h"
+#include "common/paths.h"
 #include "input/decoder.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "input/mapping.h"
 
-#include "base/memory.h"
-#include "base/messages.h"
-#include "base/undo.h"
+#include "common/memory.h"
+#include "common/messages.h"
+#include "common/undo.h"
 
 #include <signal.h>
 #include <stdatomic.h>

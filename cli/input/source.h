@@ -4,8 +4,8 @@
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
 
-#include "base/buffer.h"
-#include "base/failure.h"
+#include "common/buffer.h"
+#include "common/failure.h"
 #include "input/mapping.h"
 #include "input/stop.h"
 

@@ -1,6 +1,6 @@
 #include "input/stop.h"
 
-#include "base/messages.h"
+#include "common/messages.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* The source of the keys that were typed with -k. */
 #include "input/source.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef OUTPUT_GATHER_H
 #define OUTPUT_GATHER_H
 
-#include "base/buffer.h"
 #include "bitsift.h"
+#include "common/buffer.h"
 
 /* The records whose answer is the wanted one. They lie in a text of `text_size` bytes, which has
  * BUFFER_SLACK readable bytes after it. */

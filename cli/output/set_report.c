@@ -1,6 +1,6 @@
 #include "output/set_report.h"
 
-#include "base/phrases.h"
+#include "common/phrases.h"
 
 #include <inttypes.h>
 #include <stdio.h>

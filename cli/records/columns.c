@@ -1,6 +1,6 @@
 #include "records/columns.h"
 
-#include "base/phrases.h"
+#include "common/phrases.h"
 #include "records/comments.h"
 #include "records/lines.h"
 

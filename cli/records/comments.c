@@ -1,6 +1,6 @@
 #include "records/comments.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "records/records.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 

@@ -3,9 +3,9 @@
 #ifndef RECORDS_RECORDS_H
 #define RECORDS_RECORDS_H
 
-#include "base/buffer.h"
-#include "base/failure.h"
 #include "bitsift.h"
+#include "common/buffer.h"
+#include "common/failure.h"
 
 /* Starts as all zeros, and reuses its memory from one text to the next. */
 struct records {

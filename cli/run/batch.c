@@ -1,6 +1,6 @@
 #include "run/batch.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 

@@ -18,9 +18,9 @@
  */
 #include "run/pipeline.h"
 
-#include "base/clock.h"
-#include "base/memory.h"
-#include "base/phrases.h"
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/phrases.h"
 #include "output/gather.h"
 #include "output/stdout.h"
 #include "run/progress.h"

@@ -1,8 +1,8 @@
 #include "run/progress.h"
 
-#include "base/clock.h"
-#include "base/messages.h"
-#include "base/phrases.h"
+#include "common/clock.h"
+#include "common/messages.h"
+#include "common/phrases.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "socketmap/listen.h"
 
-#include "base/messages.h"
+#include "common/messages.h"
 
 #include <errno.h>
 #include <netdb.h>

@@ -1,7 +1,7 @@
 /* Takes the place of socketmap/ in a build without libevent. */
 #include "socketmap/server.h"
 
-#include "base/messages.h"
+#include "common/messages.h"
 
 int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments) {
     (void)path, (void)reply, (void)arguments;

@@ -2,8 +2,6 @@
 foreach(name formats reader pipeline)
   add_executable(test_cli_${name} test_${name}.c reading.c)
   target_link_libraries(test_cli_${name} PRIVATE bitsift_tool ${CMOCKA_LIBRARY})
-  # The library's private headers, which other tests use, have folders of the same names.
-  set_target_properties(test_cli_${name} PROPERTIES INCLUDE_DIRECTORIES "")
   add_test(NAME cli_${name} COMMAND test_cli_${name})
   set_tests_properties(cli_${name} PROPERTIES TIMEOUT 300)
 endforeach()

@@ -8,7 +8,7 @@
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 #include "backends/set_options.h"
 #include "backends/sizing.h"
 #include "backends/status.h"
-#include "base/paths.h"
-#include "base/undo.h"
+#include "common/paths.h"
+#include "common/undo.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -8,11 +8,11 @@
  * used. */
 #include "backends/server/cluster.h"
 
-#include "base/clock.h"
-#include "base/memory.h"
-#include "base/messages.h"
-#include "base/phrases.h"
-#include "base/quantities.h"
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/messages.h"
+#include "common/phrases.h"
+#include "common/quantities.h"
 
 #include <errno.h>
 #include <poll.h>

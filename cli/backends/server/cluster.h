@@ -3,7 +3,7 @@
 #define BACKENDS_SERVER_CLUSTER_H
 
 #include "args/address.h"
-#include "base/buffer.h"
+#include "common/buffer.h"
 
 #include <hiredis/hiredis.h>
 

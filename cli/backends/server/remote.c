@@ -6,8 +6,8 @@
 #include "backends/server/session.h"
 
 #include "backends/status.h"
-#include "base/names.h"
-#include "base/phrases.h"
+#include "common/names.h"
+#include "common/phrases.h"
 
 #include <math.h>
 #include <stdio.h>

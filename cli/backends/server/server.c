@@ -7,7 +7,7 @@
 #include "backends/set_options.h"
 #include "backends/sizing.h"
 #include "backends/status.h"
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <stdlib.h>
 

@@ -7,9 +7,9 @@
 
 #include "backends/server/cluster.h"
 #include "backends/server/remote.h"
-#include "base/memory.h"
-#include "base/messages.h"
 #include "bitsift_protocol.h"
+#include "common/memory.h"
+#include "common/messages.h"
 
 struct remote {
     const char *name; /* the address, for messages */

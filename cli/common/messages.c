@@ -1,6 +1,6 @@
-#include "base/messages.h"
+#include "common/messages.h"
 
-#include "base/undo.h"
+#include "common/undo.h"
 
 #include <signal.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* A clock for measuring spans of time. It never steps back. */
-#ifndef BASE_CLOCK_H
-#define BASE_CLOCK_H
+#ifndef COMMON_CLOCK_H
+#define COMMON_CLOCK_H
 
 double seconds_now(void);
 

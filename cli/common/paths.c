@@ -1,4 +1,4 @@
-#include "base/paths.h"
+#include "common/paths.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* The words for the values of an enum. */
-#ifndef BASE_NAMES_H
-#define BASE_NAMES_H
+#ifndef COMMON_NAMES_H
+#define COMMON_NAMES_H
 
 #include <stdbool.h>
 

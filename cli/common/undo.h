@@ -1,7 +1,7 @@
 /* Removes a state file after an error, if this run made it and has committed no key to it. The file
  * would otherwise hold the next run to the very options that the error told the user to change. */
-#ifndef BASE_UNDO_H
-#define BASE_UNDO_H
+#ifndef COMMON_UNDO_H
+#define COMMON_UNDO_H
 
 /* The caller holds the file's lock from now until one of the two below. */
 void note_new_file(const char *path);

@@ -1,6 +1,6 @@
 /* Messages on standard error, and the exit statuses. */
-#ifndef BASE_MESSAGES_H
-#define BASE_MESSAGES_H
+#ifndef COMMON_MESSAGES_H
+#define COMMON_MESSAGES_H
 
 #include <stdbool.h>
 

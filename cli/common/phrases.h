@@ -1,6 +1,6 @@
 /* Numbers and input as messages show them. */
-#ifndef BASE_PHRASES_H
-#define BASE_PHRASES_H
+#ifndef COMMON_PHRASES_H
+#define COMMON_PHRASES_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* What a path stands for. */
-#ifndef BASE_PATHS_H
-#define BASE_PATHS_H
+#ifndef COMMON_PATHS_H
+#define COMMON_PATHS_H
 
 #include <stdbool.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
-#include "base/buffer.h"
+#include "common/buffer.h"
 
-#include "base/memory.h"
+#include "common/memory.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Allocation that dies if there is no memory, so that no caller has to check. */
-#ifndef BASE_MEMORY_H
-#define BASE_MEMORY_H
+#ifndef COMMON_MEMORY_H
+#define COMMON_MEMORY_H
 
 #include <stddef.h>
 

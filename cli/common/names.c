@@ -1,4 +1,4 @@
-#include "base/names.h"
+#include "common/names.h"
 
 #include <string.h>
 

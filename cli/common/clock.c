@@ -1,4 +1,4 @@
-#include "base/clock.h"
+#include "common/clock.h"
 
 #include <time.h>
 

@@ -1,6 +1,6 @@
 /* Bytes that grow at the end. */
-#ifndef BASE_BUFFER_H
-#define BASE_BUFFER_H
+#ifndef COMMON_BUFFER_H
+#define COMMON_BUFFER_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "base/phrases.h"
+#include "common/phrases.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "base/failure.h"
+#include "common/failure.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* An error in the middle of the input. It cannot be reported where it is found, because other
  * threads may not yet have printed the lines before it. So it is kept until its turn comes. */
-#ifndef BASE_FAILURE_H
-#define BASE_FAILURE_H
+#ifndef COMMON_FAILURE_H
+#define COMMON_FAILURE_H
 
-#include "base/messages.h"
+#include "common/messages.h"
 
 struct failure {
     int exit_status; /* 0 if nothing has failed */

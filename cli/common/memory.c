@@ -1,6 +1,6 @@
-#include "base/memory.h"
+#include "common/memory.h"
 
-#include "base/messages.h"
+#include "common/messages.h"
 
 #include <stdlib.h>
 #include <string.h>

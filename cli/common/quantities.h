@@ -1,6 +1,6 @@
 /* Numbers as people type them. Each call says whether the text was such a number. */
-#ifndef BASE_QUANTITIES_H
-#define BASE_QUANTITIES_H
+#ifndef COMMON_QUANTITIES_H
+#define COMMON_QUANTITIES_H
 
 #include <stdbool.h>
 #include <stdint.h>

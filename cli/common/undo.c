@@ -1,4 +1,4 @@
-#include "base/undo.h"
+#include "common/undo.h"
 
 #include <stdatomic.h>
 #include <stddef.h>

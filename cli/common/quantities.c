@@ -1,4 +1,4 @@
-#include "base/quantities.h"
+#include "common/quantities.h"
 
 #include <ctype.h>
 #include <math.h>
