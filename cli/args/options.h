@@ -32,10 +32,10 @@ struct arguments;
 struct option_spec {
     const char *name; /* NULL if it has only a letter */
     char letter;
-    const char *value; /* what the help calls its value; NULL if it takes none */
-    bool names_file;   /* the shells complete the value as a file's name */
     bool may_repeat;   /* an option without a value always may */
+    bool names_file;   /* the shells complete its value as a file's name */
     unsigned group;    /* 0 if each command has to name it */
+    const char *value; /* what the help calls its value; NULL if it takes none */
     const char *help;
 
     /* One of the functions in values.h, or NULL if it only matters that the option was given. The

@@ -27,7 +27,8 @@ typedef void answer_function(struct target *target, const struct question *quest
 
 /* The functions that take keys note a failure in their results. The others die on failure. */
 struct backend {
-    /* Whether the command line asks for this backend. NULL for the default one. */
+    /* Whether the command line asks for this backend. The name may be NULL. The default backend
+     * does not have this function. */
     bool (*is_chosen)(const char *name, const struct arguments *arguments);
 
     /* An existing set must agree with the options for making one. A new set is sized from the lists

@@ -2,17 +2,17 @@
 
 extern const struct backend server_backend, local_backend;
 
-/* The first that the command line asks for is taken. The last is the default. */
+/* The first that the command line asks for is taken, and otherwise the local one. */
 static const struct backend *const backends[] = {
     &server_backend,
-    &local_backend,
+    NULL,
 };
 
 const struct backend *backend_for(const char *name, const struct arguments *arguments) {
-    size_t i = 0;
-    while (backends[i]->is_chosen && !backends[i]->is_chosen(name, arguments))
-        i++;
-    return backends[i];
+    for (const struct backend *const *each = backends; *each; each++)
+        if ((*each)->is_chosen(name, arguments))
+            return *each;
+    return &local_backend;
 }
 
 struct target *open_target(const char *name, const struct arguments *arguments,

@@ -2,19 +2,19 @@
 
 extern const struct record_format values_format, csv_format, tab_format, lines_format;
 
-/* The first that the options choose is taken. The last is the default. */
+/* The first that the options ask for is taken, and otherwise plain lines. */
 static const struct record_format *const formats[] = {
     &values_format,
     &csv_format,
     &tab_format,
-    &lines_format,
+    NULL,
 };
 
 const struct record_format *choose_format(const struct syntax *syntax) {
-    size_t i = 0;
-    while (formats[i]->is_chosen && !formats[i]->is_chosen(syntax))
-        i++;
-    return formats[i];
+    for (const struct record_format *const *each = formats; *each; each++)
+        if ((*each)->is_chosen(syntax))
+            return *each;
+    return &lines_format;
 }
 
 void find_records(const struct syntax *syntax, struct text text, bool starts_list,

@@ -107,9 +107,11 @@ struct opened_set open_or_create_set(const char *path, const struct arguments *a
     if (status == BITSIFT_ERROR_IO && errno == ENOENT) {
         bitsift_options options = options_to_create(arguments, lists, true);
         status = open_new(path, options, &set);
-        options.flags |= BITSIFT_CREATE;
-        if (status == BITSIFT_ERROR_LOCKED)
+        if (status == BITSIFT_ERROR_LOCKED) {
+            /* The other process may fail and remove its file, so this one must still create. */
+            options.flags |= BITSIFT_CREATE;
             status = open_patiently(path, options, &set);
+        }
     }
     return accept_opened(status, path, arguments, set);
 }

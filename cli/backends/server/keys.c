@@ -16,10 +16,10 @@ enum { KEYS_PER_COMMAND = 1000 };
 struct routed_key {
     size_t index; /* in the batch */
     size_t part;
-    size_t offset, size; /* of the form that is sent, in the plan's `forms` */
+    size_t offset, size; /* of the form that is sent, in the routing's `forms` */
 };
 
-struct plan {
+struct routing {
     struct buffer forms;
     struct routed_key *keys; /* by part, and in input order within each */
     size_t key_count;
@@ -38,18 +38,18 @@ static struct remote_outcome failure_after(size_t answered, const char *message)
 }
 
 /* A counting sort, which keeps the order within each part. */
-static void group_by_part(struct plan *plan, size_t parts) {
+static void group_by_part(struct routing *routing, size_t parts) {
     size_t *starts = allocate_zeroed((parts + 1) * sizeof *starts);
-    struct routed_key *grouped = resize(NULL, plan->key_count * sizeof *grouped);
-    for (size_t i = 0; i < plan->key_count; i++)
-        starts[plan->keys[i].part + 1]++;
+    struct routed_key *grouped = resize(NULL, routing->key_count * sizeof *grouped);
+    for (size_t i = 0; i < routing->key_count; i++)
+        starts[routing->keys[i].part + 1]++;
     for (size_t part = 1; part < parts; part++)
         starts[part] += starts[part - 1];
-    for (size_t i = 0; i < plan->key_count; i++)
-        grouped[starts[plan->keys[i].part]++] = plan->keys[i];
-    free(plan->keys);
+    for (size_t i = 0; i < routing->key_count; i++)
+        grouped[starts[routing->keys[i].part]++] = routing->keys[i];
+    free(routing->keys);
     free(starts);
-    plan->keys = grouped;
+    routing->keys = grouped;
 }
 
 /* A key goes in its normal form, which picks its shard. But a lookup among domains goes as it is:
@@ -66,9 +66,9 @@ static bitsift_status write_form(const struct remote *remote, bool is_lookup, bi
 /* A key that is not of the kind is absent for a lookup, and ends any other batch. */
 static struct remote_outcome route(const struct remote *remote, bool is_lookup,
                                    const bitsift_key *keys, size_t count, uint8_t *answers,
-                                   struct plan *plan) {
-    struct buffer *forms = &plan->forms;
-    plan->keys = resize(NULL, count * sizeof *plan->keys);
+                                   struct routing *routing) {
+    struct buffer *forms = &routing->forms;
+    routing->keys = resize(NULL, count * sizeof *routing->keys);
     for (size_t i = 0; i < count; i++) {
         size_t size;
         reserve(forms, forms->size + keys[i].size + BITSIFT_NORMAL_FORM_SLACK);
@@ -76,7 +76,7 @@ static struct remote_outcome route(const struct remote *remote, bool is_lookup,
         bitsift_status status = write_form(remote, is_lookup, keys[i], form, &size);
         if (status == BITSIFT_OK) {
             size_t part = remote->is_sharded ? crc32_z(0, form, size) % remote->part_count : 0;
-            plan->keys[plan->key_count++] =
+            routing->keys[routing->key_count++] =
                 (struct routed_key){.index = i, .part = part, .offset = forms->size, .size = size};
             forms->size += size;
         } else if (is_lookup && status != BITSIFT_ERROR_MEMORY) {
@@ -88,23 +88,24 @@ static struct remote_outcome route(const struct remote *remote, bool is_lookup,
     return success(count);
 }
 
-static void write_requests(struct remote *remote, const char *command, struct plan *plan) {
-    size_t most = plan->key_count / KEYS_PER_COMMAND + remote->part_count + 1, end = 0;
-    plan->requests = resize(NULL, most * sizeof *plan->requests);
-    plan->first_keys = resize(NULL, most * sizeof *plan->first_keys);
-    for (size_t first = 0; first < plan->key_count; first = end) {
-        size_t part = plan->keys[first].part;
-        while (end < plan->key_count && end - first < KEYS_PER_COMMAND &&
-               plan->keys[end].part == part)
+static void write_requests(struct remote *remote, const char *command, struct routing *routing) {
+    size_t most = routing->key_count / KEYS_PER_COMMAND + remote->part_count + 1, end = 0;
+    routing->requests = resize(NULL, most * sizeof *routing->requests);
+    routing->first_keys = resize(NULL, most * sizeof *routing->first_keys);
+    for (size_t first = 0; first < routing->key_count; first = end) {
+        size_t part = routing->keys[first].part;
+        while (end < routing->key_count && end - first < KEYS_PER_COMMAND &&
+               routing->keys[end].part == part)
             end++;
-        struct request *request = &plan->requests[plan->request_count];
-        plan->first_keys[plan->request_count++] = first;
+        struct request *request = &routing->requests[routing->request_count];
+        routing->first_keys[routing->request_count++] = first;
         *request = (struct request){0};
         begin_request(request, command, &remote->parts[part], end - first);
         for (size_t i = first; i < end; i++)
-            add_argument(request, plan->forms.bytes + plan->keys[i].offset, plan->keys[i].size);
+            add_argument(request, routing->forms.bytes + routing->keys[i].offset,
+                         routing->keys[i].size);
     }
-    plan->first_keys[plan->request_count] = end;
+    routing->first_keys[routing->request_count] = end;
 }
 
 /* Takes the answers in one reply. The outcome counts keys from the request's first. */
@@ -141,31 +142,31 @@ struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb v
         [REMOTE_UNALLOW] = "BITSIFT.UNALLOW",
     };
     static char message[1024]; /* outlasts the reply that it came in */
-    struct plan plan = {0};
+    struct routing routing = {0};
     memset(answers, NO_ANSWER, count);
     struct remote_outcome earliest =
-        route(remote, verb == REMOTE_CHECK, keys, count, answers, &plan);
+        route(remote, verb == REMOTE_CHECK, keys, count, answers, &routing);
     if (remote->is_sharded)
-        group_by_part(&plan, remote->part_count);
-    write_requests(remote, commands[verb], &plan);
-    const char *error = exchange(remote->cluster, plan.requests, plan.request_count);
-    for (size_t i = 0; i < plan.request_count; i++) {
-        const struct routed_key *sent = plan.keys + plan.first_keys[i];
-        size_t sent_count = plan.first_keys[i + 1] - plan.first_keys[i];
+        group_by_part(&routing, remote->part_count);
+    write_requests(remote, commands[verb], &routing);
+    const char *error = exchange(remote->cluster, routing.requests, routing.request_count);
+    for (size_t i = 0; i < routing.request_count; i++) {
+        const struct routed_key *sent = routing.keys + routing.first_keys[i];
+        size_t sent_count = routing.first_keys[i + 1] - routing.first_keys[i];
         struct remote_outcome outcome = failure_after(0, error);
-        if (plan.requests[i].reply)
-            outcome = read_reply(remote, &plan.requests[i], sent, sent_count, answers);
+        if (routing.requests[i].reply)
+            outcome = read_reply(remote, &routing.requests[i], sent, sent_count, answers);
         if (outcome.status < 0 && sent[outcome.answered].index < earliest.answered) {
             snprintf(message, sizeof message, "%s", outcome.message);
             earliest.status = outcome.status;
             earliest.answered = sent[outcome.answered].index;
             earliest.message = message;
         }
-        free_request(&plan.requests[i]);
+        free_request(&routing.requests[i]);
     }
-    free(plan.forms.bytes);
-    free(plan.keys);
-    free(plan.requests);
-    free(plan.first_keys);
+    free(routing.forms.bytes);
+    free(routing.keys);
+    free(routing.requests);
+    free(routing.first_keys);
     return earliest;
 }
