@@ -14,11 +14,11 @@
 /* How the lists of a run are written, as the command line says. */
 struct syntax {
     const struct record_format *format; /* from choose_format */
+    uint64_t column;                    /* of the key, from 1; 0 if the whole record is the key */
     char terminator;                    /* newline, or NUL for -z */
+    char delimiter;                     /* between columns */
+    char separator;                     /* between the values of --split, or 0 */
     bool is_raw, has_header;
-    uint64_t column; /* of the key, from 1; 0 if the whole record is the key */
-    char delimiter;  /* between columns */
-    char separator;  /* between the values of --split, or 0 */
 };
 
 /* Which records are left out as holding no key. All zeros leaves none out. */
