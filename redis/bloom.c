@@ -172,29 +172,36 @@ static enum insert_word read_insert_word(const String *word) {
 
 static const char *read_insert_value(enum insert_word word, const String *value,
                                      struct request *request) {
-    if (word == ERROR)
-        return server.StringToDouble(value, &request->error_rate) == SERVER_OK &&
-                       request->error_rate > 0 && request->error_rate < 1
-                   ? NULL
-                   : "Bad error rate";
-    long long *number = word == CAPACITY ? &request->capacity : &request->expansion;
-    if (server.StringToLongLong(value, number) == SERVER_OK &&
-        is_between(*number, word == CAPACITY,
-                   word == CAPACITY ? MAX_BF_CAPACITY : MAX_BF_EXPANSION))
-        return NULL;
-    return word == CAPACITY ? "Bad capacity" : "Bad expansion";
+    if (word == ERROR) {
+        bool is_number = server.StringToDouble(value, &request->error_rate) == SERVER_OK;
+        return is_number && request->error_rate > 0 && request->error_rate < 1 ? NULL
+                                                                               : "Bad error rate";
+    }
+    if (word == CAPACITY) {
+        bool is_number = server.StringToLongLong(value, &request->capacity) == SERVER_OK;
+        return is_number && is_between(request->capacity, 1, MAX_BF_CAPACITY) ? NULL
+                                                                              : "Bad capacity";
+    }
+    bool is_number = server.StringToLongLong(value, &request->expansion) == SERVER_OK;
+    return is_number && is_between(request->expansion, 0, MAX_BF_EXPANSION) ? NULL
+                                                                            : "Bad expansion";
 }
 
 void bf_insert(struct call *call) {
     struct request request = default_request();
     bool may_create = true, is_fixed = false;
     int at = 2;
-    for (enum insert_word word;
-         at < call->argc && (word = read_insert_word(call->argv[at])) != ITEMS; at++) {
+    for (; at < call->argc; at++) {
+        enum insert_word word = read_insert_word(call->argv[at]);
+        if (word == ITEMS)
+            break;
         const char *error = word == UNKNOWN ? "Unknown argument received" : NULL;
         may_create &= word != NOCREATE;
         is_fixed |= word == NONSCALING;
-        if (word <= EXPANSION && ++at < call->argc)
+        bool takes_value = word == CAPACITY || word == ERROR || word == EXPANSION;
+        if (takes_value)
+            at++;
+        if (takes_value && at < call->argc)
             error = read_insert_value(word, call->argv[at], &request);
         if (error) {
             reply_error(call, error);
@@ -214,9 +221,10 @@ static void look_up(const struct call *call, bool is_array) {
     struct items items;
     gather_items(call, 2, &items);
     memset(items.answers, 0, items.count);
-    bitsift_status status = call->value ? bitsift_may_contain_batch(call->value->set, items.keys,
-                                                                    items.count, items.answers)
-                                        : BITSIFT_OK;
+    bitsift_status status = BITSIFT_OK;
+    if (call->value)
+        status =
+            bitsift_may_contain_batch(call->value->set, items.keys, items.count, items.answers);
     if (status < 0)
         reply_error(call, error_for(status));
     else
@@ -259,7 +267,10 @@ void bf_info(struct call *call) {
     }
     int count = call->argc == 3 ? 1 : FIELDS;
     bool has_labels = count > 1 || server.GetContextFlags(call->context) & CONTEXT_IS_RESP3;
-    (has_labels ? server.ReplyWithMap : server.ReplyWithArray)(call->context, count);
+    if (has_labels)
+        server.ReplyWithMap(call->context, count);
+    else
+        server.ReplyWithArray(call->context, count);
     for (int field = first; field < first + count; field++) {
         if (has_labels)
             server.ReplyWithSimpleString(call->context, labels[field]);

@@ -17,7 +17,8 @@ static uint64_t number_of(long long iterator) {
 /* Returns its size, which is 0 past the end. The caller frees `*bytes`. */
 static size_t make_chunk(const bitsift_set *set, uint64_t number, char **bytes) {
     uint64_t total = bitsift_saved_size(set), offset = (number - FIRST_NUMBER) * CHUNK_BYTES;
-    size_t size = offset >= total ? 0 : total - offset < CHUNK_BYTES ? total - offset : CHUNK_BYTES;
+    uint64_t left = offset < total ? total - offset : 0;
+    size_t size = left < CHUNK_BYTES ? left : CHUNK_BYTES;
     *bytes = server.Calloc(1, size + 1);
     if (size)
         bitsift_save_part(set, offset, *bytes, size); /* outside a budget it cannot fail */

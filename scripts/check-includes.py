@@ -10,13 +10,22 @@ LIBRARY = [
     "include",
     "src/base",
     "src/kernels",
-    "src/bloom",
-    "src/bitmap",
     "src/keys",
+    "src/pages",
+    "src/allowlist",
+    "src/structures",
     "src/set",
     "src/formats",
     "src/store",
 ]
+# The folders of src/structures, and the others among them that each may include. Nothing else
+# includes them, so the rest of the library sees only the interface in src/structures itself.
+STRUCTURES = {
+    "src/structures/bloom": [],
+    "src/structures/blocked": ["src/structures/bloom"],
+    "src/structures/classic": ["src/structures/bloom"],
+    "src/structures/bitmap": [],
+}
 # Each includes only itself, those before it and the public header.
 TOOL = [
     "cli/common",
@@ -37,11 +46,17 @@ TOOL = [
 FRONT_ENDS = ["redis", "python"]
 
 MAY_INCLUDE = {part: LIBRARY[: place + 1] for place, part in enumerate(LIBRARY)}
+MAY_INCLUDE |= {
+    part: [*MAY_INCLUDE["src/structures"], *others, part] for part, others in STRUCTURES.items()
+}
 MAY_INCLUDE |= {part: ["include", *TOOL[: place + 1]] for place, part in enumerate(TOOL)}
 MAY_INCLUDE |= {part: ["include", part] for part in FRONT_ENDS}
 
 
 def part_of(root: Path, file: Path) -> str | None:
+    if file.parent.parent == root / "src/structures":
+        folder = str(file.parent.relative_to(root))
+        return folder if folder in STRUCTURES else None
     return next((part for part in MAY_INCLUDE if file.is_relative_to(root / part)), None)
 
 

@@ -89,7 +89,7 @@ ROW(SHARDS, .name = "shards", .value = "N",
     .excludes = OPTION(BITMAP) | OPTION(BITS))
 ROW(LAYOUT, .name = "layout", .value = "LAYOUT", .group = SET_OPTIONS,
     .help = "blocked (default), or classic as in Guava",
-    .read = read_choice, .choices = layout_name, .field = FIELD(set.structure))
+    .read = read_layout, .choices = layout_name, .field = FIELD(set.structure))
 ROW(BITS, .name = "bits", .value = "M", .group = SET_OPTIONS,
     .help = "classic: the number of bits, with --hashes",
     .read = read_count, .least = 1, .most = UINT64_MAX, .field = FIELD(set.bits),

@@ -5,8 +5,17 @@
 
 #include <stdio.h>
 
+/* The layouts are the structures that have an error rate. */
 static const char *layout_name(unsigned layout) {
-    return layout < BITSIFT_BITMAP ? bitsift_structure_name(layout) : NULL;
+    unsigned passed = 0;
+    for (unsigned structure = 0; bitsift_structure_name(structure); structure++) {
+        if (!has_abilities(structure, BITSIFT_HAS_RATE))
+            continue;
+        if (passed == layout)
+            return bitsift_structure_name(structure);
+        passed++;
+    }
+    return NULL;
 }
 
 const char *operation_name(unsigned operation) {
@@ -25,6 +34,7 @@ static const char *exchange_format_name(unsigned format) {
 const struct option_spec option_specs[OPTION_COUNT] = {
 #define ROW(id, ...) [OPT_##id] = {__VA_ARGS__},
 #include "args/option_table.h"
+#include "common/abilities.h"
 #undef ROW
 };
 

@@ -68,6 +68,14 @@ void read_choice(const struct option_spec *option, const char *value, struct arg
     store_number(option, arguments, choice);
 }
 
+void read_layout(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    read_choice(option, value, arguments);
+    /* Not every structure is a layout, so the two are numbered differently. */
+    unsigned structure;
+    find_name(bitsift_structure_name, value, &structure);
+    store_number(option, arguments, structure);
+}
+
 void read_character(const struct option_spec *option, const char *value,
                     struct arguments *arguments) {
     char character = value[0];

@@ -11,6 +11,7 @@ typedef void value_reader(const struct option_spec *option, const char *value,
 value_reader read_count;     /* from `least` to `most` */
 value_reader read_size;      /* in bytes */
 value_reader read_choice;    /* one of `choices`, from `least` on */
+value_reader read_layout;    /* as read_choice, but stores the structure of that name */
 value_reader read_character; /* a delimiter or a separator */
 value_reader read_constant;  /* for an option without a value: stores `constant` */
 value_reader read_seed;      /* as read_count, or "random" */

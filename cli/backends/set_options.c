@@ -1,21 +1,41 @@
 #include "backends/set_options.h"
 
+#include "common/abilities.h"
+
+#include <stdio.h>
 #include <string.h>
 
-static void check_options(const bitsift_options *options) {
-    bool is_classic = options->structure == BITSIFT_CLASSIC;
-    bool has_size = options->capacity || options->max_bytes || options->bits;
-    if (options->structure == BITSIFT_BITMAP && options->keys && options->keys != BITSIFT_KEYS_INT)
-        die("--bitmap holds only integers, so it cannot be used with --keys %s",
+void refuse_funnel(void) {
+    die("--keys and --funnel disagree: the int and long funnels go with --keys int");
+}
+
+/* The library finds the fault. This says it in terms of the tool's options, where it can. */
+static _Noreturn void refuse_options(const bitsift_options *options) {
+    bitsift_refusal refusal = bitsift_check_options(options);
+    const char *layout = bitsift_structure_name(options->structure);
+    switch (refusal.reason) {
+    case BITSIFT_REFUSED_KEY_KIND:
+        die("--%s holds only integers, so it cannot be used with --keys %s", layout,
             bitsift_key_kind_name(options->keys));
-    if (!is_classic && (options->bits || options->funnel))
-        die("%s needs --layout classic", options->bits ? "--bits" : "--funnel");
-    if (is_classic && options->seed)
-        die("--layout classic takes no --seed, as Guava has none");
-    if (options->bits && options->capacity && options->error_rate != 0)
+    case BITSIFT_REFUSED_FUNNEL:
+        refuse_funnel();
+    case BITSIFT_REFUSED_TWO_SIZES:
         die("with --bits and --hashes, give -n or -p but not both: either decides the other");
-    if (!has_size && (is_classic || options->flags & BITSIFT_NO_GROW))
-        die("%s needs a size: give -n or -m", is_classic ? "--layout classic" : "--no-grow");
+    case BITSIFT_REFUSED_NO_SIZE:
+        if (has_abilities(options->structure, BITSIFT_ADDS_STAGES))
+            die("--no-grow needs a size: give -n or -m");
+        die("--layout %s needs a size: give -n or -m", layout);
+    case BITSIFT_REFUSED_OPTION:
+        if (strcmp(refusal.option, "bits") == 0 || strcmp(refusal.option, "funnel") == 0)
+            die("--%s needs --layout classic", refusal.option);
+        if (strcmp(refusal.option, "seed") == 0 &&
+            has_abilities(options->structure, BITSIFT_MATCHES_GUAVA))
+            die("--layout %s takes no --seed, as Guava has none", layout);
+        break;
+    default:
+        break;
+    }
+    die("--layout %s: %s %s", layout, refusal.option, refusal.text);
 }
 
 /* Plans again without the cap, to tell the user how much the set would need. */
@@ -43,22 +63,17 @@ static _Noreturn void refuse_size(const bitsift_options *options) {
         size_phrase(plan.bytes).text, size_phrase(options->max_bytes).text);
 }
 
-void refuse_funnel(void) {
-    die("--keys and --funnel disagree: the int and long funnels go with --keys int");
-}
-
 bitsift_info plan_set(const bitsift_options *options) {
     bitsift_info plan = BITSIFT_INFO_INIT;
-    check_options(options);
     bitsift_status status = bitsift_plan(options, &plan);
     if (status == BITSIFT_ERROR_TOO_LARGE)
         refuse_size(options);
     if (status == BITSIFT_ERROR_ARGUMENT)
-        refuse_funnel();
+        refuse_options(options);
     /* Two keys whose hashes agree modulo the size share all their bits, which puts a floor of about
      * keys / bits^2 under the rate. */
     double bits = (double)plan.bytes * 8;
-    if (plan.structure == BITSIFT_CLASSIC &&
+    if (has_abilities(plan.structure, BITSIFT_MATCHES_GUAVA) &&
         (double)plan.capacity * 10 > plan.error_rate * bits * bits)
         warning("a classic filter this small misses a rate of %s, as it does in Guava; the blocked "
                 "layout keeps it",
@@ -83,16 +98,23 @@ static bool agrees_in_seed(const struct arguments *arguments, uint64_t saved) {
     return arguments->set.seed ? arguments->set.seed == saved : is_default;
 }
 
+static struct phrase structure_phrase(bitsift_structure structure) {
+    struct phrase phrase;
+    if (has_abilities(structure, BITSIFT_HAS_RATE))
+        snprintf(phrase.text, sizeof phrase.text, "the %s layout",
+                 bitsift_structure_name(structure));
+    else
+        snprintf(phrase.text, sizeof phrase.text, "a %s", bitsift_structure_name(structure));
+    return phrase;
+}
+
 void check_agreement(const char *name, const struct arguments *arguments,
                      const bitsift_info *saved) {
     const bitsift_options *asked = &arguments->set;
-    bool is_classic = saved->structure == BITSIFT_CLASSIC;
-    const char *structure = saved->structure == BITSIFT_BITMAP ? "a bitmap"
-                            : is_classic                       ? "the classic layout"
-                                                               : "the blocked layout";
+    struct phrase structure = structure_phrase(saved->structure);
     if (GIVEN(arguments, BITMAP) || GIVEN(arguments, LAYOUT))
         require_agreement(asked->structure == saved->structure, name,
-                          GIVEN(arguments, BITMAP) ? "--bitmap" : "--layout", structure);
+                          GIVEN(arguments, BITMAP) ? "--bitmap" : "--layout", structure.text);
     require_agreement(!GIVEN(arguments, KEYS) || asked->keys == saved->keys, name, "--keys",
                       bitsift_key_kind_name(saved->keys));
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, name,
@@ -113,7 +135,8 @@ void check_agreement(const char *name, const struct arguments *arguments,
         saved->seed == BITSIFT_AUTO_SEED ? "the automatic seed" : count_phrase(saved->seed).text);
     if (!asked->bits)
         return;
-    require_agreement(is_classic, name, "--bits", structure);
+    require_agreement(has_abilities(saved->structure, BITSIFT_MATCHES_GUAVA), name, "--bits",
+                      structure.text);
     require_agreement((asked->bits - 1) / 64 + 1 == saved->bytes / 8, name, "--bits",
                       count_phrase(saved->bytes * 8).text);
     require_agreement(asked->hashes == saved->hashes, name, "--hashes",

@@ -7,7 +7,7 @@
 /* What the options would make. Dies if they conflict or ask for too much. */
 bitsift_info plan_set(const bitsift_options *options);
 
-/* For the only conflict that the tool leaves to the library to find. */
+/* For a funnel that does not suit the key kind. */
 _Noreturn void refuse_funnel(void);
 
 /* Dies if an option that was given contradicts the saved set. */

@@ -1,6 +1,7 @@
 #include "backends/sizing.h"
 
 #include "backends/set_options.h"
+#include "common/abilities.h"
 
 enum {
     LEAST_GUESS = 4096,
@@ -15,7 +16,7 @@ static bool may_guess(const bitsift_options *options, bool will_be_saved) {
     /* A saved set under -m takes the whole cap at once, as that holds the most keys. */
     if (options->max_bytes && will_be_saved)
         return false;
-    return options->structure == BITSIFT_BLOCKED && !options->capacity &&
+    return has_abilities(options->structure, BITSIFT_ADDS_STAGES) && !options->capacity &&
            !(options->flags & BITSIFT_NO_GROW);
 }
 

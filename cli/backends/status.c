@@ -1,5 +1,6 @@
 #include "backends/status.h"
 
+#include "common/abilities.h"
 #include "common/phrases.h"
 
 #include <errno.h>
@@ -45,9 +46,9 @@ static const char *kind_phrase(const bitsift_info *info) {
 }
 
 static const char *range_phrase(const bitsift_info *info) {
-    if (info->structure == BITSIFT_BITMAP)
+    if (has_abilities(info->structure, BITSIFT_KEEPS_KEYS))
         return "a bitmap's range of 0 to 2^42 - 1; use a filter (--keys int) in place of --bitmap";
-    if (info->structure == BITSIFT_CLASSIC)
+    if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         return info->funnel == BITSIFT_FUNNEL_INT ? "the range of a Java int"
                                                   : "the range of a Java long";
     return "the range of 64-bit integers; use --keys text for longer numbers";

@@ -1,14 +1,14 @@
 #include "commands/adding.h"
 
 #include "backends/status.h"
+#include "common/abilities.h"
 
 static void hash_keys(void *context, const struct records *records, struct hashes *hashes) {
     const struct adding *adding = context;
     adding->target->backend->hash(adding->target, records, hashes);
 }
 
-/* Never adds more keys at once than may still be new, so that none past the limit enters the set.
- */
+/* Adds no more keys at once than may still be new, so that none past the limit enters the set. */
 static void add_up_to_limit(struct adding *adding, const struct question *question,
                             struct answers *answers) {
     struct question part = *question;
@@ -70,7 +70,7 @@ struct job adding_job(struct adding *adding, struct target *target,
                       const struct arguments *arguments) {
     *adding = (struct adding){.target = target, .limit = arguments->limit};
     adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !target->info.is_overfilled &&
-                                   target->info.structure != BITSIFT_BITMAP;
+                                   has_abilities(target->info.structure, BITSIFT_HAS_RATE);
     return (struct job){.context = adding,
                         .hash = target->backend->hash ? hash_keys : NULL,
                         .answer = add_keys,
@@ -94,9 +94,9 @@ void report_adding(struct target *target, const struct job *job, struct totals t
     uint64_t new_keys = job->selected_answer ? totals.selected : totals.keys - totals.selected;
     say("%s lines, %s new, %s seen before, in %.2f s", count_phrase(totals.keys).text,
         count_phrase(new_keys).text, count_phrase(totals.keys - new_keys).text, totals.seconds);
-    if (info.structure == BITSIFT_BITMAP)
-        say("a bitmap of %s bytes with %s values", count_phrase(info.bytes).text,
-            count_phrase(info.count).text);
+    if (!has_abilities(info.structure, BITSIFT_HAS_RATE))
+        say("a %s of %s bytes with %s values", bitsift_structure_name(info.structure),
+            count_phrase(info.bytes).text, count_phrase(info.count).text);
     else
         say("a filter of %s bytes in %u stage%s with %s%s of %s keys, at a rate %s %s",
             count_phrase(info.bytes).text, info.stages, info.stages == 1 ? "" : "s",

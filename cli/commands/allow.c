@@ -1,5 +1,6 @@
 #include "args/command.h"
 #include "commands/allowing.h"
+#include "common/abilities.h"
 
 #include <stdio.h>
 
@@ -11,7 +12,7 @@ static bitsift_status print_key(void *terminator, bitsift_key key) {
 
 static struct target *open_filter(const struct arguments *arguments, enum access access) {
     struct target *target = open_target(arguments->operands[0], arguments, access);
-    if (target->info.structure == BITSIFT_BITMAP)
+    if (!has_abilities(target->info.structure, BITSIFT_HAS_RATE))
         die("%s: a bitmap is exact and has no allowlist; to remove values, use 'bitsift merge --op "
             "andnot'",
             target->name);

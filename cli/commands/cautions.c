@@ -1,6 +1,7 @@
 #include "commands/cautions.h"
 
 #include "backends/local/opening.h"
+#include "common/abilities.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -13,7 +14,7 @@ static struct phrase loss_phrase(const bitsift_info *info) {
     options.structure = info->structure;
     options.capacity = info->initial_capacity;
     options.flags = info->flags;
-    if (info->structure == BITSIFT_CLASSIC) {
+    if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA)) {
         options.bits = info->bytes * 8;
         options.hashes = info->hashes;
     } else {

@@ -4,6 +4,7 @@
 #include "args/command.h"
 #include "backends/status.h"
 #include "commands/adding.h"
+#include "common/abilities.h"
 #include "common/undo.h"
 #include "output/bitmap_values.h"
 #include "output/stdout.h"
@@ -16,8 +17,7 @@ static void commit_state(void *context) {
     if (!target->backend->commit)
         return;
     target->backend->commit(target);
-    /* Idle input brings a commit even before the first key, and that leaves nothing worth keeping.
-     */
+    /* Idle input brings a commit even before the first key. That file is not worth keeping. */
     if (describe_target(target).count)
         keep_new_file();
 }
@@ -39,12 +39,12 @@ static struct totals print_in_order(struct job *job, const struct adding *adding
 static struct totals print_sorted(struct job *job, struct adding *adding,
                                   const struct lists *lists) {
     struct target *target = adding->target;
-    if (target->info.structure != BITSIFT_BITMAP)
+    if (!has_abilities(target->info.structure, BITSIFT_KEEPS_KEYS))
         die("%s: --sort needs a bitmap, and this set is a filter", target->name);
     /* Values from earlier runs must not be printed, so the new ones need a bitmap of their own. */
     if (target->info.count) {
         bitsift_options options = BITSIFT_OPTIONS_INIT;
-        options.structure = BITSIFT_BITMAP;
+        options.structure = target->info.structure;
         options.max_bytes = target->info.max_bytes;
         require_success(bitsift_create(&options, &adding->new_values), "cannot sort");
     }

@@ -3,6 +3,7 @@
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
+#include "common/abilities.h"
 #include "common/paths.h"
 #include "output/stdout.h"
 
@@ -26,11 +27,17 @@ static void check_fits_bitset(bitsift_set *set, const char *path) {
 }
 
 static void check_fits_guava(bitsift_info info, const char *path) {
-    bool is_bitmap = info.structure == BITSIFT_BITMAP;
-    if (info.structure != BITSIFT_CLASSIC)
+    if (!has_abilities(info.structure, BITSIFT_MATCHES_GUAVA)) {
+        const char *name = bitsift_structure_name(info.structure);
+        struct phrase cause;
+        if (has_abilities(info.structure, BITSIFT_HAS_RATE))
+            snprintf(cause.text, sizeof cause.text, "a %s filter cannot be converted", name);
+        else
+            snprintf(cause.text, sizeof cause.text, "this is a %s", name);
         die("%s: Guava has only the classic layout, and %s; rebuild it from its keys with 'bitsift "
             "create --layout classic'",
-            path, is_bitmap ? "this is a bitmap" : "a blocked filter cannot be converted");
+            path, cause.text);
+    }
     if (info.allowed)
         die("%s: Guava has no allowlist, so its keys would be found again; save them with 'bitsift "
             "allow --list', take them off with 'bitsift allow --remove', and check them in Java",

@@ -1,5 +1,7 @@
 #include "output/set_report.h"
 
+#include "bitsift_protocol.h"
+#include "common/abilities.h"
 #include "common/phrases.h"
 
 #include <inttypes.h>
@@ -21,16 +23,37 @@ static const char *json_boolean(bool value) {
     return value ? "true" : "false";
 }
 
+static bool is_exact(const bitsift_info *info) {
+    return !has_abilities(info->structure, BITSIFT_HAS_RATE);
+}
+
+/* Release 0.1 gave its fields a layout of their own. Every later one comes from the library's list.
+ */
+static void print_later_fields(const bitsift_info *info) {
+    for (size_t i = INFO_FIELDS_OF_0_1; bitsift_info_field(i); i++) {
+        const bitsift_field *field = bitsift_info_field(i);
+        if (!has_abilities(info->structure, field->needs))
+            continue;
+        printf(", \"%s\": ", field->name);
+        if (field->type == BITSIFT_FIELD_BOOLEAN)
+            printf("%s", json_boolean(bitsift_get_field(field, info).number));
+        else if (field->type == BITSIFT_FIELD_WORD)
+            printf("\"%s\"", field_as_text(field, info).text);
+        else
+            printf("%s", field_as_text(field, info).text);
+    }
+}
+
 static void begin_json(const bitsift_info *info) {
-    bool is_bitmap = info->structure == BITSIFT_BITMAP;
     printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
            ", \"error_rate\": %s, \"bytes\": %" PRIu64,
-           is_bitmap ? "bitmap" : "bloom", bitsift_key_kind_name(info->keys),
-           is_bitmap ? BITSIFT_BITMAP_MAX + 1 : info->capacity, json_number(info->error_rate).text,
-           info->bytes);
+           is_exact(info) ? bitsift_structure_name(info->structure) : "bloom",
+           bitsift_key_kind_name(info->keys),
+           is_exact(info) ? BITSIFT_BITMAP_MAX + 1 : info->capacity,
+           json_number(info->error_rate).text, info->bytes);
     if (info->max_bytes)
         printf(", \"max_bytes\": %" PRIu64, info->max_bytes);
-    if (is_bitmap)
+    if (is_exact(info))
         return;
     printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
            ", \"seed_automatic\": %s, \"grows\": %s",
@@ -41,16 +64,20 @@ static void begin_json(const bitsift_info *info) {
         printf(", \"funnel\": \"%s\"", bitsift_funnel_name(info->funnel));
 }
 
-static void print_shape(const bitsift_info *info) {
-    if (info->structure == BITSIFT_BITMAP)
-        printf("structure:   bitmap, exact\n");
-    else if (info->structure == BITSIFT_CLASSIC)
-        printf("structure:   Bloom filter, classic layout: %s bits, %u hashes, %s funnel\n",
+static void print_structure(const bitsift_info *info) {
+    const char *name = bitsift_structure_name(info->structure);
+    if (is_exact(info))
+        printf("structure:   %s, exact\n", name);
+    else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
+        printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
                count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
     else
-        printf(
-            "structure:   Bloom filter, blocked layout: %u cache line%s a key, %u bits in each\n",
-            info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
+        printf("structure:   Bloom filter, %s layout: %u cache line%s a key, %u bits in each\n",
+               name, info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
+}
+
+static void print_shape(const bitsift_info *info) {
+    print_structure(info);
     printf("keys:        %s\n", bitsift_key_kind_name(info->keys));
     printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
            count_phrase(info->bytes).text);
@@ -59,7 +86,7 @@ static void print_shape(const bitsift_info *info) {
     if (info->max_bytes)
         printf(", capped at %s", size_phrase(info->max_bytes).text);
     printf(")\n");
-    if (info->structure == BITSIFT_BITMAP)
+    if (is_exact(info))
         return;
     printf("capacity:    %s%s\n", count_phrase(info->capacity).text,
            info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
@@ -89,12 +116,12 @@ void print_report_as_json(const struct set_report *report) {
     begin_json(info);
     printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
            json_number(report->fill).text, json_number(report->error_rate).text);
-    printf(", \"count_estimated\": %s", json_boolean(info->is_count_estimated));
     if (bitmap)
         printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
-    if (info->structure != BITSIFT_BITMAP)
-        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s, \"old_stages\": %u",
-               info->stages, info->allowed, json_boolean(info->is_overfilled), info->old_stages);
+    if (!is_exact(info))
+        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s", info->stages,
+               info->allowed, json_boolean(info->is_overfilled));
+    print_later_fields(info);
     if (report->shards)
         printf(", \"shards\": %zu", report->shards);
     printf("}\n");
@@ -117,7 +144,7 @@ void print_report(const struct set_report *report) {
     if (bitmap && info->count)
         printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
                bitsift_bitmap_length(bitmap) - 1);
-    if (info->structure != BITSIFT_BITMAP) {
+    if (!is_exact(info)) {
         printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
                "allowlist:   %s\n",
                report->fill * 100, rate_phrase(report->error_rate).text, info->stages,

@@ -4,42 +4,44 @@
 #include <string.h>
 
 /* Small enough that the keys are still in the cache when they are hashed. */
-enum { BLOCK_KEYS = 2048 };
+enum { BATCH_KEYS = 2048 };
 
 struct batch {
     Set *self;
     bool adds, holds_ints;
     PyObject *answers; /* a bytearray, or NULL if none are wanted */
     size_t count, held;
-    PyObject *owners[BLOCK_KEYS]; /* keep the bytes alive while other threads run */
-    bitsift_key keys[BLOCK_KEYS];
-    int64_t ints[BLOCK_KEYS];
-    uint8_t block_answers[BLOCK_KEYS];
+    PyObject *owners[BATCH_KEYS]; /* keep the bytes alive while other threads run */
+    bitsift_key keys[BATCH_KEYS];
+    int64_t ints[BATCH_KEYS];
+    uint8_t latest_answers[BATCH_KEYS];
 };
 
-static bitsift_status run_block(bitsift_set *set, struct batch *batch, size_t *done) {
-    uint8_t *answers = batch->block_answers;
+static bitsift_status run_gathered(bitsift_set *set, struct batch *batch, size_t *done) {
+    uint8_t *answers = batch->latest_answers;
+    if (batch->adds && batch->holds_ints)
+        return bitsift_add_int_batch(set, batch->ints, batch->count, answers, done);
     if (batch->adds)
-        return batch->holds_ints
-                   ? bitsift_add_int_batch(set, batch->ints, batch->count, answers, done)
-                   : bitsift_add_batch(set, batch->keys, batch->count, answers, done);
-    return batch->holds_ints
-               ? bitsift_may_contain_int_batch(set, batch->ints, batch->count, answers)
-               : bitsift_may_contain_batch(set, batch->keys, batch->count, answers);
+        return bitsift_add_batch(set, batch->keys, batch->count, answers, done);
+    if (batch->holds_ints)
+        return bitsift_may_contain_int_batch(set, batch->ints, batch->count, answers);
+    return bitsift_may_contain_batch(set, batch->keys, batch->count, answers);
 }
 
 static bool keep_answers(const struct batch *batch) {
     Py_ssize_t size = PyByteArray_Size(batch->answers);
     if (PyByteArray_Resize(batch->answers, size + (Py_ssize_t)batch->count) < 0)
         return false;
-    memcpy(PyByteArray_AsString(batch->answers) + size, batch->block_answers, batch->count);
+    memcpy(PyByteArray_AsString(batch->answers) + size, batch->latest_answers, batch->count);
     return true;
 }
 
 static void raise_at(const struct batch *batch, size_t index, bitsift_status status) {
-    PyObject *key = !batch->adds        ? NULL
-                    : batch->holds_ints ? PyLong_FromLongLong(batch->ints[index])
-                                        : Py_NewRef(batch->owners[index]);
+    PyObject *key = NULL; /* a lookup never fails because of its key */
+    if (batch->adds && batch->holds_ints)
+        key = PyLong_FromLongLong(batch->ints[index]);
+    else if (batch->adds)
+        key = Py_NewRef(batch->owners[index]);
     raise_status(status, key);
     Py_XDECREF(key);
 }
@@ -53,7 +55,7 @@ static bool flush(struct batch *batch) {
     size_t done = 0;
     if (set)
         WITHOUT_GIL(batch->self, batch->adds ? CHANGES : READS, NULL,
-                    status = run_block(set, batch, &done));
+                    status = run_gathered(set, batch, &done));
     if (status < 0)
         raise_at(batch, done, status);
     bool is_sound = set && status == BITSIFT_OK && (!batch->answers || keep_answers(batch));
@@ -68,7 +70,7 @@ static bool gather(struct batch *batch, PyObject *item) {
     struct key key;
     bool is_sound = read_key(item, false, &key) && (!batch->adds || screen_key(batch->self, &key));
     if (is_sound &&
-        (batch->count == BLOCK_KEYS || (batch->count && key.is_int != batch->holds_ints)))
+        (batch->count == BATCH_KEYS || (batch->count && key.is_int != batch->holds_ints)))
         is_sound = flush(batch);
     if (!is_sound || key.is_int || key.owner)
         Py_DECREF(item);
@@ -90,8 +92,9 @@ static bool run_iterable(struct batch *batch, PyObject *iterable) {
     PyObject *iterator = PyObject_GetIter(iterable), *item, *type, *error, *traceback;
     if (!iterator)
         return false;
-    while ((item = PyIter_Next(iterator)) && gather(batch, item))
-        continue;
+    do {
+        item = PyIter_Next(iterator);
+    } while (item && gather(batch, item));
     /* As with set.update, the keys before a failure still go in. */
     PyErr_Fetch(&type, &error, &traceback);
     Py_DECREF(iterator);
@@ -109,6 +112,7 @@ static int64_t integer_at(const Py_buffer *view, bool is_signed, Py_ssize_t inde
     uint64_t bits = 0;
     const char *at =
         (const char *)view->buf + index * (view->strides ? view->strides[0] : view->itemsize);
+    /* A copy of a constant size is a single load. */
     if (view->itemsize == sizeof bits)
         memcpy(&bits, at, sizeof bits);
     else
@@ -123,8 +127,10 @@ static bool holds_integers(const Py_buffer *view, bool *is_signed) {
     if (view->ndim != 1 || strlen(format) != 1 || !strchr("bhilqnBHILQN", *format) ||
         view->itemsize > 8)
         return false;
-    *is_signed = *format >= 'a';
-    for (Py_ssize_t i = 0; !*is_signed && view->itemsize == 8 && i < view->shape[0]; i++)
+    *is_signed = *format >= 'a'; /* the capital letters are the unsigned types */
+    if (*is_signed || view->itemsize < 8)
+        return true;
+    for (Py_ssize_t i = 0; i < view->shape[0]; i++)
         if (integer_at(view, false, i) < 0)
             return false;
     return true;
@@ -134,7 +140,7 @@ static bool run_buffer(struct batch *batch, const Py_buffer *view, bool is_signe
     batch->holds_ints = true;
     for (Py_ssize_t at = 0; at < view->shape[0];) {
         size_t count = 0;
-        while (count < BLOCK_KEYS && at < view->shape[0])
+        while (count < BATCH_KEYS && at < view->shape[0])
             batch->ints[count++] = integer_at(view, is_signed, at++);
         batch->count = count;
         if (!flush(batch))

@@ -26,6 +26,7 @@ def test_the_installed_files(prefix):
     assert {name for name in files if "bitsift-targets-" not in name} == {
         "bin/bitsift",
         "include/bitsift.h",
+        *(f"include/bitsift/{part.name}" for part in (ROOT / "include/bitsift").iterdir()),
         f"{library}/libbitsift.a",
         f"{library}/libbitsift.so",
         f"{library}/{SONAME}",

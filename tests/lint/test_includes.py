@@ -11,6 +11,9 @@ HEADERS = [
     "include/bitsift.h",
     "src/base/low.h",
     "src/set/high.h",
+    "src/structures/structure.h",
+    "src/structures/bloom/shared.h",
+    "src/structures/blocked/inner.h",
     "cli/common/own.h",
     "cli/run/middle.h",
     "cli/commands/top.h",
@@ -32,6 +35,8 @@ def check(file, included):
     [
         ("src/set/a.c", '"base/low.h"'),
         ("src/set/a.c", '"high.h"'),
+        ("src/set/a.c", '"structures/structure.h"'),
+        ("src/structures/classic/a.c", '"structures/bloom/shared.h"'),
         ("src/base/a.c", '"bitsift.h"'),
         ("cli/commands/a.c", '"common/own.h"'),
         ("cli/backends/server/a.c", '"run/middle.h"'),
@@ -49,6 +54,9 @@ def test_an_include_in_order_passes(file, included):
     "file, included",
     [
         ("src/base/a.c", '"set/high.h"'),
+        ("src/set/a.c", '"structures/blocked/inner.h"'),
+        ("src/structures/classic/a.c", '"structures/blocked/inner.h"'),
+        ("src/structures/bitmap/a.c", '"set/high.h"'),
         ("src/keys/a.h", "<set/high.h>"),
         ("src/base/a.c", '"../set/high.h"'),
         ("src/store/a.c", '"../../cli/common/own.h"'),
@@ -68,7 +76,7 @@ def test_an_include_against_the_order_is_named(file, included):
     assert result.stderr.startswith(f"{file}:2: ") and included[1:-1] in result.stderr
 
 
-@pytest.mark.parametrize("file", ["src/new/a.c", "cli/new/a.c", "cli/a.c"])
+@pytest.mark.parametrize("file", ["src/new/a.c", "src/structures/new/a.c", "cli/new/a.c", "cli/a.c"])
 def test_a_new_folder_must_be_given_a_place(file):
     result = check(file, '"bitsift.h"')
     assert result.returncode == 1 and "no place in the order" in result.stderr

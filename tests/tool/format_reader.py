@@ -20,10 +20,10 @@ def hash_bytes(key, seed):
     if seed or not 32 <= size <= 192:
         return divmod(xxh3_128_intdigest(key, seed), WORD)[::-1]
     sums = [0, 0]
-    for block in range(3 if size <= 96 else 6):
-        words = struct.unpack_from("<8I", key, min(32 * block, size - 32))
+    for piece in range(3 if size <= 96 else 6):
+        words = struct.unpack_from("<8I", key, min(32 * piece, size - 32))
         for turn in (0, 1):
-            x = [(w + OFFSETS[8 * (block + turn) + i]) % 2**32 for i, w in enumerate(words)]
+            x = [(w + OFFSETS[8 * (piece + turn) + i]) % 2**32 for i, w in enumerate(words)]
             sums[turn] += x[0] * x[1] + x[2] * x[3] + x[4] * x[5] + x[6] * x[7]
     return (sums[0] + (sums[1] + size) * 0xBF58476D1CE4E5B9) % WORD, sums[1] % WORD
 
@@ -44,14 +44,14 @@ def spread(low, high, seed):
 
 
 def blocked_bits(low, high, size, segments, lanes):
-    lines = size // 64 // segments
+    length = size // 64 // segments
     for segment in range(segments):
         state = (low + segment * high) % WORD
         word = fold(state, state ^ 0xD6E8FEB86659FD93)
-        line, rest = divmod(word * 0x9E3779B97F4A7C15 % WORD * lines, WORD)
+        cache_line, rest = divmod(word * 0x9E3779B97F4A7C15 % WORD * length, WORD)
         for lane in range(8):
             if (lane + (rest >> 61)) % 8 < lanes:
-                yield 512 * (segment * lines + line) + 64 * lane + (word >> 8 * lane) % 64
+                yield 512 * (segment * length + cache_line) + 64 * lane + (word >> 8 * lane) % 64
 
 
 class SavedSet:

@@ -26,11 +26,6 @@ static uint64_t number_in(const struct remote *remote, const char *label) {
         ->integer;
 }
 
-/* For a field that the module of 0.1 lacks. */
-static uint64_t number_or_zero_in(const struct remote *remote, const char *label) {
-    return field(remote->request.reply, label) ? number_in(remote, label) : 0;
-}
-
 static const char *text_in(const struct remote *remote, const char *label) {
     return expect(remote, field(remote->request.reply, label), REDIS_REPLY_STRING)->str;
 }
@@ -85,17 +80,32 @@ static struct phrase digits(uint64_t number) {
     return phrase;
 }
 
+/* An option that has its default is not sent, so that a server which is too old to know it can
+ * still make the set. */
+static bool is_chosen(const bitsift_field *option, const bitsift_options *options) {
+    static const bitsift_options defaults = BITSIFT_OPTIONS_INIT;
+    return bitsift_get_field(option, options).number != bitsift_get_field(option, &defaults).number;
+}
+
+static size_t count_chosen(const bitsift_options *options) {
+    size_t count = 0;
+    for (size_t i = 0; bitsift_option_field(i); i++)
+        count += is_chosen(bitsift_option_field(i), options);
+    return count;
+}
+
 static void reserve_key(struct remote *remote, struct placed_key *key,
                         const bitsift_options *options, const char *tolerated) {
-    char rate[32];
-    snprintf(rate, sizeof rate, "%.17g", options->error_rate);
-    ask(remote, tolerated, "BITSIFT.RESERVE", key, "STRUCTURE",
-        bitsift_structure_name(options->structure), "KEYS", bitsift_key_kind_name(options->keys),
-        "FUNNEL", bitsift_funnel_name(options->funnel), "ERROR_RATE", rate, "SEED",
-        digits(options->seed).text, "CAPACITY", digits(options->capacity).text, "MAX_BYTES",
-        digits(options->max_bytes).text, "BITS", digits(options->bits).text, "HASHES",
-        digits(options->hashes).text, "GROW", options->flags & BITSIFT_NO_GROW ? "0" : "1", "GUESS",
-        options->flags & BITSIFT_CAPACITY_GUESS ? "1" : "0", NULL);
+    begin_request(&remote->request, "BITSIFT.RESERVE", key, 2 * count_chosen(options));
+    for (size_t i = 0; bitsift_option_field(i); i++) {
+        const bitsift_field *option = bitsift_option_field(i);
+        if (!is_chosen(option, options))
+            continue;
+        struct field_text value = field_as_text(option, options);
+        add_argument(&remote->request, option->name, strlen(option->name));
+        add_argument(&remote->request, value.text, strlen(value.text));
+    }
+    await_reply(remote, tolerated);
 }
 
 bool remote_exists(const char *address) {
@@ -191,30 +201,50 @@ void remote_close(struct remote *remote) {
     free(remote);
 }
 
-/* From the reply to BITSIFT.INFO on one part. */
-static void add_part(const struct remote *remote, bitsift_info *info) {
-    info->structure = choice_in(remote, "structure", bitsift_structure_name);
-    info->keys = choice_in(remote, "keys", bitsift_key_kind_name);
-    info->funnel = choice_in(remote, "funnel", bitsift_funnel_name);
-    info->seed = strtoull(text_in(remote, "seed"), NULL, 10);
-    info->error_rate = strtod(text_in(remote, "error_rate"), NULL);
-    info->flags = number_in(remote, "grows") ? 0 : BITSIFT_NO_GROW;
-    info->is_overfilled |= number_in(remote, "overfilled") != 0;
-    info->is_count_estimated |= number_or_zero_in(remote, "count_estimated") != 0;
-    info->count += number_in(remote, "count");
-    info->capacity += number_in(remote, "capacity");
-    info->initial_capacity += number_in(remote, "initial_capacity");
-    info->bytes += number_in(remote, "bytes");
-    info->max_bytes += number_in(remote, "max_bytes");
-    info->allowed += number_in(remote, "allowed");
-    /* Stages are not summed: the shard that has the most stands for all. */
-    if (number_or_zero_in(remote, "old_stages") > info->old_stages)
-        info->old_stages = (uint32_t)number_in(remote, "old_stages");
-    if (number_in(remote, "stages") >= info->stages) {
-        info->stages = (uint32_t)number_in(remote, "stages");
-        info->lines = (uint32_t)number_in(remote, "lines");
-        info->hashes = (uint32_t)number_in(remote, "hashes");
+static bitsift_value value_in(const struct remote *remote, const bitsift_field *wanted) {
+    switch (wanted->type) {
+    case BITSIFT_FIELD_WORD:
+        return (bitsift_value){.number = choice_in(remote, wanted->name, wanted->word)};
+    case BITSIFT_FIELD_RATE:
+        return (bitsift_value){.rate = strtod(text_in(remote, wanted->name), NULL)};
+    case BITSIFT_FIELD_SEED:
+        return (bitsift_value){.number = strtoull(text_in(remote, wanted->name), NULL, 10)};
+    default:
+        return (bitsift_value){.number = number_in(remote, wanted->name)};
     }
+}
+
+/* From the reply to BITSIFT.INFO on one part. */
+static bitsift_info read_info(const struct remote *remote) {
+    bitsift_info info = BITSIFT_INFO_INIT;
+    for (size_t i = 0; bitsift_info_field(i); i++) {
+        const bitsift_field *wanted = bitsift_info_field(i);
+        if (i >= INFO_FIELDS_OF_0_1 && !field(remote->request.reply, wanted->name))
+            continue;
+        if (bitsift_set_field(wanted, &info, value_in(remote, wanted)) < 0)
+            die("%s: %s", remote->name, malformed_reply);
+    }
+    return info;
+}
+
+/* A field that does not add up is the highest of any shard. Most are the same in all. */
+static void add_shard(bitsift_info *whole, const bitsift_info *shard) {
+    /* These two describe one stage, so both come from the shard that has grown most. */
+    const bitsift_info *most_grown = shard->stages >= whole->stages ? shard : whole;
+    uint32_t lines = most_grown->lines, hashes = most_grown->hashes;
+    for (size_t i = 0; bitsift_info_field(i); i++) {
+        const bitsift_field *each = bitsift_info_field(i);
+        bitsift_value value = bitsift_get_field(each, whole), more = bitsift_get_field(each, shard);
+        if (each->adds_up)
+            value.number += more.number;
+        else if (each->type == BITSIFT_FIELD_RATE)
+            value.rate = fmax(value.rate, more.rate);
+        else if (more.number > value.number)
+            value = more;
+        bitsift_set_field(each, whole, value);
+    }
+    whole->lines = lines;
+    whole->hashes = hashes;
 }
 
 struct set_report remote_describe(struct remote *remote, bool measures) {
@@ -222,7 +252,11 @@ struct set_report remote_describe(struct remote *remote, bool measures) {
                                .shards = remote->is_sharded ? remote->part_count : 0};
     for (size_t i = 0; i < remote->part_count; i++) {
         ask(remote, NULL, "BITSIFT.INFO", &remote->parts[i], measures ? "MEASURE" : NULL, NULL);
-        add_part(remote, &found.info);
+        bitsift_info part = read_info(remote);
+        if (i == 0)
+            found.info = part;
+        else
+            add_shard(&found.info, &part);
         /* A key meets one shard, so the rate is the mean of theirs. */
         if (measures) {
             found.fill += strtod(text_in(remote, "fill"), NULL) / (double)remote->part_count;
