@@ -27,7 +27,10 @@ bool append_piece(struct upload *upload, const char *bytes, size_t size) {
         return false;
     piece->size = size;
     memcpy(piece->bytes, bytes, size);
-    *(upload->first ? &upload->last->next : &upload->first) = piece;
+    if (upload->first)
+        upload->last->next = piece;
+    else
+        upload->first = piece;
     upload->last = piece;
     upload->received += size;
     upload->piece_count++;

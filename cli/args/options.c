@@ -2,6 +2,7 @@
 
 #include "args/values.h"
 #include "bitsift_protocol.h"
+#include "common/abilities.h"
 
 #include <stdio.h>
 
@@ -34,7 +35,6 @@ static const char *exchange_format_name(unsigned format) {
 const struct option_spec option_specs[OPTION_COUNT] = {
 #define ROW(id, ...) [OPT_##id] = {__VA_ARGS__},
 #include "args/option_table.h"
-#include "common/abilities.h"
 #undef ROW
 };
 

@@ -33,8 +33,9 @@ PyObject *bitmap_edit_range(PyObject *self, PyObject *arguments) {
         PyArg_ParseTuple(arguments, "pkk", &adds, &from, &to) ? idle_bitmap(self, true) : NULL;
     if (!bitmap)
         return NULL;
-    return none_or_error(
-        (adds ? bitsift_bitmap_set_range : bitsift_bitmap_clear_range)(bitmap, from, to), NULL);
+    if (adds)
+        return none_or_error(bitsift_bitmap_set_range(bitmap, from, to), NULL);
+    return none_or_error(bitsift_bitmap_clear_range(bitmap, from, to), NULL);
 }
 
 /* Returns the size of the result, which it keeps only if asked. */

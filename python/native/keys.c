@@ -103,10 +103,11 @@ PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
     bool is_sound = read_key(object, true, &key) && (!allows || screen_key((Set *)self, &key));
     bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
     note_change((Set *)self);
-    PyObject *changed = !set ? NULL
-                             : bool_or_error((allows ? bitsift_allow : bitsift_unallow)(
-                                                 set, key.bytes.data, key.bytes.size),
-                                             object);
+    PyObject *changed = NULL;
+    if (set && allows)
+        changed = bool_or_error(bitsift_allow(set, key.bytes.data, key.bytes.size), object);
+    else if (set)
+        changed = bool_or_error(bitsift_unallow(set, key.bytes.data, key.bytes.size), object);
     Py_XDECREF(key.owner);
     return changed;
 }

@@ -203,7 +203,8 @@ def test_pip_installs_it_in_a_fresh_environment(source):
 def test_the_type_hints_have_the_librarys_words():
     assert list(typing.get_args(_options.KeyKind)) == _native.KEY_KINDS
     assert list(typing.get_args(_options.Funnel)) == _native.FUNNELS
-    assert [*typing.get_args(_options.Layout), "bitmap"] == list(_native.STRUCTURES)
+    assert list(typing.get_args(_options.Layout)) == _options.LAYOUTS
+    assert set(_native.STRUCTURES) - set(_options.LAYOUTS) == {"bitmap"}
 
 
 @pytest.mark.parametrize(
