@@ -70,7 +70,7 @@ def shares_of(command: str) -> dict[str, float]:
         "filter": "add_hashes|test_hashes",
         "lines": "split_lines|memchr",
         "hashing": "hash_keys",
-        "gathering": "gather_lines",
+        "gathering": "gather_selected",
         "system": r"\[k\]",
     }
     rows_of(f"perf record -q -o profile {command} > /dev/null")
