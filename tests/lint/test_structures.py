@@ -15,7 +15,7 @@ EXCEPTIONS = {
     "src/formats/exchange.c": 2,  # each import makes one structure
     "cli/args/option_table.h": 2,  # --bitmap
     "python/bitsift/_bitmap.py": 2,  # the class Bitmap
-    "python/bitsift/_bloom.py": 1,  # the default layout
+    "python/bitsift/_bloom.py": 2,  # the default layout, and a message
     "python/bitsift/_options.py": 1,  # a type hint
 }
 

@@ -35,13 +35,13 @@ def test_a_line_that_was_not_written_is_not_remembered(structure):
     assert output(f"dedup {structure} -s s.bsf", b"1\n") == b"1\n"
     with open("/dev/full", "wb") as full:
         failed = subprocess.run(
-            command("dedup -s s.bsf --checkpoint 0"),
+            command(f"dedup {structure} -s s.bsf --checkpoint 0"),
             input=b"1\n2\n3\n",
             stdout=full,
             stderr=subprocess.PIPE,
         )
     assert failed.returncode == 2
-    assert output("dedup -s s.bsf", b"1\n2\n3\n") == b"2\n3\n"
+    assert output(f"dedup {structure} -s s.bsf", b"1\n2\n3\n") == b"2\n3\n"
 
 
 def test_a_kill_leaves_a_sound_set_of_printed_lines_only(structure):
@@ -54,4 +54,4 @@ def test_a_kill_leaves_a_sound_set_of_printed_lines_only(structure):
         process.wait(PATIENCE)
     assert output("verify s.bsf") == b"s.bsf: OK\n"
     assert info("s.bsf")["count"] in (1, 2)
-    assert output("dedup -s s.bsf", b"1\n3\n") == b"3\n"
+    assert output(f"dedup {structure} -s s.bsf", b"1\n3\n") == b"3\n"
