@@ -76,7 +76,9 @@ def test_an_include_against_the_order_is_named(file, included):
     assert result.stderr.startswith(f"{file}:2: ") and included[1:-1] in result.stderr
 
 
-@pytest.mark.parametrize("file", ["src/new/a.c", "src/structures/new/a.c", "cli/new/a.c", "cli/a.c"])
+@pytest.mark.parametrize(
+    "file", ["src/new/a.c", "src/structures/new/a.c", "cli/new/a.c", "cli/a.c"]
+)
 def test_a_new_folder_must_be_given_a_place(file):
     result = check(file, '"bitsift.h"')
     assert result.returncode == 1 and "no place in the order" in result.stderr
