@@ -88,6 +88,29 @@ struct names {
     struct origin origins[BS_BUNDLE_KEYS];
 };
 
+/* A malformed key is no error in a lookup. It has no name, and so is not found. */
+static bitsift_status unless_malformed(bitsift_status status) {
+    bool is_malformed = status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE;
+    return is_malformed ? BITSIFT_OK : status;
+}
+
+/* For keys that have one name at most. They are hashed in runs, from one malformed key to the
+ * next, which is faster than one by one. */
+static bitsift_status list_sole_names(struct bs_hasher *hasher, struct bs_keys keys,
+                                      struct names *names) {
+    size_t start = 0;
+    while (start < keys.count) {
+        struct bs_keys rest = bs_keys_slice(keys, start, keys.count - start);
+        size_t run;
+        BS_TRY(unless_malformed(bs_hash_keys(hasher, rest, names->hashes + names->count, &run)));
+        for (size_t i = 0; i < run; i++)
+            names->origins[names->count + i] = (struct origin){.key = start + i};
+        names->count += run;
+        start += run + 1;
+    }
+    return BITSIFT_OK;
+}
+
 static bitsift_status list_reading(const bitsift_set *set, struct bs_hasher *hasher,
                                    struct bs_keys keys, struct origin origin, struct names *names) {
     bitsift_key name = {0};
@@ -102,8 +125,7 @@ static bitsift_status list_reading(const bitsift_set *set, struct bs_hasher *has
             break;
         status = bs_hash_text(hasher, name, &names->hashes[names->count]);
     }
-    bool is_malformed = status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE;
-    return is_malformed ? BITSIFT_OK : status;
+    return unless_malformed(status);
 }
 
 static bool has_address_in_comment(bitsift_key line) {
@@ -124,15 +146,27 @@ static bitsift_status list_names(const bitsift_set *set, struct bs_hasher *hashe
     return list_reading(set, hasher, keys, (struct origin){.key = i, .reading = AS_SENDER}, names);
 }
 
+/* Lists the names of as many leading keys as fit a bundle, and says how many keys that is. */
+static bitsift_status list_leading_keys(const bitsift_set *set, struct bs_hasher *hasher,
+                                        struct bs_keys keys, struct names *names, size_t *done) {
+    bool has_domains = set->options.keys == BITSIFT_KEYS_DOMAIN;
+    if (!has_domains && !names->needs_other_hashes) {
+        *done = bs_min(keys.count, BS_BUNDLE_KEYS);
+        return list_sole_names(hasher, bs_keys_slice(keys, 0, *done), names);
+    }
+    size_t room_needed = has_domains ? MAX_NAMES_OF_A_KEY : 1;
+    for (*done = 0; *done < keys.count && names->count + room_needed <= BS_BUNDLE_KEYS; ++*done)
+        BS_TRY(list_names(set, hasher, keys, *done, names));
+    return BITSIFT_OK;
+}
+
 /* For all other keys. Answers some leading ones, and says how many. */
 static bitsift_status look_up_names(const bitsift_set *set, struct bs_hasher *hasher,
                                     struct bs_keys keys, uint8_t *found, size_t *done) {
     struct names names;
     names.count = 0;
     names.needs_other_hashes = bs_has_two_seeds(set);
-    size_t room_needed = set->options.keys == BITSIFT_KEYS_DOMAIN ? MAX_NAMES_OF_A_KEY : 1;
-    for (*done = 0; *done < keys.count && names.count + room_needed <= BS_BUNDLE_KEYS; ++*done)
-        BS_TRY(list_names(set, hasher, keys, *done, &names));
+    BS_TRY(list_leading_keys(set, hasher, keys, &names, done));
     uint8_t hits[BS_BUNDLE_KEYS];
     struct bs_bundle bundle = {.kernel = set->kernel,
                                .keys = {BS_HASH_ITEMS, names.hashes, names.count},
