@@ -1,5 +1,5 @@
-/* The key kinds. A key's normal form must be the same key, since files and `allow --list` hold it.
- */
+/* The key kinds. A key's normal form must be the same key, since files and `allow --list`
+ * hold it. */
 #include "exercise.h"
 
 static bitsift_status add_to(void *set, bitsift_key normal) {

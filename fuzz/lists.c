@@ -1,8 +1,8 @@
 /* The tool's reader, its gzip decoder and its record formats. What they make of a list must not
  * depend on where it is cut into chunks, nor on whether it is read, mapped or unpacked.
  *
- * The first three bytes choose the syntax, the way to read and a chunk size. The rest is the list.
- */
+ * The first three bytes choose the syntax, the way to read and a chunk size. The rest is
+ * the list. */
 #include "exercise.h"
 
 #include "../tests/cli/reading.h"

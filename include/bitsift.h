@@ -19,10 +19,11 @@
  * Threads. Calls that take a const set may run at the same time. Any other call needs the set to
  * itself, unless the set has BITSIFT_THREAD_SAFE.
  *
- * Fork. A child may use its copy of a set, but only the process that opened a file can commit to
- * it or holds its lock. A set that another thread was changing at the fork is lost to the child.
- * If it has BITSIFT_THREAD_SAFE, a guard or a relay, calls on it there give BITSIFT_ERROR_FORKED,
- * and bitsift_describe shows it with no stages.
+ * Fork. A child may use its copy of a set. The file's lock stays with the process that opened it,
+ * and only that process can commit. If another thread was changing a set at the moment of the fork,
+ * the child's copy is half changed, and the child must not use it. The library guards against that
+ * mistake in a set that has BITSIFT_THREAD_SAFE, a guard or a relay. The child's calls then give
+ * BITSIFT_ERROR_FORKED, and bitsift_describe shows no stages.
  *
  * Crashes. A kill, a power cut or a full disk costs the changes since the last finished
  * bitsift_commit, and nothing else. Damage to a file is reported, and never answered from. */

@@ -9,7 +9,7 @@ ROW(STATE, .name = "state", .letter = 's', .value = "SET", .names_file = true,
     .help = "remember keys across runs; creates SET if missing",
     .read = read_text, .field = FIELD(state))
 ROW(INVERT, .name = "invert", .letter = 'v',
-    .help = "print the other lines instead")
+    .help = "print only the lines that would be left out")
 ROW(LIMIT, .name = "limit", .value = "N",
     .help = "stop after N new lines",
     .read = read_count, .least = 0, .most = UINT64_MAX, .field = FIELD(limit))
@@ -84,7 +84,7 @@ ROW(BITMAP, .name = "bitmap", .group = SET_OPTIONS,
                 OPTION(NO_GROW) | OPTION(OVERFILL) | OPTION(LAYOUT) | OPTION(BITS) |
                 OPTION(HASHES) | OPTION(SEED))
 ROW(SHARDS, .name = "shards", .value = "N",
-    .help = "in a server: spread the set over N keys",
+    .help = "in a server: split the set into N parts",
     .read = read_count, .least = 1, .most = MAX_SHARDS, .field = FIELD(shards),
     .excludes = OPTION(BITMAP) | OPTION(BITS))
 ROW(LAYOUT, .name = "layout", .value = "LAYOUT", .group = SET_OPTIONS,
@@ -102,7 +102,7 @@ ROW(KEYS, .name = "keys", .value = "KIND", .group = SET_OPTIONS,
     .help = "text (default), url, domain, email or int",
     .read = read_choice, .choices = bitsift_key_kind_name, .field = FIELD(set.keys))
 ROW(SEED, .name = "seed", .value = "N|random", .group = SET_OPTIONS,
-    .help = "the hash seed (default 0; automatic at tight rates)",
+    .help = "the hash seed; by default a fixed one",
     .read = read_seed, .least = 0, .most = UINT64_MAX, .field = FIELD(set.seed))
 
 ROW(FIELD, .name = "field", .letter = 'f', .value = "N", .group = LIST_OPTIONS,

@@ -1,8 +1,8 @@
 /* A backend is what holds a set: this process, with or without a file, or a server. Commands use a
  * set only through these functions, so they work with any backend.
  *
- * A new backend is one file, or a folder, that defines a struct backend, and a row in backends.c.
- */
+ * A new backend is one file, or a folder, that defines a struct backend, and a row
+ * in backends.c. */
 #ifndef BACKENDS_BACKEND_H
 #define BACKENDS_BACKEND_H
 

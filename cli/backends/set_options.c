@@ -35,7 +35,9 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
     default:
         break;
     }
-    die("--layout %s: %s %s", layout, refusal.option, refusal.text);
+    if (has_abilities(options->structure, BITSIFT_HAS_RATE))
+        die("--layout %s: %s %s", layout, refusal.option, refusal.text);
+    die("--%s: %s %s", layout, refusal.option, refusal.text);
 }
 
 /* Plans again without the cap, to tell the user how much the set would need. */

@@ -4,8 +4,8 @@
 
 #include "backends/backend.h"
 
-/* Puts the lists' keys on the allowlist or, with --remove, takes them off. Returns an exit status.
- */
+/* Puts the lists' keys on the allowlist or, with --remove, takes them off. Returns an
+ * exit status. */
 int edit_allowlist(struct target *target, const struct arguments *arguments,
                    const struct lists *lists);
 

@@ -1,5 +1,5 @@
-/* check looks each key up, and prints the lines that were found, or what the options ask instead.
- */
+/* check looks each key up, and prints the lines that were found, or what the options
+ * ask instead. */
 #include "args/command.h"
 #include "backends/backend.h"
 #include "records/comments.h"
@@ -82,9 +82,9 @@ const struct command check_command = {
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
     .summary = "Print the lines whose key is in a set",
-    .details =
-        "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that is\n"
-        "not of the set's key kind is not in the set, but any sender at a listed domain is.\n",
+    .details = "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that\n"
+               "does not fit the set's key kind counts as absent. A set of domains also finds\n"
+               "the subdomains and the mail addresses of each domain that it holds.\n",
     .examples = "bitsift check spam.bsf senders.txt\n"
                 "bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
                 "bitsift check -v done.bsf jobs.txt | work | bitsift add done.bsf\n",

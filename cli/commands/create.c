@@ -1,5 +1,5 @@
-/* create fills a new set and only then gives it its name, so that a bad line leaves no set behind.
- */
+/* create fills a new set and only then gives it its name, so that a bad line leaves no
+ * set behind. */
 #include "args/address.h"
 #include "args/command.h"
 #include "commands/adding.h"

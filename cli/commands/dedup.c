@@ -96,9 +96,9 @@ const struct command dedup_command = {
     .operands = "[FILE...]",
     .most_operands = ANY_NUMBER,
     .summary = "Print each line the first time its key appears",
-    .details = "Lines come out in input order. A repeat never gets through; a new line is dropped\n"
-               "by mistake at the rate -p, by default one in a billion. With no FILE, or with -,\n"
-               "reads standard input. A file named *.gz is unpacked.\n",
+    .details = "Lines come out in input order. A repeat never gets through. The chance that a\n"
+               "new line is dropped by mistake is at most -p, by default one in a billion. With\n"
+               "no FILE, or with -, it reads standard input. A file named *.gz is unpacked.\n",
     .examples = "bitsift dedup urls.txt > unique.txt\n"
                 "bitsift dedup -n 1B -p 1% urls.txt.gz          # a billion URLs in 1.25 GB\n"
                 "bitsift dedup -d , -f 2 --header people.csv    # by the second column\n"

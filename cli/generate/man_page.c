@@ -85,7 +85,8 @@ void print_man_page(void) {
     puts(".TH BITSIFT 1 \"\" bitsift\n.nr HY 0\n.nh\n.ad l");
     print_between(".SH NAME\nbitsift \\- ", overview.purpose, "\n");
     print_between(".SH SYNOPSIS\n", overview.usage, "\n");
-    print_between(".SH DESCRIPTION\n.PP\n", overview.sets, "");
+    print_between(".SH DESCRIPTION\n.PP\n", overview.terms, "");
+    print_between(".PP\n", overview.sets, "");
     print_between(".PP\n", overview.more_help, "");
     print_examples(overview.examples);
 

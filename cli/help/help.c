@@ -7,6 +7,11 @@
 const struct overview overview = {
     .purpose = "have I seen this before? For billions of keys, in little memory.",
     .usage = "bitsift COMMAND [OPTION...] [ARGUMENT...]",
+    .terms = "bitsift takes a key from each line of its input; by default the key is the whole\n"
+             "line. The keys that it has seen make up a set. A set is usually a Bloom filter,\n"
+             "which keeps a few bits for each key. A filter never misses a key that was added,\n"
+             "but it takes a new key for a known one at an error rate that you choose. A set of\n"
+             "integers can instead be a bitmap, which makes no mistakes.\n",
     .examples = "bitsift dedup urls.txt > unique.txt\n"
                 "bitsift plan -n 1B -p 1%\n"
                 "bitsift create --keys domain spam.bsf spam.txt\n"

@@ -1,5 +1,5 @@
-/* The text of --help, made from the tables of commands and options. The man page shares its words.
- */
+/* The text of --help, made from the tables of commands and options. The man page shares
+ * its words. */
 #ifndef HELP_HELP_H
 #define HELP_HELP_H
 
@@ -10,6 +10,7 @@
 /* What is said of the tool as a whole. All but the first two are whole lines. */
 struct overview {
     const char *purpose, *usage;
+    const char *terms; /* only in the man page */
     const char *examples, *sets, *exit_status, *environment, *more_help;
 };
 

@@ -27,8 +27,8 @@ static bool is_exact(const bitsift_info *info) {
     return !has_abilities(info->structure, BITSIFT_HAS_RATE);
 }
 
-/* Release 0.1 gave its fields a layout of their own. Every later one comes from the library's list.
- */
+/* Release 0.1 gave its fields a layout of their own. Every later one comes from the
+ * library's list. */
 static void print_later_fields(const bitsift_info *info) {
     for (size_t i = INFO_FIELDS_OF_0_1; bitsift_info_field(i); i++) {
         const bitsift_field *field = bitsift_info_field(i);
@@ -71,9 +71,11 @@ static void print_structure(const bitsift_info *info) {
     else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
                count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
-    else
+    else if (info->lines)
         printf("structure:   Bloom filter, %s layout: %u cache line%s a key, %u bits in each\n",
                name, info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
+    else
+        printf("structure:   Bloom filter, %s layout\n", name);
 }
 
 static void print_shape(const bitsift_info *info) {

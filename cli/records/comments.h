@@ -3,8 +3,8 @@
  * A list of senders, looked up in a set of domains, needs more care. There a '#' may start a
  * comment or be part of an address, as in #bob@spam.example. And such a lookup makes what it can of
  * any key, so it would find a domain that a comment only mentions. So comments are cut off the
- * keys, and a line that could be either is looked up, and counts as a comment if it is not found.
- */
+ * keys, and a line that could be either is looked up, and counts as a comment if it is
+ * not found. */
 #ifndef RECORDS_COMMENTS_H
 #define RECORDS_COMMENTS_H
 

@@ -1,6 +1,6 @@
 /* The plain format: each line is a record, and is its own key. This is the path that most runs
- * take, so it looks at single lines only when a search of the whole text shows that some need it.
- */
+ * take, so it looks at single lines only when a search of the whole text shows that some
+ * need it. */
 #include "records/lines.h"
 
 #include "records/comments.h"

@@ -3,8 +3,8 @@
  *
  * A step that meets a bad record notes the failure in its own part, and passes on only the records
  * before that one. So each step sees no more records than the last, and a later step's failure is
- * always at an earlier record. Nobody has to erase a failure: ending_of picks the one that counts.
- */
+ * always at an earlier record. Nobody has to erase a failure: ending_of picks the one
+ * that counts. */
 #ifndef RUN_BATCH_H
 #define RUN_BATCH_H
 

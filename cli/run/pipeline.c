@@ -14,8 +14,8 @@
  *
  * A run ends when the reader has no more to give. A batch that fails, or that satisfies the job,
  * brings that about early: in its turn at the set it closes the set to the batches behind it, which
- * are dropped, and in its turn at the output it stops the reader. A signal only stops the reader.
- */
+ * are dropped, and in its turn at the output it stops the reader. A signal only stops
+ * the reader. */
 #include "run/pipeline.h"
 
 #include "common/clock.h"

@@ -30,8 +30,8 @@ struct progress_bar start_progress(uint64_t total_bytes, bool prints_lines) {
                                  .next_draw_at = now + first_draw_seconds};
 }
 
-/* Leaves out the last column, where some terminals wrap. The user can change the size at any time.
- */
+/* Leaves out the last column, where some terminals wrap. The user can change the size at
+ * any time. */
 static size_t usable_columns(void) {
     struct winsize terminal;
     bool is_known = ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal) == 0 && terminal.ws_col;

@@ -87,8 +87,8 @@ static void serve(struct bufferevent *stream, void *context) {
         bufferevent_enable(stream, EV_READ);
     else
         bufferevent_disable(stream, EV_READ);
-    /* The deadline runs from a request's first byte, so that a trickle of bytes cannot put it off.
-     */
+    /* The deadline runs from a request's first byte, so that a trickle of bytes cannot put
+     * it off. */
     if (evbuffer_get_length(input) && !evtimer_pending(connection->deadline, NULL))
         evtimer_add(connection->deadline, &patience);
 }

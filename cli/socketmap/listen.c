@@ -55,8 +55,8 @@ static bool is_loopback(const struct sockaddr *place) {
     return ntohl(((const struct sockaddr_in *)place)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
-/* Resolves the HOST:PORT that `start` points to, with no lookup of names. NULL if it is malformed.
- */
+/* Resolves the HOST:PORT that `start` points to, with no lookup of names. NULL if it
+ * is malformed. */
 static struct addrinfo *resolve(const char *start, const char *colon) {
     if (!colon || !colon[1] || strtoul(colon + 1, NULL, 10) > 65535)
         return NULL;

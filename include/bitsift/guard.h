@@ -43,8 +43,8 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t s
  * under way. */
 bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size);
 
-/* Forgets all misses. Call it when keys have come into the set by another way, such as a refresh.
- */
+/* Forgets all misses. Call it when keys have come into the set by another way, such as
+ * a refresh. */
 void bitsift_guard_forget(bitsift_guard *guard);
 
 /* What became of the lookups since the guard was made. */

@@ -125,8 +125,8 @@ bitsift_status bitsift_list_allowed(const bitsift_set *set,
 size_t bitsift_split_lines(const void *text, size_t size, char terminator, bitsift_key *lines,
                            size_t capacity);
 
-/* Whether a list of this key kind skips the line, as blank or a comment. Such a line is not a key.
- */
+/* Whether a list of this key kind skips the line, as blank or a comment. Such a line is not
+ * a key. */
 bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size);
 
 /* A static English phrase if adding or allowing this key is unlikely to do what was meant, and

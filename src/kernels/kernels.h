@@ -1,6 +1,6 @@
 /* A kernel is the library's hot loops, compiled for one instruction set. dispatch.c picks the best
- * that the CPU has. All kernels give the same results, so a saved set does not depend on the CPU.
- */
+ * that the CPU has. All kernels give the same results, so a saved set does not depend on
+ * the CPU. */
 #ifndef BS_KERNELS_H
 #define BS_KERNELS_H
 

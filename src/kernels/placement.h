@@ -70,8 +70,8 @@ struct bs_place {
     uint64_t positions;
 };
 
-/* Takes a spread hash. The multiplication keeps the choice of cache line apart from that of bits.
- */
+/* Takes a spread hash. The multiplication keeps the choice of cache line apart from that
+ * of bits. */
 BS_INLINE struct bs_place bs_place_in(const struct bs_grid *grid, unsigned segment,
                                       bitsift_hash hash) {
     uint64_t word = bs_segment_word(hash, segment);

@@ -6,7 +6,10 @@
  * form, the allowlist, and files. So a structure's functions take no lock and make no system call.
  *
  * `contents` is the structure's own state, which only it looks into. Keys come in bundles, so that
- * a call through the table is shared by hundreds of them. */
+ * a call through the table is shared by hundreds of them.
+ *
+ * A structure keeps its bits in regions: pages/dense.h is one array, and pages/sparse.h has memory
+ * only where bits are set. A filter that is made of stages can build on bloom/filter.h. */
 #ifndef BS_STRUCTURE_H
 #define BS_STRUCTURE_H
 
@@ -15,8 +18,8 @@
 
 /* ---- Keys ---- */
 
-/* The most keys in a bundle. Working arrays of this size fit the stack and the first-level cache.
- */
+/* The most keys in a bundle. Working arrays of this size fit the stack and the
+ * first-level cache. */
 enum { BS_BUNDLE_KEYS = 512 };
 
 /* Some keys of a batch, on their way into a structure. They are hashes, unless the structure has
@@ -107,7 +110,7 @@ struct bs_extent {
 
 struct bs_descriptor_calls {
     size_t descriptor_bytes; /* a multiple of 8 */
-    /* The caller gives zeroed room for all of it. */
+    /* The caller gives zeroed room for all of it, and has set `count` to the number of regions. */
     void (*write)(const void *contents, struct bs_descriptors *descriptors);
     /* Says whether descriptors from a file make sense, with the options and with the regions that
      * the contents have so far. They are untrusted, and nothing is allocated before this. */
@@ -123,8 +126,8 @@ struct bs_descriptor_calls {
 
 struct bs_hasher;
 
-/* Those marked optional may be NULL. Every `options` is the set's own, and outlives the contents.
- */
+/* Those marked optional may be NULL. Every `options` is the set's own, and outlives
+ * the contents. */
 struct bs_structure {
     const char *name;
     uint32_t abilities; /* of enum bitsift_ability; they decide which options it takes */
@@ -133,7 +136,8 @@ struct bs_structure {
     bitsift_refusal (*settle_options)(bitsift_options *options);
     /* Optional. Refuses options that do not give a new set exactly one size. */
     bitsift_refusal (*check_size)(const bitsift_options *options);
-    /* Optional. Does to the options what `create` would, and describes the result. */
+    /* For a structure with BITSIFT_HAS_RATE. Does to the options what `create` would, and describes
+     * the result. It fills in all of `info`, starting from bs_describe_options. */
     bitsift_status (*plan)(bitsift_options *options, bitsift_info *info);
 
     /* Whether text and integers are hashed as in kernels/hash.h. */
@@ -147,8 +151,9 @@ struct bs_structure {
     bool (*has_two_seeds)(const void *contents);
 
     /* These three may leave something in `*contents` when they fail, for the caller to release.
-     * `create` fills in the options that were left open. `create_blank` is for a set that is about
-     * to be read from a file. */
+     * `create` fills in the options that were left at 0, such as the capacity and the rate. It
+     * gives BITSIFT_ERROR_TOO_LARGE if the contents would pass `max_bytes`, which nobody else
+     * checks. `create_blank` is for a set that is about to be read from a file. */
     bitsift_status (*create)(bitsift_options *options, void **contents);
     bitsift_status (*create_blank)(const bitsift_options *options, void **contents);
     bitsift_status (*copy)(const void *original, const bitsift_options *options, void **contents);
@@ -156,7 +161,15 @@ struct bs_structure {
     void (*release)(void *contents);
 
     /* Each answers 0 or 1 for every key. An add that fails has dealt with the first `*done` keys.
-     * Both give BITSIFT_ERROR_UNSUPPORTED if they need `other_hashes` and the bundle has none. */
+     * Both give BITSIFT_ERROR_UNSUPPORTED if they need `other_hashes` and the bundle has none.
+     *
+     * A structure with BITSIFT_HAS_RATE is full when it has no room at that rate and cannot grow.
+     * BITSIFT_NO_GROW forbids growth. An add to a full structure gives BITSIFT_ERROR_FULL. With
+     * BITSIFT_OVERFILL it takes the key anyway, and `describe` then sets `is_overfilled`. A
+     * structure that cannot do that must refuse the flag in `settle_options`.
+     *
+     * `test` may load pages into its regions although `contents` is const. The set lets in only one
+     * thread at a time while any page is still in the file. */
     bitsift_status (*add)(void *contents, struct bs_bundle *bundle, uint8_t *is_new, size_t *done);
     bitsift_status (*test)(const void *contents, struct bs_bundle *bundle, uint8_t *found);
     const struct bs_plain_calls *plain; /* optional */

@@ -394,6 +394,7 @@ static void check_with_all_options(void **state) {
         if (bitsift_check_options(&options).reason)
             continue;
         accepted++;
+        print_message("  with wishes[%zu]\n", i); /* so that a failure shows its options */
         unlink("set.bsf");
         clause->check(&options);
     }

@@ -164,6 +164,29 @@ TEST(a_batch_stops_at_a_bad_key_and_a_lookup_does_not) {
     bitsift_free(set);
 }
 
+TEST(bad_keys_anywhere_in_a_long_lookup_leave_the_other_answers_in_place) {
+    enum { KEYS = 3000 };
+    static const bitsift_key present = {"7", 1}, absent = {"8", 1}, bad = {"x", 1};
+    static bitsift_key keys[KEYS];
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.keys = BITSIFT_KEYS_INT;
+    bitsift_set *set = make_set(&options);
+    assert_yes(bitsift_add_int(set, 7));
+    uint64_t random = 1;
+    for (uint64_t one_bad_in = 1; one_bad_in <= 1024; one_bad_in *= 2) {
+        for (size_t i = 0; i < KEYS; i++) {
+            keys[i] = next_random(&random) % 2 ? present : absent;
+            if (next_random(&random) % one_bad_in == 0)
+                keys[i] = bad;
+        }
+        uint8_t found[KEYS];
+        assert_ok(bitsift_may_contain_batch(set, keys, KEYS, found));
+        for (size_t i = 0; i < KEYS; i++)
+            assert_int_equal(found[i], keys[i].data == present.data);
+    }
+    bitsift_free(set);
+}
+
 TEST(the_chars_funnel_refuses_what_is_not_utf8) {
     static const char *const bad[] = {
         "\x80", "\xc3", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2(\xa1"};
@@ -263,6 +286,7 @@ int main(void) {
         cmocka_unit_test(integers_that_share_bits_or_a_double_are_distinct),
         cmocka_unit_test(the_quick_parser_agrees_with_the_careful_one),
         cmocka_unit_test(a_batch_stops_at_a_bad_key_and_a_lookup_does_not),
+        cmocka_unit_test(bad_keys_anywhere_in_a_long_lookup_leave_the_other_answers_in_place),
         cmocka_unit_test(the_chars_funnel_refuses_what_is_not_utf8),
         cmocka_unit_test(a_url_hashes_as_its_normal_form_wherever_a_mark_falls),
         cmocka_unit_test(a_sender_cannot_hide_a_listed_domain),

@@ -159,8 +159,8 @@ static uint64_t count_repeats(const uint64_t *values) {
     return repeats;
 }
 
-/* No two keys may agree in all 64 used bits, and as many as chance gives in the line and two lanes.
- */
+/* No two keys may agree in all 64 used bits, and as many as chance gives in the line and
+ * two lanes. */
 static bool collides_as_by_chance(const struct stage *stage, family *write_key, size_t size) {
     enum { FEW_BITS = LINE_BITS + 12, CHECKED_SEGMENTS = 3 };
     static bitsift_hash hashes[FAMILY_KEYS];

@@ -1,7 +1,7 @@
 /* The bitmap: one bit for each integer, in a sparse region. Value v is bit v of the region.
  *
- * It has a public interface of its own, the bitsift_bitmap calls. structure.c lets a set hold one.
- */
+ * It has a public interface of its own, the bitsift_bitmap calls. structure.c lets a set
+ * hold one. */
 #ifndef BS_BITMAP_H
 #define BS_BITMAP_H
 

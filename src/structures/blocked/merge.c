@@ -257,8 +257,8 @@ static void settle_last_stage(struct bs_filter *filter, const struct plan *plan)
     struct bs_stage *last = bs_newest_stage(filter);
     if (plan->is_closed)
         bs_mark_full(last, plan->breaks_rate);
-    /* A filter that may not grow keeps its capacity, even if a merge has given it a second stage.
-     */
+    /* A filter that may not grow keeps its capacity, even if a merge has given it a
+     * second stage. */
     if (filter->options->flags & BITSIFT_NO_GROW && filter->stage_count > 1) {
         uint64_t capacity = filter->options->capacity;
         uint64_t room = capacity - bs_min(bs_filter_count(filter), capacity);

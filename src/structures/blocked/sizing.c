@@ -15,8 +15,8 @@ enum { LARGE_CAPACITY = 100000 };
 static const double size_tolerance = 1.11;
 /* A further cache miss for each key has to save at least 2% of the memory. */
 static const double worthwhile_saving = 0.98;
-/* The size is judged against the filter's whole rate, of which a large first stage has this much.
- */
+/* The size is judged against the filter's whole rate, of which a large first stage has
+ * this much. */
 static const double least_first_share = 0.985;
 
 /* The model gives the mean over all sets of keys. One filter strays from it by about the square

@@ -46,8 +46,8 @@ bitsift_status bs_stage_add(struct bs_stage *stage, struct bs_bundle *bundle, ui
     return BITSIFT_OK;
 }
 
-/* Lists where the flags are zero. A search is quicker when few are, as among keys that are absent.
- */
+/* Lists where the flags are zero. A search is quicker when few are, as among keys that
+ * are absent. */
 static size_t find_zeros(const uint8_t *flags, size_t count, size_t zeros, uint16_t *positions) {
     size_t found = 0;
     if (zeros * 16 < count) {
