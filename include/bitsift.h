@@ -1,9 +1,10 @@
 /* bitsift: "have I seen this before?" for billions of keys in little memory.
  *
- * A bitsift_set holds keys in one of several structures. A Bloom filter takes any key in a few
+ * A bitsift_set holds keys in one of several structures. A filter takes any key in a few
  * bytes. It never answers "no" for a key that was added, and answers "yes" for any other at an
- * error rate that you choose. A bitmap takes only integers, and is exact. The same calls serve all
- * of them, in memory or in a file.
+ * error rate that you choose. Of the filters, a table can also remove keys, and a Bloom filter
+ * cannot. A bitmap takes only integers, and is exact. The same calls serve all of them, in memory
+ * or in a file.
  *
  * Include this header alone. Its parts, listed below, give each call's contract. These rules hold
  * for every call that does not say otherwise.
@@ -45,7 +46,7 @@ extern "C" {
 #include "bitsift/status.h"   /* results, and facts about the library and the machine */
 #include "bitsift/options.h"  /* what a set is made with, and what can be told of it */
 #include "bitsift/set.h"      /* making, copying, merging and freeing a set */
-#include "bitsift/keys.h"     /* adding keys, looking them up, and the allowlist */
+#include "bitsift/keys.h"     /* adding, removing and looking up keys, and the allowlist */
 #include "bitsift/storage.h"  /* files, streams and memory */
 #include "bitsift/relay.h"    /* several threads that add one ordered stream */
 #include "bitsift/guard.h"    /* a guard in front of a database */

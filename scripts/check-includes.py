@@ -25,6 +25,7 @@ STRUCTURES = {
     "src/structures/blocked": ["src/structures/bloom"],
     "src/structures/classic": ["src/structures/bloom"],
     "src/structures/bitmap": [],
+    "src/structures/table": [],
 }
 # Each includes only itself, those before it and the public header.
 TOOL = [

@@ -88,7 +88,7 @@ ROW(SHARDS, .name = "shards", .value = "N",
     .read = read_count, .least = 1, .most = MAX_SHARDS, .field = FIELD(shards),
     .excludes = OPTION(BITMAP) | OPTION(BITS))
 ROW(LAYOUT, .name = "layout", .value = "LAYOUT", .group = SET_OPTIONS,
-    .help = "blocked (default), or classic as in Guava",
+    .help = "blocked, classic as in Guava, or table to remove",
     .read = read_layout, .choices = layout_name, .field = FIELD(set.structure))
 ROW(BITS, .name = "bits", .value = "M", .group = SET_OPTIONS,
     .help = "classic: the number of bits, with --hashes",

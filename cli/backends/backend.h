@@ -51,9 +51,9 @@ struct backend {
     /* NULL if a bitmap of this backend cannot be read in place. */
     const bitsift_bitmap *(*bitmap)(struct target *target);
 
-    /* The share of `add` that can be done in parallel beforehand. NULL if there is none. */
+    /* The share of either add that can be done in parallel beforehand. NULL if there is none. */
     void (*hash)(struct target *target, const struct records *records, struct hashes *hashes);
-    answer_function *add, *look_up, *allow, *unallow;
+    answer_function *add, *add_if_new, *remove, *look_up, *allow, *unallow;
 
     /* A whole set, to and from memory. `store` replaces a set, but nothing else unless forced. */
     bitsift_set *(*load)(const char *name, const struct arguments *arguments);

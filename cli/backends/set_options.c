@@ -31,6 +31,8 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
         if (strcmp(refusal.option, "seed") == 0 &&
             has_abilities(options->structure, BITSIFT_MATCHES_GUAVA))
             die("--layout %s takes no --seed, as Guava has none", layout);
+        if (strcmp(refusal.option, "overfill") == 0)
+            die("--layout %s takes no --overfill, as its slots run out", layout);
         break;
     default:
         break;
@@ -117,6 +119,8 @@ void check_agreement(const char *name, const struct arguments *arguments,
     if (GIVEN(arguments, BITMAP) || GIVEN(arguments, LAYOUT))
         require_agreement(asked->structure == saved->structure, name,
                           GIVEN(arguments, BITMAP) ? "--bitmap" : "--layout", structure.text);
+    require_agreement(!GIVEN(arguments, OVERFILL) || !is_table(saved->structure), name,
+                      "--overfill", structure.text);
     require_agreement(!GIVEN(arguments, KEYS) || asked->keys == saved->keys, name, "--keys",
                       bitsift_key_kind_name(saved->keys));
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, name,

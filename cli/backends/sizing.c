@@ -12,6 +12,9 @@ enum {
     BLIND_GUESS = 1 << 21,
 };
 
+#define MANY_KEYS UINT64_C(4000000000)
+#define MEMORY_FOR_MANY_KEYS (MANY_KEYS * 6)
+
 static bool may_guess(const bitsift_options *options, bool will_be_saved) {
     /* A saved set under -m takes the whole cap at once, as that holds the most keys. */
     if (options->max_bytes && will_be_saved)
@@ -31,10 +34,8 @@ static uint64_t guess_capacity(const bitsift_options *options, const struct list
     return keys < LEAST_GUESS ? LEAST_GUESS : keys;
 }
 
-bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
+static bitsift_options with_guess(bitsift_options options, const struct lists *lists,
                                   bool will_be_saved) {
-    bitsift_options options = arguments->set;
-    plan_set(&options); /* for its checks */
     if (!may_guess(&options, will_be_saved))
         return options;
     bitsift_options guess = options;
@@ -49,4 +50,41 @@ bitsift_options options_to_create(const struct arguments *arguments, const struc
     bool fits = bitsift_plan(&guess, &plan) == BITSIFT_OK &&
                 (!options.max_bytes || plan.bytes <= options.max_bytes / 4);
     return fits ? guess : options;
+}
+
+bitsift_options options_to_dedup(bitsift_options options, const struct arguments *arguments) {
+    /* Under a cap a Bloom filter holds the most keys, and only it can be overfilled. */
+    if (options.max_bytes || GIVEN(arguments, OVERFILL) || GIVEN(arguments, BITMAP))
+        return options;
+    options.flags |= BITSIFT_FEW_DROPS;
+    bitsift_options table = options;
+    table.structure = BITSIFT_TABLE;
+    bitsift_info bloom_plan = BITSIFT_INFO_INIT, table_plan = BITSIFT_INFO_INIT;
+    if (GIVEN(arguments, LAYOUT) || bitsift_plan(&options, &bloom_plan) < 0 ||
+        bitsift_plan(&table, &table_plan) < 0)
+        return options;
+    bool is_faster = table_plan.lines < bloom_plan.lines;
+    bool fits =
+        table_plan.bytes <= bloom_plan.bytes || table_plan.bytes <= bitsift_usable_memory() / 2;
+    return is_faster && fits ? table : options;
+}
+
+/* With the fast hash a table stops growing at some billions of keys, where a Bloom filter goes on.
+ * That must not end a run that has the input and the memory to get so far. */
+static bool may_outgrow_fast_hash(const bitsift_options *options, const struct lists *lists) {
+    uint64_t keys = estimate_keys(lists);
+    return is_table(options->structure) && !options->seed && options->keys != BITSIFT_KEYS_INT &&
+           (keys == 0 || keys > MANY_KEYS) && bitsift_usable_memory() > MEMORY_FOR_MANY_KEYS;
+}
+
+bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
+                                  bool will_be_saved) {
+    plan_set(&arguments->set); /* for its checks */
+    bitsift_options options = with_guess(arguments->set, lists, will_be_saved);
+    if (will_be_saved)
+        return options;
+    options = options_to_dedup(options, arguments);
+    if (may_outgrow_fast_hash(&options, lists))
+        options.seed = BITSIFT_AUTO_SEED;
+    return options;
 }

@@ -9,4 +9,7 @@
 bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
                                   bool will_be_saved);
 
+/* For a set that is not saved: the options of a table where that is faster, and allowed. */
+bitsift_options options_to_dedup(bitsift_options options, const struct arguments *arguments);
+
 #endif

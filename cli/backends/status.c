@@ -65,6 +65,22 @@ static const char *limiting_option(const bitsift_info *info) {
     return grew_to_its_cap ? "-m" : "-n";
 }
 
+static void fail_as_full(struct failure *failure, const void *at, const bitsift_info *info) {
+    if (is_table(info->structure) && info->count - info->repeats < info->capacity) {
+        fail_at(failure, at,
+                "the table has no memory left to count repeated keys, so the run stops at this "
+                "line; make one with a larger -m, or add each key once");
+        return;
+    }
+    fail_at(failure, at,
+            "the filter is full at %s keys, so the run stops at this line; make one with a larger "
+            "%s%s",
+            count_phrase(info->capacity).text, limiting_option(info),
+            is_table(info->structure)
+                ? ""
+                : " or, for a file, add --overfill to go on at a rising error rate");
+}
+
 void fail_at_key(struct failure *failure, const struct records *records, size_t index,
                  bitsift_status status, const bitsift_info *info, const char *set_name) {
     const char *cause = explain_status(status);
@@ -87,10 +103,7 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
             quoted.text, size_phrase(info->bytes).text);
         break;
     case BITSIFT_ERROR_FULL:
-        fail_at(failure, at,
-                "the filter is full at %s keys, so the run stops at this line; make one with a "
-                "larger %s or, for a file, add --overfill to go on at a rising error rate",
-                count_phrase(info->capacity).text, limiting_option(info));
+        fail_as_full(failure, at, info);
         failure->exit_status = EXIT_FULL;
         break;
     case BITSIFT_ERROR_ALLOWLIST_FULL:

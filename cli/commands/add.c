@@ -31,7 +31,8 @@ const struct command add_command = {
     .most_operands = ANY_NUMBER,
     .summary = "Add keys to a set",
     .details =
-        "A key that was on the allowlist comes off it. After a bad line the set is as it was.\n",
+        "A key that was on the allowlist comes off it. A table counts each add, so that each\n"
+        "can be removed. After a bad line the set is as it was.\n",
     .examples = "bitsift add spam.bsf more.txt\n"
                 "bitsift add spam.bsf -k spam.example\n",
     .groups = LIST_OPTIONS,

@@ -15,7 +15,7 @@ static void add_up_to_limit(struct adding *adding, const struct question *questi
     while (answers->count < question->count && adding->limit > 0) {
         size_t first = answers->count, left = question->count - first;
         part.count = first + (left < adding->limit ? left : adding->limit);
-        adding->target->backend->add(adding->target, &part, answers);
+        adding->add(adding->target, &part, answers);
         if (has_failed(&answers->failure))
             return;
         adding->limit -= count_byte(answers->values + first, part.count - first, 1);
@@ -49,7 +49,7 @@ static void add_keys(void *context, const struct question *question, struct answ
     warn_of_keys(&adding->cautions, target, question);
     bool has_limit = adding->limit != NO_LIMIT;
     if (!has_limit && !adding->new_values && !adding->watches_for_overfill) {
-        target->backend->add(target, question, answers);
+        adding->add(target, question, answers);
         return;
     }
     /* Each of those three needs this batch's outcome before the next batch may start. So the
@@ -59,7 +59,7 @@ static void add_keys(void *context, const struct question *question, struct answ
     if (has_limit)
         add_up_to_limit(adding, &exclusive, answers);
     else
-        target->backend->add(target, &exclusive, answers);
+        adding->add(target, &exclusive, answers);
     if (adding->new_values)
         collect_new_values(adding->new_values, question->hashes, answers);
     if (adding->watches_for_overfill)
@@ -68,7 +68,8 @@ static void add_keys(void *context, const struct question *question, struct answ
 
 struct job adding_job(struct adding *adding, struct target *target,
                       const struct arguments *arguments) {
-    *adding = (struct adding){.target = target, .limit = arguments->limit};
+    *adding =
+        (struct adding){.target = target, .add = target->backend->add, .limit = arguments->limit};
     adding->watches_for_overfill = GIVEN(arguments, OVERFILL) && !target->info.is_overfilled &&
                                    has_abilities(target->info.structure, BITSIFT_HAS_RATE);
     return (struct job){.context = adding,
@@ -98,9 +99,10 @@ void report_adding(struct target *target, const struct job *job, struct totals t
         say("a %s of %s bytes with %s values", bitsift_structure_name(info.structure),
             count_phrase(info.bytes).text, count_phrase(info.count).text);
     else
-        say("a filter of %s bytes in %u stage%s with %s%s of %s keys, at a rate %s %s",
-            count_phrase(info.bytes).text, info.stages, info.stages == 1 ? "" : "s",
-            info.is_count_estimated ? "an estimated " : "", count_phrase(info.count).text,
-            count_phrase(info.capacity).text, info.is_overfilled ? "above" : "of at most",
-            rate_phrase(info.error_rate).text);
+        say("a %s of %s bytes in %u stage%s with %s%s of %s keys, at a rate %s %s",
+            is_table(info.structure) ? "table" : "filter", count_phrase(info.bytes).text,
+            info.stages, info.stages == 1 ? "" : "s",
+            info.is_count_estimated ? "an estimated " : "",
+            count_phrase(info.count - info.repeats).text, count_phrase(info.capacity).text,
+            info.is_overfilled ? "above" : "of at most", rate_phrase(info.error_rate).text);
 }

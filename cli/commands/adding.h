@@ -7,6 +7,7 @@
 
 struct adding {
     struct target *target;
+    answer_function *add;    /* one of its backend's two */
     uint64_t limit;          /* how many more new keys are wanted */
     bitsift_set *new_values; /* unless NULL, a bitmap that gets each key that is new */
     bool watches_for_overfill;

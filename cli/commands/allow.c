@@ -13,8 +13,7 @@ static bitsift_status print_key(void *terminator, bitsift_key key) {
 static struct target *open_filter(const struct arguments *arguments, enum access access) {
     struct target *target = open_target(arguments->operands[0], arguments, access);
     if (!has_abilities(target->info.structure, BITSIFT_HAS_RATE))
-        die("%s: a bitmap is exact and has no allowlist; to remove values, use 'bitsift merge --op "
-            "andnot'",
+        die("%s: a bitmap is exact and has no allowlist; to remove values, use 'bitsift remove'",
             target->name);
     return target;
 }

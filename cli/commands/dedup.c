@@ -70,6 +70,7 @@ static int run(const struct arguments *arguments) {
 
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
+    adding.add = target->backend->add_if_new;
     struct totals totals;
     if (GIVEN(arguments, SORT))
         totals = print_sorted(&job, &adding, &lists);

@@ -6,7 +6,7 @@ static int run(const struct arguments *arguments) {
     const char *path = arguments->operands[0];
     bitsift_set *set = open_set(path, arguments, 0).set;
     if (!bitsift_bitmap_of(set))
-        die("%s: a Bloom filter does not keep its keys, so only a bitmap can be listed; "
+        die("%s: a filter does not keep its keys, so only a bitmap can be listed; "
             "'bitsift allow --list' prints a filter's allowlist",
             path);
     write_values(bitsift_bitmap_of(set), arguments->syntax.terminator);

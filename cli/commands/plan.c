@@ -1,5 +1,7 @@
 #include "args/command.h"
 #include "backends/set_options.h"
+#include "backends/sizing.h"
+#include "common/abilities.h"
 #include "output/set_report.h"
 
 static int run(const struct arguments *arguments) {
@@ -8,10 +10,16 @@ static int run(const struct arguments *arguments) {
     if (!has_size)
         die("plan needs -n, or two of -n, -p and -m; for example: bitsift plan -n 1B -p 1%%");
     bitsift_info plan = plan_set(&arguments->set);
+    bitsift_options for_dedup = options_to_dedup(arguments->set, arguments);
+    bitsift_info table_plan, *table = NULL;
+    if (is_table(for_dedup.structure) && for_dedup.flags & BITSIFT_FEW_DROPS) {
+        table_plan = plan_set(&for_dedup);
+        table = &table_plan;
+    }
     if (GIVEN(arguments, JSON))
-        print_plan_as_json(&plan);
+        print_plan_as_json(&plan, table);
     else
-        print_plan(&plan);
+        print_plan(&plan, table);
     return 0;
 }
 

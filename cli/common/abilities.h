@@ -9,4 +9,9 @@ static inline bool has_abilities(bitsift_structure structure, uint32_t abilities
     return (bitsift_abilities(structure) & abilities) == abilities;
 }
 
+/* For what is said of a filter: whether it keeps fingerprints, and not a Bloom filter's bits. */
+static inline bool is_table(bitsift_structure structure) {
+    return has_abilities(structure, BITSIFT_COUNTS_COPIES);
+}
+
 #endif

@@ -45,9 +45,10 @@ static void print_later_fields(const bitsift_info *info) {
 }
 
 static void begin_json(const bitsift_info *info) {
+    bool is_bloom = !is_exact(info) && !is_table(info->structure);
     printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
            ", \"error_rate\": %s, \"bytes\": %" PRIu64,
-           is_exact(info) ? bitsift_structure_name(info->structure) : "bloom",
+           is_bloom ? "bloom" : bitsift_structure_name(info->structure),
            bitsift_key_kind_name(info->keys),
            is_exact(info) ? BITSIFT_BITMAP_MAX + 1 : info->capacity,
            json_number(info->error_rate).text, info->bytes);
@@ -68,6 +69,9 @@ static void print_structure(const bitsift_info *info) {
     const char *name = bitsift_structure_name(info->structure);
     if (is_exact(info))
         printf("structure:   %s, exact\n", name);
+    else if (is_table(info->structure))
+        printf("structure:   %s: 1 cache line a key, fingerprints of %u bits\n", name,
+               info->fingerprint_bits);
     else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
                count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
@@ -99,17 +103,24 @@ static void print_seed(uint64_t seed) {
     printf("seed:        %" PRIu64 "%s\n", seed, seed == BITSIFT_AUTO_SEED ? " (automatic)" : "");
 }
 
-void print_plan_as_json(const bitsift_info *plan) {
+void print_plan_as_json(const bitsift_info *plan, const bitsift_info *table) {
     begin_json(plan);
-    printf(", \"expected_drops\": %s}\n", json_number(plan->expected_drops).text);
+    printf(", \"expected_drops\": %s", json_number(plan->expected_drops).text);
+    if (table)
+        printf(", \"dedup_table\": {\"bytes\": %" PRIu64 ", \"expected_drops\": %s}", table->bytes,
+               json_number(table->expected_drops).text);
+    printf("}\n");
 }
 
-void print_plan(const bitsift_info *plan) {
+void print_plan(const bitsift_info *plan, const bitsift_info *table) {
     print_shape(plan);
     if (plan->seed == BITSIFT_AUTO_SEED)
         print_seed(plan->seed);
     printf("dropped:     %s distinct lines expected, in a dedup that fills it\n",
            mean_phrase(plan->expected_drops).text);
+    if (table)
+        printf("no --state:  dedup takes a table of %s, with %s dropped\n",
+               size_phrase(table->bytes).text, mean_phrase(table->expected_drops).text);
 }
 
 void print_report_as_json(const struct set_report *report) {
@@ -143,13 +154,16 @@ void print_report(const struct set_report *report) {
     print_shape(info);
     printf("count:       %s%s\n", count_phrase(info->count).text,
            info->is_count_estimated ? " (estimated)" : "");
+    if (info->repeats)
+        printf("repeats:     %s of those\n", count_phrase(info->repeats).text);
     if (bitmap && info->count)
         printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
                bitsift_bitmap_length(bitmap) - 1);
     if (!is_exact(info)) {
-        printf("fill:        %.1f%% of the bits\nrate now:    %s\nstages:      %u\n"
+        printf("fill:        %.1f%% of the %s\nrate now:    %s\nstages:      %u\n"
                "allowlist:   %s\n",
-               report->fill * 100, rate_phrase(report->error_rate).text, info->stages,
+               report->fill * 100, is_table(info->structure) ? "slots" : "bits",
+               rate_phrase(report->error_rate).text, info->stages,
                count_phrase(info->allowed).text);
         print_seed(info->seed);
     }

@@ -11,8 +11,9 @@ struct set_report {
     const bitsift_bitmap *bitmap; /* NULL unless the set is a bitmap in this process */
 };
 
-void print_plan(const bitsift_info *plan);
-void print_plan_as_json(const bitsift_info *plan);
+/* Unless NULL, `table` is the plan of what dedup takes when it saves nothing. */
+void print_plan(const bitsift_info *plan, const bitsift_info *table);
+void print_plan_as_json(const bitsift_info *plan, const bitsift_info *table);
 
 void print_report(const struct set_report *report);
 void print_report_as_json(const struct set_report *report);

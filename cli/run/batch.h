@@ -58,7 +58,8 @@ struct question {
     bitsift_hash *hashes; /* the step may use them up, as no later one reads them */
     size_t count;
     /* Unless NULL, the turn at the set. The step may give it up early, so that the next batch can
-     * start, once it is certain to answer every key without failing or being satisfied. */
+     * start, once it is certain to answer every key without being satisfied, and without a
+     * failure that the batches behind would not share. */
     struct turn *turn;
 };
 

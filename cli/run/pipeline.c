@@ -19,12 +19,12 @@
 #include "run/pipeline.h"
 
 #include "common/clock.h"
-#include "common/memory.h"
 #include "common/phrases.h"
 #include "output/gather.h"
 #include "output/stdout.h"
 #include "run/progress.h"
 #include "run/signals.h"
+#include "run/threads.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -230,7 +230,8 @@ static void write_step(struct pipeline *pipeline, const struct batch *batch, str
     totals->keys += keys;
     totals->selected += selected;
     update_progress(&pipeline->progress, batch->chunk.bytes_read, totals->keys);
-    if (ending.failure) {
+    /* A set that breaks down fails the batches behind as well. One report is enough. */
+    if (ending.failure && !totals->exit_status) {
         totals->exit_status = ending.failure->exit_status;
         report_failure(pipeline->lists, batch, ending.failure);
     }
@@ -263,21 +264,6 @@ static void *carry_batches(void *pipeline) {
     return NULL;
 }
 
-/* The calling thread is one of them. If the system gives fewer, the run is only slower. */
-static void run_threads(struct pipeline *pipeline, unsigned count) {
-    pthread_t *others = resize(NULL, count * sizeof *others);
-    unsigned started = 0;
-    while (started + 1 < count) {
-        if (pthread_create(&others[started], NULL, carry_batches, pipeline) != 0)
-            break;
-        started++;
-    }
-    carry_batches(pipeline);
-    for (unsigned i = 0; i < started; i++)
-        pthread_join(others[i], NULL);
-    free(others);
-}
-
 struct totals run_pipeline(const struct job *job, const struct lists *lists) {
     double started_at = seconds_now();
     bool prints_lines = job->printing == PRINT_SELECTED || job->printing == PRINT_ANSWERS;
@@ -296,7 +282,7 @@ struct totals run_pipeline(const struct job *job, const struct lists *lists) {
         request_stop(&pipeline.stop);
 
     direct_signals_to(&pipeline.stop);
-    run_threads(&pipeline, threads);
+    run_on_threads(threads, carry_batches, &pipeline);
     direct_signals_to(NULL);
 
     close_reader(&pipeline.reader);

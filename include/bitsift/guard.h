@@ -43,6 +43,10 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t s
  * under way. */
 bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size);
 
+/* Call it once the database no longer has the key, once for each time that it was added. It returns
+ * what bitsift_remove does. */
+bitsift_status bitsift_guard_remove(bitsift_guard *guard, const void *key, size_t size);
+
 /* Forgets all misses. Call it when keys have come into the set by another way, such as
  * a refresh. */
 void bitsift_guard_forget(bitsift_guard *guard);

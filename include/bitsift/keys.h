@@ -1,4 +1,4 @@
-/* Adding keys, looking them up, and the allowlist.
+/* Adding, removing and looking up keys, and the allowlist.
  *
  * A key comes as bytes, as an integer, or as a hash that was made beforehand. An integer is the
  * same key as its decimal text, and is fastest in a set with BITSIFT_KEYS_INT.
@@ -28,10 +28,11 @@ typedef struct bitsift_hash {
 
 /* Adds a key, and takes it off the allowlist. BITSIFT_YES if the key is new, which means that a
  * lookup would have answered "no". BITSIFT_NO if the set had it, or took it for a key that it had.
+ * A table then counts a further copy of the key, so that this add too can be undone by a removal.
  *
  * BITSIFT_ERROR_KEY if the key is not of the set's key kind. BITSIFT_ERROR_RANGE for an integer
- * that the set cannot hold. BITSIFT_ERROR_FULL if a filter has no room for the key and cannot grow.
- * BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
+ * that the set cannot hold. BITSIFT_ERROR_FULL if a filter has no room for the key or its copy, and
+ * cannot grow. BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
 bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size);
 
 /* As bitsift_add, for an integer. */
@@ -51,6 +52,53 @@ bitsift_status bitsift_add_int_batch(bitsift_set *set, const int64_t *keys, size
 /* As bitsift_add_batch, for hashes from bitsift_hash_batch. */
 bitsift_status bitsift_add_hash_batch(bitsift_set *set, const bitsift_hash *hashes, size_t count,
                                       uint8_t *is_new, size_t *done);
+
+/* ---- Adding only what is new ----
+ *
+ * Each is as the call without "_if_new", but counts no further copy of a key that the set claims.
+ * So a table does not grow with repeats. But a false positive is not added, and is lost when the
+ * key that it was taken for is removed. On other structures there is no difference. */
+
+bitsift_status bitsift_add_if_new(bitsift_set *set, const void *key, size_t size);
+
+bitsift_status bitsift_add_if_new_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                        uint8_t *is_new, size_t *done);
+
+bitsift_status bitsift_add_if_new_int_batch(bitsift_set *set, const int64_t *keys, size_t count,
+                                            uint8_t *is_new, size_t *done);
+
+bitsift_status bitsift_add_if_new_hash_batch(bitsift_set *set, const bitsift_hash *hashes,
+                                             size_t count, uint8_t *is_new, size_t *done);
+
+/* ---- Removing ---- */
+
+/* Takes a value out of a bitmap, or one copy of a key out of a table. BITSIFT_YES if there was one.
+ * A key on the allowlist stays there. In a set of domains no parent is tried.
+ *
+ * A table finds every key that bitsift_add has added more often than it was removed, provided that
+ * no key is removed more often than it was added. Such a removal takes another key's copy, with a
+ * chance of at most the error rate.
+ *
+ * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add. BITSIFT_ERROR_UNSUPPORTED for a
+ * structure without BITSIFT_REMOVES. */
+bitsift_status bitsift_remove(bitsift_set *set, const void *key, size_t size);
+
+/* As bitsift_remove, for an integer. */
+bitsift_status bitsift_remove_int(bitsift_set *set, int64_t key);
+
+/* As bitsift_remove for each key. It answers and fails as bitsift_add_batch does. */
+bitsift_status bitsift_remove_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                    uint8_t *was_there, size_t *done);
+
+/* As bitsift_remove_batch, for integers. */
+bitsift_status bitsift_remove_int_batch(bitsift_set *set, const int64_t *keys, size_t count,
+                                        uint8_t *was_there, size_t *done);
+
+/* `*copies` gets how many removals of this key would succeed. That is its adds less its removals,
+ * and is too high with a chance of at most the error rate. It refuses the same keys as
+ * bitsift_remove, and a structure without BITSIFT_COUNTS_COPIES. */
+bitsift_status bitsift_count_copies(const bitsift_set *set, const void *key, size_t size,
+                                    uint64_t *copies);
 
 /* ---- Looking up ---- */
 

@@ -15,15 +15,17 @@
 #define BITSIFT_MAX_HASHES 255
 
 /* Seed 0 picks a fast hash, which is not good enough for every error rate. So a new blocked filter
- * gets this seed in place of 0 if its rate is below 1e-9, or its capacity is above its rate times
- * 2^57. With any seed but 0 the hash is XXH3-128. A filter of integers never gets this seed. Sets
- * with these two seeds still merge. docs/sizing.md has the reason. */
+ * or table gets this seed in place of 0 if its rate is below 1e-9, or its capacity is above its
+ * rate times 2^57. With any seed but 0 the hash is XXH3-128. A filter of integers never gets this
+ * seed. Blocked filters with these two seeds still merge. docs/sizing.md has the reason. */
 #define BITSIFT_AUTO_SEED UINT64_C(0x62697473696674)
 
 typedef enum bitsift_structure {
     BITSIFT_BLOCKED = 0, /* the fast Bloom filter: a key touches a few cache lines */
     BITSIFT_CLASSIC = 1, /* the textbook Bloom filter, bit for bit Guava's; never grows */
     BITSIFT_BITMAP = 2,  /* exact, for integers from 0 to BITSIFT_BITMAP_MAX */
+    BITSIFT_TABLE =
+        3, /* a filter of fingerprints: a key touches one cache line, and can go again */
 } bitsift_structure;
 
 /* What a structure can do. Ask for these, and a program also works with later structures. */
@@ -37,6 +39,9 @@ enum bitsift_ability {
     BITSIFT_MATCHES_GUAVA = 1 << 3,
     /* It keeps the keys themselves, which bitsift_bitmap_of gives. */
     BITSIFT_KEEPS_KEYS = 1 << 4,
+    BITSIFT_REMOVES = 1 << 5,
+    /* Each add leaves a copy of its key, and each removal takes one away. */
+    BITSIFT_COUNTS_COPIES = 1 << 6,
 };
 
 /* The structure's abilities, ORed together. 0 for an unknown structure. */
@@ -76,11 +81,15 @@ enum bitsift_flags {
     BITSIFT_NO_GROW = 1 << 0,        /* at capacity, fail with BITSIFT_ERROR_FULL */
     BITSIFT_CAPACITY_GUESS = 1 << 1, /* growth is likely: keep most of the error budget for it */
     /* For this handle. */
-    BITSIFT_OVERFILL = 1 << 8,    /* when full, go on adding and let the rate rise */
+    BITSIFT_OVERFILL = 1 << 8, /* when full, go on adding and let the rate rise; not for a table */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
     /* Never take BITSIFT_AUTO_SEED, so that the set's hashes serve all sets of seed 0. A program
      * compiled against the header of 0.1 gets this unasked. */
     BITSIFT_KEEP_SEED = 1 << 10,
+    /* A table's rate rises from its first key on, and a Bloom filter's only near its capacity. This
+     * gives a table a few more bits, so that its expected_drops are no more than a blocked filter's
+     * with the same options. Other structures ignore it. */
+    BITSIFT_FEW_DROPS = 1 << 11,
     /* For files. */
     BITSIFT_WRITE = 1 << 16,   /* take the writer's lock and allow changes */
     BITSIFT_CREATE = 1 << 17,  /* as BITSIFT_WRITE, and make the set if the path is free */
@@ -104,7 +113,7 @@ typedef struct bitsift_options {
     uint64_t capacity;  /* expected distinct keys; by default a small guess that grows */
     double error_rate;  /* over all stages; below 1 */
     uint64_t max_bytes; /* a hard cap; for a bitmap, by default half of bitsift_usable_memory */
-    uint64_t seed;      /* blocked only; see BITSIFT_AUTO_SEED */
+    uint64_t seed;      /* see BITSIFT_AUTO_SEED */
     uint32_t flags;
     uint32_t growth; /* a stage's capacity over the last one's; docs/sizing.md has the default */
     uint64_t bits;   /* classic only, with hashes; rounded up to a multiple of 64 */
@@ -129,8 +138,8 @@ typedef struct bitsift_info {
     size_t struct_size;
     bitsift_structure structure;
     bitsift_key_kind keys;
-    uint64_t count;            /* adds that set a bit, unless is_count_estimated */
-    uint64_t capacity;         /* of all stages so far */
+    uint64_t count;    /* adds that set a bit, or a table's copies; see is_count_estimated */
+    uint64_t capacity; /* of all stages so far */
     uint64_t initial_capacity; /* as created */
     double error_rate;         /* what it keeps to, over all stages */
     uint64_t bytes;            /* of the bits */
@@ -143,10 +152,12 @@ typedef struct bitsift_info {
     uint32_t lines;  /* cache lines that a key touches in the newest stage */
     uint32_t hashes; /* bits that it sets there */
     bitsift_funnel funnel;
-    bool is_overfilled;      /* error_rate no longer holds; see BITSIFT_OVERFILL */
-    double expected_drops;   /* bitsift_plan only: distinct keys called "seen" while filling up */
-    uint32_t old_stages;     /* those that 0.1 made; see docs/upgrading.md */
-    bool is_count_estimated; /* after a filter's merge or import */
+    bool is_overfilled;        /* error_rate no longer holds; see BITSIFT_OVERFILL */
+    double expected_drops;     /* bitsift_plan only: distinct keys called "seen" while filling up */
+    uint32_t old_stages;       /* those that 0.1 made; see docs/upgrading.md */
+    bool is_count_estimated;   /* after a filter's merge or import */
+    uint64_t repeats;          /* those of a table's copies that take none of its capacity */
+    uint32_t fingerprint_bits; /* in a table's newest stage */
 } bitsift_info;
 
 /* These numbers never change, but a later release may have more. */

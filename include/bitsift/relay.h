@@ -27,10 +27,19 @@ void bitsift_relay_free(bitsift_relay *relay);
  * batch that will succeed. The calls may return in any order. Until all have, the only other call
  * allowed on the set is bitsift_hash_batch.
  *
- * Batches overlap only in a loaded, blocked filter that has room for them, no allowlist and no
- * BITSIFT_THREAD_SAFE. In any other set they go one at a time. */
+ * Batches overlap only in a loaded blocked filter or table that has room for them, no allowlist and
+ * no BITSIFT_THREAD_SAFE. In any other set they go one at a time.
+ *
+ * A table is the one exception to a batch's success: it may find no memory to count copies in. That
+ * batch and those behind it then fail with `*done` at 0, and so does every later call on the set.
+ */
 bitsift_status bitsift_relay_add(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
                                  uint8_t *is_new, size_t *done, void (*hand_over)(void *context),
                                  void *context);
+
+/* The same, as bitsift_add_if_new_hash_batch. */
+bitsift_status bitsift_relay_add_if_new(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
+                                        uint8_t *is_new, size_t *done,
+                                        void (*hand_over)(void *context), void *context);
 
 #endif

@@ -27,6 +27,16 @@
  * another program truncates a file that is open with BITSIFT_SHARED, the reader gets SIGBUS. */
 bitsift_status bitsift_open(const char *path, const bitsift_options *options, bitsift_set **set);
 
+/* It must call task(argument, i) once for each i below `count`, on any threads and in any order,
+ * and return when all those calls have. */
+typedef void bitsift_task_runner(void *context, void (*task)(void *argument, size_t index),
+                                 void *argument, size_t count);
+
+/* Lets a set from bitsift_open read and check a large filter on the caller's threads. From now on,
+ * any call that loads one calls `run_tasks` with `context`. NULL takes the threads back. This call
+ * needs the set to itself, even with BITSIFT_THREAD_SAFE. */
+void bitsift_lend_threads(bitsift_set *set, bitsift_task_runner *run_tasks, void *context);
+
 /* Makes all changes to a set from bitsift_open durable, in one atomic step. After a failure the
  * file holds this commit or the one before. The set keeps its changes, so the call can be repeated.
  *

@@ -20,6 +20,11 @@ static inline uint64_t bs_max(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+/* For a count that came from a file, and so may be too low. */
+static inline void bs_count_down(uint64_t *count) {
+    *count -= *count > 0;
+}
+
 static inline uint64_t bs_divide_up(uint64_t value, uint64_t divisor) {
     return value / divisor + (value % divisor != 0);
 }

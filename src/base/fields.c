@@ -57,6 +57,9 @@ static const bitsift_field info_fields[] = {
     {"overfilled",       INFO(is_overfilled),      BOOLEAN, .needs = BITSIFT_HAS_RATE},
     {"count_estimated",  INFO(is_count_estimated), BOOLEAN},
     {"old_stages",       INFO(old_stages),         NUMBER, .needs = BITSIFT_HAS_RATE},
+    {"fingerprint_bits", INFO(fingerprint_bits),   NUMBER, .needs = BITSIFT_COUNTS_COPIES},
+    {"repeats",          INFO(repeats),            NUMBER, .adds_up = true,
+                                                   .needs = BITSIFT_COUNTS_COPIES},
 };
 /* clang-format on */
 

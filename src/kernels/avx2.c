@@ -74,6 +74,15 @@ static inline uint64_t match_bytes(const char *text, char byte) {
     return match_range(text, byte, byte) | (uint64_t)match_range(text + 32, byte, byte) << 32;
 }
 
+/* Packing works within each half of a register, so the quarters are then put back in order. */
+static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
+    const __m256i *halves = (const __m256i *)line;
+    __m256i copies = _mm256_set1_epi16((short)tag);
+    __m256i packed = _mm256_packs_epi16(_mm256_cmpeq_epi16(_mm256_loadu_si256(halves), copies),
+                                        _mm256_cmpeq_epi16(_mm256_loadu_si256(halves + 1), copies));
+    return (uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64(packed, 0xd8));
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_avx2_kernel = BS_KERNEL("avx2");

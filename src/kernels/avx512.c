@@ -55,6 +55,10 @@ static inline uint64_t match_bytes(const char *text, char byte) {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(text), _mm512_set1_epi8(byte));
 }
 
+static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
+    return _mm512_cmpeq_epi16_mask(_mm512_loadu_si512(line), _mm512_set1_epi16((short)tag));
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_avx512_kernel = BS_KERNEL("avx512");

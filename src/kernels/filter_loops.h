@@ -152,13 +152,13 @@ DEFINE_SWEEP(test_hashes, BS_HASH_ITEMS, false)
 DEFINE_SWEEP(test_ints, BS_INT_ITEMS, false)
 DEFINE_SWEEP(test_strings, BS_BYTE_ITEMS, false)
 
-static size_t count_absent(const struct bs_sweep *sweep) {
-    size_t count = sweep->keys.count, absent = 0, at = 0;
-    for (; at + BS_CACHE_LINE_BYTES <= count; at += BS_CACHE_LINE_BYTES)
-        absent += bs_popcount(match_bytes((const char *)sweep->answers + at, 1));
-    for (; at < count; at++)
-        absent += sweep->answers[at];
-    return absent;
+static size_t count_bytes(const uint8_t *bytes, size_t size, uint8_t value) {
+    size_t count = 0, at = 0;
+    for (; at + BS_CACHE_LINE_BYTES <= size; at += BS_CACHE_LINE_BYTES)
+        count += bs_popcount(match_bytes((const char *)bytes + at, (char)value));
+    for (; at < size; at++)
+        count += bytes[at] == value;
+    return count;
 }
 
 static size_t add_keys(const struct bs_sweep *sweep) {
@@ -168,7 +168,7 @@ static size_t add_keys(const struct bs_sweep *sweep) {
         add_ints(sweep);
     else
         add_strings(sweep);
-    return count_absent(sweep);
+    return count_bytes(sweep->answers, sweep->keys.count, 1);
 }
 
 static size_t test_keys(const struct bs_sweep *sweep) {
@@ -178,7 +178,7 @@ static size_t test_keys(const struct bs_sweep *sweep) {
         test_ints(sweep);
     else
         test_strings(sweep);
-    return count_absent(sweep);
+    return count_bytes(sweep->answers, sweep->keys.count, 1);
 }
 
 #endif

@@ -4,7 +4,7 @@
 #ifndef BS_KERNELS_H
 #define BS_KERNELS_H
 
-#include "kernels/placement.h"
+#include "kernels/table_line.h"
 
 /* How a caller gives its keys: each as a bitsift_hash, an int64_t or a bitsift_key. */
 enum bs_item_type { BS_HASH_ITEMS, BS_INT_ITEMS, BS_BYTE_ITEMS };
@@ -25,6 +25,17 @@ struct bs_sweep {
     struct bs_keys keys;
     bitsift_hash *hashes; /* gets each key's hash, if the keys are bytes */
     uint8_t *answers;
+};
+
+/* The same for a stage of a table. */
+struct bs_table_sweep {
+    uint64_t *words;
+    const struct bs_table_geometry *geometry;
+    bool is_crowded;
+    uint64_t seed, salt;
+    struct bs_keys keys; /* its items are NULL if `mixed` has them already */
+    bitsift_hash *mixed; /* otherwise gets each key's mixed hash */
+    uint8_t *answers;    /* each a bs_table_answer */
 };
 
 /* All that a call for one key needs of a filter with one stage. */
@@ -55,6 +66,14 @@ struct bs_kernel {
     bool (*add_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
     bool (*has_key)(uint64_t *words, const struct bs_geometry *geometry, bitsift_hash hash);
     struct bs_one_key_calls one_key[BS_ONE_KEY_VARIANTS]; /* for one segment, two, and more */
+    void (*add_to_table)(const struct bs_table_sweep *sweep);
+    void (*test_table)(const struct bs_table_sweep *sweep);
+    /* For one key, in the page of a table that has its home. */
+    enum bs_table_answer (*add_to_page)(const struct bs_table_geometry *geometry, uint64_t *page,
+                                        bitsift_hash mixed);
+    enum bs_table_answer (*find_in_page)(const struct bs_table_geometry *geometry, uint64_t *page,
+                                         bitsift_hash mixed);
+    size_t (*count_bytes)(const uint8_t *bytes, size_t size, uint8_t value);
     bitsift_hash (*hash_bytes)(const void *data, size_t size, uint64_t seed);
     void (*hash_keys)(struct bs_keys keys, uint64_t seed, bitsift_hash *hashes);
     /* Counts the bits of a OPERATION b and, unless `result` is NULL, stores them there. */

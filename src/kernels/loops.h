@@ -9,6 +9,7 @@
  *   vector_popcount, vector_add    lane by lane
  *   match_bytes                    bit i says whether byte i of 64 unaligned bytes is the given one
  *   match_range                    the same for 32 bytes and an ASCII range
+ *   match_tags                     the same for the 32 halfwords of a cache line, aligned or not
  *   sum_products                   for bs_hash_bytes
  *
  * It then defines its kernel as BS_KERNEL("name"). */
@@ -18,6 +19,7 @@
 #include "kernels/bitmap_loops.h"
 #include "kernels/filter_loops.h"
 #include "kernels/one_key.h"
+#include "kernels/table_loops.h"
 #include "kernels/text_loops.h"
 
 static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
@@ -29,9 +31,10 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .name = (kernel_name), .add_keys = add_keys, .test_keys = test_keys, .add_key = add_key,   \
         .has_key = has_key,                                                                        \
         .one_key = {ONE_KEY_CALLS(one), ONE_KEY_CALLS(two), ONE_KEY_CALLS(any)},                   \
-        .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
-        .count_bits = count_bits, .split_lines = split_lines,                                      \
-        .count_plain_urls = count_plain_urls, .checksum = checksum,                                \
+        .add_to_table = add_to_table, .test_table = test_table, .add_to_page = add_to_page,        \
+        .find_in_page = find_in_page, .count_bytes = count_bytes, .hash_bytes = hash_bytes,        \
+        .hash_keys = hash_keys, .combine = combine, .count_bits = count_bits,                      \
+        .split_lines = split_lines, .count_plain_urls = count_plain_urls, .checksum = checksum,    \
     }
 
 #endif

@@ -65,18 +65,34 @@ static inline vector vector_mask(uint64_t positions) {
     RETURN_QUARTERS(vshlq_u64(vdupq_n_u64(1), quarter_positions(positions, i)));
 }
 
-/* Gives each matching byte its bit's weight; three rounds of pairwise sums pack eight to a byte. */
-static inline uint32_t match_range(const char *text, char first, char last) {
+/* One bit for each of 32 bytes that are all ones or all zeros. Each byte gets its bit's weight, and
+ * three rounds of pairwise sums pack eight to a byte. */
+static inline uint32_t pack_bits(const uint8x16_t found[2]) {
     const uint8x16_t weights = vreinterpretq_u8_u64(vdupq_n_u64(UINT64_C(0x8040201008040201)));
+    uint8x16_t sums = vpaddq_u8(vandq_u8(found[0], weights), vandq_u8(found[1], weights));
+    sums = vpaddq_u8(sums, sums);
+    return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+}
+
+static inline uint32_t match_range(const char *text, char first, char last) {
     uint8x16_t found[2];
     for (size_t i = 0; i < 2; i++) {
         uint8x16_t bytes = vld1q_u8((const uint8_t *)text + 16 * i);
         uint8x16_t above = vsubq_u8(bytes, vdupq_n_u8((uint8_t)first));
-        found[i] = vandq_u8(vcleq_u8(above, vdupq_n_u8((uint8_t)(last - first))), weights);
+        found[i] = vcleq_u8(above, vdupq_n_u8((uint8_t)(last - first)));
     }
-    uint8x16_t sums = vpaddq_u8(found[0], found[1]);
-    sums = vpaddq_u8(sums, sums);
-    return vgetq_lane_u32(vreinterpretq_u32_u8(vpaddq_u8(sums, sums)), 0);
+    return pack_bits(found);
+}
+
+/* The load parts the tags' low bytes from their high ones. */
+static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
+    uint8x16_t found[2];
+    for (size_t i = 0; i < 2; i++) {
+        uint8x16x2_t bytes = vld2q_u8(line + 32 * i);
+        found[i] = vandq_u8(vceqq_u8(bytes.val[0], vdupq_n_u8((uint8_t)tag)),
+                            vceqq_u8(bytes.val[1], vdupq_n_u8((uint8_t)(tag >> 8))));
+    }
+    return pack_bits(found);
 }
 
 static inline uint64_t match_bytes(const char *text, char byte) {

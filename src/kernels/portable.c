@@ -1,5 +1,5 @@
 /* Plain C. This kernel defines the bits; the others must match it. */
-#include "kernels/placement.h"
+#include "kernels/table_line.h"
 
 #include <string.h>
 
@@ -63,6 +63,13 @@ static inline uint32_t match_range(const char *text, char first, char last) {
     uint32_t matches = 0;
     for (unsigned i = 0; i < BS_HASH_PIECE_BYTES; i++)
         matches |= (uint32_t)(text[i] >= first && text[i] <= last) << i;
+    return matches;
+}
+
+static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
+    uint32_t matches = 0;
+    for (unsigned i = 0; i < BS_CACHE_LINE_BYTES / 2; i++)
+        matches |= (uint32_t)(bs_tag_at(line, i) == tag) << i;
     return matches;
 }
 

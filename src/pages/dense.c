@@ -2,6 +2,8 @@
 
 #include "base/status.h"
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* Single pages cost little more to read than a full load, but their memory comes on top of it, and
@@ -10,6 +12,9 @@ enum { PAGES_PER_CACHED_PAGE = 32, ALWAYS_LOADED_PAGES = 128 };
 
 /* Few enough that they are still in the processor's cache for their checksums. */
 enum { PAGES_PER_READ = 16 };
+
+/* Whole huge pages, so that no two threads wait for the kernel to clear the same one. */
+enum { PAGES_PER_TASK = 2 * BS_HUGE_PAGE_BYTES / BS_PAGE_BYTES };
 
 struct bs_cached_page {
     struct bs_cached_page *next;
@@ -68,9 +73,18 @@ static bitsift_status update_page(const struct bs_dense *dense, uint64_t page, u
     return is_sound ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
 }
 
-static bitsift_status fill(const struct bs_dense *dense, uint64_t *all_words) {
+/* The loading of a region, in tasks that any threads can share. */
+struct filling {
+    const struct bs_dense *dense;
+    uint64_t *words;
+    _Atomic bitsift_status status; /* of the first task that failed */
+    int cause;                     /* its errno */
+};
+
+static bitsift_status fill_pages(const struct bs_dense *dense, uint64_t *all_words, uint64_t first,
+                                 uint64_t end) {
     bool is_mapped = dense->unmap != NULL;
-    for (uint64_t page = 0; page < page_count(dense); page++) {
+    for (uint64_t page = first; page < end; page++) {
         uint64_t *words = all_words + page * BS_PAGE_WORDS;
         if (!is_mapped && page % PAGES_PER_READ == 0) {
             size_t size = bs_bytes_of_pages(dense->region.bytes, page, PAGES_PER_READ);
@@ -79,6 +93,30 @@ static bitsift_status fill(const struct bs_dense *dense, uint64_t *all_words) {
         BS_TRY(update_page(dense, page, words));
     }
     return BITSIFT_OK;
+}
+
+static void do_task(void *context, size_t index) {
+    struct filling *filling = context;
+    if (filling->status < 0)
+        return;
+    uint64_t first = index * PAGES_PER_TASK;
+    uint64_t end = bs_min(first + PAGES_PER_TASK, page_count(filling->dense));
+    bitsift_status status = fill_pages(filling->dense, filling->words, first, end);
+    bitsift_status so_far = BITSIFT_OK;
+    if (status < 0 && atomic_compare_exchange_strong(&filling->status, &so_far, status))
+        filling->cause = errno;
+}
+
+static bitsift_status fill(const struct bs_dense *dense, uint64_t *words) {
+    const struct bs_storage *storage = dense->storage;
+    size_t tasks = bs_divide_up(page_count(dense), PAGES_PER_TASK);
+    if (!storage->run_tasks || tasks == 1)
+        return fill_pages(dense, words, 0, page_count(dense));
+    struct filling filling = {.dense = dense, .words = words};
+    storage->run_tasks(storage->runner_context, do_task, &filling, tasks);
+    if (filling.status < 0)
+        errno = filling.cause;
+    return filling.status;
 }
 
 static bitsift_status load(struct bs_region *region) {

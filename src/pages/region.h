@@ -21,6 +21,9 @@ struct bs_storage {
     /* Gives a copy-on-write view, or NULL with errno set. Leave it NULL to have pages copied. */
     uint64_t *(*map)(struct bs_storage *storage, uint64_t offset, size_t size);
     void (*unmap)(uint64_t *words, size_t size);
+    /* Optional, for storage that several threads can read at once. */
+    bitsift_task_runner *run_tasks;
+    void *runner_context;
 };
 
 /* Reads some bytes, and gives BITSIFT_ERROR_DAMAGED unless they have the checksum. */

@@ -74,14 +74,15 @@ static bool has_pages_in_storage(const bitsift_set *set) {
 }
 
 static bool can_be_plain(const bitsift_set *set) {
-    return set->contents && set->structure->plain && !set->is_thread_safe &&
+    return set->contents && !set->fault && set->structure->plain && !set->is_thread_safe &&
            !set->allowlist.count && !bs_has_two_seeds(set);
 }
 
 /* Returns the type of the keys that may take the shortcut. */
 static enum bs_item_type open_shortcut(bitsift_set *set) {
     enum bs_item_type type = set->options.keys == BITSIFT_KEYS_INT ? BS_INT_ITEMS : BS_BYTE_ITEMS;
-    if (!bs_needs_no_hasher(set->structure, &set->options, type) ||
+    if (!set->structure->plain->open_shortcut ||
+        !bs_needs_no_hasher(set->structure, &set->options, type) ||
         !set->structure->plain->open_shortcut(set->contents, &set->shortcut))
         return BS_HASH_ITEMS;
     if (set->is_read_only)
@@ -113,13 +114,17 @@ bitsift_status bs_end(const struct bs_access *access, bitsift_status status) {
     return status;
 }
 
+void bs_give_fault(bitsift_set *set, bitsift_status fault) {
+    set->fault = fault;
+    review(set);
+}
+
 /* The contents are left allocated, as their pointers cannot be trusted. */
 void bs_abandon_after_fork(bitsift_set *set) {
     set->contents = NULL;
     set->allowlist = (struct bs_allowlist){.allocator = &set->allocator};
-    set->fault = BITSIFT_ERROR_FORKED;
     mark_changing(set, false);
-    review(set);
+    bs_give_fault(set, BITSIFT_ERROR_FORKED);
 }
 
 static void mend_after_fork(void *owner) {

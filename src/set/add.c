@@ -38,11 +38,14 @@ static bool must_hash_first(const bitsift_set *set, enum bs_item_type type) {
     return set->is_thread_safe || !bs_needs_no_hasher(set->structure, &set->options, type);
 }
 
-static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, uint8_t *is_new,
-                                 size_t *done) {
+static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, bool only_new,
+                                 uint8_t *is_new, size_t *done) {
     bitsift_hash hashes[BS_BUNDLE_KEYS];
-    struct bs_bundle bundle = {
-        .kernel = set->kernel, .seed = set->options.seed, .keys = keys, .hashes = hashes};
+    struct bs_bundle bundle = {.kernel = set->kernel,
+                               .seed = set->options.seed,
+                               .keys = keys,
+                               .hashes = hashes,
+                               .only_new = only_new};
     /* A malformed key ends the bundle. The keys before it are still added. */
     bitsift_status hashing = BITSIFT_OK;
     if (must_hash_first(set, keys.type)) {
@@ -62,32 +65,63 @@ static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, uint8_t 
     return bs_end(&access, status < 0 ? status : hashing);
 }
 
-bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, uint8_t *is_new, size_t *done) {
+static bitsift_status add_all(bitsift_set *set, struct bs_keys keys, uint8_t *is_new,
+                              size_t *done) {
+    return add_bundle(set, keys, false, is_new, done);
+}
+
+static bitsift_status add_new(bitsift_set *set, struct bs_keys keys, uint8_t *is_new,
+                              size_t *done) {
+    return add_bundle(set, keys, true, is_new, done);
+}
+
+bitsift_status bs_change_in_bundles(bitsift_set *set, struct bs_keys keys, bs_bundle_change *change,
+                                    uint8_t *answers, size_t *done) {
     bitsift_status status = set->is_read_only ? BITSIFT_ERROR_READ_ONLY : BITSIFT_OK;
     size_t at = 0;
     while (at < keys.count && status == BITSIFT_OK) {
         struct bs_keys some = bs_keys_slice(keys, at, bs_min(keys.count - at, BS_BUNDLE_KEYS));
         uint8_t unwanted[BS_BUNDLE_KEYS];
-        size_t added = 0;
-        status = add_bundle(set, some, is_new ? is_new + at : unwanted, &added);
-        at += added;
+        size_t changed = 0;
+        status = change(set, some, answers ? answers + at : unwanted, &changed);
+        at += changed;
     }
     if (done)
         *done = at;
     return status;
 }
 
+bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, bool only_new, uint8_t *is_new,
+                           size_t *done) {
+    return bs_change_in_bundles(set, keys, only_new ? add_new : add_all, is_new, done);
+}
+
 bitsift_status bitsift_add_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
                                  uint8_t *is_new, size_t *done) {
-    return bs_add_keys(set, (struct bs_keys){BS_BYTE_ITEMS, keys, count}, is_new, done);
+    return bs_add_keys(set, (struct bs_keys){BS_BYTE_ITEMS, keys, count}, false, is_new, done);
 }
 
 bitsift_status bitsift_add_int_batch(bitsift_set *set, const int64_t *keys, size_t count,
                                      uint8_t *is_new, size_t *done) {
-    return bs_add_keys(set, (struct bs_keys){BS_INT_ITEMS, keys, count}, is_new, done);
+    return bs_add_keys(set, (struct bs_keys){BS_INT_ITEMS, keys, count}, false, is_new, done);
 }
 
 bitsift_status bitsift_add_hash_batch(bitsift_set *set, const bitsift_hash *hashes, size_t count,
                                       uint8_t *is_new, size_t *done) {
-    return bs_add_keys(set, (struct bs_keys){BS_HASH_ITEMS, hashes, count}, is_new, done);
+    return bs_add_keys(set, (struct bs_keys){BS_HASH_ITEMS, hashes, count}, false, is_new, done);
+}
+
+bitsift_status bitsift_add_if_new_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                        uint8_t *is_new, size_t *done) {
+    return bs_add_keys(set, (struct bs_keys){BS_BYTE_ITEMS, keys, count}, true, is_new, done);
+}
+
+bitsift_status bitsift_add_if_new_int_batch(bitsift_set *set, const int64_t *keys, size_t count,
+                                            uint8_t *is_new, size_t *done) {
+    return bs_add_keys(set, (struct bs_keys){BS_INT_ITEMS, keys, count}, true, is_new, done);
+}
+
+bitsift_status bitsift_add_if_new_hash_batch(bitsift_set *set, const bitsift_hash *hashes,
+                                             size_t count, uint8_t *is_new, size_t *done) {
+    return bs_add_keys(set, (struct bs_keys){BS_HASH_ITEMS, hashes, count}, true, is_new, done);
 }

@@ -17,13 +17,13 @@ struct bitsift_guard {
      * may tell two spellings apart. */
     struct bs_allowlist recent, older;
     size_t max_misses;
-    atomic_bool is_adding;
+    atomic_bool is_changing_set;
     uint64_t adds[STRIPES];
     bitsift_guard_counts counts;
     struct bs_fork_watch fork_watch;
 };
 
-/* If another thread held the lock, it may have been adding to the set or to the misses. */
+/* If another thread held the lock, it may have been changing the set or the misses. */
 static void mend_after_fork(void *owner) {
     bitsift_guard *guard = owner;
     if (pthread_mutex_trylock(&guard->lock) == 0) {
@@ -32,7 +32,7 @@ static void mend_after_fork(void *owner) {
     }
     pthread_mutex_init(&guard->lock, NULL);
     guard->recent = guard->older = (struct bs_allowlist){.allocator = &guard->set->allocator};
-    if (guard->is_adding)
+    if (guard->is_changing_set)
         bs_abandon_after_fork(guard->set);
 }
 
@@ -141,13 +141,26 @@ static bitsift_status add(bitsift_guard *guard, bitsift_key key) {
     return bitsift_add(guard->set, key.data, key.size);
 }
 
-bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size) {
+static bitsift_status remove_key(bitsift_guard *guard, bitsift_key key) {
+    return bitsift_remove(guard->set, key.data, key.size);
+}
+
+static bitsift_status change_set(bitsift_guard *guard, bitsift_key key,
+                                 bitsift_status (*change)(bitsift_guard *guard, bitsift_key key)) {
     pthread_mutex_lock(&guard->lock);
-    guard->is_adding = true;
-    bitsift_status status = add(guard, (bitsift_key){key, size});
-    guard->is_adding = false;
+    guard->is_changing_set = true;
+    bitsift_status status = change(guard, key);
+    guard->is_changing_set = false;
     pthread_mutex_unlock(&guard->lock);
     return status;
+}
+
+bitsift_status bitsift_guard_add(bitsift_guard *guard, const void *key, size_t size) {
+    return change_set(guard, (bitsift_key){key, size}, add);
+}
+
+bitsift_status bitsift_guard_remove(bitsift_guard *guard, const void *key, size_t size) {
+    return change_set(guard, (bitsift_key){key, size}, remove_key);
 }
 
 bitsift_guard_counts bitsift_guard_describe(bitsift_guard *guard) {

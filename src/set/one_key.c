@@ -35,7 +35,7 @@ BS_INLINE bool hash_plainly(const bitsift_set *set, enum bs_item_type type, cons
 OUT_OF_LINE bitsift_status add_as_batch(bitsift_set *set, enum bs_item_type type,
                                         const void *item) {
     uint8_t is_new = 0;
-    BS_TRY(bs_add_keys(set, (struct bs_keys){type, item, 1}, &is_new, NULL));
+    BS_TRY(bs_add_keys(set, (struct bs_keys){type, item, 1}, false, &is_new, NULL));
     return is_new;
 }
 
@@ -75,6 +75,14 @@ bitsift_status bitsift_add_int(bitsift_set *set, int64_t key) {
 
 bitsift_status bitsift_add_hash(bitsift_set *set, bitsift_hash hash) {
     return add_item(set, BS_HASH_ITEMS, &hash);
+}
+
+bitsift_status bitsift_add_if_new(bitsift_set *set, const void *key, size_t size) {
+    if (!bs_has_ability(set, BITSIFT_COUNTS_COPIES))
+        return bitsift_add(set, key, size);
+    uint8_t is_new = 0;
+    BS_TRY(bitsift_add_if_new_batch(set, &(bitsift_key){key, size}, 1, &is_new, NULL));
+    return is_new;
 }
 
 /* ---- Looking up ---- */

@@ -1,8 +1,11 @@
 /* A relay lets several threads add to one set at once, with the result of adding in order.
  *
- * The structure divides a batch's way into legs, each of which touches its own part of the memory.
- * A leg has a lock. A batch takes the next leg's lock before it lets go of the last one's, so no
- * batch overtakes another, and every leg sees the batches in order.
+ * The structure divides the memory that takes new keys into parts. A thread sorts its batch's keys
+ * by part, keeping their order, and then visits the parts one after another. Each visit is a leg.
+ * Batches get tickets, and take each leg in the order of those. So every cache line sees its keys
+ * in input order, while as many threads as there are legs can be at work.
+ *
+ * Where a key has several cache lines, the batch goes round once for each, through other parts.
  *
  * The set must not grow while batches are under way. So a batch first reserves room for all its
  * keys. If there may not be enough, it waits for the others to finish, and is then added alone. */
@@ -10,29 +13,55 @@
 
 #include <sched.h>
 #include <string.h>
+#include <time.h>
 
-/* A leg takes some tens of microseconds, about as long as waking a thread does. */
-enum { YIELDS_BEFORE_SLEEP = 1000 };
+enum {
+    /* With this many, no leg has more than a few hundredths of a run's work. */
+    WANTED_LEGS = 16,
+    MOST_LEGS = WANTED_LEGS + BS_MAX_ROUNDS,
+    /* A leg takes microseconds, which is less than waking a thread does. */
+    YIELDS_BEFORE_SLEEP = 1000,
+    SLEEP_NANOSECONDS = 50000,
+};
 
 struct leg {
-    pthread_mutex_t lock;
-    char apart[BS_CACHE_LINE_BYTES]; /* keeps the next leg's lock out of this one's cache line */
+    atomic_uint_fast64_t next_ticket;
+    char apart[BS_CACHE_LINE_BYTES]; /* keeps the next leg out of this one's cache line */
+};
+
+/* A batch's keys in the order of their parts. It is kept for later batches. */
+struct sorting {
+    struct sorting *next_spare;
+    size_t capacity;
+    uint32_t *places; /* of each key of the batch, among the sorted ones */
+    uint8_t *parts, *is_settled, *answers;
+    bitsift_hash hashes[];
 };
 
 struct bitsift_relay {
     bitsift_set *set;
-    struct leg legs[BS_MAX_LEGS];
+    struct leg legs[MOST_LEGS], last_leg;
 
-    pthread_mutex_t counting; /* also guards the structure's `room` and `count_batch` */
+    pthread_mutex_t lock; /* of what follows, and of the structure's first and last calls */
     pthread_cond_t emptied;
-    uint64_t keys_under_way;
+    uint64_t tickets, keys_under_way;
+    struct sorting *spares;
     struct bs_fork_watch fork_watch;
 };
 
+/* A batch that is under way. */
+struct runner {
+    bitsift_relay *relay;
+    uint64_t ticket;
+    struct bs_relayed batch;
+    struct sorting *sorting;
+    bool has_settled_keys;
+};
+
+/* ---- A relay's life ---- */
+
 static void init_locks(bitsift_relay *relay) {
-    for (size_t i = 0; i < BS_MAX_LEGS; i++)
-        pthread_mutex_init(&relay->legs[i].lock, NULL);
-    pthread_mutex_init(&relay->counting, NULL);
+    pthread_mutex_init(&relay->lock, NULL);
     pthread_cond_init(&relay->emptied, NULL);
 }
 
@@ -41,6 +70,7 @@ static void mend_after_fork(void *owner) {
     if (relay->keys_under_way || relay->set->is_changing)
         bs_abandon_after_fork(relay->set);
     relay->keys_under_way = 0;
+    relay->spares = NULL; /* another thread may have been changing the list */
     init_locks(relay);
 }
 
@@ -59,73 +89,200 @@ void bitsift_relay_free(bitsift_relay *relay) {
     if (!relay)
         return;
     bs_unwatch_forks(&relay->fork_watch);
-    for (size_t i = 0; i < BS_MAX_LEGS; i++)
-        pthread_mutex_destroy(&relay->legs[i].lock);
-    pthread_mutex_destroy(&relay->counting);
+    while (relay->spares) {
+        struct sorting *spare = relay->spares;
+        relay->spares = spare->next_spare;
+        bs_release(&relay->set->allocator, spare);
+    }
+    pthread_mutex_destroy(&relay->lock);
     pthread_cond_destroy(&relay->emptied);
     bs_release(&relay->set->allocator, relay);
 }
 
-static void enter(struct leg *leg) {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
-        if (pthread_mutex_trylock(&leg->lock) == 0)
-            return;
-        sched_yield();
+/* ---- Letting a batch in ---- */
+
+static struct sorting *new_sorting(const bitsift_allocator *allocator, size_t capacity) {
+    size_t key_bytes = sizeof(bitsift_hash) + sizeof(uint32_t) + 3;
+    struct sorting *sorting = bs_allocate(allocator, sizeof *sorting + capacity * key_bytes);
+    if (!sorting)
+        return NULL;
+    sorting->capacity = capacity;
+    sorting->places = (uint32_t *)(sorting->hashes + capacity);
+    sorting->parts = (uint8_t *)(sorting->places + capacity);
+    sorting->is_settled = sorting->parts + capacity;
+    sorting->answers = sorting->is_settled + capacity;
+    return sorting;
+}
+
+static struct sorting *take_sorting(bitsift_relay *relay, size_t count) {
+    struct sorting *spare = relay->spares;
+    if (spare)
+        relay->spares = spare->next_spare;
+    if (spare && spare->capacity >= count)
+        return spare;
+    bs_release(&relay->set->allocator, spare);
+    return new_sorting(&relay->set->allocator, count + count / 8);
+}
+
+static bool may_overlap(struct runner *runner) {
+    const bitsift_set *set = runner->relay->set;
+    size_t count = runner->batch.count;
+    if (!bs_is_plain(set) || set->is_read_only || count > UINT32_MAX)
+        return false;
+    uint64_t room = set->structure->plain->begin_batch(set->contents, &runner->batch);
+    return room >= runner->relay->keys_under_way + count;
+}
+
+/* Says whether the batch has got a ticket. If not, it has waited for all the others. */
+static bool admit(struct runner *runner) {
+    bitsift_relay *relay = runner->relay;
+    pthread_mutex_lock(&relay->lock);
+    if (may_overlap(runner))
+        runner->sorting = take_sorting(relay, runner->batch.count);
+    if (runner->sorting) {
+        runner->ticket = relay->tickets++;
+        relay->keys_under_way += runner->batch.count;
     }
-    pthread_mutex_lock(&leg->lock);
+    while (!runner->sorting && relay->keys_under_way)
+        pthread_cond_wait(&relay->emptied, &relay->lock);
+    pthread_mutex_unlock(&relay->lock);
+    return runner->sorting != NULL;
 }
 
-/* Says whether the keys fit even if all those under way are new. If not, waits those out. */
-static bool reserve_room(bitsift_relay *relay, size_t count) {
-    const bitsift_set *set = relay->set;
-    pthread_mutex_lock(&relay->counting);
-    bool fits = bs_is_plain(set) && !set->is_read_only &&
-                set->structure->plain->room(set->contents) >= relay->keys_under_way + count;
-    if (fits)
-        relay->keys_under_way += count;
-    while (!fits && relay->keys_under_way)
-        pthread_cond_wait(&relay->emptied, &relay->counting);
-    pthread_mutex_unlock(&relay->counting);
-    return fits;
+/* Growth may change the number of legs, so tickets are counted afresh after each lone batch. */
+static void restart_tickets(bitsift_relay *relay) {
+    relay->tickets = 0;
+    relay->last_leg.next_ticket = 0;
+    for (size_t i = 0; i < MOST_LEGS; i++)
+        atomic_store_explicit(&relay->legs[i].next_ticket, 0, memory_order_relaxed);
 }
 
-/* The caller has entered the first leg. */
-static void run_legs(bitsift_relay *relay, struct bs_relayed *batch) {
-    const bitsift_set *set = relay->set;
-    unsigned legs = set->structure->plain->leg_count(set->contents);
-    for (unsigned leg = 0; leg < legs; leg++) {
-        set->structure->plain->run_leg(set->contents, leg, batch);
-        if (leg + 1 < legs)
-            enter(&relay->legs[leg + 1]);
-        pthread_mutex_unlock(&relay->legs[leg].lock);
+/* ---- The legs ---- */
+
+static void enter(struct leg *leg, uint64_t ticket) {
+    int yields = 0;
+    while (atomic_load_explicit(&leg->next_ticket, memory_order_acquire) != ticket) {
+        if (yields < YIELDS_BEFORE_SLEEP) {
+            yields++;
+            sched_yield();
+        } else {
+            nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
+        }
     }
 }
 
-static void finish(bitsift_relay *relay, const struct bs_relayed *batch) {
+static void leave(struct leg *leg, uint64_t ticket) {
+    atomic_store_explicit(&leg->next_ticket, ticket + 1, memory_order_release);
+}
+
+/* Gives where each part's keys end. Settled keys go after the last part. */
+static void sort_by_part(const struct runner *runner, unsigned part_count,
+                         uint32_t ends[WANTED_LEGS + 1]) {
+    const size_t count = runner->batch.count;
+    const bitsift_hash *hashes = runner->batch.hashes;
+    struct sorting *sorting = runner->sorting;
+    uint8_t *parts = sorting->parts;
+    const uint8_t *is_settled = sorting->is_settled;
+    if (runner->has_settled_keys)
+        for (size_t i = 0; i < count; i++)
+            parts[i] = is_settled[i] ? (uint8_t)part_count : parts[i];
+    uint32_t sizes[WANTED_LEGS + 1] = {0}, *places = sorting->places;
+    for (size_t i = 0; i < count; i++)
+        places[i] = sizes[parts[i]]++;
+    uint32_t starts[WANTED_LEGS + 1], total = 0;
+    for (unsigned part = 0; part <= part_count; part++) {
+        starts[part] = total;
+        total += sizes[part];
+        ends[part] = total;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t place = places[i] + starts[parts[i]];
+        places[i] = place;
+        sorting->hashes[place] = hashes[i];
+    }
+}
+
+static void run_round(struct runner *runner, unsigned round) {
+    const bitsift_set *set = runner->relay->set;
+    const struct bs_plain_calls *calls = set->structure->plain;
+    struct sorting *sorting = runner->sorting;
+    unsigned part_count = (unsigned)bs_divide_up(WANTED_LEGS, runner->batch.rounds);
+    uint32_t ends[WANTED_LEGS + 1], start = 0;
+    runner->batch.round = round;
+    calls->route(set->contents, &runner->batch, part_count, sorting->parts);
+    sort_by_part(runner, part_count, ends);
+    for (unsigned part = 0; part < part_count; part++) {
+        struct leg *leg = &runner->relay->legs[round * part_count + part];
+        enter(leg, runner->ticket);
+        calls->add_to_part(set->contents, &runner->batch, sorting->hashes + start,
+                           ends[part] - start, sorting->answers + start);
+        leave(leg, runner->ticket);
+        start = ends[part];
+    }
+    const size_t count = runner->batch.count;
+    const uint8_t *sorted_answers = sorting->answers;
+    const uint32_t *places = sorting->places;
+    uint8_t *answers = runner->batch.answers;
+    memset(sorting->answers + start, 0, count - start);
+    for (size_t i = 0; i < count; i++)
+        answers[i] |= sorted_answers[places[i]];
+}
+
+/* The batches behind this one have changed the set already, so a failure cannot be undone. */
+static bitsift_status finish(struct runner *runner) {
+    bitsift_relay *relay = runner->relay;
     bitsift_set *set = relay->set;
-    uint64_t new_keys = 0;
-    for (size_t i = 0; i < batch->count; i++)
-        new_keys += batch->is_new[i];
-    pthread_mutex_lock(&relay->counting);
-    set->structure->plain->count_batch(set->contents, batch, new_keys);
-    relay->keys_under_way -= batch->count;
+    enter(&relay->last_leg, runner->ticket);
+    pthread_mutex_lock(&relay->lock);
+    bitsift_status status = set->fault;
+    if (status == BITSIFT_OK)
+        status = set->structure->plain->end_batch(set->contents, &runner->batch);
+    if (status < 0)
+        bs_give_fault(set, status);
+    runner->sorting->next_spare = relay->spares;
+    relay->spares = runner->sorting;
+    leave(&relay->last_leg, runner->ticket);
+    relay->keys_under_way -= runner->batch.count;
     if (relay->keys_under_way == 0)
         pthread_cond_signal(&relay->emptied);
-    pthread_mutex_unlock(&relay->counting);
+    pthread_mutex_unlock(&relay->lock);
+    return status;
+}
+
+static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch, size_t *done,
+                                  void (*hand_over)(void *context), void *context) {
+    bitsift_set *set = relay->set;
+    struct runner runner = {.relay = relay, .batch = batch};
+    if (batch.count == 0)
+        return bitsift_add_hash_batch(set, batch.hashes, 0, batch.answers, done);
+    if (!admit(&runner)) {
+        restart_tickets(relay);
+        return bs_add_keys(set, (struct bs_keys){BS_HASH_ITEMS, batch.hashes, batch.count},
+                           batch.only_new, batch.answers, done);
+    }
+    hand_over(context);
+    memset(batch.answers, 0, batch.count);
+    runner.has_settled_keys =
+        set->structure->plain->screen(set->contents, &runner.batch, runner.sorting->is_settled);
+    for (unsigned round = 0; round < runner.batch.rounds; round++)
+        run_round(&runner, round);
+    bitsift_status status = finish(&runner);
+    if (done)
+        *done = status < 0 ? 0 : batch.count;
+    return status;
 }
 
 bitsift_status bitsift_relay_add(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
                                  uint8_t *is_new, size_t *done, void (*hand_over)(void *context),
                                  void *context) {
-    if (count == 0 || !reserve_room(relay, count))
-        return bitsift_add_hash_batch(relay->set, hashes, count, is_new, done);
-    enter(&relay->legs[0]);
-    hand_over(context);
-    memset(is_new, 0, count);
-    struct bs_relayed batch = {.hashes = hashes, .count = count, .is_new = is_new};
-    run_legs(relay, &batch);
-    finish(relay, &batch);
-    if (done)
-        *done = count;
-    return BITSIFT_OK;
+    struct bs_relayed batch = {.hashes = hashes, .count = count, .answers = is_new};
+    return relay_batch(relay, batch, done, hand_over, context);
+}
+
+bitsift_status bitsift_relay_add_if_new(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
+                                        uint8_t *is_new, size_t *done,
+                                        void (*hand_over)(void *context), void *context) {
+    struct bs_relayed batch = {
+        .hashes = hashes, .count = count, .answers = is_new, .only_new = true};
+    return relay_batch(relay, batch, done, hand_over, context);
 }

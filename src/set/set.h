@@ -21,13 +21,13 @@ struct bitsift_set {
 
     bool is_read_only, is_thread_safe;
     const struct bs_structure *structure;
-    void *contents; /* NULL while the set is being made, and while it has a fault */
+    void *contents; /* NULL while the set is being made, and after most faults */
     const struct bs_kernel *kernel;
     bitsift_options options; /* with the capacity and rate filled in */
     bitsift_allocator allocator;
     struct bs_allowlist allowlist;
 
-    bitsift_status fault; /* of a failed refresh, or of a fork in the middle of a change */
+    bitsift_status fault; /* of a failed refresh or relay, or of a fork in the middle of a change */
     struct bs_file *file;
     void (*close_file)(bitsift_set *set);
 
@@ -91,6 +91,8 @@ bitsift_status bs_end(const struct bs_access *access, bitsift_status status);
 void bs_init_locks(bitsift_set *set);
 /* For a set whose contents have just been made. */
 void bs_open_access(bitsift_set *set);
+/* For a set that can no longer be trusted. Every later call on it fails with this status. */
+void bs_give_fault(bitsift_set *set, bitsift_status fault);
 /* For a child of fork, whose copy of the set is halfway through a change. */
 void bs_abandon_after_fork(bitsift_set *set);
 
@@ -100,7 +102,15 @@ static inline bool bs_is_plain(const bitsift_set *set) {
 
 /* ---- Batches of any type of item. These take the locks themselves. ---- */
 
-bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, uint8_t *is_new, size_t *done);
+/* Changes the set for a bundle's worth of keys. `*done` is 0 at the start. */
+typedef bitsift_status bs_bundle_change(bitsift_set *set, struct bs_keys keys, uint8_t *answers,
+                                        size_t *done);
+
+/* Here `answers` and `done` may be NULL. */
+bitsift_status bs_change_in_bundles(bitsift_set *set, struct bs_keys keys, bs_bundle_change *change,
+                                    uint8_t *answers, size_t *done);
+bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, bool only_new, uint8_t *is_new,
+                           size_t *done);
 bitsift_status bs_find_keys(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
 
 /* ---- For callers that already have access ---- */

@@ -91,6 +91,13 @@ bitsift_status bitsift_open(const char *path, const bitsift_options *given, bits
     return status;
 }
 
+void bitsift_lend_threads(bitsift_set *set, bitsift_task_runner *run_tasks, void *context) {
+    if (!set->file)
+        return;
+    set->file->storage.run_tasks = run_tasks;
+    set->file->storage.runner_context = context;
+}
+
 static bool is_still_named(const struct bs_file *file) {
     struct bs_file_facts named;
     return bs_io_facts_by_name(file->path, &named) == 0 && bs_same_file(&named, &file->identity) &&

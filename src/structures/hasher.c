@@ -75,3 +75,23 @@ bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsi
     }
     return BITSIFT_OK;
 }
+
+bitsift_status bs_hash_text_by_kernel(struct bs_hasher *hasher, bitsift_key normal,
+                                      bitsift_hash *hash) {
+    *hash = hasher->kernel->hash_bytes(normal.data, normal.size, hasher->options->seed);
+    return BITSIFT_OK;
+}
+
+BS_INLINE bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
+                                      bitsift_hash *hash) {
+    /* These are hashed as text, or 2^64 - 1 and -1 would be one key. */
+    if (integer.is_past_int64)
+        return bs_hash_text_by_kernel(hasher, bs_format_integer(integer, hasher->digits), hash);
+    *hash = bs_hash_int(integer.value, hasher->options->seed);
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_hash_integers_by_kernel(struct bs_hasher *hasher, struct bs_keys keys,
+                                          bitsift_hash *hashes, size_t *done) {
+    return bs_hash_each_integer(hasher, hash_integer, keys, hashes, done);
+}

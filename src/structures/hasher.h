@@ -52,6 +52,12 @@ static inline bool bs_needs_no_hasher(const struct bs_structure *structure,
     return structure->uses_kernel_hash && options->keys == as_given;
 }
 
+/* The two ways of hashing of a structure that has `uses_kernel_hash`. */
+bitsift_status bs_hash_text_by_kernel(struct bs_hasher *hasher, bitsift_key normal,
+                                      bitsift_hash *hash);
+bitsift_status bs_hash_integers_by_kernel(struct bs_hasher *hasher, struct bs_keys keys,
+                                          bitsift_hash *hashes, size_t *done);
+
 /* ---- For a structure's `hash_integers` ---- */
 
 BS_INLINE bitsift_status bs_read_integer(struct bs_keys keys, size_t i,

@@ -31,6 +31,7 @@ struct bs_bundle {
     struct bs_keys keys;
     bitsift_hash *hashes;
     const bitsift_hash *other_hashes; /* by bs_other_seed, or NULL; see `has_two_seeds` */
+    bool only_new; /* an add counts no further copy of a key; see BITSIFT_COUNTS_COPIES */
 };
 
 static inline void bs_bundle_note_hashed(struct bs_bundle *bundle) {
@@ -62,38 +63,60 @@ struct bs_shortcut {
     uint64_t capacity; /* adds may come this way while the stage's count is below it */
 };
 
-enum { BS_MAX_LEGS = 17 };
+enum { BS_MAX_ROUNDS = 16 };
 
-/* A batch of hashes in a relay. */
+/* A batch of hashes in a relay. set/relay.c explains rounds and parts. */
 struct bs_relayed {
     bitsift_hash *hashes; /* the structure may overwrite them */
     size_t count;
-    uint8_t *is_new; /* all zeros at the start */
-    size_t settled;  /* 0 at the start; leading keys that later legs may leave out */
+    bool only_new;
+    uint8_t *answers; /* all zeros at the start; those of each round are ORed in */
+    unsigned rounds, round;
+    bool is_crowded; /* the structure's note to itself, as it may not read counts in a round */
 };
 
+/* These two share so many units of memory, numbered from 0, among some parts. */
+static inline uint64_t bs_part_scale(unsigned part_count, uint64_t units) {
+    return ((uint64_t)part_count << 56) / units;
+}
+
+BS_INLINE uint8_t bs_part_of(uint64_t unit, uint64_t scale) {
+    return (uint8_t)(unit * scale >> 56);
+}
+
 struct bs_plain_calls {
-    /* Fills in the shortcut, or returns false. It holds until the set is next changed in any other
-     * way than through it. */
+    /* Optional. Fills in the shortcut, or returns false. It holds until the set is next changed in
+     * any other way than through it. */
     bool (*open_shortcut)(void *contents, struct bs_shortcut *shortcut);
     /* One key, where there is no shortcut. The add gives BITSIFT_ERROR_UNSUPPORTED, and changes
      * nothing, if the key has to come in a bundle. */
     bitsift_status (*add_hash)(void *contents, bitsift_hash hash);
     bitsift_status (*has_hash)(const void *contents, bitsift_hash hash);
 
-    /* A relay takes a batch through the structure in legs, which must write to different memory.
-     * Threads run different legs at the same time, and each leg gets the batches in order. */
-    unsigned (*leg_count)(const void *contents);
-    void (*run_leg)(const void *contents, unsigned leg, struct bs_relayed *batch);
-    /* The relay calls these two under one lock: the first for the number of new keys that the legs
-     * can take, and the second after a batch's last leg. */
-    uint64_t (*room)(const void *contents);
-    void (*count_batch)(void *contents, const struct bs_relayed *batch, uint64_t new_keys);
+    /* A relay calls these in this order. The first and the last run under one lock, and see the
+     * batches in order. The others run on several batches at once. */
+
+    /* Fills in `rounds`. Returns how many new keys can be taken without growth, or 0 if the batch
+     * has to go alone. */
+    uint64_t (*begin_batch)(const void *contents, struct bs_relayed *batch);
+    /* Asks the stages that take no keys. It returns false if there are none, and otherwise says of
+     * each key whether they have settled it. */
+    bool (*screen)(const void *contents, struct bs_relayed *batch, uint8_t *is_settled);
+    /* Gives each key's part in this round. No two parts may write to the same memory. */
+    void (*route)(const void *contents, const struct bs_relayed *batch, unsigned part_count,
+                  uint8_t *parts);
+    void (*add_to_part)(const void *contents, const struct bs_relayed *batch, bitsift_hash *hashes,
+                        size_t count, uint8_t *answers);
+    /* Counts the keys, and leaves each answer 0 or 1. A failure is the end of the set. */
+    bitsift_status (*end_batch)(void *contents, struct bs_relayed *batch);
 };
 
 /* ---- What a file keeps of a structure, beside its options and its pages ---- */
 
 enum { BS_MAX_REGIONS = 64, BS_SUMMARY_BYTES = 32 };
+
+/* Far above any real count, and low enough that sums over all regions cannot overflow. */
+#define BS_MAX_COUNT (INT64_C(1) << 56)
 
 /* One descriptor for each region, and a summary of the whole. Their meaning is the structure's. */
 struct bs_descriptors {
@@ -173,6 +196,11 @@ struct bs_structure {
     bitsift_status (*add)(void *contents, struct bs_bundle *bundle, uint8_t *is_new, size_t *done);
     bitsift_status (*test)(const void *contents, struct bs_bundle *bundle, uint8_t *found);
     const struct bs_plain_calls *plain; /* optional */
+    /* For a structure with BITSIFT_REMOVES. It answers and fails as `add` does. */
+    bitsift_status (*remove)(void *contents, struct bs_bundle *bundle, uint8_t *was_there,
+                             size_t *done);
+    /* For a structure with BITSIFT_COUNTS_COPIES. It may load pages, as `test` does. */
+    bitsift_status (*count_copies)(const void *contents, bitsift_hash hash, uint64_t *copies);
 
     /* Fills in the fields that the options do not decide. */
     void (*describe)(const void *contents, bitsift_info *info);
@@ -192,7 +220,8 @@ struct bs_structure {
     const struct bs_descriptor_calls *descriptors;
 };
 
-extern const struct bs_structure bs_blocked_structure, bs_classic_structure, bs_bitmap_structure;
+extern const struct bs_structure bs_blocked_structure, bs_classic_structure, bs_bitmap_structure,
+    bs_table_structure;
 
 /* The table for a value of bitsift_structure. NULL past the last. */
 const struct bs_structure *bs_find_structure(unsigned number);

@@ -9,6 +9,7 @@
 #include "backends/local/saving.h"
 #include "backends/status.h"
 #include "common/memory.h"
+#include "run/threads.h"
 
 #include <stdlib.h>
 
@@ -17,18 +18,22 @@ extern const struct backend local_backend;
 struct local {
     struct target target;
     bitsift_set *set;
-    bitsift_relay *relay; /* NULL if the set cannot be changed */
+    bitsift_relay *relay; /* NULL if the set cannot be changed, or only one thread is at work */
+    unsigned threads;
 };
 
 static bitsift_set *set_of(const struct target *target) {
     return ((const struct local *)target)->set;
 }
 
-static struct target *make_target(const char *name, struct opened_set opened, bool may_change) {
+static struct target *make_target(const char *name, const struct arguments *arguments,
+                                  struct opened_set opened, bool may_change) {
     struct local *local = allocate_zeroed(sizeof *local);
     local->target = (struct target){.backend = &local_backend, .name = name, .info = opened.info};
     local->set = opened.set;
-    if (may_change)
+    local->threads = arguments->threads;
+    bitsift_lend_threads(local->set, run_tasks, &local->threads);
+    if (may_change && local->threads > 1)
         require_success(bitsift_relay_create(local->set, &local->relay), "cannot start");
     return &local->target;
 }
@@ -41,14 +46,15 @@ static struct target *open_local(const char *name, const struct arguments *argum
         [TO_LIST] = 0,
         [TO_CHANGE] = BITSIFT_WRITE,
     };
-    return make_target(name, open_set(name, arguments, flags[access]), access == TO_CHANGE);
+    return make_target(name, arguments, open_set(name, arguments, flags[access]),
+                       access == TO_CHANGE);
 }
 
 static struct target *open_or_create(const char *name, const struct arguments *arguments,
                                      const struct lists *lists) {
     if (!name)
-        return make_target(NULL, create_set(arguments, lists, false), true);
-    return make_target(name, open_or_create_set(name, arguments, lists), true);
+        return make_target(NULL, arguments, create_set(arguments, lists, false), true);
+    return make_target(name, arguments, open_or_create_set(name, arguments, lists), true);
 }
 
 static struct target *create(const char *name, const struct arguments *arguments,
@@ -56,7 +62,7 @@ static struct target *create(const char *name, const struct arguments *arguments
     if (arguments->shards)
         die("%s: --shards needs a redis:// address", name);
     check_can_save(name, GIVEN(arguments, FORCE));
-    return make_target(name, create_set(arguments, lists, true), true);
+    return make_target(name, arguments, create_set(arguments, lists, true), true);
 }
 
 static void publish(struct target *target, const struct arguments *arguments) {
@@ -108,43 +114,68 @@ static void hand_over(void *turn) {
     give_up_turn(turn);
 }
 
-static bitsift_status add_hashes(struct local *local, const struct question *question,
-                                 struct answers *answers) {
+/* The library's calls for one way of adding. */
+struct adder {
+    __typeof__(bitsift_relay_add) *relay;
+    __typeof__(bitsift_add_hash_batch) *hashes;
+    __typeof__(bitsift_add_batch) *keys;
+};
+
+static bitsift_status add_hashes(struct local *local, struct adder adder,
+                                 const struct question *question, struct answers *answers) {
     size_t first = answers->count, count = question->count - first, done;
     bitsift_hash *hashes = question->hashes + first;
     uint8_t *is_new = answers->values + first;
     bitsift_status status;
-    if (question->turn)
-        status = bitsift_relay_add(local->relay, hashes, count, is_new, &done, hand_over,
-                                   question->turn);
+    if (question->turn && local->relay)
+        status = adder.relay(local->relay, hashes, count, is_new, &done, hand_over, question->turn);
     else
-        status = bitsift_add_hash_batch(local->set, hashes, count, is_new, &done);
+        status = adder.hashes(local->set, hashes, count, is_new, &done);
     answers->count = status < 0 ? first + done : question->count;
     return status;
 }
 
-static bitsift_status add_keys(struct local *local, const struct question *question,
-                               struct answers *answers) {
+static bitsift_status change_by_keys(struct target *target, __typeof__(bitsift_add_batch) *change,
+                                     const struct question *question, struct answers *answers) {
     size_t first = answers->count, done;
-    bitsift_status status =
-        bitsift_add_batch(local->set, question->records->keys + first, question->count - first,
-                          answers->values + first, &done);
+    bitsift_status status = change(set_of(target), question->records->keys + first,
+                                   question->count - first, answers->values + first, &done);
     answers->count = status < 0 ? first + done : question->count;
     return status;
 }
 
-static void add(struct target *target, const struct question *question, struct answers *answers) {
-    struct local *local = (struct local *)target;
-    bitsift_status status = add_hashes(local, question, answers);
+static void add_with(struct adder adder, struct target *target, const struct question *question,
+                     struct answers *answers) {
+    bitsift_status status = add_hashes((struct local *)target, adder, question, answers);
     /* A filter can grow a stage with another seed, even in the middle of a batch. From then on one
      * hash is not enough, and it needs the keys themselves. */
     if (status == BITSIFT_ERROR_UNSUPPORTED)
-        status = add_keys(local, question, answers);
+        status = change_by_keys(target, adder.keys, question, answers);
     if (status < 0) {
         bitsift_info info = describe(target); /* the message tells how large it has grown */
         fail_at_key(&answers->failure, question->records, answers->count, status, &info,
                     target->name);
     }
+}
+
+static void add(struct target *target, const struct question *question, struct answers *answers) {
+    struct adder adder = {bitsift_relay_add, bitsift_add_hash_batch, bitsift_add_batch};
+    add_with(adder, target, question, answers);
+}
+
+static void add_if_new(struct target *target, const struct question *question,
+                       struct answers *answers) {
+    struct adder adder = {bitsift_relay_add_if_new, bitsift_add_if_new_hash_batch,
+                          bitsift_add_if_new_batch};
+    add_with(adder, target, question, answers);
+}
+
+static void remove_keys(struct target *target, const struct question *question,
+                        struct answers *answers) {
+    bitsift_status status = change_by_keys(target, bitsift_remove_batch, question, answers);
+    if (status < 0)
+        fail_at_key(&answers->failure, question->records, answers->count, status, &target->info,
+                    target->name);
 }
 
 static void look_up(struct target *target, const struct question *question,
@@ -211,6 +242,8 @@ const struct backend local_backend = {
     .bitmap = bitmap,
     .hash = hash,
     .add = add,
+    .add_if_new = add_if_new,
+    .remove = remove_keys,
     .look_up = look_up,
     .allow = allow,
     .unallow = unallow,

@@ -28,7 +28,14 @@ struct set_report remote_describe(struct remote *remote, bool measures);
 void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
                          void *context);
 
-enum remote_verb { REMOTE_ADD, REMOTE_CHECK, REMOTE_ALLOW, REMOTE_UNALLOW };
+enum remote_verb {
+    REMOTE_ADD,
+    REMOTE_ADD_IF_NEW,
+    REMOTE_REMOVE,
+    REMOTE_CHECK,
+    REMOTE_ALLOW,
+    REMOTE_UNALLOW
+};
 
 struct remote_outcome {
     bitsift_status status; /* BITSIFT_ERROR_IO if the message has the cause */

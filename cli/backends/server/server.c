@@ -7,6 +7,7 @@
 #include "backends/set_options.h"
 #include "backends/sizing.h"
 #include "backends/status.h"
+#include "common/abilities.h"
 #include "common/memory.h"
 
 #include <stdlib.h>
@@ -123,11 +124,28 @@ static void send_keys(struct target *target, enum remote_verb verb, const struct
                     target->name);
 }
 
-static void add(struct target *target, const struct question *question, struct answers *answers) {
-    send_keys(target, REMOTE_ADD, question, answers);
+static void send_to_add(struct target *target, enum remote_verb verb,
+                        const struct question *question, struct answers *answers) {
+    send_keys(target, verb, question, answers);
     /* After a failure, other shards may have taken later keys. Those must be printed now, as no
      * later run would call them new. The keys that were not taken have NO_ANSWER. */
     answers->count = question->count;
+}
+
+static void add(struct target *target, const struct question *question, struct answers *answers) {
+    send_to_add(target, REMOTE_ADD, question, answers);
+}
+
+/* The module of release 0.1 lacks the command, and has no structure that needs it. */
+static void add_if_new(struct target *target, const struct question *question,
+                       struct answers *answers) {
+    bool differs = is_table(target->info.structure);
+    send_to_add(target, differs ? REMOTE_ADD_IF_NEW : REMOTE_ADD, question, answers);
+}
+
+static void remove_keys(struct target *target, const struct question *question,
+                        struct answers *answers) {
+    send_keys(target, REMOTE_REMOVE, question, answers);
 }
 
 static void look_up(struct target *target, const struct question *question,
@@ -164,6 +182,8 @@ const struct backend server_backend = {
     .measure = measure,
     .list_allowed = list_allowed,
     .add = add,
+    .add_if_new = add_if_new,
+    .remove = remove_keys,
     .look_up = look_up,
     .allow = allow,
     .unallow = unallow,

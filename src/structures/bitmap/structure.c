@@ -74,6 +74,18 @@ static bitsift_status test(const void *bitmap, struct bs_bundle *bundle, uint8_t
     return BITSIFT_OK;
 }
 
+static bitsift_status remove_values(void *bitmap, struct bs_bundle *bundle, uint8_t *was_there,
+                                    size_t *done) {
+    const bitsift_hash *hashes = bs_bundle_hashes(bundle);
+    for (size_t i = 0; i < bundle->keys.count; i++) {
+        was_there[i] = bitsift_bitmap_get(bitmap, hashes[i].low);
+        if (was_there[i])
+            bitsift_bitmap_clear(bitmap, hashes[i].low);
+    }
+    *done = bundle->keys.count;
+    return BITSIFT_OK;
+}
+
 static void describe(const void *bitmap, bitsift_info *info) {
     info->bytes = bitsift_bitmap_bytes(bitmap);
     info->count = bitsift_bitmap_count(bitmap);
@@ -96,7 +108,7 @@ static struct bs_region *region(const void *contents, size_t index) {
 
 const struct bs_structure bs_bitmap_structure = {
     .name = "bitmap",
-    .abilities = BITSIFT_KEEPS_KEYS,
+    .abilities = BITSIFT_KEEPS_KEYS | BITSIFT_REMOVES,
     .settle_options = settle_options,
     .hash_integers = hash_integers,
     .create = create,
@@ -106,6 +118,7 @@ const struct bs_structure bs_bitmap_structure = {
     .release = release,
     .add = add,
     .test = test,
+    .remove = remove_values,
     .describe = describe,
     .measure = measure,
     .merge = merge,

@@ -54,89 +54,71 @@ static bitsift_status add_hash(void *contents, bitsift_hash hash) {
 
 /* ---- A relay ----
  *
- * The first leg is the older stages, if there are any. Each segment of the newest stage is a
- * further leg. A key is new if it had a clear bit in any segment. */
+ * Each segment of the newest stage is a round, and a part is a run of its cache lines. A key is new
+ * if it had a clear bit in any segment. */
 
-_Static_assert(BS_MAX_LEGS >= 1 + BS_MAX_SEGMENTS, "a relay needs a lock for each leg");
+_Static_assert((int)BS_MAX_ROUNDS >= (int)BS_MAX_SEGMENTS,
+               "a relay needs a round for each segment");
 
-enum { SWEEP_KEYS = 4096 };
-
-static unsigned first_segment_leg(const struct bs_filter *filter) {
-    return filter->stage_count > 1 ? 1 : 0;
-}
-
-static unsigned leg_count(const void *filter) {
-    return first_segment_leg(filter) + bs_newest_stage(filter)->shape.geometry.segments;
-}
-
-/* A key that an older stage has must not go into the newest one. Taking it out would move the other
- * keys, so it is overwritten with the last key before it that does go in. That is as good: a repeat
- * is never new, and its cache lines are at hand. Such keys at the very start have no stand-in, and
- * are left out by `settled`. */
-static void pass_older_stages(const struct bs_filter *filter, struct bs_relayed *batch) {
-    struct bs_filter older = *filter;
-    older.stage_count--;
-    bitsift_hash *hashes = batch->hashes;
-    size_t stand_in = 0;
-    for (size_t at = 0; at < batch->count; at += BS_BUNDLE_KEYS) {
-        uint8_t found[BS_BUNDLE_KEYS];
-        size_t size = bs_min(batch->count - at, BS_BUNDLE_KEYS);
-        struct bs_bundle bundle = {.kernel = filter->kernel,
-                                   .keys = {BS_HASH_ITEMS, hashes + at, size}};
-        bs_filter_test(&older, &bundle, found); /* cannot fail, as a plain set is loaded */
-        for (size_t i = 0; i < size && batch->settled == at + i && found[i]; i++)
-            batch->settled++;
-        for (size_t i = 0; i < size; i++) {
-            stand_in = found[i] ? stand_in : at + i;
-            hashes[at + i] = hashes[stand_in];
-        }
-    }
-}
-
-static void add_to_segment(const struct bs_filter *filter, unsigned segment,
-                           const struct bs_relayed *batch) {
-    const struct bs_stage *stage = bs_newest_stage(filter);
-    for (size_t at = batch->settled; at < batch->count; at += SWEEP_KEYS) {
-        uint8_t absent[SWEEP_KEYS], *is_new = batch->is_new + at;
-        size_t size = bs_min(batch->count - at, SWEEP_KEYS);
-        struct bs_sweep sweep = {
-            .words = stage->bits.words,
-            .grid = bs_grid_of(stage->shape.geometry),
-            .first_segment = segment,
-            .segments = 1,
-            .keys = {BS_HASH_ITEMS, batch->hashes + at, size},
-            .answers = absent,
-        };
-        filter->kernel->add_keys(&sweep);
-        for (size_t i = 0; i < size; i++)
-            is_new[i] |= absent[i];
-    }
-}
-
-static void run_leg(const void *filter, unsigned leg, struct bs_relayed *batch) {
-    if (leg < first_segment_leg(filter))
-        pass_older_stages(filter, batch);
-    else
-        add_to_segment(filter, leg - first_segment_leg(filter), batch);
-}
-
-static uint64_t room(const void *filter) {
+static uint64_t begin_batch(const void *filter, struct bs_relayed *batch) {
+    batch->rounds = bs_newest_stage(filter)->shape.geometry.segments;
     return bs_stage_room(bs_newest_stage(filter));
 }
 
-static void count_batch(void *filter, const struct bs_relayed *batch, uint64_t new_keys) {
+static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_settled) {
+    struct bs_filter older = *(const struct bs_filter *)contents;
+    if (--older.stage_count == 0)
+        return false;
+    for (size_t at = 0; at < batch->count; at += BS_BUNDLE_KEYS) {
+        size_t size = bs_min(batch->count - at, BS_BUNDLE_KEYS);
+        struct bs_bundle bundle = {.kernel = older.kernel,
+                                   .keys = {BS_HASH_ITEMS, batch->hashes + at, size}};
+        bs_filter_test(&older, &bundle,
+                       is_settled + at); /* a plain set is loaded, so cannot fail */
+    }
+    return true;
+}
+
+static void route(const void *filter, const struct bs_relayed *batch, unsigned part_count,
+                  uint8_t *parts) {
+    const struct bs_grid grid = bs_grid_of(bs_newest_stage(filter)->shape.geometry);
+    const uint64_t scale = bs_part_scale(part_count, grid.segment_length);
+    const unsigned segment = batch->round;
+    const bitsift_hash *hashes = batch->hashes;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        struct bs_place place = bs_place_in(&grid, segment, bs_spread(hashes[i], grid.salt));
+        parts[i] = bs_part_of(place.cache_line, scale);
+    }
+}
+
+static void add_to_part(const void *contents, const struct bs_relayed *batch, bitsift_hash *hashes,
+                        size_t count, uint8_t *answers) {
+    const struct bs_filter *filter = contents;
+    const struct bs_stage *stage = bs_newest_stage(filter);
+    filter->kernel->add_keys(&(struct bs_sweep){.words = stage->bits.words,
+                                                .grid = bs_grid_of(stage->shape.geometry),
+                                                .first_segment = batch->round,
+                                                .segments = 1,
+                                                .keys = {BS_HASH_ITEMS, hashes, count},
+                                                .answers = answers});
+}
+
+static bitsift_status end_batch(void *contents, struct bs_relayed *batch) {
+    struct bs_filter *filter = contents;
     struct bs_stage *stage = bs_newest_stage(filter);
-    stage->count += new_keys;
+    stage->count += filter->kernel->count_bytes(batch->answers, batch->count, 1);
     if (bs_dense_wants_changes(&stage->bits))
-        bs_blocked_layout.note_changes(stage, batch->hashes, batch->count, batch->is_new);
+        bs_blocked_layout.note_changes(stage, batch->hashes, batch->count, batch->answers);
+    return BITSIFT_OK;
 }
 
 const struct bs_plain_calls bs_blocked_plain_calls = {
     .open_shortcut = open_shortcut,
     .add_hash = add_hash,
     .has_hash = has_hash,
-    .leg_count = leg_count,
-    .run_leg = run_leg,
-    .room = room,
-    .count_batch = count_batch,
+    .begin_batch = begin_batch,
+    .screen = screen,
+    .route = route,
+    .add_to_part = add_to_part,
+    .end_batch = end_batch,
 };

@@ -4,7 +4,6 @@
 
 #include "structures/blocked/blocked.h"
 #include "structures/blocked/model.h"
-#include "structures/bloom/solve.h"
 
 #include <math.h>
 

@@ -5,29 +5,10 @@
 #include "structures/blocked/budget.h"
 #include "structures/blocked/merge.h"
 #include "structures/bloom/overlay.h"
-#include "structures/bloom/solve.h"
+#include "structures/solve.h"
 
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
     return bs_filter_plan(&bs_blocked_layout, options, info);
-}
-
-static bitsift_status hash_text(struct bs_hasher *hasher, bitsift_key normal, bitsift_hash *hash) {
-    *hash = hasher->kernel->hash_bytes(normal.data, normal.size, hasher->options->seed);
-    return BITSIFT_OK;
-}
-
-BS_INLINE bitsift_status hash_integer(struct bs_hasher *hasher, struct bs_integer integer,
-                                      bitsift_hash *hash) {
-    /* These are hashed as text, or 2^64 - 1 and -1 would be one key. */
-    if (integer.is_past_int64)
-        return hash_text(hasher, bs_format_integer(integer, hasher->digits), hash);
-    *hash = bs_hash_int(integer.value, hasher->options->seed);
-    return BITSIFT_OK;
-}
-
-static bitsift_status hash_integers(struct bs_hasher *hasher, struct bs_keys keys,
-                                    bitsift_hash *hashes, size_t *done) {
-    return bs_hash_each_integer(hasher, hash_integer, keys, hashes, done);
 }
 
 static bitsift_status create(bitsift_options *options, void **contents) {
@@ -64,8 +45,8 @@ const struct bs_structure bs_blocked_structure = {
     .check_size = bs_check_filter_size,
     .plan = plan,
     .uses_kernel_hash = true,
-    .hash_text = hash_text,
-    .hash_integers = hash_integers,
+    .hash_text = bs_hash_text_by_kernel,
+    .hash_integers = bs_hash_integers_by_kernel,
     .has_two_seeds = bs_filter_has_two_seeds,
     .create = create,
     .create_blank = create_blank,

@@ -7,9 +7,6 @@
 
 #include "structures/bloom/stage.h"
 
-/* Far above any real count, and low enough that sums over all stages cannot overflow. */
-#define BS_MAX_COUNT (INT64_C(1) << 56)
-
 /* After a merge or an import, the number of keys can only be told from the bits. */
 struct bs_estimate {
     bool is_needed;

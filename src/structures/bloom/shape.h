@@ -5,6 +5,10 @@
 
 #include "structures/structure.h"
 
+#include <math.h>
+
+#define BS_LN2 0.6931471805599453
+
 enum { BS_MAX_STAGES = BS_MAX_REGIONS };
 
 struct bs_shape {
@@ -17,6 +21,11 @@ struct bs_shape {
     double error_rate; /* its share of the filter's rate, which it keeps up to its capacity */
     uint64_t seed;     /* of the hashes that it takes: the set's, or rarely the other seed */
 };
+
+/* The size of the textbook Bloom filter. */
+static inline double bs_textbook_bits(double keys, double rate) {
+    return -keys * log(rate) / (BS_LN2 * BS_LN2); /* in this order, to round as Guava does */
+}
 
 /* An old stage is a blocked one that release 0.1 made. It does not spread its hashes. */
 static inline bool bs_is_old_stage(const struct bs_shape *shape) {

@@ -1,13 +1,14 @@
 /* The size of a classic filter, as pure functions. */
 #include "structures/classic/classic.h"
 
-#include "structures/bloom/solve.h"
+#include "structures/solve.h"
 
 #include <math.h>
 
 /* As Guava 33.4 and later size it. Where Guava refuses a size of zero, this takes one word. */
 static bool stage_fits(const bitsift_options *options, uint64_t capacity, double rate,
-                       struct bs_shape *shape) {
+                       void *result) {
+    struct bs_shape *shape = result;
     double bytes = fmax(ceil(trunc(bs_textbook_bits((double)capacity, rate)) / 64), 1) * 8;
     if (bytes > (double)bs_byte_limit(options))
         return false;

@@ -6,9 +6,9 @@
 #include "structures/hasher.h"
 
 #include "structures/bloom/overlay.h"
-#include "structures/bloom/solve.h"
 #include "structures/classic/classic.h"
 #include "structures/classic/murmur3.h"
+#include "structures/solve.h"
 
 #include <math.h>
 

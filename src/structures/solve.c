@@ -1,12 +1,8 @@
-#include "structures/bloom/solve.h"
+#include "structures/solve.h"
 
 #include <math.h>
 
 enum { DEFAULT_CAPACITY = 1 << 16 };
-
-double bs_textbook_bits(double keys, double rate) {
-    return -keys * log(rate) / (BS_LN2 * BS_LN2); /* in this order, to round as Guava does */
-}
 
 uint64_t bs_byte_limit(const bitsift_options *options) {
     return options->max_bytes ? bs_min(options->max_bytes, BITSIFT_MAX_BYTES) : BITSIFT_MAX_BYTES;
@@ -34,12 +30,11 @@ static double rate_at_step(int step) {
     return fmax(rate, BITSIFT_MIN_ERROR_RATE);
 }
 
-static double best_rate(bs_stage_sizer *fits, const bitsift_options *options) {
-    struct bs_shape shape;
+static double best_rate(bs_stage_sizer *fits, const bitsift_options *options, void *shape) {
     int too_low = -1, enough = HALF_RATE_STEP;
     while (enough - too_low > 1) {
         int step = (too_low + enough) / 2;
-        if (fits(options, options->capacity, rate_at_step(step), &shape))
+        if (fits(options, options->capacity, rate_at_step(step), shape))
             enough = step;
         else
             too_low = step;
@@ -47,12 +42,11 @@ static double best_rate(bs_stage_sizer *fits, const bitsift_options *options) {
     return rate_at_step(enough);
 }
 
-static uint64_t most_keys(bs_stage_sizer *fits, const bitsift_options *options) {
-    struct bs_shape shape;
+static uint64_t most_keys(bs_stage_sizer *fits, const bitsift_options *options, void *shape) {
     uint64_t fitting = 1, too_many = bs_byte_limit(options) * 8 + 2;
     while (too_many - fitting > 1) {
         uint64_t keys = fitting + (too_many - fitting) / 2;
-        if (fits(options, keys, options->error_rate, &shape))
+        if (fits(options, keys, options->error_rate, shape))
             fitting = keys;
         else
             too_many = keys;
@@ -60,15 +54,14 @@ static uint64_t most_keys(bs_stage_sizer *fits, const bitsift_options *options) 
     return fitting;
 }
 
-bitsift_status bs_solve_size(bs_stage_sizer *fits, bitsift_options *options,
-                             struct bs_shape *shape) {
+bitsift_status bs_solve_size(bs_stage_sizer *fits, bitsift_options *options, void *shape) {
     if (options->error_rate == 0 && options->capacity && options->max_bytes)
-        options->error_rate = best_rate(fits, options);
+        options->error_rate = best_rate(fits, options, shape);
     else if (options->error_rate == 0)
         options->error_rate = BITSIFT_DEFAULT_ERROR_RATE;
 
     if (!options->capacity && options->max_bytes) {
-        options->capacity = most_keys(fits, options);
+        options->capacity = most_keys(fits, options, shape);
     } else if (!options->capacity) {
         options->capacity = DEFAULT_CAPACITY;
         options->flags |= BITSIFT_CAPACITY_GUESS;

@@ -1,0 +1,63 @@
+/* remove commits once, at the end, so that a bad line leaves a file as it was. */
+#include "args/command.h"
+#include "backends/backend.h"
+#include "common/abilities.h"
+#include "run/pipeline.h"
+
+static void remove_keys(void *context, const struct question *question, struct answers *answers) {
+    struct target *target = context;
+    target->backend->remove(target, question, answers);
+}
+
+static void report(struct target *target, const struct arguments *arguments, struct totals totals) {
+    uint64_t absent = totals.keys - totals.selected;
+    /* Only in a table can that do harm. */
+    if (absent && is_table(target->info.structure))
+        warning("%s: %s key%s not in the set; remove only keys that were added, as any other can "
+                "take one of them out by mistake",
+                target->name, count_phrase(absent).text, absent == 1 ? " was" : "s were");
+    if (GIVEN(arguments, STATS))
+        say("%s lines, %s removed, %s not in the set, in %.2f s", count_phrase(totals.keys).text,
+            count_phrase(totals.selected).text, count_phrase(absent).text, totals.seconds);
+}
+
+static int run(const struct arguments *arguments) {
+    struct lists lists = lists_of(arguments, 1);
+    struct target *target = open_target(arguments->operands[0], arguments, TO_CHANGE);
+    if (!has_abilities(target->info.structure, BITSIFT_REMOVES))
+        die("%s: a Bloom filter cannot remove keys, as they share its bits; hide a few with "
+            "'bitsift allow', or create the set with --layout table",
+            target->name);
+    struct job job = {.context = target,
+                      .answer = remove_keys,
+                      .threads = threads_for(target, arguments),
+                      .skipping.kind = target->info.keys,
+                      .selected_answer = 1};
+    struct totals totals = run_pipeline(&job, &lists);
+    if (totals.exit_status) {
+        say_what_is_left(target);
+    } else {
+        commit_target(target);
+        report(target, arguments, totals);
+    }
+    close_target(target);
+    return totals.exit_status;
+}
+
+const struct command remove_command = {
+    .name = "remove",
+    .operands = "SET [FILE...]",
+    .least_operands = 1,
+    .most_operands = ANY_NUMBER,
+    .summary = "Remove keys from a table or a bitmap",
+    .details = "In a table, each removal undoes one add, so a key that was added twice needs two.\n"
+               "Remove only keys that were added: any other can take one of them out, with a\n"
+               "chance of at most the error rate. After a bad line the set is as it was.\n",
+    .examples = "bitsift create --layout table users.bsf users.txt\n"
+                "bitsift remove users.bsf closed.txt\n"
+                "bitsift remove ids.bsf -k 42\n",
+    .groups = LIST_OPTIONS,
+    .options = OPTION(KEY),
+    .checks_set_options = true,
+    .run = run,
+};

@@ -1,0 +1,45 @@
+/* How a filter that adds stages shares out its rate, and how large each new stage is.
+ *
+ * A key that was never added can be a false positive in any stage, so a filter's rate is the sum of
+ * its stages' rates. The rate that the user asked for is thus a budget. Each new stage takes a
+ * share of what is left, so the sum stays within it however far the filter grows.
+ *
+ * The hash takes from the budget too. Seed 0 picks the fast hash, in which two keys have the same
+ * hash a little more often than they should. That puts a floor under the rate, which rises with the
+ * number of keys. Where the floor would matter, a filter takes BITSIFT_AUTO_SEED, and with it a
+ * slower hash that has none. docs/sizing.md has the figures. */
+#ifndef BS_GROWTH_H
+#define BS_GROWTH_H
+
+#include "structures/structure.h"
+
+/* A later stage takes this share of the budget that is left. So does a first stage whose capacity
+ * is a guess. */
+#define BS_GROWTH_SHARE 0.25
+/* On the worst ordinary keys the fast hash has 64 bits, so each key adds this much to the floor. */
+#define BS_FLOOR_PER_KEY 0x1p-64
+/* A first stage leaves a hundredth of the rate, and its floor must fit in that. */
+#define BS_MOST_FLOOR_SHARE 0x1p-7
+
+/* The first stage's share of the budget. */
+double bs_first_share(const bitsift_options *options, uint64_t capacity);
+
+/* Whether a new filter of this size should not have the fast hash. */
+bool bs_is_near_floor(uint64_t capacity, double rate);
+
+/* A filter's stages so far. */
+struct bs_growth {
+    size_t stages;
+    uint64_t bytes, capacity;
+    uint64_t last_capacity;
+};
+
+/* Shapes a further stage for so many keys, and returns its bytes. 0 if there is none within the
+ * rate and the limit on bytes. */
+typedef uint64_t bs_next_stage_sizer(void *context, uint64_t keys);
+
+/* Calls `size` until it has shaped the stage to add. BITSIFT_ERROR_FULL if none fits. */
+bitsift_status bs_plan_growth(const bitsift_options *options, struct bs_growth so_far,
+                              bs_next_stage_sizer *size, void *context);
+
+#endif

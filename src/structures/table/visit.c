@@ -1,0 +1,135 @@
+/* Taking keys to the stages of a table, and looking them up. */
+#include "structures/table/table.h"
+
+#include "base/status.h"
+
+void bs_table_mix(const struct bs_table *table, struct bs_table_keys *keys) {
+    const bitsift_hash *hashes = keys->unmixed.items;
+    if (!hashes)
+        return;
+    if (keys->unmixed.type != BS_HASH_ITEMS) {
+        table->kernel->hash_keys(keys->unmixed, table->options->seed, keys->mixed);
+        hashes = keys->mixed;
+    }
+    bitsift_hash *mixed = keys->mixed;
+    const uint64_t salt = table->salt;
+    for (size_t i = 0, count = keys->unmixed.count; i < count; i++)
+        mixed[i] = bs_mix(hashes[i], salt);
+    keys->unmixed.items = NULL;
+}
+
+static bitsift_status fetch_annex(struct bs_dense *records, size_t keys, bool is_needed) {
+    if (is_needed && !records->words)
+        return records->region.calls->load(&records->region);
+    /* It must be loaded in the end even if it is never used, or the set would not become plain. */
+    return bs_dense_expect(records, keys);
+}
+
+bitsift_status bs_table_fetch(const struct bs_table *table, struct bs_table_keys *keys,
+                              bool needs_annex) {
+    size_t count = keys->unmixed.count;
+    for (size_t s = 0; s < table->stage_count; s++) {
+        struct bs_table_stage *stage = &table->stages[s];
+        needs_annex |= stage->has_spilled;
+        BS_TRY(bs_dense_expect(&stage->lines, count));
+        if (stage->lines.words)
+            continue;
+        bs_table_mix(table, keys);
+        for (size_t i = 0; i < count; i++)
+            BS_TRY(bs_dense_cache_page(&stage->lines, bs_page_for(stage, keys->mixed[i])));
+    }
+    return fetch_annex((struct bs_dense *)&table->annex.records, count, needs_annex);
+}
+
+void bs_note_table_change(struct bs_table_stage *stage, bitsift_hash mixed) {
+    if (bs_dense_wants_changes(&stage->lines))
+        bs_dense_note_change(&stage->lines, bs_page_for(stage, mixed) * BS_PAGE_WORDS);
+}
+
+void bs_visit_stage(const struct bs_table *table, size_t number, struct bs_table_keys *keys,
+                    bool add, uint8_t *answers) {
+    const struct bs_table_stage *stage = &table->stages[number];
+    const struct bs_table_geometry *geometry = &stage->shape.geometry;
+    const struct bs_kernel *kernel = table->kernel;
+    if (stage->lines.words && keys->unmixed.count > 1) {
+        struct bs_table_sweep sweep = {.words = stage->lines.words,
+                                       .geometry = geometry,
+                                       .is_crowded = bs_is_crowded(stage),
+                                       .seed = table->options->seed,
+                                       .salt = table->salt,
+                                       .keys = keys->unmixed,
+                                       .mixed = keys->mixed,
+                                       .answers = answers};
+        (add ? kernel->add_to_table : kernel->test_table)(&sweep);
+        keys->unmixed.items = NULL;
+        return;
+    }
+    bs_table_mix(table, keys);
+    for (size_t i = 0; i < keys->unmixed.count; i++) {
+        uint64_t *page = bs_dense_page(&stage->lines, bs_page_for(stage, keys->mixed[i]));
+        answers[i] = (uint8_t)(add ? kernel->add_to_page : kernel->find_in_page)(geometry, page,
+                                                                                 keys->mixed[i]);
+    }
+}
+
+/* Gives only BS_FOUND or BS_ABSENT. */
+static void ask_stage(const struct bs_table *table, size_t stage, struct bs_table_keys *keys,
+                      uint8_t *answers) {
+    size_t count = keys->unmixed.count;
+    bs_visit_stage(table, stage, keys, false, answers);
+    if (!memchr(answers, BS_ASK_ANNEX, count))
+        return;
+    for (size_t i = 0; i < count; i++) {
+        if (answers[i] != BS_ASK_ANNEX)
+            continue;
+        bool is_there =
+            table->stages[stage].has_spilled &&
+            bs_annex_copies(&table->annex, bs_annex_key_for(table, stage, keys->mixed[i]));
+        answers[i] = is_there ? BS_FOUND : BS_ABSENT;
+    }
+}
+
+/* The newest stage goes first: it is the largest, and so the likeliest to have a key. */
+void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_table_keys *keys,
+                     uint8_t *answers) {
+    bitsift_hash left[BS_BUNDLE_KEYS];
+    uint16_t positions[BS_BUNDLE_KEYS];
+    uint8_t is_absent[BS_BUNDLE_KEYS];
+    size_t count = keys->unmixed.count;
+    for (size_t i = 0; i < count; i++)
+        positions[i] = (uint16_t)i;
+    memset(answers, BS_ABSENT, count);
+    struct bs_table_keys remaining, *asked = keys;
+    for (size_t stage = table->stage_count; stage-- > 0 && count > 0;) {
+        if (stage == skipped || table->stages[stage].count == 0)
+            continue;
+        ask_stage(table, stage, asked, is_absent);
+        const bitsift_hash *mixed = asked->mixed;
+        size_t kept = 0;
+        for (size_t i = 0; i < count; i++) {
+            uint16_t position = positions[i];
+            answers[position] = is_absent[i] ? BS_ABSENT : (uint8_t)(BS_HELD_BY + stage);
+            left[kept] = mixed[i];
+            positions[kept] = position;
+            kept += is_absent[i];
+        }
+        count = kept;
+        remaining = bs_mixed_keys(left, count);
+        asked = &remaining;
+    }
+    bs_table_mix(table, keys);
+}
+
+bitsift_status bs_table_test(const void *contents, struct bs_bundle *bundle, uint8_t *found) {
+    const struct bs_table *table = contents;
+    bitsift_hash mixed[BS_BUNDLE_KEYS];
+    struct bs_table_keys keys = {bundle->keys, mixed};
+    BS_TRY(bs_table_fetch(table, &keys, false));
+    if (table->stage_count == 1)
+        ask_stage(table, 0, &keys, found);
+    else
+        bs_find_holders(table, BS_NO_STAGE, &keys, found);
+    for (size_t i = 0, count = bundle->keys.count; i < count; i++)
+        found[i] = found[i] != BS_ABSENT;
+    return BITSIFT_OK;
+}
