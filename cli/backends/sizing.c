@@ -12,7 +12,7 @@ enum {
     BLIND_GUESS = 1 << 21,
 };
 
-#define MANY_KEYS UINT64_C(4000000000)
+#define MANY_KEYS UINT64_C(8000000000)
 #define MEMORY_FOR_MANY_KEYS (MANY_KEYS * 6)
 
 static bool may_guess(const bitsift_options *options, bool will_be_saved) {

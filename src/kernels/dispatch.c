@@ -14,9 +14,14 @@ size_t bs_usable_kernels(const struct bs_kernel *kernels[BS_MAX_KERNELS]) {
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2")) {
-        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
+        bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+        /* The first processors with AVX-512, which lack VBMI, slow their clock down for it. */
+        bool prefers_avx512 = has_avx512 && __builtin_cpu_supports("avx512vbmi");
+        if (prefers_avx512)
             kernels[count++] = &bs_avx512_kernel;
         kernels[count++] = &bs_avx2_kernel;
+        if (has_avx512 && !prefers_avx512)
+            kernels[count++] = &bs_avx512_kernel;
     }
 #elif defined(__aarch64__)
     kernels[count++] = &bs_neon_kernel;

@@ -73,6 +73,8 @@ struct bs_kernel {
                                         bitsift_hash mixed);
     enum bs_table_answer (*find_in_page)(const struct bs_table_geometry *geometry, uint64_t *page,
                                          bitsift_hash mixed);
+    void (*mix_hashes)(const bitsift_hash *hashes, size_t count, uint64_t salt,
+                       bitsift_hash *mixed);
     size_t (*count_bytes)(const uint8_t *bytes, size_t size, uint8_t value);
     bitsift_hash (*hash_bytes)(const void *data, size_t size, uint64_t seed);
     void (*hash_keys)(struct bs_keys keys, uint64_t seed, bitsift_hash *hashes);

@@ -32,9 +32,10 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .has_key = has_key,                                                                        \
         .one_key = {ONE_KEY_CALLS(one), ONE_KEY_CALLS(two), ONE_KEY_CALLS(any)},                   \
         .add_to_table = add_to_table, .test_table = test_table, .add_to_page = add_to_page,        \
-        .find_in_page = find_in_page, .count_bytes = count_bytes, .hash_bytes = hash_bytes,        \
-        .hash_keys = hash_keys, .combine = combine, .count_bits = count_bits,                      \
-        .split_lines = split_lines, .count_plain_urls = count_plain_urls, .checksum = checksum,    \
+        .find_in_page = find_in_page, .mix_hashes = mix_hashes, .count_bytes = count_bytes,        \
+        .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
+        .count_bits = count_bits, .split_lines = split_lines,                                      \
+        .count_plain_urls = count_plain_urls, .checksum = checksum,                                \
     }
 
 #endif

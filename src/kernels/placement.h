@@ -32,12 +32,14 @@ static inline uint64_t bs_salt_of(uint64_t seed) {
  * upward, so keys that differ in the top bits of their words differ in just 33 bits of each half.
  * The product brings both halves into all 64 bits, and the sum keeps the rest for later segments.
  * The salt is what makes a seed count for integers, whose hash it only shifts. */
-BS_INLINE bitsift_hash bs_spread(bitsift_hash hash, uint64_t salt) {
-    if (!salt)
-        return hash;
+BS_INLINE bitsift_hash bs_spread_by(bitsift_hash hash, uint64_t salt) {
     uint64_t low = hash.low ^ salt;
     return (bitsift_hash){bs_folded_product(low, hash.high ^ UINT64_C(0x13198a2e03707344)),
                           low + hash.high};
+}
+
+BS_INLINE bitsift_hash bs_spread(bitsift_hash hash, uint64_t salt) {
+    return salt ? bs_spread_by(hash, salt) : hash;
 }
 
 /* The 64 bits that place a spread hash in one segment. They are mixed afresh for each segment:

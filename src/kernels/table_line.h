@@ -37,9 +37,10 @@ enum {
 enum {
     BS_USED_SLOTS = 31,
     /* A fingerprint of this home once found no place in the page. Since then, new ones go to the
-     * table's annex. */
+     * table's annex. Such a line has every mark. */
     BS_LINE_SPILLS = 1 << 5,
     BS_FIRST_MARK = 1 << 8,
+    BS_ALL_MARKS = 255 * BS_FIRST_MARK,
 };
 
 /* What a stage says of a key. After an add, BS_ABSENT means that it has been put in. */
@@ -68,13 +69,10 @@ static inline unsigned bs_kept_bits(unsigned slots) {
 
 /* ---- From a hash to a place ---- */
 
-/* Two Feistel rounds, so that no two hashes give the same result, and the leading bits depend on
- * all 128. The salt is what makes a seed count for integers. */
+/* The leading bits of the result depend on all 128. The salt is never 0. */
 BS_INLINE bitsift_hash bs_mix(bitsift_hash hash, uint64_t salt) {
-    uint64_t left = hash.low ^ salt;
-    uint64_t right = hash.high ^ bs_folded_product(left, UINT64_C(0x9e3779b97f4a7c15));
-    return (bitsift_hash){.high = left ^ bs_folded_product(right, UINT64_C(0xd6e8feb86659fd93)),
-                          .low = right * UINT64_C(0xbf58476d1ce4e5b9)};
+    bitsift_hash spread = bs_spread_by(hash, salt);
+    return (bitsift_hash){.high = spread.low, .low = spread.high};
 }
 
 BS_INLINE bs_uint128 bs_fingerprint(const struct bs_table_geometry *geometry, bitsift_hash mixed) {
@@ -87,12 +85,12 @@ BS_INLINE uint64_t bs_home_line(const struct bs_table_geometry *geometry, bitsif
 
 /* A line's number XOR this is the number of the tag's other line. */
 BS_INLINE unsigned bs_way_of(const struct bs_table_geometry *geometry, unsigned tag) {
-    return (tag | 1) & geometry->page_mask;
+    return (2 * tag + 1) & geometry->page_mask;
 }
 
 /* It comes from bits of the way, so the fingerprints with one mark can lie in only eight lines. */
 BS_INLINE unsigned bs_mark_of(unsigned tag) {
-    return (unsigned)BS_FIRST_MARK << (tag >> 1) % BS_MARKS;
+    return (unsigned)BS_FIRST_MARK << tag % BS_MARKS;
 }
 
 /* ---- The bytes of a line ---- */

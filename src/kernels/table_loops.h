@@ -1,18 +1,25 @@
 /* Part of loops.h: keys' visits to a stage of a table.
  *
- * As in filter_loops.h, a batch goes through in groups, and each group's home lines are prefetched
- * some groups ahead. Most keys are settled in their home line. That is done without a branch on
- * whether the key is there, which the processor could not predict. The others take the general way.
- * In a crowded stage a step in between prefetches the second lines that those will need.
+ * A key's home line is prefetched some keys before it is settled. The groups are smaller than in
+ * filter_loops.h: settling takes about as long as the wait for memory, so the two must overlap.
  *
- * Keys are added strictly in order, so the bits do not depend on how they came in batches. */
+ * Most keys are settled in their home line. That is done without a branch on whether the key is
+ * there, which the processor could not predict. The others take the general way, for which their
+ * second line should be at hand. So a lookup prefetches that and comes back to the key later.
+ *
+ * An add cannot do that. Keys are added strictly in order, so that the bits do not depend on how
+ * they came in batches. In a crowded stage it looks ahead for the second lines that it will need.
+ */
 #ifndef BS_TABLE_LOOPS_H
 #define BS_TABLE_LOOPS_H
 
 #include "kernels/filter_loops.h"
 #include "kernels/table_page.h"
 
-enum { TABLE_GROUP_KEYS = 16, HOME_LEAD_KEYS = 48, SECOND_LEAD_KEYS = 16 };
+enum { STEP_KEYS = 4, MOST_PUT_ASIDE = 64 };
+
+/* How many keys each kind of work is ahead of the one that is being settled. */
+enum { HASH_LEAD_KEYS = 40, HOME_LEAD_KEYS = 32, SECOND_LEAD_KEYS = 12 };
 
 /* ---- The general way ---- */
 
@@ -46,17 +53,17 @@ static enum bs_table_answer add_to_page(const struct bs_table_geometry *geometry
     if (answer != BS_ABSENT || bs_put_in_page(geometry, page, home, bs_slot_for(geometry, mixed)))
         return answer;
     uint8_t *line = bs_line_in(page, home);
-    bs_set_header(line, bs_header_of(line) | BS_LINE_SPILLS);
+    bs_set_header(line, bs_header_of(line) | BS_LINE_SPILLS | BS_ALL_MARKS);
     return BS_ASK_ANNEX;
 }
 
-__attribute__((noinline)) static enum bs_table_answer visit_page(const struct bs_table_sweep *sweep,
-                                                                 size_t key, bool add) {
+__attribute__((noinline)) static void visit_page(const struct bs_table_sweep *sweep, size_t key,
+                                                 bool add) {
     bitsift_hash mixed = sweep->mixed[key];
     uint64_t page = bs_home_line(sweep->geometry, mixed) / BS_PAGE_CACHE_LINES;
     uint64_t *words = sweep->words + page * BS_PAGE_WORDS;
-    return add ? add_to_page(sweep->geometry, words, mixed)
-               : find_in_page(sweep->geometry, words, mixed);
+    sweep->answers[key] = (uint8_t)(add ? add_to_page(sweep->geometry, words, mixed)
+                                        : find_in_page(sweep->geometry, words, mixed));
 }
 
 /* ---- The quick way, for a narrow geometry ---- */
@@ -67,18 +74,22 @@ struct home {
 };
 
 BS_INLINE struct home locate_home(const struct bs_table_geometry *geometry, uint64_t *words,
-                                  bitsift_hash mixed) {
-    unsigned bits = geometry->fingerprint_bits;
-    uint64_t kept = __builtin_expect(bits <= 64, 1) ? mixed.high >> (64 - bits)
-                                                    : (uint64_t)bs_fingerprint(geometry, mixed);
+                                  bitsift_hash mixed, bool is_short) {
+    uint64_t kept = is_short ? mixed.high >> (64 - geometry->fingerprint_bits)
+                             : (uint64_t)bs_fingerprint(geometry, mixed);
     return (struct home){bs_line_in(words, bs_home_line(geometry, mixed)), kept};
 }
 
-/* Nonzero if a key that is not in its home line cannot be settled there. */
-BS_INLINE unsigned leads_on(const struct bs_table_geometry *geometry, unsigned header, unsigned tag,
-                            bool add) {
-    bool is_full = add && (header & BS_USED_SLOTS) >= geometry->slots;
-    return (header & (bs_mark_of(tag) | BS_LINE_SPILLS)) | is_full;
+/* A choice that must not become a branch. */
+BS_INLINE bool choose(bool condition, bool if_true, bool if_false) {
+    return (condition & if_true) | (!condition & if_false);
+}
+
+/* Whether a key that is not in its home line may need more than that line. An add asks only whether
+ * the line is full or has any flag, which is one comparison. */
+BS_INLINE bool leads_on(const struct bs_table_geometry *geometry, unsigned header, unsigned tag,
+                        bool add) {
+    return add ? header >= geometry->slots : header / BS_FIRST_MARK >> tag % BS_MARKS & 1;
 }
 
 /* Gives BS_FOUND or BS_ABSENT, or says that the key must take the general way. */
@@ -94,10 +105,8 @@ BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct h
     unsigned shift = geometry->rest_shifts[index];
     uint64_t bits;
     memcpy(&bits, window, sizeof bits);
-    uint64_t if_absent = -(uint64_t)is_absent;
-    uint64_t other_rest = (bits >> shift & geometry->rest_mask) ^ rest;
-    uint64_t doubt = (leads_on(geometry, header, tag, add) & if_absent) | (other_rest & ~if_absent);
-    if (__builtin_expect(doubt != 0, 0))
+    bool is_other_rest = (bits >> shift & geometry->rest_mask) != rest;
+    if (__builtin_expect(choose(is_absent, leads_on(geometry, header, tag, add), is_other_rest), 0))
         return false;
     /* For a key that is there, these stores change nothing. */
     if (add) {
@@ -110,80 +119,126 @@ BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct h
     return true;
 }
 
-BS_INLINE void prefetch_second_line(const struct bs_table_geometry *geometry, uint64_t *words,
-                                    struct home home, bool add) {
-    unsigned tag = (unsigned)home.kept;
-    bool is_needed = leads_on(geometry, bs_header_of(home.line), tag, add);
-    size_t way = bs_way_of(geometry, tag) & -(size_t)is_needed;
-    size_t offset = (size_t)(home.line - (uint8_t *)words) ^ way * BS_CACHE_LINE_BYTES;
-    __builtin_prefetch((uint8_t *)words + offset);
-}
-
 /* ---- A batch ---- */
 
-/* A sweep as its loops want it. It is a local copy, which cannot alias the stores. */
+/* A sweep as its loops want it. It has local copies, which cannot alias the stores. */
 struct table_run {
+    const struct bs_table_sweep *given;
     struct bs_table_sweep sweep;
     struct bs_table_geometry geometry;
     struct home ring[RING_KEYS];
+    size_t put_aside[MOST_PUT_ASIDE], aside_count;
 };
 
-BS_INLINE void fetch_homes(struct table_run *run, size_t first, size_t count,
-                           enum bs_item_type type, bool is_mixed) {
+BS_INLINE void mix_key(struct table_run *run, size_t key, enum bs_item_type type) {
     const struct bs_table_sweep *sweep = &run->sweep;
+    sweep->mixed[key] = bs_mix(hash_at(type, sweep->keys.items, key, sweep->seed), sweep->salt);
+}
+
+BS_INLINE void fetch_homes(struct table_run *run, size_t first, size_t count, bool is_short) {
     struct home *homes = run->ring + first % RING_KEYS;
-    /* Hashing has a loop of its own, which halves the chain of dependent instructions. */
-    for (size_t i = first; i < first + count && !is_mixed; i++)
-        sweep->mixed[i] = bs_mix(hash_at(type, sweep->keys.items, i, sweep->seed), sweep->salt);
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        homes[i] = locate_home(&run->geometry, sweep->words, sweep->mixed[first + i]);
+        homes[i] =
+            locate_home(&run->geometry, run->sweep.words, run->sweep.mixed[first + i], is_short);
         __builtin_prefetch(homes[i].line);
     }
 }
 
-BS_INLINE void fetch_seconds(const struct table_run *run, size_t first, size_t count, bool add) {
-    const struct home *homes = run->ring + first % RING_KEYS;
-    for (size_t i = 0; i < count; i++)
-        prefetch_second_line(&run->geometry, run->sweep.words, homes[i], add);
+BS_INLINE void fetch_second(const struct table_run *run, struct home home, bool is_needed) {
+    size_t way = bs_way_of(&run->geometry, (unsigned)home.kept) & -(size_t)is_needed;
+    uint8_t *start = (uint8_t *)run->sweep.words;
+    __builtin_prefetch(start + ((size_t)(home.line - start) ^ way * BS_CACHE_LINE_BYTES));
 }
 
-BS_INLINE void settle_group(const struct table_run *run, const struct bs_table_sweep *given,
-                            size_t first, size_t count, bool add) {
+BS_INLINE void look_ahead(const struct table_run *run, size_t first, size_t count) {
+    const struct home *homes = run->ring + first % RING_KEYS;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        fetch_second(run, homes[i], leads_on(&run->geometry, bs_header_of(homes[i].line), 0, true));
+}
+
+BS_INLINE void settle_those_aside(struct table_run *run) {
+    for (size_t i = 0; i < run->aside_count; i++)
+        visit_page(run->given, run->put_aside[i], false);
+    run->aside_count = 0;
+}
+
+BS_INLINE void settle(struct table_run *run, size_t first, size_t count, bool add) {
     const struct home *homes = run->ring + first % RING_KEYS;
     uint8_t *answers = run->sweep.answers + first;
-    if (!run->geometry.is_narrow) {
-        for (size_t i = 0; i < count; i++)
-            answers[i] = (uint8_t)visit_page(given, first + i, add);
-        return;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        if (settle_at_home(&run->geometry, homes[i], add, &answers[i]))
+            continue;
+        if (add) {
+            visit_page(run->given, first + i, true);
+        } else {
+            fetch_second(run, homes[i], true);
+            run->put_aside[run->aside_count++] = first + i;
+        }
     }
-    for (size_t i = 0; i < count; i++)
-        if (!settle_at_home(&run->geometry, homes[i], add, &answers[i]))
-            answers[i] = (uint8_t)visit_page(given, first + i, add);
+    if (!add && run->aside_count > MOST_PUT_ASIDE - STEP_KEYS)
+        settle_those_aside(run);
 }
 
-BS_INLINE size_t group_size(size_t first, size_t count) {
-    return bs_min(count - first, TABLE_GROUP_KEYS);
+BS_INLINE void take_step(struct table_run *run, size_t first, enum bs_item_type type, bool is_mixed,
+                         bool add) {
+    if (!is_mixed) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < STEP_KEYS; i++)
+            mix_key(run, first + HASH_LEAD_KEYS + i, type);
+    }
+    if (run->geometry.fingerprint_bits <= 64)
+        fetch_homes(run, first + HOME_LEAD_KEYS, STEP_KEYS, true);
+    else
+        fetch_homes(run, first + HOME_LEAD_KEYS, STEP_KEYS, false);
+    if (add && run->sweep.is_crowded)
+        look_ahead(run, first + SECOND_LEAD_KEYS, STEP_KEYS);
+    settle(run, first, STEP_KEYS, add);
+}
+
+/* For the end of a batch, where the kinds of work run out of keys one after another, and for all of
+ * it if the geometry is wide. */
+BS_INLINE void take_single_steps(struct table_run *run, size_t key, bool add) {
+    for (size_t count = run->sweep.keys.count; key < count; key++) {
+        if (key + HOME_LEAD_KEYS < count)
+            fetch_homes(run, key + HOME_LEAD_KEYS, 1, false);
+        if (add && run->sweep.is_crowded && key + SECOND_LEAD_KEYS < count)
+            look_ahead(run, key + SECOND_LEAD_KEYS, 1);
+        if (run->geometry.is_narrow)
+            settle(run, key, 1, add);
+        else
+            visit_page(run->given, key, add);
+    }
 }
 
 BS_INLINE void sweep_table(const struct bs_table_sweep *given, enum bs_item_type type,
                            bool is_mixed, bool add) {
     struct table_run run;
+    run.given = given;
     run.sweep = *given;
     run.geometry = *given->geometry;
-    size_t count = run.sweep.keys.count;
-    for (size_t at = 0; at < count + HOME_LEAD_KEYS; at += TABLE_GROUP_KEYS) {
-        if (at < count)
-            fetch_homes(&run, at, group_size(at, count), type, is_mixed);
-        if (at + SECOND_LEAD_KEYS >= HOME_LEAD_KEYS && run.sweep.is_crowded) {
-            size_t first = at + SECOND_LEAD_KEYS - HOME_LEAD_KEYS;
-            if (first < count)
-                fetch_seconds(&run, first, group_size(first, count), add);
-        }
-        if (at >= HOME_LEAD_KEYS) {
-            size_t first = at - HOME_LEAD_KEYS;
-            settle_group(&run, given, first, group_size(first, count), add);
-        }
+    run.aside_count = 0;
+    size_t count = run.sweep.keys.count, at = 0;
+    for (size_t key = 0; key < bs_min(count, HASH_LEAD_KEYS); key++) {
+        if (!is_mixed)
+            mix_key(&run, key, type);
+        if (key < HOME_LEAD_KEYS)
+            fetch_homes(&run, key, 1, false);
     }
+    for (; run.geometry.is_narrow && at + HASH_LEAD_KEYS + STEP_KEYS <= count; at += STEP_KEYS)
+        take_step(&run, at, type, is_mixed, add);
+    for (size_t key = at + HASH_LEAD_KEYS; key < count && !is_mixed; key++)
+        mix_key(&run, key, type);
+    take_single_steps(&run, at, add);
+    settle_those_aside(&run);
+}
+
+static void mix_hashes(const bitsift_hash *hashes, size_t count, uint64_t salt,
+                       bitsift_hash *mixed) {
+    for (size_t i = 0; i < count; i++)
+        mixed[i] = bs_mix(hashes[i], salt);
 }
 
 #define DEFINE_TABLE_SWEEPS(name, add)                                                             \

@@ -63,9 +63,10 @@ static void append(struct page page, unsigned line, struct bs_slot slot) {
 
 /* Whether any fingerprint of this home that has the tag's mark still lies in its second line. */
 static bool needs_mark(struct page page, unsigned home, unsigned tag) {
-    enum { TAGS_PER_ROUND_OF_MARKS = 2 * BS_MARKS };
-    unsigned like = tag % TAGS_PER_ROUND_OF_MARKS;
-    for (; like < BS_PAGE_CACHE_LINES; like += TAGS_PER_ROUND_OF_MARKS) {
+    if (bs_header_of(line_at(page, home)) & BS_LINE_SPILLS)
+        return true;
+    enum { WAYS = BS_PAGE_CACHE_LINES / 2 };
+    for (unsigned like = tag % BS_MARKS; like < WAYS; like += BS_MARKS) {
         unsigned line = other_line(page, home, like);
         for (unsigned i = 0; i < used_slots(page, line); i++) {
             unsigned found = bs_tag_at(line_at(page, line), i);

@@ -7,6 +7,9 @@
  *
  * Where a key has several cache lines, the batch goes round once for each, through other parts.
  *
+ * Sorting costs a tenth of a run, and gains nothing while there are about as many rounds as
+ * threads. So each round is one part until more batches than that have been under way at once.
+ *
  * The set must not grow while batches are under way. So a batch first reserves room for all its
  * keys. If there may not be enough, it waits for the others to finish, and is then added alone. */
 #include "set/set.h"
@@ -44,7 +47,8 @@ struct bitsift_relay {
 
     pthread_mutex_t lock; /* of what follows, and of the structure's first and last calls */
     pthread_cond_t emptied;
-    uint64_t tickets, keys_under_way;
+    uint64_t tickets, batches_under_way, keys_under_way;
+    bool is_split; /* into several parts a round; it changes only while no batch is under way */
     struct sorting *spares;
     struct bs_fork_watch fork_watch;
 };
@@ -69,7 +73,7 @@ static void mend_after_fork(void *owner) {
     bitsift_relay *relay = owner;
     if (relay->keys_under_way || relay->set->is_changing)
         bs_abandon_after_fork(relay->set);
-    relay->keys_under_way = 0;
+    relay->batches_under_way = relay->keys_under_way = 0;
     relay->spares = NULL; /* another thread may have been changing the list */
     init_locks(relay);
 }
@@ -137,19 +141,26 @@ static bool may_overlap(struct runner *runner) {
 static bool admit(struct runner *runner) {
     bitsift_relay *relay = runner->relay;
     pthread_mutex_lock(&relay->lock);
-    if (may_overlap(runner))
+    bool overlaps = may_overlap(runner);
+    bool must_split =
+        overlaps && !relay->is_split && relay->batches_under_way > runner->batch.rounds;
+    if (overlaps && !must_split)
         runner->sorting = take_sorting(relay, runner->batch.count);
     if (runner->sorting) {
         runner->ticket = relay->tickets++;
+        relay->batches_under_way++;
         relay->keys_under_way += runner->batch.count;
     }
     while (!runner->sorting && relay->keys_under_way)
         pthread_cond_wait(&relay->emptied, &relay->lock);
+    if (must_split)
+        relay->is_split = true;
     pthread_mutex_unlock(&relay->lock);
     return runner->sorting != NULL;
 }
 
-/* Growth may change the number of legs, so tickets are counted afresh after each lone batch. */
+/* Growth or a split may change the number of legs, so tickets are counted afresh after each lone
+ * batch. */
 static void restart_tickets(bitsift_relay *relay) {
     relay->tickets = 0;
     relay->last_leg.next_ticket = 0;
@@ -202,30 +213,56 @@ static void sort_by_part(const struct runner *runner, unsigned part_count,
     }
 }
 
-static void run_round(struct runner *runner, unsigned round) {
+static void run_leg(const struct runner *runner, unsigned number, bitsift_hash *hashes,
+                    size_t count, uint8_t *answers) {
     const bitsift_set *set = runner->relay->set;
-    const struct bs_plain_calls *calls = set->structure->plain;
+    struct leg *leg = &runner->relay->legs[number];
+    enter(leg, runner->ticket);
+    set->structure->plain->add_to_part(set->contents, &runner->batch, hashes, count, answers);
+    leave(leg, runner->ticket);
+}
+
+static void run_unsorted_round(const struct runner *runner) {
+    const size_t count = runner->batch.count;
+    uint8_t *found = runner->sorting->answers, *answers = runner->batch.answers;
+    run_leg(runner, runner->batch.round, runner->batch.hashes, count, found);
+    for (size_t i = 0; i < count; i++)
+        answers[i] |= found[i];
+}
+
+static void run_sorted_round(const struct runner *runner, unsigned part_count) {
+    const bitsift_set *set = runner->relay->set;
+    const size_t count = runner->batch.count;
     struct sorting *sorting = runner->sorting;
-    unsigned part_count = (unsigned)bs_divide_up(WANTED_LEGS, runner->batch.rounds);
+    if (part_count > 1)
+        set->structure->plain->route(set->contents, &runner->batch, part_count, sorting->parts);
+    else
+        memset(sorting->parts, 0, count);
     uint32_t ends[WANTED_LEGS + 1], start = 0;
-    runner->batch.round = round;
-    calls->route(set->contents, &runner->batch, part_count, sorting->parts);
     sort_by_part(runner, part_count, ends);
     for (unsigned part = 0; part < part_count; part++) {
-        struct leg *leg = &runner->relay->legs[round * part_count + part];
-        enter(leg, runner->ticket);
-        calls->add_to_part(set->contents, &runner->batch, sorting->hashes + start,
-                           ends[part] - start, sorting->answers + start);
-        leave(leg, runner->ticket);
+        run_leg(runner, runner->batch.round * part_count + part, sorting->hashes + start,
+                ends[part] - start, sorting->answers + start);
         start = ends[part];
     }
-    const size_t count = runner->batch.count;
-    const uint8_t *sorted_answers = sorting->answers;
+    const uint8_t *found = sorting->answers;
     const uint32_t *places = sorting->places;
     uint8_t *answers = runner->batch.answers;
     memset(sorting->answers + start, 0, count - start);
     for (size_t i = 0; i < count; i++)
-        answers[i] |= sorted_answers[places[i]];
+        answers[i] |= found[places[i]];
+}
+
+static void run_rounds(struct runner *runner) {
+    struct bs_relayed *batch = &runner->batch;
+    unsigned part_count =
+        runner->relay->is_split ? (unsigned)bs_divide_up(WANTED_LEGS, batch->rounds) : 1;
+    for (batch->round = 0; batch->round < batch->rounds; batch->round++) {
+        if (part_count == 1 && !runner->has_settled_keys)
+            run_unsorted_round(runner);
+        else
+            run_sorted_round(runner, part_count);
+    }
 }
 
 /* The batches behind this one have changed the set already, so a failure cannot be undone. */
@@ -242,6 +279,7 @@ static bitsift_status finish(struct runner *runner) {
     runner->sorting->next_spare = relay->spares;
     relay->spares = runner->sorting;
     leave(&relay->last_leg, runner->ticket);
+    relay->batches_under_way--;
     relay->keys_under_way -= runner->batch.count;
     if (relay->keys_under_way == 0)
         pthread_cond_signal(&relay->emptied);
@@ -264,8 +302,7 @@ static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch,
     memset(batch.answers, 0, batch.count);
     runner.has_settled_keys =
         set->structure->plain->screen(set->contents, &runner.batch, runner.sorting->is_settled);
-    for (unsigned round = 0; round < runner.batch.rounds; round++)
-        run_round(&runner, round);
+    run_rounds(&runner);
     bitsift_status status = finish(&runner);
     if (done)
         *done = status < 0 ? 0 : batch.count;

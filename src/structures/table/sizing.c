@@ -18,8 +18,8 @@
 static const double full_load = 0.82, guessed_load = 0.86;
 
 /* Pages get unequal numbers of keys. This many standard deviations above the mean must fit in the
- * share of a page that eviction can always fill. */
-static const double page_deviations = 5, fillable_share = 0.97;
+ * share of a page that eviction can fill. */
+static const double page_deviations = 5, fillable_share = 0.985;
 
 /* Enough for 2^33 keys, and less than half of the default rate. */
 static const double least_floor_reserve = 0x1p-31;

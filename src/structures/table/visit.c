@@ -11,10 +11,7 @@ void bs_table_mix(const struct bs_table *table, struct bs_table_keys *keys) {
         table->kernel->hash_keys(keys->unmixed, table->options->seed, keys->mixed);
         hashes = keys->mixed;
     }
-    bitsift_hash *mixed = keys->mixed;
-    const uint64_t salt = table->salt;
-    for (size_t i = 0, count = keys->unmixed.count; i < count; i++)
-        mixed[i] = bs_mix(hashes[i], salt);
+    table->kernel->mix_hashes(hashes, keys->unmixed.count, table->salt, keys->mixed);
     keys->unmixed.items = NULL;
 }
 
