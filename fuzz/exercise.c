@@ -25,6 +25,10 @@ static void add_and_find(bitsift_set *set) {
         bitsift_status found = bitsift_may_contain_int(set, key), added = bitsift_add_int(set, key);
         REQUIRE(added < 0 || (added == !found && bitsift_may_contain_int(set, key) == BITSIFT_YES));
     }
+    for (int64_t key = 20; key < 60; key++) {
+        bitsift_status found = bitsift_may_contain_int(set, key);
+        REQUIRE(bitsift_remove_int(set, key) != BITSIFT_NO || found == BITSIFT_NO);
+    }
     if (bitsift_allow(set, "3", 1) >= 0)
         REQUIRE(bitsift_may_contain(set, "3", 1) == BITSIFT_NO);
 }

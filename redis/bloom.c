@@ -30,10 +30,6 @@ static bool create(struct call *call, struct request request) {
     return status == BITSIFT_OK;
 }
 
-static bool is_between(long long number, long long least, long long most) {
-    return number >= least && number <= most;
-}
-
 /* Returns an error, or NULL. */
 static const char *read_reserve(const struct call *call, struct request *request) {
     if (server.StringToDouble(call->argv[2], &request->error_rate) != SERVER_OK)
@@ -72,49 +68,12 @@ void bf_reserve(struct call *call) {
         reply_ok(call);
 }
 
-/* Answers beyond 0 and 1. */
-enum { ITEM_IS_BAD = 2, ITEM_HAS_NO_ROOM, ITEM_ENDS_REPLY };
-
-/* Whether a lookup's "no" means that adding the item needs another stage. A bitmap may have the
- * item's page, and an allowed item its bits. */
-static bool must_grow_for_each_new_item(const struct value *value) {
-    return !bitsift_bitmap_of(value->set) && !describe_value(value).allowed;
-}
-
-/* Returns how many items have an answer: a full filter ends the reply, as in RedisBloom. */
-static size_t add_items(const struct call *call, struct items *items) {
-    bitsift_set *set = call->value->set;
-    bool is_stuck = false; /* each try at growing takes as long as a thousand lookups */
-    /* After one failure there may be many, and a batch would hash its rest again for each. */
-    for (size_t at = 0, batch = items->count; at < items->count; batch = 1) {
-        const bitsift_key *keys = items->keys + at;
-        if (is_stuck && bitsift_may_contain(set, keys->data, keys->size) == BITSIFT_NO) {
-            items->answers[at++] = ITEM_HAS_NO_ROOM;
-            continue;
-        }
-        size_t done;
-        bitsift_status status = bitsift_add_batch(set, keys, batch, items->answers + at, &done);
-        at += done;
-        if (status == BITSIFT_ERROR_FULL) {
-            items->answers[at] = ITEM_ENDS_REPLY;
-            return at + 1;
-        }
-        if (status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE) {
-            items->answers[at++] = ITEM_IS_BAD;
-        } else if (status < 0) {
-            items->answers[at++] = ITEM_HAS_NO_ROOM;
-            is_stuck = must_grow_for_each_new_item(call->value);
-        }
-    }
-    return items->count;
-}
-
 static void reply_answers(const struct call *call, const uint8_t *answers, size_t count,
                           bool is_array) {
     static const char *const errors[] = {
-        [ITEM_IS_BAD] = "ERR the item is not of the filter's key kind",
+        [ITEM_IS_BAD] = REPLY_BAD_ITEM,
         [ITEM_HAS_NO_ROOM] = "ERR problem inserting into filter",
-        [ITEM_ENDS_REPLY] = "ERR non scaling filter is full",
+        [ITEM_MEETS_FULL] = "ERR non scaling filter is full",
     };
     if (is_array)
         server.ReplyWithArray(call->context, (long)count);
@@ -134,8 +93,7 @@ static void add(struct call *call, int first, const struct request *request, boo
         return;
     struct items items;
     gather_items(call, first, &items);
-    size_t count = add_items(call, &items);
-    replicate_changes(call, CHANGE_ADD, &items, count);
+    size_t count = add_items(call, CHANGE_ADD, true, &items);
     reply_answers(call, items.answers, count, is_array);
     release_items(&items);
 }
@@ -248,7 +206,7 @@ void bf_card(struct call *call) {
 }
 
 void bf_info(struct call *call) {
-    enum { FIELDS = 5, EXPANSION_FIELD = 4, DEFAULT_FIRST_GROWTH = 7 };
+    enum { FIELDS = 5, EXPANSION_FIELD = 4 };
     /* Exactly these, in this order: some clients read by position, and some fail on any other. */
     static const char *const labels[FIELDS] = {"Capacity", "Size", "Number of filters",
                                                "Number of items inserted", "Expansion rate"};
@@ -257,7 +215,7 @@ void bf_info(struct call *call) {
         return;
     bitsift_info info = describe_value(call->value);
     uint64_t values[FIELDS] = {info.capacity, value_bytes(call->value), info.stages, info.count,
-                               info.growth ? info.growth : DEFAULT_FIRST_GROWTH};
+                               expansion_of(&info)};
     int first = 0;
     while (call->argc == 3 && first < FIELDS && !is_word(call->argv[2], words[first]))
         first++;

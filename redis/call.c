@@ -3,9 +3,6 @@
 #include "budget.h"
 #include "settings.h"
 
-static const char wrong_type[] =
-    "WRONGTYPE Operation against a key holding the wrong kind of value";
-
 void open_call_key(struct call *call, String *name, int mode) {
     call->key = server.OpenKey(call->context, name, mode);
     int type = server.KeyType(call->key);
@@ -22,9 +19,20 @@ void reply_ok(const struct call *call) {
     server.ReplyWithSimpleString(call->context, "OK");
 }
 
+void reply_wrong_type(const struct call *call) {
+    reply_error(call, "WRONGTYPE Operation against a key holding the wrong kind of value");
+}
+
+void reply_number(const struct call *call, const char *label, long long number) {
+    server.ReplyWithSimpleString(call->context, label);
+    server.ReplyWithLongLong(call->context, number);
+}
+
 void reply_why_no_set(const struct call *call) {
-    if (!call->value)
-        reply_error(call, call->is_other_type ? wrong_type : REPLY_NOT_FOUND);
+    if (call->is_other_type)
+        reply_wrong_type(call);
+    else if (!call->value)
+        reply_error(call, REPLY_NOT_FOUND);
     else if (call->value->kind == VALUE_UPLOAD)
         reply_error(call, "ERR the filter is still being loaded by BF.LOADCHUNK");
     else
@@ -32,8 +40,10 @@ void reply_why_no_set(const struct call *call) {
 }
 
 bool require_free_key(const struct call *call) {
-    if (call->value || call->is_other_type)
-        reply_error(call, call->value ? REPLY_EXISTS : wrong_type);
+    if (call->value)
+        reply_error(call, REPLY_EXISTS);
+    else if (call->is_other_type)
+        reply_wrong_type(call);
     return !call->value && !call->is_other_type;
 }
 

@@ -8,6 +8,8 @@
 
 enum { CHUNK_BYTES = 16 << 20, HEADER_NUMBER = 1, FIRST_NUMBER = 2, NUMBER_BITS = 20 };
 
+enum { REDISBLOOM_CUCKOO_HEADER_BYTES = 38 };
+
 static const char bad_data[] = "ERR received bad data";
 
 static uint64_t number_of(long long iterator) {
@@ -91,6 +93,9 @@ static const char *begin_upload(struct call *call, const char *bytes, size_t siz
     if (is_redisbloom_header(bytes, size))
         return "ERR this is a RedisBloom dump; its hash differs from bitsift's and a Bloom filter "
                "cannot be rehashed, so add the items again";
+    if (size == REDISBLOOM_CUCKOO_HEADER_BYTES)
+        return "ERR this is a RedisBloom dump; its 8-bit fingerprints cannot go into a table, so "
+               "add the items again";
     if (call->value || size != sizeof header)
         return bad_data;
     memcpy(&header, bytes, size);

@@ -24,11 +24,14 @@ typedef void command(struct call *call);
 
 /* RedisBloom's: bloom.c. */
 command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, bf_info;
-/* Under both prefixes: chunks.c. */
+/* RedisBloom's for a table: cuckoo.c. */
+command cf_reserve, cf_add, cf_addnx, cf_insert, cf_insertnx, cf_count, cf_del, cf_info, cf_debug,
+    cf_compact, cf_scan_dump, cf_load_chunk;
+/* Under several prefixes: chunks.c. */
 command scan_dump, load_chunk;
 /* Ours: own.c and info.c. */
-command own_reserve, own_shards, own_add, own_check, own_allow, own_unallow, own_allowed, own_merge,
-    own_info, own_replay, own_replay_merge;
+command own_reserve, own_shards, own_add, own_add_if_new, own_remove, own_check, own_allow,
+    own_unallow, own_allowed, own_merge, own_info, own_replay, own_replay_merge;
 
 /* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);
@@ -38,6 +41,9 @@ void emit_chunks(IO *io, String *name, const struct value *value);
 void open_call_key(struct call *call, String *name, int mode);
 void reply_error(const struct call *call, const char *error);
 void reply_ok(const struct call *call);
+void reply_wrong_type(const struct call *call);
+/* A pair of a map. */
+void reply_number(const struct call *call, const char *label, long long number);
 
 void reply_why_no_set(const struct call *call);
 
@@ -63,6 +69,16 @@ bitsift_status create_at_key(struct call *call, bitsift_options options);
 
 /* ---- options.c ---- */
 
+static inline bool is_between(long long number, long long least, long long most) {
+    return number >= least && number <= most;
+}
+
+/* What RedisBloom's commands call the growth of a filter that grows. */
+static inline uint32_t expansion_of(const bitsift_info *info) {
+    enum { DEFAULT_FIRST_GROWTH = 7 };
+    return info->growth ? info->growth : DEFAULT_FIRST_GROWTH;
+}
+
 /* Takes only decimal digits. */
 bool read_number(const String *text, uint64_t most, uint64_t *number);
 /* False if the name is unknown, or the value is not of its type. */
@@ -86,11 +102,31 @@ struct items {
 void gather_items(const struct call *call, int first, struct items *items);
 void release_items(struct items *items);
 
-enum change { CHANGE_NOTHING, CHANGE_ADD, CHANGE_ALLOW, CHANGE_UNALLOW };
+typedef bitsift_status batch_call(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                  uint8_t *answers, size_t *done);
 
-/* Sends replicas the first `count` items whose answer is 1. The others changed nothing here, and a
+enum change {
+    CHANGE_NOTHING,
+    CHANGE_ADD,
+    CHANGE_ADD_IF_NEW,
+    CHANGE_REMOVE,
+    CHANGE_ALLOW,
+    CHANGE_UNALLOW
+};
+
+/* Sends replicas the first `count` items, less those that changed nothing here. A
  * replica must not meet a failure that it would have to answer. */
 void replicate_changes(const struct call *call, enum change change, const struct items *items,
                        size_t count);
+
+/* Answers beyond 0 and 1. */
+enum { ITEM_IS_BAD = 2, ITEM_HAS_NO_ROOM, ITEM_MEETS_FULL };
+
+#define REPLY_BAD_ITEM "ERR the item is not of the filter's key kind"
+
+/* Adds the items, goes on past those that fail, and tells replicas. Returns how many have an
+ * answer. */
+size_t add_items(const struct call *call, enum change change, bool stops_when_full,
+                 struct items *items);
 
 #endif

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-static void reply_number(const struct call *call, const char *label, uint64_t number) {
-    server.ReplyWithSimpleString(call->context, label);
-    server.ReplyWithLongLong(call->context, (long long)number);
-}
-
 static void reply_text(const struct call *call, const char *label, const char *text, size_t size) {
     server.ReplyWithSimpleString(call->context, label);
     server.ReplyWithStringBuffer(call->context, text, size);
@@ -22,7 +17,7 @@ static void reply_field(const struct call *call, const bitsift_field *field,
     if (is_sent_as_text(field))
         reply_word(call, field->name, field_as_text(field, info).text);
     else
-        reply_number(call, field->name, bitsift_get_field(field, info).number);
+        reply_number(call, field->name, (long long)bitsift_get_field(field, info).number);
 }
 
 static void reply_measurements(const struct call *call) {
@@ -51,7 +46,7 @@ void own_info(struct call *call) {
         size_t size;
         const char *prefix = server.StringPtrLen(call->value->shard_prefix, &size);
         server.ReplyWithMap(call->context, 2);
-        reply_number(call, "shards", call->value->shard_count);
+        reply_number(call, "shards", (long long)call->value->shard_count);
         reply_text(call, "shard_prefix", prefix, size);
     } else if (require_set(call)) {
         reply_set_info(call, call->argc == 3);

@@ -16,23 +16,77 @@ void release_items(struct items *items) {
         server.Free(items->keys);
 }
 
+static void replicate(const struct call *call, enum change change, String **items, size_t count) {
+    static const char *const commands[] = {
+        [CHANGE_REMOVE] = "BITSIFT.REMOVE",
+        [CHANGE_ALLOW] = "BITSIFT.ALLOW",
+        [CHANGE_UNALLOW] = "BITSIFT.UNALLOW",
+    };
+    if (change == CHANGE_ADD || change == CHANGE_ADD_IF_NEW)
+        server.Replicate(call->context, "BITSIFT.REPLAY", "slcv", call->argv[1],
+                         (long long)call->rules, change == CHANGE_ADD ? "ADD" : "ADDIFNEW", items,
+                         count);
+    else
+        server.Replicate(call->context, commands[change], "sv", call->argv[1], items, count);
+    call->value->changes++;
+}
+
 void replicate_changes(const struct call *call, enum change change, const struct items *items,
                        size_t count) {
     String *few[FEW_ITEMS],
         **changed = count <= FEW_ITEMS ? few : server.Calloc(count, sizeof(void *));
+    bool repeats_count = change == CHANGE_ADD && counts_copies(call->value);
     size_t changes = 0;
     for (size_t i = 0; i < count; i++) {
         changed[changes] = items->strings[i];
-        changes += items->answers[i] == 1;
+        changes += items->answers[i] == 1 || (repeats_count && items->answers[i] == 0);
     }
-    if (changes && change == CHANGE_ADD)
-        server.Replicate(call->context, "BITSIFT.REPLAY", "slcv", call->argv[1],
-                         (long long)call->rules, "ADD", changed, changes);
-    else if (changes)
-        server.Replicate(call->context,
-                         change == CHANGE_ALLOW ? "BITSIFT.ALLOW" : "BITSIFT.UNALLOW", "sv",
-                         call->argv[1], changed, changes);
-    call->value->changes += changes > 0;
+    if (changes)
+        replicate(call, change, changed, changes);
     if (changed != few)
         server.Free(changed);
+}
+
+/* Whether a lookup's "no" means that adding the item needs another stage. A bitmap may have the
+ * item's page, an allowed item its bits, and a table room for all but its repeats. */
+static bool must_grow_for_each_new_item(const struct value *value) {
+    if (bitsift_bitmap_of(value->set))
+        return false;
+    bitsift_info info = describe_value(value);
+    return !info.allowed && (!counts_copies(value) || info.count - info.repeats >= info.capacity);
+}
+
+static uint8_t answer_for(bitsift_status failure) {
+    if (failure == BITSIFT_ERROR_KEY || failure == BITSIFT_ERROR_RANGE)
+        return ITEM_IS_BAD;
+    return failure == BITSIFT_ERROR_FULL ? ITEM_MEETS_FULL : ITEM_HAS_NO_ROOM;
+}
+
+size_t add_items(const struct call *call, enum change change, bool stops_when_full,
+                 struct items *items) {
+    bitsift_set *set = call->value->set;
+    batch_call *add = change == CHANGE_ADD ? bitsift_add_batch : bitsift_add_if_new_batch;
+    bool is_stuck = false; /* each try at growing takes as long as a thousand lookups */
+    size_t at = 0;
+    /* After one failure there may be many, and a batch would hash its rest again for each. */
+    for (size_t batch = items->count; at < items->count; batch = 1) {
+        const bitsift_key *keys = items->keys + at;
+        if (is_stuck && bitsift_may_contain(set, keys->data, keys->size) == BITSIFT_NO) {
+            items->answers[at++] = ITEM_HAS_NO_ROOM;
+            continue;
+        }
+        size_t done;
+        bitsift_status status = add(set, keys, batch, items->answers + at, &done);
+        at += done;
+        if (status == BITSIFT_OK)
+            continue;
+        uint8_t answer = answer_for(status);
+        items->answers[at++] = answer;
+        if (answer == ITEM_MEETS_FULL && stops_when_full)
+            break;
+        if (answer == ITEM_HAS_NO_ROOM)
+            is_stuck = must_grow_for_each_new_item(call->value);
+    }
+    replicate_changes(call, change, items, at);
+    return at;
 }

@@ -47,10 +47,28 @@ static const struct access asks = {"readonly", "read", ASKS, 0},
     X(bf,      scandump,    scan_dump,           3, 3,   reads) \
     X(bf,      loadchunk,   load_chunk,          4, 4,   writes)
 
+#define CF_COMMANDS(X) \
+    X(cf,      reserve,     cf_reserve,          3, ANY, writes) \
+    X(cf,      add,         cf_add,              3, 3,   writes) \
+    X(cf,      addnx,       cf_addnx,            3, 3,   writes) \
+    X(cf,      insert,      cf_insert,           4, ANY, writes) \
+    X(cf,      insertnx,    cf_insertnx,         4, ANY, writes) \
+    X(cf,      exists,      bf_exists,           3, 3,   asks_fast) \
+    X(cf,      mexists,     bf_mexists,          3, ANY, asks_fast) \
+    X(cf,      count,       cf_count,            3, 3,   asks_fast) \
+    X(cf,      del,         cf_del,              3, 3,   shrinks) \
+    X(cf,      info,        cf_info,             2, 2,   asks_fast) \
+    X(cf,      debug,       cf_debug,            2, 2,   asks_fast) \
+    X(cf,      compact,     cf_compact,          2, 2,   asks_fast) \
+    X(cf,      scandump,    cf_scan_dump,        3, 3,   reads) \
+    X(cf,      loadchunk,   cf_load_chunk,       4, 4,   writes)
+
 #define OWN_COMMANDS(X) \
     X(bitsift, reserve,     own_reserve,         2, ANY, writes) \
     X(bitsift, shards,      own_shards,          4, 4,   writes) \
     X(bitsift, add,         own_add,             3, ANY, writes) \
+    X(bitsift, addifnew,    own_add_if_new,      3, ANY, writes) \
+    X(bitsift, remove,      own_remove,          3, ANY, shrinks) \
     X(bitsift, check,       own_check,           3, ANY, asks_fast) \
     X(bitsift, allow,       own_allow,           3, ANY, writes) \
     X(bitsift, unallow,     own_unallow,         3, ANY, shrinks) \
@@ -85,6 +103,7 @@ static int dispatch(command *run, struct call call, bool is_write) {
     }
 
 BF_COMMANDS(DEFINE_HANDLER)
+CF_COMMANDS(DEFINE_HANDLER)
 OWN_COMMANDS(DEFINE_HANDLER)
 
 struct entry {
@@ -99,6 +118,7 @@ struct entry {
      &(access)},
 
 static const struct entry bf_commands[] = {BF_COMMANDS(ENTRY){0}},
+                          cf_commands[] = {CF_COMMANDS(ENTRY){0}},
                           own_commands[] = {OWN_COMMANDS(ENTRY){0}};
 
 static struct KeySpec key_spec(uint64_t flags, int index, int last_key) {
@@ -125,7 +145,7 @@ static bool join_categories(Command *made, const char *general, const char *spec
     return server.SetCommandACLCategories(made, categories) == SERVER_OK;
 }
 
-static bool register_command(Context *context, const struct entry *entry) {
+static bool register_command(Context *context, const struct entry *entry, const char *categories) {
     const struct access *access = entry->access;
     if (server.CreateCommand(context, entry->name, entry->handler, access->flags, 1, 1, 1) !=
         SERVER_OK)
@@ -133,13 +153,14 @@ static bool register_command(Context *context, const struct entry *entry) {
     Command *made = server.GetCommand(context, entry->name);
     /* There is no @bloom if it is left for a module that has yet to load. */
     return describe_command(made, entry) &&
-           (!server.AddACLCategory || join_categories(made, access->categories, "bitsift bloom") ||
+           (!server.AddACLCategory || join_categories(made, access->categories, categories) ||
             join_categories(made, access->categories, "bitsift"));
 }
 
-static bool register_commands(Context *context, const struct entry *entries) {
+static bool register_commands(Context *context, const struct entry *entries,
+                              const char *categories) {
     for (const struct entry *entry = entries; entry->name; entry++) {
-        if (!register_command(context, entry)) {
+        if (!register_command(context, entry, categories)) {
             server.Log(context, "warning", "cannot register %s", entry->name);
             return false;
         }
@@ -147,22 +168,32 @@ static bool register_commands(Context *context, const struct entry *entries) {
     return true;
 }
 
-/* Why BF.* is left alone, or NULL. It is all or none, as the commands work on one type. */
+static bool is_any_taken(Context *context, const struct entry *entries) {
+    for (const struct entry *entry = entries; entry->name; entry++)
+        if (is_command_taken(context, entry->name))
+            return true;
+    return false;
+}
+
+/* Why BF.* and CF.* are left alone, or NULL. It is all or none, as the commands work on one type.
+ */
 static const char *reason_to_leave_bf(Context *context) {
     if (!settings.wants_bf_commands)
         return "bitsift.bf-commands is no";
-    for (const struct entry *entry = bf_commands; entry->name; entry++)
-        if (is_command_taken(context, entry->name))
-            return "another module has BF.*";
+    if (is_any_taken(context, bf_commands))
+        return "another module has BF.*";
     return is_bloom_module_listed() ? "another Bloom module is about to load" : NULL;
 }
 
 static bool register_all_commands(Context *context) {
     const char *reason = reason_to_leave_bf(context);
+    bool serves_cf = !reason && !is_any_taken(context, cf_commands);
     if (server.AddACLCategory) {
         server.AddACLCategory(context, "bitsift");
         if (!reason)
             server.AddACLCategory(context, "bloom");
+        if (serves_cf)
+            server.AddACLCategory(context, "cuckoo");
     }
     if (reason) {
         server.Log(context, "notice", "serving BITSIFT.* alone: %s", reason);
@@ -171,8 +202,9 @@ static bool register_all_commands(Context *context) {
         server.Log(context, "notice",
                    "serving BF.* too; BF_COMMANDS no would leave it to another module");
     }
-    return (reason || register_commands(context, bf_commands)) &&
-           register_commands(context, own_commands);
+    return (reason || register_commands(context, bf_commands, "bitsift bloom")) &&
+           (!serves_cf || register_commands(context, cf_commands, "bitsift cuckoo")) &&
+           register_commands(context, own_commands, "bitsift bloom");
 }
 
 __attribute__((visibility("default"))) Handler RedisModule_OnLoad;

@@ -61,9 +61,6 @@ void own_shards(struct call *call) {
     }
 }
 
-typedef bitsift_status batch_call(bitsift_set *set, const bitsift_key *keys, size_t count,
-                                  uint8_t *answers, size_t *done);
-
 /* Replies with a string of a 0 or 1 for each item done and, if one failed, its status and cause. */
 static void run_batch(const struct call *call, int first, batch_call *run, enum change change) {
     if (!require_set(call))
@@ -127,6 +124,14 @@ void own_add(struct call *call) {
     add(call, 2);
 }
 
+void own_add_if_new(struct call *call) {
+    run_batch(call, 2, bitsift_add_if_new_batch, CHANGE_ADD_IF_NEW);
+}
+
+void own_remove(struct call *call) {
+    run_batch(call, 2, bitsift_remove_batch, CHANGE_REMOVE);
+}
+
 /* Replies if it fails. */
 static bool read_rules(struct call *call) {
     uint64_t rules;
@@ -145,6 +150,8 @@ void own_replay(struct call *call) {
         reserve(call, 4);
     else if (is_word(call->argv[3], "ADD"))
         add(call, 4);
+    else if (is_word(call->argv[3], "ADDIFNEW"))
+        run_batch(call, 4, bitsift_add_if_new_batch, CHANGE_ADD_IF_NEW);
     else
         reply_error(call, "ERR syntax error");
 }

@@ -88,6 +88,12 @@ bitsift_info describe_value(const struct value *value) {
     return info;
 }
 
+bool counts_copies(const struct value *value) {
+    /* Describing a bitmap would count its bits. */
+    return !bitsift_bitmap_of(value->set) &&
+           bitsift_abilities(describe_value(value).structure) & BITSIFT_COUNTS_COPIES;
+}
+
 size_t value_bytes(const void *stored) {
     const struct value *value = stored;
     if (!value->set)

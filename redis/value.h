@@ -39,7 +39,9 @@ void free_value(void *value);
 void *copy_value(String *from, String *to, const void *value);
 size_t value_bytes(const void *value);
 
+/* These two are for a value that has a set. */
 bitsift_info describe_value(const struct value *value);
+bool counts_copies(const struct value *value);
 
 /* False without memory. */
 bool append_piece(struct upload *upload, const char *bytes, size_t size);

@@ -48,12 +48,16 @@ class Bitmap(BaseSet):
 
     def discard(self, value: Key) -> None:
         if value in self:
-            self._discard(int(value))
+            self._remove(value)
 
     def remove(self, value: Key) -> None:
         if value not in self:
             raise KeyError(value)
         self.discard(value)
+
+    def remove_many(self, values: Iterable[Key]) -> bytearray:
+        """Removes the values, and gives a byte for each: 1 if it was there."""
+        return self._answers(values, "remove")
 
     def add_range(self, start: int, stop: int) -> None:
         self._edit_range(True, whole("start", start, 0), whole("stop", stop, 0))

@@ -1,5 +1,6 @@
-"""The Bloom filter."""
+"""The filter, in each of its layouts."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from ._errors import warn
@@ -36,9 +37,11 @@ class BloomFilter(BaseSet):
     """A set that never denies a key it was given, and accepts any other at `error_rate` at most.
 
     The default rate is 1e-9. Past its capacity it grows or, with grow=False, raises FullError.
+    With layout="table" it can also remove keys.
     """
 
     _structures = LAYOUTS
+    _is_known_table = False
 
     def __init__(
         self,
@@ -79,15 +82,21 @@ class BloomFilter(BaseSet):
         capacity: float | None = None,
         error_rate: float | None = None,
         keys: KeyKind | None = None,
+        layout: Layout | None = None,
         wait: bool = True,
         shared: bool = False,
     ) -> Self:
         """Mode "r" reads, "w" also writes, and "c" also creates the set if it is missing.
 
-        A saved set keeps its own capacity; a rate or key kind that contradicts it is an error.
+        A saved set keeps its own capacity. A rate, key kind or layout that differs is an error.
         """
-        self = cls._opened(path, mode, wait, shared, _options(capacity, error_rate, keys))
+        structure = choice("layout", layout or "blocked", LAYOUTS)
+        options = {**_options(capacity, error_rate, keys), "structure": structure}
+        self = cls._opened(path, mode, wait, shared, options)
         saved = self.info
+        if layout not in (None, saved.structure):
+            self.close()
+            raise ValueError(f"{path!r} has layout={saved.structure!r}")
         if keys not in (None, saved.keys) or error_rate not in (None, saved.error_rate):
             self.close()
             raise ValueError(f"{path!r} has keys={saved.keys!r} and error_rate={saved.error_rate}")
@@ -110,6 +119,37 @@ class BloomFilter(BaseSet):
         if not STRUCTURES[info.structure] & Ability.MATCHES_GUAVA or info.allowed:
             raise ValueError('Guava needs layout="classic" and an empty allowlist')
         return self._dump(Format.GUAVA)
+
+    def _require_table(self) -> None:
+        """It asks only once, as `info` takes far longer than a removal."""
+        if self._is_known_table:
+            return
+        if not STRUCTURES[self.info.structure] & Ability.COUNTS_COPIES:
+            raise ValueError(
+                'a Bloom filter cannot remove or count keys; use allow, or layout="table"'
+            )
+        self._is_known_table = True
+
+    def remove(self, key: Key) -> None:
+        """Undoes one add. Remove only keys that were added: another can take one of them out."""
+        self._require_table()
+        if not self._remove(key):
+            raise KeyError(key)
+
+    def discard(self, key: Key) -> None:
+        """As remove, with no error for a key that is absent."""
+        self._require_table()
+        self._remove(key)
+
+    def remove_many(self, keys: Iterable[Key]) -> bytearray:
+        """Removes the keys, and gives a byte for each: 1 if it was there."""
+        self._require_table()
+        return self._answers(keys, "remove")
+
+    def count_copies(self, key: Key) -> int:
+        """The key's adds less its removals. It is too high at the error rate at most."""
+        self._require_table()
+        return self._count_copies(key)
 
     def allow(self, key: Key) -> bool:
         """Makes the key absent until it is added again. Returns whether the allowlist changed."""

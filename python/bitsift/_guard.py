@@ -37,6 +37,11 @@ class Guard(Generic[K, V]):
         """Call it once the database has the key."""
         self._guard.add(key)
 
+    def remove(self, key: K) -> None:
+        """Call it once the database has lost the key. It needs a table or a bitmap."""
+        if not self._guard.remove(key):
+            raise KeyError(key)
+
     def forget(self) -> None:
         """Forgets all misses: for when keys came into the filter by another way than add."""
         self._guard.forget()

@@ -8,7 +8,7 @@ from ._native import STRUCTURES
 
 # Only for type checkers: a word is checked against the library's own lists.
 KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int"]
-Layout: TypeAlias = Literal["blocked", "classic"]
+Layout: TypeAlias = Literal["blocked", "classic", "table"]
 Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 
 DEFAULT_ERROR_RATE = 1e-9
@@ -21,6 +21,7 @@ Options: TypeAlias = Mapping[str, float | str]
 class Ability(enum.IntFlag):
     HAS_RATE = 1 << 0
     MATCHES_GUAVA = 1 << 3
+    COUNTS_COPIES = 1 << 6
 
 
 LAYOUTS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.HAS_RATE]

@@ -29,6 +29,7 @@ class Info:
     overfilled: bool
     count_estimated: bool = False
     old_stages: int = 0
+    repeats: int = 0
 
 
 _INFO_NAMES = [field.name for field in fields(Info)]
@@ -83,19 +84,24 @@ class BaseSet(_native.Set):
     def update(self, *batches: Iterable[Key]) -> None:
         """Adds the keys of each iterable or integer buffer."""
         for keys in batches:
-            self._run_batch(keys, True, None)
+            self._run_batch(keys, "add", None)
+
+    def _answers(self, keys: Iterable[Key], action: str) -> bytearray:
+        answers = bytearray()
+        self._run_batch(keys, action, answers)
+        return answers
 
     def add_many(self, keys: Iterable[Key]) -> bytearray:
         """Adds the keys, and gives a byte for each: 1 if it was new."""
-        answers = bytearray()
-        self._run_batch(keys, True, answers)
-        return answers
+        return self._answers(keys, "add")
+
+    def add_many_if_new(self, keys: Iterable[Key]) -> bytearray:
+        """As add_many, but a table counts no further copy of a key."""
+        return self._answers(keys, "add_if_new")
 
     def contains_many(self, keys: Iterable[Key]) -> bytearray:
         """A byte for each key: 1 if it is in the set."""
-        answers = bytearray()
-        self._run_batch(keys, False, answers)
-        return answers
+        return self._answers(keys, "contains")
 
     def _caution(self, key: str, phrase: str) -> None:
         """The extension calls this for each doubtful key. A list may have millions of them."""

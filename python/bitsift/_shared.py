@@ -82,6 +82,8 @@ class SharedFilter:
             info = self._client.execute_command("BITSIFT.INFO", shards[0])
         if info[b"keys"] != b"text":
             raise ValueError("the shared filter must have text keys")
+        # The module of release 0.1 lacks the second command, and has no structure that needs it.
+        self._add_command = "BITSIFT.ADDIFNEW" if info[b"structure"] == b"table" else "BITSIFT.ADD"
         self._shards = shards or [self._key]
         self._capacity = info[b"initial_capacity"]
         self.error_rate = float(info[b"error_rate"])
@@ -102,7 +104,7 @@ class SharedFilter:
 
     def _add_to(self, shard: bytes, keys: list[bytes]) -> bytes:
         answers: bytes
-        answers, *failure = self._client.execute_command("BITSIFT.ADD", shard, *keys)
+        answers, *failure = self._client.execute_command(self._add_command, shard, *keys)
         if failure:
             raise_status(failure[0], failure[1].decode(), 0)
         return answers

@@ -6,9 +6,23 @@
 /* Small enough that the keys are still in the cache when they are hashed. */
 enum { BATCH_KEYS = 2048 };
 
+struct change {
+    const char *name;
+    __typeof__(bitsift_add_batch) *of_keys;
+    __typeof__(bitsift_add_int_batch) *of_ints;
+    bool screens_keys;
+};
+
+static const struct change changes[] = {
+    {"add", bitsift_add_batch, bitsift_add_int_batch, true},
+    {"add_if_new", bitsift_add_if_new_batch, bitsift_add_if_new_int_batch, true},
+    {"remove", bitsift_remove_batch, bitsift_remove_int_batch, false},
+};
+
 struct batch {
     Set *self;
-    bool adds, holds_ints;
+    const struct change *change; /* NULL for a lookup */
+    bool holds_ints;
     PyObject *answers; /* a bytearray, or NULL if none are wanted */
     size_t count, held;
     PyObject *owners[BATCH_KEYS]; /* keep the bytes alive while other threads run */
@@ -19,10 +33,10 @@ struct batch {
 
 static bitsift_status run_gathered(bitsift_set *set, struct batch *batch, size_t *done) {
     uint8_t *answers = batch->latest_answers;
-    if (batch->adds && batch->holds_ints)
-        return bitsift_add_int_batch(set, batch->ints, batch->count, answers, done);
-    if (batch->adds)
-        return bitsift_add_batch(set, batch->keys, batch->count, answers, done);
+    if (batch->change && batch->holds_ints)
+        return batch->change->of_ints(set, batch->ints, batch->count, answers, done);
+    if (batch->change)
+        return batch->change->of_keys(set, batch->keys, batch->count, answers, done);
     if (batch->holds_ints)
         return bitsift_may_contain_int_batch(set, batch->ints, batch->count, answers);
     return bitsift_may_contain_batch(set, batch->keys, batch->count, answers);
@@ -38,9 +52,9 @@ static bool keep_answers(const struct batch *batch) {
 
 static void raise_at(const struct batch *batch, size_t index, bitsift_status status) {
     PyObject *key = NULL; /* a lookup never fails because of its key */
-    if (batch->adds && batch->holds_ints)
+    if (batch->change && batch->holds_ints)
         key = PyLong_FromLongLong(batch->ints[index]);
-    else if (batch->adds)
+    else if (batch->change)
         key = Py_NewRef(batch->owners[index]);
     raise_status(status, key);
     Py_XDECREF(key);
@@ -54,7 +68,7 @@ static bool flush(struct batch *batch) {
     bitsift_status status = BITSIFT_OK;
     size_t done = 0;
     if (set)
-        WITHOUT_GIL(batch->self, batch->adds ? CHANGES : READS, NULL,
+        WITHOUT_GIL(batch->self, batch->change ? CHANGES : READS, NULL,
                     status = run_gathered(set, batch, &done));
     if (status < 0)
         raise_at(batch, done, status);
@@ -68,7 +82,8 @@ static bool flush(struct batch *batch) {
 /* Takes over the reference to the item. */
 static bool gather(struct batch *batch, PyObject *item) {
     struct key key;
-    bool is_sound = read_key(item, false, &key) && (!batch->adds || screen_key(batch->self, &key));
+    bool screens = batch->change && batch->change->screens_keys;
+    bool is_sound = read_key(item, false, &key) && (!screens || screen_key(batch->self, &key));
     if (is_sound &&
         (batch->count == BATCH_KEYS || (batch->count && key.is_int != batch->holds_ints)))
         is_sound = flush(batch);
@@ -164,8 +179,8 @@ static bool run_keys(struct batch *batch, PyObject *keys) {
 
 PyObject *set_run_batch(PyObject *self, PyObject *arguments) {
     PyObject *keys, *answers;
-    int adds;
-    if (!PyArg_ParseTuple(arguments, "OpO", &keys, &adds, &answers))
+    const char *action;
+    if (!PyArg_ParseTuple(arguments, "OsO", &keys, &action, &answers))
         return NULL;
     if (PyUnicode_Check(keys) || PyBytes_Check(keys) || PyByteArray_Check(keys))
         return PyErr_Format(PyExc_TypeError, "this is one key, not a batch; put it in a list");
@@ -173,7 +188,10 @@ PyObject *set_run_batch(PyObject *self, PyObject *arguments) {
     if (!batch)
         return PyErr_NoMemory();
     batch->self = (Set *)self;
-    batch->adds = adds;
+    batch->change = NULL;
+    for (size_t i = 0; i < sizeof changes / sizeof *changes; i++)
+        if (strcmp(action, changes[i].name) == 0)
+            batch->change = &changes[i];
     batch->holds_ints = false;
     batch->answers = PyByteArray_Check(answers) ? answers : NULL;
     batch->count = batch->held = 0;

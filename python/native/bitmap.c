@@ -16,16 +16,6 @@ static bitsift_bitmap *idle_bitmap(PyObject *object, bool will_change) {
     return NULL;
 }
 
-PyObject *bitmap_discard(PyObject *self, PyObject *arguments) {
-    uint64_t value;
-    bitsift_bitmap *bitmap =
-        PyArg_ParseTuple(arguments, "k", &value) ? idle_bitmap(self, true) : NULL;
-    if (!bitmap)
-        return NULL;
-    bitsift_bitmap_clear(bitmap, value);
-    return Py_NewRef(Py_None);
-}
-
 PyObject *bitmap_edit_range(PyObject *self, PyObject *arguments) {
     int adds;
     uint64_t from, to;

@@ -46,13 +46,13 @@ static void guard_dealloc(PyObject *self) {
     Py_DECREF(type);
 }
 
-/* For a call that is about to add a key, give that. NULL with an exception. */
-static bitsift_guard *idle_guard(Guard *self, const struct key *added) {
+/* For a call that is about to add or remove a key, give that. NULL with an exception. */
+static bitsift_guard *idle_guard(Guard *self, const struct key *changed) {
     Set *owner = self->owner;
     if (owner) {
         Py_INCREF((PyObject *)owner); /* another thread may close the guard meanwhile */
-        bool is_idle = (!added || screen_key(owner, added)) && idle_set(owner);
-        if (added)
+        bool is_idle = (!changed || screen_key(owner, changed)) && idle_set(owner);
+        if (changed)
             note_change(owner);
         Py_DECREF((PyObject *)owner);
         if (!is_idle)
@@ -92,14 +92,22 @@ static PyObject *guard_get(PyObject *object, PyObject *arguments) {
     return loading.value;
 }
 
-static PyObject *guard_add(PyObject *self, PyObject *object) {
+static PyObject *change_key(PyObject *self, PyObject *object,
+                            __typeof__(bitsift_guard_add) *change) {
     struct key key;
     bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Guard *)self, &key) : NULL;
     PyObject *result =
-        guard ? none_or_error(bitsift_guard_add(guard, key.bytes.data, key.bytes.size), object)
-              : NULL;
+        guard ? bool_or_error(change(guard, key.bytes.data, key.bytes.size), object) : NULL;
     Py_XDECREF(key.owner);
     return result;
+}
+
+static PyObject *guard_add(PyObject *self, PyObject *key) {
+    return change_key(self, key, bitsift_guard_add);
+}
+
+static PyObject *guard_remove(PyObject *self, PyObject *key) {
+    return change_key(self, key, bitsift_guard_remove);
 }
 
 static PyObject *guard_forget(PyObject *self, PyObject *unused) {
@@ -121,9 +129,13 @@ static PyObject *guard_counts(PyObject *self, PyObject *unused) {
 }
 
 static PyMethodDef methods[] = {
-    {"get", guard_get, METH_VARARGS, NULL},      {"add", guard_add, METH_O, NULL},
-    {"forget", guard_forget, METH_NOARGS, NULL}, {"counts", guard_counts, METH_NOARGS, NULL},
-    {"close", guard_close, METH_NOARGS, NULL},   {0},
+    {"get", guard_get, METH_VARARGS, NULL},
+    {"add", guard_add, METH_O, NULL},
+    {"remove", guard_remove, METH_O, NULL},
+    {"forget", guard_forget, METH_NOARGS, NULL},
+    {"counts", guard_counts, METH_NOARGS, NULL},
+    {"close", guard_close, METH_NOARGS, NULL},
+    {0},
 };
 
 static PyType_Slot slots[] = {

@@ -94,22 +94,56 @@ int set_contains(PyObject *self, PyObject *object) {
     return found < 0 ? -1 : found;
 }
 
+typedef bitsift_status key_change(bitsift_set *set, const void *key, size_t size);
+
+static PyObject *change_key(PyObject *self, PyObject *object, key_change *change, bool screens) {
+    struct key key;
+    bool is_sound = read_key(object, true, &key) && (!screens || screen_key((Set *)self, &key));
+    bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
+    note_change((Set *)self);
+    PyObject *changed =
+        set ? bool_or_error(change(set, key.bytes.data, key.bytes.size), object) : NULL;
+    Py_XDECREF(key.owner);
+    return changed;
+}
+
+PyObject *set_add_if_new(PyObject *self, PyObject *object) {
+    return change_key(self, object, bitsift_add_if_new, true);
+}
+
+/* As with a built-in set, what cannot be a member is simply absent. */
+static bitsift_status unless_malformed(bitsift_status status) {
+    return status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE ? BITSIFT_NO : status;
+}
+
+static bitsift_status remove_key(bitsift_set *set, const void *key, size_t size) {
+    return unless_malformed(bitsift_remove(set, key, size));
+}
+
+PyObject *set_remove(PyObject *self, PyObject *object) {
+    return change_key(self, object, remove_key, false);
+}
+
+PyObject *set_count_copies(PyObject *self, PyObject *object) {
+    struct key key;
+    bitsift_set *set = read_key(object, true, &key) ? idle_set((Set *)self) : NULL;
+    PyObject *result = NULL;
+    if (set) {
+        uint64_t copies;
+        bitsift_status status =
+            unless_malformed(bitsift_count_copies(set, key.bytes.data, key.bytes.size, &copies));
+        result = status < 0 ? raise_status(status, NULL) : PyLong_FromUnsignedLongLong(copies);
+    }
+    Py_XDECREF(key.owner);
+    return result;
+}
+
 PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
     PyObject *object;
     int allows;
-    struct key key;
     if (!PyArg_ParseTuple(arguments, "Op", &object, &allows))
         return NULL;
-    bool is_sound = read_key(object, true, &key) && (!allows || screen_key((Set *)self, &key));
-    bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
-    note_change((Set *)self);
-    PyObject *changed = NULL;
-    if (set && allows)
-        changed = bool_or_error(bitsift_allow(set, key.bytes.data, key.bytes.size), object);
-    else if (set)
-        changed = bool_or_error(bitsift_unallow(set, key.bytes.data, key.bytes.size), object);
-    Py_XDECREF(key.owner);
-    return changed;
+    return change_key(self, object, allows ? bitsift_allow : bitsift_unallow, allows);
 }
 
 /* Making bytes runs no Python code, so the set stays idle throughout. */

@@ -113,7 +113,7 @@ static inline bool screen_key(Set *self, const struct key *key) {
 int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
-method set_add, set_edit_allowlist, set_list_allowed;
+method set_add, set_add_if_new, set_remove, set_count_copies, set_edit_allowlist, set_list_allowed;
 /* fields.c */
 method set_describe;
 /* batch.c */
@@ -121,7 +121,7 @@ method set_run_batch;
 /* storage.c */
 method set_create, set_open, set_load, set_dump, set_save, set_commit, set_refresh;
 /* bitmap.c */
-method bitmap_discard, bitmap_edit_range, bitmap_combine, bitmap_query, bitmap_list;
+method bitmap_edit_range, bitmap_combine, bitmap_query, bitmap_list;
 /* guard.c */
 extern PyType_Spec guard_spec;
 

@@ -117,6 +117,7 @@ static PyObject *set_copy(PyObject *object, PyObject *unused) {
 
 static PyMethodDef methods[] = {
     {"add", set_add, METH_O, "Adds a key, and returns whether it was new."},
+    {"add_if_new", set_add_if_new, METH_O, "As add, but a table counts no further copy of a key."},
     {"clear", set_clear, METH_NOARGS, "Removes all keys, and the allowlist."},
     {"copy", set_copy, METH_NOARGS, "A copy in memory."},
     {"close", set_close, METH_NOARGS, "Frees the set, and drops changes that were not committed."},
@@ -134,9 +135,10 @@ static PyMethodDef methods[] = {
     {"_measure", set_measure, METH_NOARGS, NULL},
     {"_merge", set_merge, METH_VARARGS, NULL},
     {"_run_batch", set_run_batch, METH_VARARGS, NULL},
+    {"_remove", set_remove, METH_O, NULL},
+    {"_count_copies", set_count_copies, METH_O, NULL},
     {"_edit_allowlist", set_edit_allowlist, METH_VARARGS, NULL},
     {"_list_allowed", set_list_allowed, METH_NOARGS, NULL},
-    {"_discard", bitmap_discard, METH_VARARGS, NULL},
     {"_edit_range", bitmap_edit_range, METH_VARARGS, NULL},
     {"_combine", bitmap_combine, METH_VARARGS, NULL},
     {"_query", bitmap_query, METH_VARARGS, NULL},

@@ -105,12 +105,13 @@ BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct h
     unsigned shift = geometry->rest_shifts[index];
     uint64_t bits;
     memcpy(&bits, window, sizeof bits);
-    bool is_other_rest = (bits >> shift & geometry->rest_mask) != rest;
-    if (__builtin_expect(choose(is_absent, leads_on(geometry, header, tag, add), is_other_rest), 0))
+    uint64_t difference = (bits >> shift & geometry->rest_mask) ^ rest;
+    if (__builtin_expect(choose(is_absent, leads_on(geometry, header, tag, add), difference != 0),
+                         0))
         return false;
     /* For a key that is there, these stores change nothing. */
     if (add) {
-        bits |= rest << shift;
+        bits ^= difference << shift;
         memcpy(window, &bits, sizeof bits);
         bs_store_16(home.line + 2 * index, tag);
         bs_set_header(home.line, header + is_absent);

@@ -34,11 +34,13 @@ static ptrdiff_t absorb_saved(void *context, const void *data, size_t size) {
     return (ptrdiff_t)size;
 }
 
-static void use_filter(double rate, uint64_t capacity, uint64_t seed, bitsift_key_kind kind) {
+static void use_filter(bitsift_structure structure, double rate, uint64_t capacity, uint64_t seed,
+                       bitsift_key_kind kind) {
     static bitsift_key keys[KEYS];
     static int64_t ints[KEYS];
     static uint8_t answers[KEYS];
     bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.structure = structure;
     options.error_rate = rate;
     options.capacity = capacity;
     options.seed = seed;
@@ -115,15 +117,19 @@ static void hash_urls(void) {
 }
 
 static void report(const struct bs_kernel *kernel, const char *name) {
-    static const double rates[] = {0.5, 0.3, 0.1, 0.05, 0.02, 0.01, 4e-3, 1e-3, 1e-6, 1e-9, 1e-20};
+    static const double rates[] = {0.5,  0.3,  0.1,  0.05, 0.02,  0.01,
+                                   4e-3, 1e-3, 1e-6, 1e-9, 1e-17, 1e-20};
+    static const bitsift_structure structures[] = {BITSIFT_BLOCKED, BITSIFT_TABLE};
     bs_force_kernel(kernel);
     digest = state = 0;
     for (size_t i = 0; i < TEXT_BYTES; i++)
         text[i] = (uint8_t)(i / 500 == 9 ? 0xff : next() >> 40);
     for (size_t i = 0; i < sizeof rates / sizeof *rates; i++) {
-        use_filter(rates[i], 100000, 0, BITSIFT_KEYS_TEXT);
-        use_filter(rates[i], 100, i, BITSIFT_KEYS_TEXT);
-        use_filter(rates[i], 2000, i, BITSIFT_KEYS_INT);
+        for (size_t s = 0; s < sizeof structures / sizeof *structures; s++) {
+            use_filter(structures[s], rates[i], 100000, 0, BITSIFT_KEYS_TEXT);
+            use_filter(structures[s], rates[i], 100, i, BITSIFT_KEYS_TEXT);
+            use_filter(structures[s], rates[i], 1300, i, BITSIFT_KEYS_INT);
+        }
     }
     use_bitmaps();
     split_text();

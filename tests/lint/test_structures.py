@@ -5,8 +5,8 @@ import re
 from support import ROOT
 
 NAMES_A_STRUCTURE = re.compile(
-    r"\bBITSIFT_(BLOCKED|CLASSIC|BITMAP)\b|\bbs_(blocked|classic|bitmap)_structure\b"
-    r'|"(blocked|classic|bitmap)"'
+    r"\bBITSIFT_(BLOCKED|CLASSIC|BITMAP|TABLE)\b|\bbs_(blocked|classic|bitmap|table)_structure\b"
+    r'|"(blocked|classic|bitmap|table)"'
 )
 
 # The number of lines in each file that may name one, and why.

@@ -40,6 +40,19 @@ static bitsift_status change_filter(bitsift_set *set, int step) {
     }
 }
 
+static bitsift_status change_table(bitsift_set *set, int step) {
+    switch (step) {
+    case 1:
+        return add_keys(set, 0, 12, 1);
+    case 2: /* copies that the annex has room for */
+        return add_keys(set, 0, 3, 1);
+    case 5: /* it is enlarged */
+        return add_keys(set, 0, 12, 1);
+    default:
+        return bitsift_remove_int(set, step % 3 ? 1 : step);
+    }
+}
+
 static bitsift_status change_bitmap(bitsift_set *set, int step) {
     bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
     switch (step) {
@@ -76,6 +89,7 @@ static void choose_histories(void) {
     }
     /* Large enough that it is read page by page. */
     add_history((bitsift_options){.capacity = 900000, .error_rate = 0.01}, change_filter);
+    add_history((bitsift_options){.structure = BITSIFT_TABLE, .capacity = 200000}, change_table);
 }
 
 /* Goes on from `*finished` as far as it can. Every third step is by a newly opened writer. */

@@ -105,10 +105,11 @@ TEST(readers_follow_a_writer_and_see_only_whole_commits) {
     bitsift_free(set);
 }
 
-enum { STREAM_KEYS = 120000, MOST_IN_A_BATCH = 5000 };
+enum { STREAM_KEYS = 120000, MOST_IN_A_BATCH = 5000, RELAY_THREADS = 7 };
 
 struct stream {
     bitsift_relay *relay;
+    __typeof__(bitsift_relay_add) *add;
     pthread_mutex_t turn;
     uint64_t random;
     size_t next, done, hand_overs;
@@ -126,8 +127,11 @@ static void end_turn(void *context) {
 }
 
 static void hand_over(void *context) {
-    ((struct stream *)context)->hand_overs++;
+    size_t number = ((struct stream *)context)->hand_overs++;
     end_turn(context);
+    /* The other threads then queue up behind this batch, which makes the relay split its rounds. */
+    if (number % 8 == 4)
+        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
 }
 
 static void *relay_batches(void *context) {
@@ -139,8 +143,8 @@ static void *relay_batches(void *context) {
         count = count < STREAM_KEYS - at ? count : STREAM_KEYS - at;
         stream->done = stream->next += count;
         has_turn = true;
-        bitsift_status status = bitsift_relay_add(stream->relay, stream->hashes + at, count,
-                                                  stream->is_new + at, &done, hand_over, stream);
+        bitsift_status status = stream->add(stream->relay, stream->hashes + at, count,
+                                            stream->is_new + at, &done, hand_over, stream);
         if (has_turn) {
             stream->status = status;
             stream->done = at + done;
@@ -153,10 +157,11 @@ static void *relay_batches(void *context) {
 }
 
 /* Returns how many batches overlapped the next. */
-static size_t relay_as_one_batch_would(const bitsift_options *options) {
+static size_t relay_as_one_batch_would(const bitsift_options *options, bool only_new) {
     static uint8_t expected[STREAM_KEYS];
     struct stream *stream = calloc(1, sizeof *stream);
     pthread_mutex_init(&stream->turn, NULL);
+    stream->add = only_new ? bitsift_relay_add_if_new : bitsift_relay_add;
     for (size_t i = 0; i < STREAM_KEYS; i++) {
         /* Every fourth stretch is all repeats, which older stages claim from a batch's start on. */
         uint64_t key = next_random(&stream->random) % (i / 6000 % 4 == 3 ? 100 : 2 * i + 1);
@@ -167,14 +172,14 @@ static size_t relay_as_one_batch_would(const bitsift_options *options) {
     bitsift_set *alone = make_set(options), *shared, *reopened;
     assert_ok(bitsift_open("relay.bsf", &in_file, &shared));
     size_t done;
-    bitsift_status status =
-        bitsift_add_hash_batch(alone, stream->hashes, STREAM_KEYS, expected, &done);
+    bitsift_status status = (only_new ? bitsift_add_if_new_hash_batch : bitsift_add_hash_batch)(
+        alone, stream->hashes, STREAM_KEYS, expected, &done);
 
     assert_ok(bitsift_relay_create(shared, &stream->relay));
-    pthread_t threads[THREADS];
-    for (int i = 0; i < THREADS; i++)
+    pthread_t threads[RELAY_THREADS];
+    for (int i = 0; i < RELAY_THREADS; i++)
         assert_int_equal(pthread_create(&threads[i], NULL, relay_batches, stream), 0);
-    for (int i = 0; i < THREADS; i++)
+    for (int i = 0; i < RELAY_THREADS; i++)
         pthread_join(threads[i], NULL);
     bitsift_relay_free(stream->relay);
     assert_int_equal(stream->status, status);
@@ -200,11 +205,65 @@ TEST(a_relay_gives_the_answers_and_bits_of_one_batch) {
         OPTIONS(.capacity = 1000, .error_rate = 0.3),
         OPTIONS(.capacity = 9000, .error_rate = 1e-6, .growth = 2),
         OPTIONS(.capacity = 40000, .error_rate = 1e-4, .flags = BITSIFT_NO_GROW)};
-    for (size_t i = 0; i < COUNT(cases); i++)
-        assert_true(relay_as_one_batch_would(cases[i]) > 0);
-    assert_int_equal(relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_BITMAP)), 0);
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        bitsift_options table = *cases[i];
+        table.structure = BITSIFT_TABLE;
+        assert_true(relay_as_one_batch_would(cases[i], false) > 0);
+        assert_true(relay_as_one_batch_would(&table, false) > 0);
+        assert_true(relay_as_one_batch_would(&table, true) > 0);
+    }
+    assert_int_equal(relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_BITMAP), false), 0);
     assert_int_equal(
-        relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 50000)), 0);
+        relay_as_one_batch_would(OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 50000), false),
+        0);
+}
+
+struct lent_thread {
+    void (*task)(void *argument, size_t index);
+    void *argument;
+    size_t index;
+};
+
+static void *run_task(void *context) {
+    const struct lent_thread *lent = context;
+    lent->task(lent->argument, lent->index);
+    return NULL;
+}
+
+static void run_each_on_a_thread(void *tasks_run, void (*task)(void *argument, size_t index),
+                                 void *argument, size_t count) {
+    enum { MOST_TASKS = 8 };
+    pthread_t threads[MOST_TASKS];
+    struct lent_thread lent[MOST_TASKS];
+    assert_true(count <= MOST_TASKS);
+    for (size_t i = 0; i < count; i++) {
+        lent[i] = (struct lent_thread){task, argument, i};
+        assert_int_equal(pthread_create(&threads[i], NULL, run_task, &lent[i]), 0);
+    }
+    for (size_t i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    *(size_t *)tasks_run += count;
+}
+
+TEST(lent_threads_load_a_large_set_and_find_its_damage) {
+    bitsift_set *set = make_set(OPTIONS(.capacity = 2500000)), *opened;
+    add_range(set, 0, 20000);
+    struct bytes bytes = saved_bytes(set);
+    for (int is_damaged = 0; is_damaged <= 1; is_damaged++) {
+        bytes.data[bytes.size / 2] ^= (uint8_t)is_damaged;
+        write_file("large.bsf", bytes);
+        size_t tasks_run = 0;
+        double fill, rate;
+        assert_ok(bitsift_open("large.bsf", NULL, &opened));
+        bitsift_lend_threads(opened, run_each_on_a_thread, &tasks_run);
+        assert_int_equal(bitsift_measure(opened, &fill, &rate),
+                         is_damaged ? BITSIFT_ERROR_DAMAGED : BITSIFT_OK);
+        assert_true(tasks_run > 1);
+        assert_true(is_damaged || saves_as(opened, bytes));
+        bitsift_free(opened);
+    }
+    free(bytes.data);
+    bitsift_free(set);
 }
 
 static bitsift_set *set_to_change;
@@ -242,6 +301,7 @@ int main(void) {
         cmocka_unit_test(lookups_can_share_a_set_that_is_still_loading),
         cmocka_unit_test(readers_follow_a_writer_and_see_only_whole_commits),
         cmocka_unit_test(a_relay_gives_the_answers_and_bits_of_one_batch),
+        cmocka_unit_test(lent_threads_load_a_large_set_and_find_its_damage),
         cmocka_unit_test(a_set_that_grows_meanwhile_is_saved_whole),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);

@@ -5,6 +5,8 @@
 #include "structures/solve.h"
 #include "structures/table/table.h"
 
+#include <math.h>
+
 static bitsift_refusal settle_options(bitsift_options *options) {
     if (options->flags & BITSIFT_OVERFILL)
         return (bitsift_refusal){BITSIFT_REFUSED_OPTION, "overfill",
@@ -47,9 +49,9 @@ static void measure(const void *contents, double *fill, double *error_rate) {
         const struct bs_table_stage *stage = &table->stages[i];
         used += (double)stage->count;
         slots += (double)stage->shape.geometry.lines * stage->shape.geometry.slots;
-        *error_rate += (1 - *error_rate) * bs_table_rate(&stage->shape, stage->count);
+        *error_rate += (1 - *error_rate) * fmin(bs_table_rate(&stage->shape, stage->count), 1);
     }
-    *fill = used / slots;
+    *fill = fmin(used / slots, 1); /* those in the annex take no slot */
 }
 
 static const char *merge_difference(const bitsift_options *ours, const bitsift_options *theirs) {
