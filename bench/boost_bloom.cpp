@@ -1,4 +1,4 @@
-// The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE
+// The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE blocked|table
 //
 // All filters are alive at once and take turns on slices of the same keys, so that noise hits them
 // alike. Prints each one's name, variant, bits a key and false-positive rate, and then its median
@@ -59,6 +59,7 @@ struct settings {
     bool uses_ints;
     uint64_t keys;
     double rate;
+    bitsift_structure structure;
 };
 
 struct contender {
@@ -83,6 +84,7 @@ struct ours : contender {
 
     explicit ours(settings given) : run(given) {
         bitsift_options options = BITSIFT_OPTIONS_INIT;
+        options.structure = run.structure;
         options.capacity = run.keys;
         options.error_rate = run.rate;
         options.keys = run.uses_ints ? BITSIFT_KEYS_INT : BITSIFT_KEYS_TEXT;
@@ -298,9 +300,10 @@ double median(std::vector<double> times) {
 } // namespace
 
 int main(int argc, char **argv) try {
-    if (argc != 4)
+    if (argc != 5)
         return 2;
-    settings run = {std::strcmp(argv[1], "ints") == 0, std::stoull(argv[2]), std::stod(argv[3])};
+    settings run = {std::strcmp(argv[1], "ints") == 0, std::stoull(argv[2]), std::stod(argv[3]),
+                    std::strcmp(argv[4], "table") == 0 ? BITSIFT_TABLE : BITSIFT_BLOCKED};
     field all = line_up(run);
     auto keys = std::make_unique<block>();
     uint64_t slice = std::min<uint64_t>(run.keys, slice_keys), slices = run.keys / slice;

@@ -10,18 +10,21 @@ from measure import Contender, java, megabytes, number_after, print_table, race,
 
 SIZED = "./bitsift dedup -n 15M -p 1e-6"
 LINES = 20_000_000
+PARTS = 16  # into which the relay splits the filter
 
 
-def floor_of(name: str, options: str) -> Contender:
-    plan = json.loads(rows_of(f"./bitsift plan {options} --json")[0][0])
-    return Contender(name, f"TIMED bench/floor {plan['bytes']} {LINES * plan['lines']}")
+def floor_of(options: str) -> Contender:
+    """For the table that dedup takes, in which a key has one cache line."""
+    stats = rows_of(f"./bitsift dedup --stats --limit 0 {options} 2>&1")[-1][0]
+    command = f"TIMED bench/floor {number_after('a table of N bytes', stats)} {LINES}"
+    return Contender("its memory accesses alone, on one core", command)
 
 
 def run() -> None:
     path = urls()
     count = Contender("`wc -l`", f"TIMED wc -l {path}")
     sized = Contender("`bitsift dedup -n 15M -p 1e-6`", f"TIMED {SIZED} {path}")
-    unsized = Contender("`bitsift dedup FILE`", f"TIMED ./bitsift dedup {path}")
+    unsized = Contender("`bitsift dedup FILE`", f"TIMED ./bitsift dedup {path}", "rm -f out")
     piped = Contender("`cat FILE \\| bitsift dedup`", f"cat {path} | TIMED ./bitsift dedup")
     commands = {
         "`LC_ALL=C sort -u`": f"env LC_ALL=C sort -u -S 8G {path}",
@@ -33,17 +36,24 @@ def run() -> None:
     peers = [
         Contender(name, f"TIMED {command}", most_rounds=3) for name, command in commands.items()
     ]
+    writing = Contender(
+        "`bitsift dedup FILE > out`", f"TIMED ./bitsift dedup {path} > out", "rm -f out"
+    )
+    printed = int(rows_of(f"./bitsift dedup {path} | wc -c")[0][0])
     field = [
         count,
-        sized,
-        Contender("the same with `-j 1`", f"TIMED {SIZED} -j 1 {path}"),
-        Contender("the same with `--keys url`", f"TIMED {SIZED} --keys url {path}"),
-        Contender("the same into a file", f"TIMED {SIZED} {path} > out", "rm -f out"),
-        floor_of("its memory accesses alone, on one core", "-n 15M -p 1e-6"),
+        writing,
+        Contender("`dd` of as many bytes", f"TIMED dd if={path} of=out bs=1M count={printed >> 20}", "rm -f out"),
         unsized,
-        floor_of("its memory accesses alone, on one core", "-n 21M -p 2.5e-10"),
+        Contender("the same with `-j 1`", f"TIMED ./bitsift dedup -j 1 {path}"),
+        Contender("the same with `--keys url`", f"TIMED ./bitsift dedup --keys url {path}"),
+        Contender(
+            "the same with `--layout blocked`", f"TIMED ./bitsift dedup --layout blocked {path}"
+        ),
+        floor_of(path),
+        sized,
         piped,
-        Contender("`cat FILE \\| wc -l`", f"cat {path} | TIMED wc -l", "rm -f out"),
+        Contender("`cat FILE \\| wc -l`", f"cat {path} | TIMED wc -l"),
         *peers,
     ]
     race(field, 21)
@@ -61,84 +71,92 @@ def run() -> None:
             for each in field
         ],
     )
-    charts.draw_dedup([sized, unsized, piped, *peers])
+    charts.draw_dedup([writing, unsized, piped, *peers])
 
 
 def shares_of(command: str) -> dict[str, float]:
-    """Each step's percentage of the samples, by the functions that it is known to spend them in."""
+    """Each step's percentage of the samples, by the functions that it is known to spend them in.
+
+    Waiting is left out, as it would make the serial share look smaller, and so is the system.
+    """
     steps = {
-        "filter": "add_hashes|test_hashes",
-        "lines": "split_lines|memchr",
-        "hashing": "hash_keys",
-        "gathering": "gather_selected",
-        "system": r"\[k\]",
+        "parts": "add_hashes|add_to_table|add_to_page|_in_page|visit_page|make_room|take_out",
+        "in turn": "count_bytes|bs_table_account|end_batch|memrchr|read_chunk|lend_mapped",
+        "waiting": r"yield|await_earlier|\[k\]",
     }
-    rows_of(f"perf record -q -o profile {command} > /dev/null")
+    rows_of(f"{command.replace('TIMED', 'perf record -q -o profile')} > /dev/null")
     report = [row[0] for row in rows_of("perf report -i profile --stdio -q --sort symbol")]
-    return {
+    shares = {
         step: sum(float(line.split("%")[0]) for line in report if re.search(pattern, line))
         for step, pattern in steps.items()
     }
+    work = 100 - shares.pop("waiting")
+    return {step: 100 * share / work for step, share in shares.items()}
 
 
 def serial() -> None:
+    dedup = "TIMED ./bitsift dedup -j 16"
+    commands = {
+        "`dedup FILE`": f"{dedup} {urls()}",
+        "`dedup -n 15M -p 1e-6`": f"{dedup} -n 15M -p 1e-6 {urls()}",
+        "`dedup -n 15M -p 1%`": f"{dedup} -n 15M -p 1% {urls()}",
+        "`cat FILE \\| dedup`": f"cat {urls()} | {dedup}",
+    }
     rows = []
-    for options, segments in (("-n 15M -p 1%", 1), ("-n 15M -p 1e-6", 2), ("", 3)):
-        runs = [shares_of(f"./bitsift dedup -j 1 {options} {urls()}") for _ in range(5)]
-        shares = {step: statistics.median(each[step] for each in runs) for step in runs[0]}
-        longest = shares["filter"] / segments
+    for name, command in commands.items():
+        runs = [shares_of(command) for _ in range(5)]
+        parts, in_turn = (statistics.median(each[step] for each in runs) for step in runs[0])
         rows.append(
-            [f"`{f'dedup {options}'.strip()}`", *(f"{share:.0f}%" for share in shares.values())]
-            + [f"{longest:.0f}%", f"{100 / longest:.1f}"]
+            [name, f"{parts:.0f}%", f"{parts / PARTS:.1f}%", f"{in_turn:.1f}%"]
+            + [f"{parts / PARTS + in_turn:.1f}%"]
         )
     print_table(
-        "Where one thread's time goes",
-        ["Command", "Filter", "Line ends", "Hashing", "Gathering", "System"]
-        + ["Serial share", "Greatest speed-up"],
+        "The work that takes turns, with 16 threads",
+        ["Command", "All parts", "One part", "Other work in turn", "Serial share"],
         rows,
     )
 
 
 def state() -> None:
-    plain = Contender("", f"TIMED {SIZED} {urls()}")
-    saving = Contender("", f"TIMED {SIZED} -s s.bsf {urls()}", "rm -f s.bsf; sync")
-    race([plain, saving], 31)
+    field = [
+        Contender(name, f"TIMED {SIZED} {options} {urls()}", "rm -f s.bsf; sync")
+        for name, options in {
+            "No `--state`": "",
+            "`--state`": "-s s.bsf",
+            "`--state` and `--layout table`": "-s s.bsf --layout table",
+        }.items()
+    ]
+    race(field, 31)
     print_table(
         "`dedup -n 15M -p 1e-6` of 20M URLs into a new state",
-        ["Without `--state`, s", "With it, s", "Ratio"],
-        [
-            [
-                f"{each:.2f}"
-                for each in (plain.seconds, saving.seconds, saving.seconds / plain.seconds)
-            ]
-        ],
+        ["Options", "Seconds"],
+        [[each.name, f"{each.seconds:.2f}"] for each in field],
     )
 
 
 def billion() -> None:
     source = "bench/generate urls 1000000000 1000000000 1"
-    alone = Contender("", f"TIMED {source} | cat")
-    run = Contender("", f"{source} | TIMED ./bitsift dedup -n 1B -p 1% --stats")
-    race([alone, run], 3)
-    plan = json.loads(rows_of("./bitsift plan -n 1B -p 1% --json")[0][0])
-    print_table(
-        "A billion distinct URLs through `dedup -n 1B -p 1%`",
-        [
-            "Lines",
-            "Seconds",
-            "Seconds for the generator into `cat`",
-            "Peak memory",
-            "Lines dropped",
-            "Drops that `plan` expects",
-        ],
-        [
+    alone = Contender("the generator into `cat`", f"TIMED {source} | cat")
+    runs = {
+        options: Contender("", f"{source} | TIMED ./bitsift dedup {options} --stats")
+        for options in ("-n 1B", "-n 1B -p 1%")
+    }
+    race([alone, *runs.values()], 1)
+    rows = [[alone.name, f"{alone.seconds:.0f}", "", "", "", ""]]
+    for options, each in runs.items():
+        plan = json.loads(rows_of(f"./bitsift plan {options} --json")[0][0])
+        rows.append(
             [
-                f"{number_after('N lines', run.messages):,}",
-                f"{run.seconds:.0f}",
-                f"{alone.seconds:.0f}",
-                megabytes(run.peak_bytes),
-                f"{number_after('N seen before', run.messages):,}",
-                f"{plan['expected_drops']:,.0f}",
+                f"`dedup {options}`",
+                f"{each.seconds:.0f}",
+                f"{number_after('N lines', each.messages):,}",
+                megabytes(each.peak_bytes),
+                f"{number_after('N seen before', each.messages):,}",
+                f"{plan.get('dedup_table', plan)['expected_drops']:,.2f}",
             ]
-        ],
+        )
+    print_table(
+        "A billion distinct URLs",
+        ["Command", "Seconds", "Lines", "Peak memory", "Lines dropped", "Drops that `plan` expects"],
+        rows,
     )

@@ -1,5 +1,6 @@
 """The library beside Boost.Bloom, cell by cell."""
 
+import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -24,8 +25,8 @@ class Filter:
     times: list[float]
 
 
-def measure(kind: str, size: str, rate: str) -> list[Filter]:
-    rows = rows_of(f"bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]}")
+def measure(kind: str, size: str, rate: str, layout: str = "blocked") -> list[Filter]:
+    rows = rows_of(f"bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]} {layout}")
     return [Filter(r[0], r[1], float(r[2]), r[3], [float(t) for t in r[4:]]) for r in rows]
 
 
@@ -123,3 +124,22 @@ def run() -> None:
             ],
         )
     charts.draw_library(points)
+
+
+def table() -> None:
+    """Boost as it comes varies much from run to run, so each figure is the median of five."""
+    runs = [measure("64-byte", "100M", "1e-6", "table") for _ in range(5)]
+    groups = ["Any size", "No larger, tuned", "Any size, tuned"]
+
+    def ratio(group: str, work: int) -> str:
+        return range_of([statistics.median(fastest(each, group, work)[1] for each in runs)])
+
+    print_table(
+        f"A table of 100M 64-byte keys at 1e-6, in {runs[0][0].bits:.1f} bits a key",
+        ["Work", "bitsift, ns", *groups],
+        [
+            [name, f"{statistics.median(each[0].times[work] for each in runs):.1f}"]
+            + [ratio(group, work) for group in groups]
+            for work, name in enumerate(WORKS)
+        ],
+    )

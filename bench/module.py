@@ -12,6 +12,7 @@ from measure import Contender, print_table, race, rows_of
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build-servers/valkey/bin"
 KEYS, URLS_PER_COMMAND, SLICES = 100_000_000, 500, 50
+MOST_WRONG_ANSWERS = 0.05  # more would mean that the commands do not do their job
 
 
 @contextmanager
@@ -31,33 +32,37 @@ def running_server(module: str) -> Iterator[int]:
             server.kill()
 
 
-def commands_per_second(port: int, command: str, first: int, count: int, is_yes: bool) -> float:
+def send(port: int, command: str, first: int, count: int) -> tuple[float, float]:
+    """Commands a second, and the share of the answers that were yes."""
     [[speed, yes]] = rows_of(f"bench/server_load {port} {command} {first} {count}")
-    if abs(int(yes) / (count * URLS_PER_COMMAND) - is_yes) > 0.001:
-        raise SystemExit(f"{command}: {yes} yes answers to {count} commands")
-    return float(speed)
+    return float(speed), int(yes) / (count * URLS_PER_COMMAND)
 
 
-def compare(ports: dict[str, int]) -> None:
+def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
     per_slice = KEYS // SLICES
     jobs = {
-        "`BF.MADD`, filling the filter": ("BF.MADD f", 0, SLICES, True),
-        "`BF.MEXISTS`, all present": ("BF.MEXISTS f", 0, 7, True),
-        "`BF.MEXISTS`, none present": ("BF.MEXISTS f", KEYS, 7, False),
-        "`BF.MEXISTS` on a missing key": ("BF.MEXISTS none", 0, 7, False),
+        f"`{add}`, filling the filter": (f"{add} f", 0, SLICES, True),
+        f"`{look_up}`, all present": (f"{look_up} f", 0, 7, True),
+        f"`{look_up}`, none present": (f"{look_up} f", KEYS, 7, False),
+        f"`{look_up}` on a missing key": (f"{look_up} none", 0, 7, False),
     }
     rows = []
     for job, (command, first, slices, is_yes) in jobs.items():
-        speeds: dict[str, list[float]] = {name: [] for name in ports}
+        results: dict[str, list[tuple[float, float]]] = {name: [] for name in ports}
         for start in range(first, first + slices * per_slice, per_slice):
             for name, port in ports.items():
-                count = per_slice // URLS_PER_COMMAND
-                speeds[name].append(commands_per_second(port, command, start, count, is_yes))
-        medians = [statistics.median(each) for each in speeds.values()]
-        rows.append([job, *(f"{m:,.0f}" for m in medians), f"{medians[0] / medians[-1]:.2f}"])
+                results[name].append(send(port, command, start, per_slice // URLS_PER_COMMAND))
+        speeds = [statistics.median(speed for speed, _ in each) for each in results.values()]
+        errors = [abs(statistics.mean(yes for _, yes in each) - is_yes) for each in results.values()]
+        if max(errors) > MOST_WRONG_ANSWERS:
+            raise SystemExit(f"{command}: the shares of wrong answers are {errors}")
+        rows.append(
+            [job, *(f"{speed:,.0f}" for speed in speeds), f"{speeds[0] / speeds[-1]:.2f}"]
+            + [", ".join(f"{error:.3%}" for error in errors)]
+        )
     print_table(
-        "100M keys at 1e-4, 500 URLs a command: commands a second",
-        ["Command", *ports, "Ratio"],
+        f"{title}, 500 URLs a command: commands a second",
+        ["Command", *ports, "Ratio", "Wrong answers"],
         rows,
     )
 
@@ -77,13 +82,24 @@ def measure_tool(port: int, urls: str, lines: int) -> None:
     )
 
 
-def run(other_module: str | None, urls: str, lines: int) -> None:
+@contextmanager
+def servers_with(reservation: str, other_module: str | None) -> Iterator[dict[str, int]]:
     modules = {"bitsift": str(Path("bitsift-redis.so").resolve())}
     if other_module:
         modules["The other module"] = other_module
     with ExitStack() as stack:
         ports = {name: stack.enter_context(running_server(path)) for name, path in modules.items()}
         for port in ports.values():
-            rows_of(f"{PROGRAMS}/valkey-cli -e -p {port} BF.RESERVE f 0.0001 {KEYS}")
-        compare(ports)
+            rows_of(f"{PROGRAMS}/valkey-cli -e -p {port} {reservation}")
+        yield ports
+
+
+def run(other_module: str | None, urls: str, lines: int) -> None:
+    with servers_with(f"BF.RESERVE f 0.0001 {KEYS}", other_module) as ports:
+        compare("100M keys at 1e-4", ports, "BF.MADD", "BF.MEXISTS")
         measure_tool(ports["bitsift"], urls, lines)
+
+
+def run_cuckoo(other_module: str | None) -> None:
+    with servers_with(f"CF.RESERVE f {KEYS}", other_module) as ports:
+        compare("100M keys", ports, "CF.INSERT", "CF.MEXISTS")

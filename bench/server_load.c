@@ -18,8 +18,10 @@ static char *ids[URLS];
 
 static size_t write_request(const char *command, const char *key) {
     char *out = request;
-    out += sprintf(out, "*%d\r\n$%zu\r\n%.40s\r\n$%zu\r\n%.40s\r\n", URLS + 2, strlen(command),
-                   command, strlen(key), key);
+    int needs_keyword = strcmp(command, "CF.INSERT") == 0;
+    out +=
+        sprintf(out, "*%d\r\n$%zu\r\n%.40s\r\n$%zu\r\n%.40s\r\n%s", URLS + 2 + needs_keyword,
+                strlen(command), command, strlen(key), key, needs_keyword ? "$5\r\nITEMS\r\n" : "");
     for (int i = 0; i < URLS; i++) {
         out += sprintf(out, "$%d\r\nhttps://www.shop.example/catalogue/items/detail/%0*d\r\n",
                        URL_BYTES, ID_CHARS, 0);

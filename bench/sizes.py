@@ -30,6 +30,7 @@ def row_of(rate: str) -> list[str]:
     return [
         rate,
         f"{plan(BILLION, rate, 'classic').bits_per_key:.2f}",
+        f"{plan(BILLION, rate, 'table').bits_per_key:.2f}",
         f"{blocked.bits_per_key:.2f}",
         f"{blocked.cache_lines} × {blocked.hashes // blocked.cache_lines}",
         f"{plan(MILLION, rate, 'blocked').size / 1e6:.1f} MB",
@@ -40,13 +41,13 @@ def row_of(rate: str) -> list[str]:
 def run() -> None:
     print_table(
         "The size of a filter",
-        ["Rate", "Classic, bits a key", "Blocked, bits a key", "Cache lines × bits in each"]
-        + ["A million keys", "A billion keys"],
+        ["Rate", "Classic, bits a key", "Table, bits a key", "Blocked, bits a key"]
+        + ["Cache lines × bits in each", "A million keys", "A billion keys"],
         [row_of(rate) for rate in TABLE_RATES],
     )
     plans = {
         f"{layout.capitalize()} layout": [plan(BILLION, rate, layout) for rate in CHART_RATES]
-        for layout in ("blocked", "classic")
+        for layout in ("blocked", "classic", "table")
     }
     bits = {name: [each.bits_per_key for each in series] for name, series in plans.items()}
     bits["Theoretical minimum"] = [-math.log2(rate) for rate in CHART_RATES]

@@ -39,6 +39,7 @@ def saved() -> None:
         Contender("`check -k KEY`", f"TIMED ./bitsift check big.bsf -k '{key}'", is_brief=True),
         Contender("`add` of 10 keys", "TIMED ./bitsift add big.bsf ten", ten_more),
         Contender("a full load (`check` of 20,000 keys)", "TIMED ./bitsift check big.bsf few"),
+        Contender("the same with `-j 1`", "TIMED ./bitsift check -j 1 big.bsf few"),
         Contender("`verify`", "TIMED ./bitsift verify big.bsf"),
         Contender("`check` of 20M URLs", f"TIMED ./bitsift check big.bsf {path}"),
         Contender("`dedup --state` of the same", f"TIMED ./bitsift dedup -s big.bsf {path}"),
@@ -133,6 +134,10 @@ def server() -> None:
     module.run(os.environ.get("OTHER_MODULE"), urls(), 20_000_000)
 
 
+def cuckoo() -> None:
+    module.run_cuckoo(os.environ.get("OTHER_MODULE"))
+
+
 def python() -> None:
     rows_of(f"{ROOT}/scripts/install-python")
     programs = f"{ROOT}/build-python/venv/bin"
@@ -153,12 +158,14 @@ SUITES: dict[str, Callable[[], None]] = {
     "hash": hashing.speed,
     "structured": hashing.structured_keys,
     "library": library.run,
+    "table": library.table,
     "scaling": scaling.run,
     "saved": saved,
     "integers": integers,
     "bitmaps": bitmaps,
     "classic": classic,
     "server": server,
+    "cuckoo": cuckoo,
     "python": python,
     "postfix": postfix.run,
     "billion": dedup.billion,

@@ -9,7 +9,7 @@ _bitsift() {
     if ((COMP_CWORD == 1)) && [[ $typed == -* ]]; then
         words='--help --version'
     elif ((COMP_CWORD == 1)) || [[ $command == help ]]; then
-        words='dedup plan create add check allow info verify merge list import export copy serve'
+        words='dedup plan create add remove check allow info verify merge list import export copy serve'
     else
         case $previous in
         -s | --state) return 0 ;;
@@ -27,7 +27,7 @@ _bitsift() {
         -p | --error-rate) ;;
         -m | --memory) ;;
         --shards) ;;
-        --layout) words='blocked classic' ;;
+        --layout) words='blocked classic table' ;;
         --bits) ;;
         --hashes) ;;
         --keys) words='text url domain email int' ;;
@@ -43,6 +43,7 @@ _bitsift() {
             plan) words='-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys --seed --json --quiet -h --help' ;;
             create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
             add) words='-k --key --overfill -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            remove) words='-k --key -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
             check) words='-v --invert --answers -k --key -c --count -q -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
             allow) words='-k --key --remove --list --keys -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
             info) words='--json --quiet -h --help' ;;

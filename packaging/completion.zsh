@@ -10,6 +10,7 @@ summaries=(
     'plan:Work out a filter'\''s size, rate or capacity'
     'create:Make a saved set, from lists if any are named'
     'add:Add keys to a set'
+    'remove:Remove keys from a table or a bitmap'
     'check:Print the lines whose key is in a set'
     'allow:Put keys on a filter'\''s exact allowlist'
     'info:Show a set'\''s parameters, fill and present error rate'
@@ -56,7 +57,7 @@ spec_of=(
     --overfill '*--overfill[when full, warn and go on at a rising rate]'
     --bitmap '*--bitmap[an exact bitmap of non-negative integers]'
     --shards '*--shards=[in a server: split the set into N parts]:N: '
-    --layout '*--layout=[blocked (default), or classic as in Guava]:LAYOUT:(blocked classic)'
+    --layout '*--layout=[blocked, classic as in Guava, or table to remove]:LAYOUT:(blocked classic table)'
     --bits '*--bits=[classic: the number of bits, with --hashes]:M: '
     --hashes '*--hashes=[classic: the bits that each key sets]:K: '
     --keys '*--keys=[text (default), url, domain, email or int]:KIND:(text url domain email int)'
@@ -92,6 +93,7 @@ dedup) names=(-s --state -v --invert --limit --sort --checkpoint -n --capacity -
 plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys --seed --json --quiet -h --help) ;;
 create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
 add) names=(-k --key --overfill -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+remove) names=(-k --key -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
 check) names=(-v --invert --answers -k --key -c --count -q -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
 allow) names=(-k --key --remove --list --keys -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
 info) names=(--json --quiet -h --help) ;;

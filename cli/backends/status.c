@@ -65,20 +65,21 @@ static const char *limiting_option(const bitsift_info *info) {
     return grew_to_its_cap ? "-m" : "-n";
 }
 
-static void fail_as_full(struct failure *failure, const void *at, const bitsift_info *info) {
+static void fail_as_full(struct failure *failure, const void *at, const bitsift_info *info,
+                         const char *set_name) {
     if (is_table(info->structure) && info->count - info->repeats < info->capacity) {
         fail_at(failure, at,
                 "the table has no memory left to count repeated keys, so the run stops at this "
                 "line; make one with a larger -m, or add each key once");
         return;
     }
+    /* For a set that is not saved, --overfill makes the tool take a Bloom filter. */
+    bool can_overfill = !is_table(info->structure) || !set_name;
     fail_at(failure, at,
             "the filter is full at %s keys, so the run stops at this line; make one with a larger "
             "%s%s",
             count_phrase(info->capacity).text, limiting_option(info),
-            is_table(info->structure)
-                ? ""
-                : " or, for a file, add --overfill to go on at a rising error rate");
+            can_overfill ? " or, for a file, add --overfill to go on at a rising error rate" : "");
 }
 
 void fail_at_key(struct failure *failure, const struct records *records, size_t index,
@@ -103,7 +104,7 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
             quoted.text, size_phrase(info->bytes).text);
         break;
     case BITSIFT_ERROR_FULL:
-        fail_as_full(failure, at, info);
+        fail_as_full(failure, at, info, set_name);
         failure->exit_status = EXIT_FULL;
         break;
     case BITSIFT_ERROR_ALLOWLIST_FULL:

@@ -2,6 +2,7 @@
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
+#include "common/abilities.h"
 #include "common/paths.h"
 
 /* Returns an exit status. */
@@ -19,8 +20,9 @@ static int merge_into(bitsift_set *set, const char *first_path, const char *path
     bool is_full = status == BITSIFT_ERROR_FULL;
     if (is_full || status == BITSIFT_ERROR_MISMATCH) {
         const char *obstacle = bitsift_merge_obstacle(set, other);
+        bool can_overfill = is_full && !is_table(describe_set(set).structure);
         say("%s and %s: %s%s", first_path, path, obstacle ? obstacle : bitsift_status_text(status),
-            is_full ? "; or add --overfill to go on at a higher error rate" : "");
+            can_overfill ? "; or add --overfill to go on at a higher error rate" : "");
         exit_status = is_full ? EXIT_FULL : EXIT_ERROR;
     } else {
         require_success(status, path);
@@ -33,7 +35,7 @@ static int merge_into(bitsift_set *set, const char *first_path, const char *path
 static int merge_others(bitsift_set *set, size_t base, const struct arguments *arguments) {
     const char *base_path = arguments->operands[base];
     if (arguments->operation != BITSIFT_OR && !bitsift_bitmap_of(set))
-        die("%s: --op %s needs bitmaps; Bloom filters have only a union", base_path,
+        die("%s: --op %s needs bitmaps; filters have only a union", base_path,
             operation_name(arguments->operation));
     int exit_status = 0;
     for (size_t i = 1; i < arguments->operand_count && !exit_status; i++)

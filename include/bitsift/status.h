@@ -36,9 +36,9 @@ const char *bitsift_status_text(bitsift_status status);
 /* The version of the library in use, as static text. It may be later than BITSIFT_VERSION. */
 const char *bitsift_version(void);
 
-/* The instruction set of the hot loops: "portable", "avx2", "avx512" or "neon". It is the best that
- * the CPU has, unless the environment variable BITSIFT_KERNEL names another that it has. All of
- * them give the same bits. */
+/* The instruction set of the hot loops: "portable", "avx2", "avx512" or "neon". It is the fastest
+ * that the CPU has, unless the environment variable BITSIFT_KERNEL names another that it has. All
+ * of them give the same bits. */
 const char *bitsift_kernel_name(void);
 
 /* The bytes of memory that this process may use. That is the machine's memory, or less where a

@@ -15,7 +15,11 @@ EXCEPTIONS = {
     "src/formats/exchange.c": 2,  # each import makes one structure
     "cli/args/option_table.h": 2,  # --bitmap
     "python/bitsift/_bitmap.py": 2,  # the class Bitmap
-    "python/bitsift/_bloom.py": 2,  # the default layout, and a message
+    "cli/backends/sizing.c": 1,  # what dedup takes
+    "cli/commands/adding.c": 1,  # a message
+    "redis/cuckoo.c": 1,  # what the CF commands make
+    "python/bitsift/_shared.py": 1,  # which command adds
+    "python/bitsift/_bloom.py": 5,  # the default layout, and messages
     "python/bitsift/_options.py": 1,  # a type hint
 }
 

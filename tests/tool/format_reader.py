@@ -10,6 +10,7 @@ WORD = 2**64
 PAGE = 8192
 AUTO_SEED = 0x62697473696674
 SPREADS, OTHER_SEED = 2, 4
+BITMAP, TABLE = 2, 3
 OFFSETS = [
     int.from_bytes(hashlib.sha256(b"bitsift %d" % i).digest()[:4], "little") for i in range(56)
 ]
@@ -54,6 +55,18 @@ def blocked_bits(low, high, size, segments, lanes):
                 yield 512 * (segment * length + cache_line) + 64 * lane + (word >> 8 * lane) % 64
 
 
+def table_line(page, number, slots):
+    """The header, and what each used slot holds: its kept bits, and whether it has moved."""
+    line = page[64 * (number % 128) :][:64]
+    header, rest_bits = int.from_bytes(line[62:], "little"), 496 // slots - 16
+    rests = int.from_bytes(line[2 * slots : 62], "little")
+    tags = struct.unpack_from(f"<{header % 32}H", line)
+    return header, [
+        ((rests >> i * rest_bits) % 2**rest_bits * 2**15 + tag % 2**15, tag >> 15)
+        for i, tag in enumerate(tags)
+    ]
+
+
 class SavedSet:
     def __init__(self, data):
         end, last = max(
@@ -75,12 +88,13 @@ class SavedSet:
         stages, has_allowlist, runs, pages, allowlist = struct.unpack_from("<IIQQQ", data, at + 40)
         index_sum, header_sum = struct.unpack_from("<QQ", data, at + 112)
         assert checksum(data[at : at + 120], chain) == header_sum
-        size = -(-(40 * stages + 24 * runs + 8 * pages + allowlist) // 64) * 64
+        form = struct.Struct("<Q16xI4x" if self.structure == TABLE else "<Q24xHH2xH")
+        size = -(-(form.size * stages + 24 * runs + 8 * pages + allowlist) // 64) * 64
         index, at = data[at + 128 : at + 128 + size], at + 128 + size
         assert checksum(index) == index_sum
 
-        self.stages = list(struct.iter_unpack("<Q24xHH2xH", index[: 40 * stages]))
-        index = index[40 * stages :]
+        self.stages = list(form.iter_unpack(index[: form.size * stages]))
+        index = index[form.size * stages :]
         sums = iter(struct.unpack_from(f"<{pages}Q", index, 24 * runs))
         for stage, first, count in struct.iter_unpack("<QQQ", index[: 24 * runs]):
             for page in range(first, first + count):
@@ -100,18 +114,46 @@ class SavedSet:
         page = self.pages.get((stage, index // 8 // PAGE))
         return bool(page and page[index // 8 % PAGE] >> index % 8 & 1)
 
+    def hash(self, key, seed):
+        return hash_integer(int(key), seed) if self.kind == 4 else hash_bytes(key, seed)
+
+    def annex_keys(self):
+        annex = b"".join(page for (region, _), page in sorted(self.pages.items()) if region == 0)
+        return {high * WORD + low for low, high, copies in struct.iter_unpack("<3Q", annex) if copies}
+
+    def table_stage_has(self, region, key):
+        size, slots = self.stages[region]
+        lines, kept_bits = size // 64, 496 // slots - 1
+        bits = min(kept_bits + lines.bit_length() - 1, 120)
+        low, high = spread(*self.hash(key, self.seed), self.seed)
+        fingerprint = (low * WORD + high) >> (128 - bits)
+        home = ((fingerprint << (128 - bits)) // WORD * lines) // WORD
+        second = home ^ (2 * fingerprint + 1) % min(lines, 128)
+        page, kept = self.pages[region, home // 128], fingerprint % 2**kept_bits
+        header, at_home = table_line(page, home, slots)
+        is_marked = header >> (8 + fingerprint % 8) & 1
+        return (
+            (kept, 0) in at_home
+            or (is_marked and (kept, 1) in table_line(page, second, slots)[1])
+            or (header & 32 and fingerprint * 256 + region - 1 in self.annex_keys())
+        )
+
     def stage_has(self, number, key):
         *shape, flags = self.stages[number]
         seed = self.seed ^ AUTO_SEED if flags & OTHER_SEED else self.seed
-        hashed = hash_integer(int(key), seed) if self.kind == 4 else hash_bytes(key, seed)
+        hashed = self.hash(key, seed)
         if flags & SPREADS:
             hashed = spread(*hashed, seed)
         return all(self.bit(number, index) for index in blocked_bits(*hashed, *shape))
 
     def __contains__(self, key):
-        """For a key in its normal form, in a bitmap or a blocked filter."""
-        if self.structure == 2:
+        """For a key in its normal form, in a bitmap, a table or a blocked filter."""
+        if self.structure == BITMAP:
             return self.bit(0, int(key))
+        if self.structure == TABLE:
+            return key not in self.allowed and any(
+                self.table_stage_has(region, key) for region in range(1, len(self.stages))
+            )
         return key not in self.allowed and any(
             self.stage_has(number, key) for number in range(len(self.stages))
         )

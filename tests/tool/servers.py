@@ -16,6 +16,7 @@ assert "debian" in INSTALLED, "run scripts/install-servers"
 FLAVOURS = ["debian"] if IS_SANITIZED else INSTALLED
 MODULE = BUILD / "bitsift-redis.so"
 FROZEN = ROOT / "tests/release/0.1/server"
+WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value"
 
 
 def free_port():
@@ -114,6 +115,18 @@ class Wire:
             return "$" + self.replies.read(int(line[1:]) + 2)[:-2].decode("latin-1")
         count = int(line[1:]) * (1 + (line[0] == "%")) if line[0] in "*%~" else 0
         return " ".join([line, *(self.read() for _ in range(count))])
+
+
+def check_replies(server, protocol, script):
+    """Each line is a command and its reply. YES and NO differ by protocol."""
+    server("HELLO", protocol)
+    yes, no = (":1", ":0") if protocol == 2 else ("#t", "#f")
+    for line in script.strip().splitlines():
+        command, expected = line.split(" => ")
+        arity = f"-ERR wrong number of arguments for '{command.split()[0].lower()}' command"
+        words = {"YES": yes, "NO": no, "ARITY": arity}
+        expected = " ".join(words.get(word, word) for word in expected.split())
+        assert (command, server(command)) == (command, expected)
 
 
 def describe(server, key, *options):

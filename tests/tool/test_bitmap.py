@@ -27,7 +27,7 @@ def test_sorting_with_a_state_prints_only_new_values():
     output("create filter.bsf")
     refused("dedup --sort -s filter.bsf", "needs a bitmap")
     refused("list filter.bsf", "only a bitmap")
-    refused("allow s.bsf -k 1", "andnot")
+    refused("allow s.bsf -k 1", "bitsift remove")
 
 
 def test_one_long_line_of_values():

@@ -1,4 +1,4 @@
-"""Frozen files of format version 2. They must open, whole, in every later release."""
+"""Frozen files of format version 2 and, for tables, 3. They must open, whole, in every later release."""
 
 import shutil
 
@@ -18,6 +18,8 @@ MEMBERS = {
     "domain.bsf": [f"host{n}.xn--bcher-kva.example" for n in range(100)],
     "classic-chars.bsf": TEXTS,
     "classic-old-strategy.bsf": INTEGERS[3:],
+    "table-grown.bsf": TEXTS,
+    "table-int.bsf": INTEGERS,
     "bitmap.bsf": [*range(0, 70_000, 700), 2**42 - 1],
 }
 

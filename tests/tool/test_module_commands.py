@@ -7,10 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from servers import describe, dump_chunks
+from servers import WRONG_TYPE, check_replies, describe, dump_chunks
 from support import PATIENCE, ROOT, wait_until
 
-WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value"
 RATE_RANGE = "-ERR error rate must be in the range (0.000000, 1.000000)"
 CAPACITY_RANGE = "-ERR capacity must be in the range [1, 1073741824]"
 
@@ -128,14 +127,7 @@ TYPE d                                    => +bitsift--
 @pytest.mark.parametrize("protocol", [2, 3])
 @pytest.mark.parametrize("script", [REDISBLOOM, OURS], ids=["BF", "BITSIFT"])
 def test_replies(server, protocol, script):
-    server("HELLO", protocol)
-    yes, no = (":1", ":0") if protocol == 2 else ("#t", "#f")
-    for line in script.strip().splitlines():
-        command, expected = line.split(" => ")
-        arity = f"-ERR wrong number of arguments for '{command.split()[0].lower()}' command"
-        words = {"YES": yes, "NO": no, "ARITY": arity}
-        expected = " ".join(words.get(word, word) for word in expected.split())
-        assert (command, server(command)) == (command, expected)
+    check_replies(server, protocol, script)
 
 
 def test_info_shapes(server):
@@ -152,7 +144,7 @@ def test_info_shapes(server):
     assert re.fullmatch(f"%5 {fields}", server("BF.INFO f"))
     assert server("BF.INFO f ITEMS") == "%1 +Number of items inserted :2"
     assert server("BF.INFO n EXPANSION") == "%1 +Expansion rate _"
-    assert server("BITSIFT.INFO f").startswith("%19 +structure $blocked +keys $text")
+    assert server("BITSIFT.INFO f").startswith("%21 +structure $blocked +keys $text")
     assert "+error_rate $0.01 +count :2" in server("BITSIFT.INFO f MEASURE")
 
 

@@ -23,11 +23,16 @@ def populate(server):
     server("BITSIFT.ADD bitmap", 2**40, 70_000, 0, 140_000, 200_000)
     server("BITSIFT.RESERVE classic STRUCTURE classic FUNNEL int BITS 640 HASHES 3")
     server("BF.MADD classic 1 2")
+    server("CF.INSERT table CAPACITY 10 ITEMS", *range(200), *range(30))
+    server("CF.DEL table 100")
+    server("BITSIFT.ALLOW table 5 6")
+    server("CF.INSERTNX table ITEMS 5 7 new")
+    server("BITSIFT.REMOVE bitmap 70000")
     server("BITSIFT.MERGE merged grown grown")
     server("BITSIFT.SHARDS shards 3 prefix:")
     server("BF.LOADCHUNK upload 1", b"BITSIFT1" + (100).to_bytes(8, "little"))
     server("BF.LOADCHUNK upload 2 some")
-    assert server("DBSIZE") == ":9"
+    assert server("DBSIZE") == ":10"
 
 
 @pytest.mark.parametrize("way", ["rdb", "aof", "aof-rewritten", "aof-with-preamble"])

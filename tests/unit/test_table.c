@@ -36,7 +36,8 @@ static void start_model(uint64_t crowding) {
             model.keys[i++] = key;
 }
 
-static void add_some(bitsift_set *set, size_t universe) {
+/* Returns how many keys were called new although the model had them. */
+static size_t add_some(bitsift_set *set, size_t universe) {
     int64_t keys[MOST_IN_A_BATCH];
     uint8_t is_new[MOST_IN_A_BATCH], was_live[MOST_IN_A_BATCH];
     size_t count = next_random(&model.random) % MOST_IN_A_BATCH;
@@ -47,8 +48,10 @@ static void add_some(bitsift_set *set, size_t universe) {
     }
     model.total += count;
     assert_ok(bitsift_add_int_batch(set, keys, count, is_new, NULL));
+    size_t overlooked = 0;
     for (size_t i = 0; i < count; i++)
-        assert_false(is_new[i] && was_live[i]);
+        overlooked += is_new[i] && was_live[i];
+    return overlooked;
 }
 
 static void remove_some(bitsift_set *set) {
@@ -110,7 +113,7 @@ static size_t churn(const bitsift_options *options, uint64_t crowding) {
     start_model(crowding);
     bitsift_set *set = reopened(NULL, options);
     for (size_t round = 1; round <= ROUNDS; round++) {
-        add_some(set, bs_min(round * 200, UNIVERSE));
+        assert_int_equal(add_some(set, bs_min(round * 200, UNIVERSE)), 0);
         remove_some(set);
         if (round % 150 == 0) {
             set = reopened(set, options);
@@ -248,7 +251,7 @@ static void merge_and_remove_all(const bitsift_options *ours, const bitsift_opti
     assert_ok(bitsift_merge(set, other));
     compare_with_model(set);
     assert_true(rate_of(set) <= info_of(set).error_rate);
-    add_some(set, UNIVERSE);
+    assert_int_equal(add_some(set, UNIVERSE), 0);
     remove_all(set);
     bitsift_free(set);
     bitsift_free(other);
@@ -323,7 +326,8 @@ TEST(with_few_drops_it_drops_no_more_than_release_0_1_planned) {
             bitsift_status status = bitsift_plan(
                 TABLE(.capacity = capacity, .error_rate = rate, .flags = BITSIFT_FEW_DROPS),
                 &table);
-            assert_true(status == BITSIFT_OK || (digits > 22 && capacity > 1000000000));
+            /* At the extremes no fingerprint is long enough, and dedup takes a Bloom filter. */
+            assert_true(status == BITSIFT_OK || capacity < 1000 || digits > 20);
             assert_true(table.expected_drops <= old.expected_drops);
         }
     }

@@ -24,6 +24,9 @@ static const double page_deviations = 5, fillable_share = 0.985;
 /* Enough for 2^33 keys, and less than half of the default rate. */
 static const double least_floor_reserve = 0x1p-31;
 
+/* At one rate, a table drops about nine times as many keys as a blocked filter while it fills. */
+static const double few_drops_share = 0.1;
+
 /* Under a cap, the stages leave one part in this many for the annex. */
 enum { CAP_PARTS_PER_ANNEX = 16 };
 
@@ -99,15 +102,6 @@ static double rate_for_few_drops(const bitsift_options *options, uint64_t capaci
     return 2 * plan.expected_drops / (double)capacity;
 }
 
-/* The rate that all the stages may share. */
-static double budget(const bitsift_options *options, uint64_t capacity, double rate,
-                     double reserve) {
-    if (!(options->flags & BITSIFT_FEW_DROPS))
-        return rate - reserve;
-    double first_rate = rate_for_few_drops(options, capacity, rate);
-    return fmin(rate - reserve, first_rate / bs_first_share(options, capacity));
-}
-
 /* The bytes that the stages may take together. */
 static uint64_t stage_byte_limit(const bitsift_options *options, uint64_t annex_bytes) {
     uint64_t limit = bs_byte_limit(options);
@@ -117,7 +111,9 @@ static uint64_t stage_byte_limit(const bitsift_options *options, uint64_t annex_
 static bool first_stage_fits(const bitsift_options *options, uint64_t capacity, double rate,
                              void *shape) {
     double reserve = takes_auto_seed(options, capacity, rate) ? 0 : floor_reserve(options, rate);
-    double share = budget(options, capacity, rate, reserve) * bs_first_share(options, capacity);
+    double share = (rate - reserve) * bs_first_share(options, capacity);
+    if (options->flags & BITSIFT_FEW_DROPS)
+        share = fmin(share, rate_for_few_drops(options, capacity, rate));
     double load = options->flags & BITSIFT_CAPACITY_GUESS ? guessed_load : full_load;
     return size_stage(capacity, share, load, stage_byte_limit(options, BS_LEAST_ANNEX_BYTES),
                       shape);
@@ -158,8 +154,9 @@ bitsift_status bs_plan_next_table_stage(const bitsift_options *options,
                                         const struct bs_table_total *total,
                                         struct bs_table_shape *shape) {
     double reserve = floor_reserve(options, options->error_rate);
-    double left =
-        budget(options, options->capacity, options->error_rate, reserve) - total->error_rate;
+    double left = options->error_rate - reserve - total->error_rate;
+    if (options->flags & BITSIFT_FEW_DROPS)
+        left *= few_drops_share;
     uint64_t limit = stage_byte_limit(options, total->annex_bytes);
     if (!(left > 0) || total->bytes >= limit)
         return BITSIFT_ERROR_FULL;
