@@ -43,7 +43,11 @@ def run() -> None:
     field = [
         count,
         writing,
-        Contender("`dd` of as many bytes", f"TIMED dd if={path} of=out bs=1M count={printed >> 20}", "rm -f out"),
+        Contender(
+            "`dd` of as many bytes",
+            f"TIMED dd if={path} of=out bs=1M count={printed >> 20}",
+            "rm -f out",
+        ),
         unsized,
         Contender("the same with `-j 1`", f"TIMED ./bitsift dedup -j 1 {path}"),
         Contender("the same with `--keys url`", f"TIMED ./bitsift dedup --keys url {path}"),
@@ -157,6 +161,13 @@ def billion() -> None:
         )
     print_table(
         "A billion distinct URLs",
-        ["Command", "Seconds", "Lines", "Peak memory", "Lines dropped", "Drops that `plan` expects"],
+        [
+            "Command",
+            "Seconds",
+            "Lines",
+            "Peak memory",
+            "Lines dropped",
+            "Drops that `plan` expects",
+        ],
         rows,
     )

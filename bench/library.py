@@ -127,8 +127,8 @@ def run() -> None:
 
 
 def table() -> None:
-    """Boost as it comes varies much from run to run, so each figure is the median of five."""
-    runs = [measure("64-byte", "100M", "1e-6", "table") for _ in range(5)]
+    """Boost as it comes varies much from run to run, so each figure is the median of three."""
+    runs = [measure("64-byte", "100M", "1e-6", "table") for _ in range(3)]
     groups = ["Any size", "No larger, tuned", "Any size, tuned"]
 
     def ratio(group: str, work: int) -> str:

@@ -53,7 +53,9 @@ def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
             for name, port in ports.items():
                 results[name].append(send(port, command, start, per_slice // URLS_PER_COMMAND))
         speeds = [statistics.median(speed for speed, _ in each) for each in results.values()]
-        errors = [abs(statistics.mean(yes for _, yes in each) - is_yes) for each in results.values()]
+        errors = [
+            abs(statistics.mean(yes for _, yes in each) - is_yes) for each in results.values()
+        ]
         if max(errors) > MOST_WRONG_ANSWERS:
             raise SystemExit(f"{command}: the shares of wrong answers are {errors}")
         rows.append(

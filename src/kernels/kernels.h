@@ -33,7 +33,8 @@ struct bs_table_sweep {
     const struct bs_table_geometry *geometry;
     bool is_crowded;
     uint64_t seed, salt;
-    struct bs_keys keys; /* its items are NULL if `mixed` has them already */
+    struct bs_keys keys;
+    bool is_mixed;       /* `mixed` has the keys already, and only their count is given */
     bitsift_hash *mixed; /* otherwise gets each key's mixed hash */
     uint8_t *answers;    /* each a bs_table_answer */
 };

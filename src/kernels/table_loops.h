@@ -248,7 +248,7 @@ static void mix_hashes(const bitsift_hash *hashes, size_t count, uint64_t salt,
     DEFINE_TABLE_SWEEP(name##_ints, BS_INT_ITEMS, false, add)                                      \
     DEFINE_TABLE_SWEEP(name##_strings, BS_BYTE_ITEMS, false, add)                                  \
     static void name(const struct bs_table_sweep *sweep) {                                         \
-        if (!sweep->keys.items)                                                                    \
+        if (sweep->is_mixed)                                                                       \
             name##_mixed(sweep);                                                                   \
         else if (sweep->keys.type == BS_HASH_ITEMS)                                                \
             name##_hashes(sweep);                                                                  \

@@ -119,7 +119,9 @@ class SavedSet:
 
     def annex_keys(self):
         annex = b"".join(page for (region, _), page in sorted(self.pages.items()) if region == 0)
-        return {high * WORD + low for low, high, copies in struct.iter_unpack("<3Q", annex) if copies}
+        return {
+            high * WORD + low for low, high, copies in struct.iter_unpack("<3Q", annex) if copies
+        }
 
     def table_stage_has(self, region, key):
         size, slots = self.stages[region]

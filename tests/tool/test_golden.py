@@ -1,4 +1,4 @@
-"""Frozen files of format version 2 and, for tables, 3. They must open, whole, in every later release."""
+"""Frozen files of format versions 2 and 3. They must open, whole, in every later release."""
 
 import shutil
 

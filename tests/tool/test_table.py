@@ -44,7 +44,10 @@ def test_plan_tells_of_the_table_that_dedup_takes():
 @pytest.mark.parametrize("options", ["", "-n 10", "-n 1000 -p 1e-20", "-n 200k"])
 def test_dedup_is_exact_on_any_threads_however_it_grows(options):
     chooser = random.Random(2)
-    keys = [f"https://example.org/a/long/enough/path/{chooser.randrange(300_000)}" for _ in range(400_000)]
+    keys = [
+        f"https://example.org/a/long/enough/path/{chooser.randrange(300_000)}"
+        for _ in range(400_000)
+    ]
     write("list", lines(keys))
     for threads in (1, 2, 9):
         assert output(f"dedup -j {threads} {options} list") == lines(dict.fromkeys(keys))

@@ -107,10 +107,10 @@ static void visit_open_stage(const struct bs_table *table, struct bs_table_keys 
     }
     bs_find_holders(table, table->open_stage, keys, answers);
     bitsift_hash left[BS_BUNDLE_KEYS];
-    uint16_t positions[BS_BUNDLE_KEYS];
+    uint16_t positions[BS_BUNDLE_KEYS] = {0};
     uint8_t found[BS_BUNDLE_KEYS];
     size_t count = 0;
-    for (size_t i = 0; i < keys->unmixed.count; i++) {
+    for (size_t i = 0; i < keys->given.count; i++) {
         left[count] = keys->mixed[i];
         positions[count] = (uint16_t)i;
         count += answers[i] == BS_ABSENT;
@@ -124,7 +124,7 @@ static void visit_open_stage(const struct bs_table *table, struct bs_table_keys 
 /* The open stage must have room for all of the keys that are new. */
 static bitsift_status add_within_room(struct bs_table *table, struct bs_table_keys *keys,
                                       bool only_new, uint8_t *is_new, size_t *done) {
-    size_t count = keys->unmixed.count;
+    size_t count = keys->given.count;
     struct bs_table_stage *stage = bs_open_stage(table);
     visit_open_stage(table, keys, is_new);
     bitsift_status status = bs_table_account(table, keys->mixed, count, only_new, is_new, done);
@@ -139,7 +139,7 @@ static bitsift_status add_within_room(struct bs_table *table, struct bs_table_ke
  * new key past the capacity, however the keys were split into batches. */
 static size_t count_fitting(const struct bs_table *table, struct bs_table_keys *keys) {
     uint64_t room = bs_table_stage_room(bs_open_stage(table));
-    size_t count = keys->unmixed.count;
+    size_t count = keys->given.count;
     if (room >= count)
         return count;
     uint8_t answers[BS_BUNDLE_KEYS];
@@ -168,17 +168,17 @@ bitsift_status bs_table_add(void *contents, struct bs_bundle *bundle, uint8_t *i
                             size_t *done) {
     struct bs_table *table = contents;
     bitsift_hash mixed[BS_BUNDLE_KEYS];
-    struct bs_table_keys keys = {bundle->keys, mixed};
+    struct bs_table_keys keys = {.given = bundle->keys, .mixed = mixed};
     size_t count = bundle->keys.count;
     *done = 0;
     BS_TRY(bs_table_fetch(table, &keys, true));
     while (*done < count) {
         bs_table_choose_open_stage(table);
         size_t added = 0;
-        keys.unmixed.count = count_fitting(table, &keys);
-        bitsift_status status = keys.unmixed.count ? add_within_room(table, &keys, bundle->only_new,
-                                                                     is_new + *done, &added)
-                                                   : grow(table);
+        keys.given.count = count_fitting(table, &keys);
+        bitsift_status status = keys.given.count ? add_within_room(table, &keys, bundle->only_new,
+                                                                   is_new + *done, &added)
+                                                 : grow(table);
         *done += added;
         BS_TRY(status);
         keys = bs_mixed_keys(mixed + *done, count - *done);

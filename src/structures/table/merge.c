@@ -38,7 +38,7 @@ static bs_uint128 fingerprint_in(const struct bs_table_geometry *geometry, uint6
     uint64_t home = slot.tag & BS_TAG_MOVED ? line ^ bs_way_of(geometry, slot.tag) : line;
     bs_uint128 least = least_fingerprint_of(geometry, home);
     bs_uint128 kept = slot.rest << BS_TAG_BITS | slot.tag % BS_TAG_MOVED;
-    return least + ((kept - least) & bs_low_bits(bs_kept_bits(geometry->slots)));
+    return least + ((kept - least) & bs_low_bits(BS_TAG_BITS + geometry->rest_bits));
 }
 
 static bitsift_status visit_copies(const struct bs_table *table, size_t stage, visitor *visit,

@@ -52,7 +52,8 @@ static uint64_t begin_batch(const void *contents, struct bs_relayed *batch) {
 
 static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_settled) {
     const struct bs_table *table = contents;
-    struct bs_table_keys all = {{BS_HASH_ITEMS, batch->hashes, batch->count}, batch->hashes};
+    struct bs_table_keys all = {.given = {BS_HASH_ITEMS, batch->hashes, batch->count},
+                                .mixed = batch->hashes};
     bs_table_mix(table, &all);
     if (table->stage_count == 1)
         return false;
@@ -86,6 +87,7 @@ static void add_to_part(const void *contents, const struct bs_relayed *batch, bi
                                                          .geometry = &stage->shape.geometry,
                                                          .is_crowded = batch->is_crowded,
                                                          .keys.count = count,
+                                                         .is_mixed = true,
                                                          .mixed = mixed,
                                                          .answers = answers});
 }

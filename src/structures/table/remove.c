@@ -48,7 +48,7 @@ bitsift_status bs_table_remove(void *contents, struct bs_bundle *bundle, uint8_t
                                size_t *done) {
     struct bs_table *table = contents;
     bitsift_hash mixed[BS_BUNDLE_KEYS];
-    struct bs_table_keys keys = {bundle->keys, mixed};
+    struct bs_table_keys keys = {.given = bundle->keys, .mixed = mixed};
     *done = 0;
     BS_TRY(bs_table_fetch(table, &keys, true));
     /* This also brings the keys' lines into the cache, many at a time. */

@@ -75,12 +75,13 @@ struct bs_table_total bs_table_total(const struct bs_table *table);
 
 /* Keys on their way through a table. The first visit to a stage mixes them, if need be. */
 struct bs_table_keys {
-    struct bs_keys unmixed; /* its items are NULL once they are mixed */
+    struct bs_keys given; /* only its count matters once they are mixed */
+    bool is_mixed;
     bitsift_hash *mixed;
 };
 
 static inline struct bs_table_keys bs_mixed_keys(bitsift_hash *mixed, size_t count) {
-    return (struct bs_table_keys){.unmixed.count = count, .mixed = mixed};
+    return (struct bs_table_keys){.given.count = count, .is_mixed = true, .mixed = mixed};
 }
 
 void bs_table_mix(const struct bs_table *table, struct bs_table_keys *keys);

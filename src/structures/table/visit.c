@@ -4,15 +4,15 @@
 #include "base/status.h"
 
 void bs_table_mix(const struct bs_table *table, struct bs_table_keys *keys) {
-    const bitsift_hash *hashes = keys->unmixed.items;
-    if (!hashes)
+    if (keys->is_mixed)
         return;
-    if (keys->unmixed.type != BS_HASH_ITEMS) {
-        table->kernel->hash_keys(keys->unmixed, table->options->seed, keys->mixed);
+    const bitsift_hash *hashes = keys->given.items;
+    if (keys->given.type != BS_HASH_ITEMS) {
+        table->kernel->hash_keys(keys->given, table->options->seed, keys->mixed);
         hashes = keys->mixed;
     }
-    table->kernel->mix_hashes(hashes, keys->unmixed.count, table->salt, keys->mixed);
-    keys->unmixed.items = NULL;
+    table->kernel->mix_hashes(hashes, keys->given.count, table->salt, keys->mixed);
+    keys->is_mixed = true;
 }
 
 static bitsift_status fetch_annex(struct bs_dense *records, size_t keys, bool is_needed) {
@@ -24,7 +24,7 @@ static bitsift_status fetch_annex(struct bs_dense *records, size_t keys, bool is
 
 bitsift_status bs_table_fetch(const struct bs_table *table, struct bs_table_keys *keys,
                               bool needs_annex) {
-    size_t count = keys->unmixed.count;
+    size_t count = keys->given.count;
     for (size_t s = 0; s < table->stage_count; s++) {
         struct bs_table_stage *stage = &table->stages[s];
         needs_annex |= stage->has_spilled;
@@ -48,21 +48,22 @@ void bs_visit_stage(const struct bs_table *table, size_t number, struct bs_table
     const struct bs_table_stage *stage = &table->stages[number];
     const struct bs_table_geometry *geometry = &stage->shape.geometry;
     const struct bs_kernel *kernel = table->kernel;
-    if (stage->lines.words && keys->unmixed.count > 1) {
+    if (stage->lines.words && keys->given.count > 1) {
         struct bs_table_sweep sweep = {.words = stage->lines.words,
                                        .geometry = geometry,
                                        .is_crowded = bs_is_crowded(stage),
                                        .seed = table->options->seed,
                                        .salt = table->salt,
-                                       .keys = keys->unmixed,
+                                       .keys = keys->given,
+                                       .is_mixed = keys->is_mixed,
                                        .mixed = keys->mixed,
                                        .answers = answers};
         (add ? kernel->add_to_table : kernel->test_table)(&sweep);
-        keys->unmixed.items = NULL;
+        keys->is_mixed = true;
         return;
     }
     bs_table_mix(table, keys);
-    for (size_t i = 0; i < keys->unmixed.count; i++) {
+    for (size_t i = 0; i < keys->given.count; i++) {
         uint64_t *page = bs_dense_page(&stage->lines, bs_page_for(stage, keys->mixed[i]));
         answers[i] = (uint8_t)(add ? kernel->add_to_page : kernel->find_in_page)(geometry, page,
                                                                                  keys->mixed[i]);
@@ -72,7 +73,7 @@ void bs_visit_stage(const struct bs_table *table, size_t number, struct bs_table
 /* Gives only BS_FOUND or BS_ABSENT. */
 static void ask_stage(const struct bs_table *table, size_t stage, struct bs_table_keys *keys,
                       uint8_t *answers) {
-    size_t count = keys->unmixed.count;
+    size_t count = keys->given.count;
     bs_visit_stage(table, stage, keys, false, answers);
     if (!memchr(answers, BS_ASK_ANNEX, count))
         return;
@@ -90,9 +91,9 @@ static void ask_stage(const struct bs_table *table, size_t stage, struct bs_tabl
 void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_table_keys *keys,
                      uint8_t *answers) {
     bitsift_hash left[BS_BUNDLE_KEYS];
-    uint16_t positions[BS_BUNDLE_KEYS];
+    uint16_t positions[BS_BUNDLE_KEYS] = {0};
     uint8_t is_absent[BS_BUNDLE_KEYS];
-    size_t count = keys->unmixed.count;
+    size_t count = keys->given.count;
     for (size_t i = 0; i < count; i++)
         positions[i] = (uint16_t)i;
     memset(answers, BS_ABSENT, count);
@@ -120,7 +121,7 @@ void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_tab
 bitsift_status bs_table_test(const void *contents, struct bs_bundle *bundle, uint8_t *found) {
     const struct bs_table *table = contents;
     bitsift_hash mixed[BS_BUNDLE_KEYS];
-    struct bs_table_keys keys = {bundle->keys, mixed};
+    struct bs_table_keys keys = {.given = bundle->keys, .mixed = mixed};
     BS_TRY(bs_table_fetch(table, &keys, false));
     if (table->stage_count == 1)
         ask_stage(table, 0, &keys, found);
