@@ -75,6 +75,14 @@ void bs_release_aligned(const bitsift_allocator *allocator, uint64_t *words, siz
         bs_release(allocator, bytes - bytes[-1]);
 }
 
+void bs_provide_huge_page(void *address) {
+#ifdef MADV_POPULATE_WRITE
+    madvise(address, 1, MADV_POPULATE_WRITE);
+#else
+    (void)address;
+#endif
+}
+
 bool bs_is_zero(const void *memory, size_t size) {
     const uint8_t *bytes = memory;
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);

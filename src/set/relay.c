@@ -12,6 +12,7 @@
  *
  * The set must not grow while batches are under way. So a batch first reserves room for all its
  * keys. If there may not be enough, it waits for the others to finish, and is then added alone. */
+#include "pages/dense.h"
 #include "set/set.h"
 
 #include <sched.h>
@@ -44,6 +45,7 @@ struct sorting {
 struct bitsift_relay {
     bitsift_set *set;
     struct leg legs[MOST_LEGS], last_leg;
+    atomic_size_t next_huge_page; /* that no batch has had the system provide */
 
     pthread_mutex_t lock; /* of what follows, and of the structure's first and last calls */
     pthread_cond_t emptied;
@@ -163,9 +165,22 @@ static bool admit(struct runner *runner) {
  * batch. */
 static void restart_tickets(bitsift_relay *relay) {
     relay->tickets = 0;
+    relay->next_huge_page = 0;
     relay->last_leg.next_ticket = 0;
     for (size_t i = 0; i < MOST_LEGS; i++)
         atomic_store_explicit(&relay->legs[i].next_ticket, 0, memory_order_relaxed);
+}
+
+/* The system clears new memory at its first use. That is a tenth of a run, and all of it would fall
+ * in the first batch's legs. So the batches share it, if they are about to touch most pages. */
+static void share_first_touches(const struct runner *runner) {
+    const struct bs_dense *memory = runner->batch.memory;
+    atomic_size_t *next = &runner->relay->next_huge_page;
+    size_t pages = memory->region.bytes / BS_HUGE_PAGE_BYTES;
+    if (runner->batch.count < pages || *next >= pages)
+        return;
+    for (size_t page = (*next)++; page < pages; page = (*next)++)
+        bs_provide_huge_page((char *)memory->words + page * BS_HUGE_PAGE_BYTES);
 }
 
 /* ---- The legs ---- */
@@ -299,6 +314,7 @@ static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch,
                            batch.only_new, batch.answers, done);
     }
     hand_over(context);
+    share_first_touches(&runner);
     memset(batch.answers, 0, batch.count);
     runner.has_settled_keys =
         set->structure->plain->screen(set->contents, &runner.batch, runner.sorting->is_settled);

@@ -71,6 +71,7 @@ struct bs_relayed {
     size_t count;
     bool only_new;
     uint8_t *answers; /* all zeros at the start; those of each round are ORed in */
+    const struct bs_dense *memory; /* that takes the new keys */
     unsigned rounds, round;
     bool is_crowded; /* the structure's note to itself, as it may not read counts in a round */
 };
@@ -96,8 +97,8 @@ struct bs_plain_calls {
     /* A relay calls these in this order. The first and the last run under one lock, and see the
      * batches in order. The others run on several batches at once. */
 
-    /* Fills in `rounds`. Returns how many new keys can be taken without growth, or 0 if the batch
-     * has to go alone. */
+    /* Fills in `memory` and `rounds`. Returns how many new keys can be taken without growth, or 0
+     * if the batch has to go alone. */
     uint64_t (*begin_batch)(const void *contents, struct bs_relayed *batch);
     /* Asks the stages that take no keys. It returns false if there are none, and otherwise says of
      * each key whether they have settled it. */

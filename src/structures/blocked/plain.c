@@ -61,6 +61,7 @@ _Static_assert((int)BS_MAX_ROUNDS >= (int)BS_MAX_SEGMENTS,
                "a relay needs a round for each segment");
 
 static uint64_t begin_batch(const void *filter, struct bs_relayed *batch) {
+    batch->memory = &bs_newest_stage(filter)->bits;
     batch->rounds = bs_newest_stage(filter)->shape.geometry.segments;
     return bs_stage_room(bs_newest_stage(filter));
 }

@@ -45,6 +45,7 @@ static uint64_t begin_batch(const void *contents, struct bs_relayed *batch) {
     for (size_t i = 0; i < table->stage_count; i++)
         if (i != table->open_stage && table->stages[i].has_spilled)
             return 0;
+    batch->memory = &bs_open_stage(table)->lines;
     batch->rounds = 1;
     batch->is_crowded = bs_is_crowded(bs_open_stage(table));
     return bs_table_stage_room(bs_open_stage(table));
