@@ -228,6 +228,23 @@ static void sort_by_part(const struct runner *runner, unsigned part_count,
     }
 }
 
+/* The same for a round of one part, which needs no counters in memory. Settled keys all get the
+ * batch's last place. If there are any, no other key has it. */
+static uint32_t leave_out_settled(const struct runner *runner) {
+    const uint32_t count = (uint32_t)runner->batch.count;
+    const bitsift_hash *hashes = runner->batch.hashes;
+    struct sorting *sorting = runner->sorting;
+    const uint8_t *is_settled = sorting->is_settled;
+    uint32_t *places = sorting->places, kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t last_if_settled = (count - 1 - kept) * is_settled[i];
+        places[i] = kept + last_if_settled;
+        sorting->hashes[kept] = hashes[i];
+        kept += !is_settled[i];
+    }
+    return kept;
+}
+
 static void run_leg(const struct runner *runner, unsigned number, bitsift_hash *hashes,
                     size_t count, uint8_t *answers) {
     const bitsift_set *set = runner->relay->set;
@@ -249,12 +266,13 @@ static void run_sorted_round(const struct runner *runner, unsigned part_count) {
     const bitsift_set *set = runner->relay->set;
     const size_t count = runner->batch.count;
     struct sorting *sorting = runner->sorting;
-    if (part_count > 1)
-        set->structure->plain->route(set->contents, &runner->batch, part_count, sorting->parts);
-    else
-        memset(sorting->parts, 0, count);
     uint32_t ends[WANTED_LEGS + 1], start = 0;
-    sort_by_part(runner, part_count, ends);
+    if (part_count > 1) {
+        set->structure->plain->route(set->contents, &runner->batch, part_count, sorting->parts);
+        sort_by_part(runner, part_count, ends);
+    } else {
+        ends[0] = leave_out_settled(runner);
+    }
     for (unsigned part = 0; part < part_count; part++) {
         run_leg(runner, runner->batch.round * part_count + part, sorting->hashes + start,
                 ends[part] - start, sorting->answers + start);

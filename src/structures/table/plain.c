@@ -61,12 +61,13 @@ static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_s
     for (size_t at = 0; at < batch->count; at += BS_BUNDLE_KEYS) {
         size_t count = bs_min(batch->count - at, BS_BUNDLE_KEYS);
         struct bs_table_keys keys = bs_mixed_keys(batch->hashes + at, count);
-        uint8_t holders[BS_BUNDLE_KEYS];
-        bs_find_holders(table, table->open_stage, &keys, holders);
-        for (size_t i = 0; i < count; i++) {
-            is_settled[at + i] = holders[i] != BS_ABSENT;
-            batch->answers[at + i] = holders[i] == BS_ABSENT ? 0 : holders[i];
-        }
+        bs_find_holders(table, table->open_stage, &keys, batch->answers + at);
+    }
+    uint8_t *answers = batch->answers;
+    for (size_t i = 0, count = batch->count; i < count; i++) {
+        uint8_t holder = answers[i];
+        is_settled[i] = holder != BS_ABSENT;
+        answers[i] = holder == BS_ABSENT ? 0 : holder;
     }
     return true;
 }

@@ -87,9 +87,21 @@ static void ask_stage(const struct bs_table *table, size_t stage, struct bs_tabl
     }
 }
 
+/* With one stage to ask, no keys need to be set aside for the next. */
+static void find_only_holder(const struct bs_table *table, size_t stage, struct bs_table_keys *keys,
+                             uint8_t *answers) {
+    ask_stage(table, stage, keys, answers);
+    for (size_t i = 0, count = keys->given.count; i < count; i++)
+        answers[i] = answers[i] == BS_ABSENT ? BS_ABSENT : (uint8_t)(BS_HELD_BY + stage);
+}
+
 /* The newest stage goes first: it is the largest, and so the likeliest to have a key. */
 void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_table_keys *keys,
                      uint8_t *answers) {
+    if (table->stage_count == 2 && skipped != BS_NO_STAGE) {
+        find_only_holder(table, 1 - skipped, keys, answers);
+        return;
+    }
     bitsift_hash left[BS_BUNDLE_KEYS];
     uint16_t positions[BS_BUNDLE_KEYS] = {0};
     uint8_t is_absent[BS_BUNDLE_KEYS];
