@@ -4,7 +4,7 @@
 static bitsift_status remove_bundle(bitsift_set *set, struct bs_keys keys, uint8_t *was_there,
                                     size_t *done) {
     bitsift_hash hashes[BS_BUNDLE_KEYS];
-    struct bs_bundle bundle = {.kernel = set->kernel, .keys = {BS_HASH_ITEMS, hashes}};
+    struct bs_bundle bundle = {.kernel = set->kernel, .keys = {BS_HASH_ITEMS, hashes, 0}};
     /* A malformed key ends the bundle. The keys before it are still removed. */
     bitsift_status hashing = bs_hash_for_set(set, keys, hashes, &bundle.keys.count);
     struct bs_access access;
