@@ -20,15 +20,27 @@ static bool may_grow_large(const bitsift_set *set) {
     return info.capacity > 10000 || info.growth > 8 || info.initial_capacity > 10000;
 }
 
-static void add_and_find(bitsift_set *set) {
+/* A table's file can give counts that its lines contradict. Such a table must be safe to use, but
+ * its answers need not agree with one another. */
+static bool may_contradict_itself(const bitsift_set *set) {
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    return info.structure == BITSIFT_TABLE;
+}
+
+static void add_and_find(bitsift_set *set, bool must_agree) {
+    bool agrees = true;
     for (int64_t key = 0; key < 40; key++) {
         bitsift_status found = bitsift_may_contain_int(set, key), added = bitsift_add_int(set, key);
-        REQUIRE(added < 0 || (added == !found && bitsift_may_contain_int(set, key) == BITSIFT_YES));
+        if (added >= 0)
+            agrees &= added == !found && bitsift_may_contain_int(set, key) == BITSIFT_YES;
     }
     for (int64_t key = 20; key < 60; key++) {
         bitsift_status found = bitsift_may_contain_int(set, key);
-        REQUIRE(bitsift_remove_int(set, key) != BITSIFT_NO || found == BITSIFT_NO);
+        if (bitsift_remove_int(set, key) == BITSIFT_NO)
+            agrees &= found == BITSIFT_NO;
     }
+    REQUIRE(agrees || !must_agree);
     if (bitsift_allow(set, "3", 1) >= 0)
         REQUIRE(bitsift_may_contain(set, "3", 1) == BITSIFT_NO);
 }
@@ -55,11 +67,13 @@ void exercise(bitsift_set *set) {
     REQUIRE(bitsift_copy(set, &copy) == BITSIFT_OK);
     bool is_small = !may_grow_large(set);
     if (is_small)
-        add_and_find(set);
+        add_and_find(set, !may_contradict_itself(set));
     save_and_load(set);
     bitsift_merge(set, copy);
-    if (is_small && bitsift_clear(copy) == BITSIFT_OK)
+    if (is_small && bitsift_clear(copy) == BITSIFT_OK) {
         REQUIRE(bitsift_may_contain_int(copy, 1) == BITSIFT_NO);
+        add_and_find(copy, true);
+    }
     bitsift_free(copy);
     bitsift_free(set);
 }

@@ -24,8 +24,7 @@ typedef enum bitsift_structure {
     BITSIFT_BLOCKED = 0, /* the fast Bloom filter: a key touches a few cache lines */
     BITSIFT_CLASSIC = 1, /* the textbook Bloom filter, bit for bit Guava's; never grows */
     BITSIFT_BITMAP = 2,  /* exact, for integers from 0 to BITSIFT_BITMAP_MAX */
-    BITSIFT_TABLE =
-        3, /* a filter of fingerprints: a key touches one cache line, and can go again */
+    BITSIFT_TABLE = 3,   /* fingerprints: a key touches one cache line, and can be removed */
 } bitsift_structure;
 
 /* What a structure can do. Ask for these, and a program also works with later structures. */

@@ -32,7 +32,7 @@ static bitsift_status count_if_new(struct bs_table *table, size_t number, bitsif
         return BITSIFT_NO;
     bs_note_table_change(stage, mixed);
     if (answer == BS_ASK_ANNEX) {
-        if (bs_annex_copies(&table->annex, bs_annex_key_for(table, number, mixed)))
+        if (bs_is_spilled(table, number, mixed))
             return BITSIFT_NO;
         BS_TRY(add_to_annex(table, number, mixed, 1));
         stage->has_spilled = true;

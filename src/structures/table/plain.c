@@ -14,9 +14,7 @@ static bitsift_status has_hash(const void *contents, bitsift_hash hash) {
     bitsift_hash mixed = bs_mix(hash, table->salt);
     for (size_t stage = table->stage_count; stage-- > 0;) {
         enum bs_table_answer answer = find(table, &table->stages[stage], mixed);
-        if (answer == BS_FOUND ||
-            (answer == BS_ASK_ANNEX &&
-             bs_annex_copies(&table->annex, bs_annex_key_for(table, stage, mixed))))
+        if (answer == BS_FOUND || (answer == BS_ASK_ANNEX && bs_is_spilled(table, stage, mixed)))
             return BITSIFT_YES;
     }
     return BITSIFT_NO;

@@ -52,6 +52,12 @@ static inline struct bs_annex_key bs_annex_key_for(const struct bs_table *table,
                                  stage};
 }
 
+/* Settles an answer of BS_ASK_ANNEX. */
+static inline bool bs_is_spilled(const struct bs_table *table, size_t stage, bitsift_hash mixed) {
+    return table->stages[stage].has_spilled &&
+           bs_annex_copies(&table->annex, bs_annex_key_for(table, stage, mixed));
+}
+
 /* ---- table.c: a table's life ---- */
 
 bitsift_status bs_table_create(bitsift_options *options, void **contents);

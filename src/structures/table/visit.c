@@ -77,14 +77,9 @@ static void ask_stage(const struct bs_table *table, size_t stage, struct bs_tabl
     bs_visit_stage(table, stage, keys, false, answers);
     if (!memchr(answers, BS_ASK_ANNEX, count))
         return;
-    for (size_t i = 0; i < count; i++) {
-        if (answers[i] != BS_ASK_ANNEX)
-            continue;
-        bool is_there =
-            table->stages[stage].has_spilled &&
-            bs_annex_copies(&table->annex, bs_annex_key_for(table, stage, keys->mixed[i]));
-        answers[i] = is_there ? BS_FOUND : BS_ABSENT;
-    }
+    for (size_t i = 0; i < count; i++)
+        if (answers[i] == BS_ASK_ANNEX)
+            answers[i] = bs_is_spilled(table, stage, keys->mixed[i]) ? BS_FOUND : BS_ABSENT;
 }
 
 /* With one stage to ask, no keys need to be set aside for the next. */
