@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { PREFETCH_BYTES = 1024 };
+
 /* Whether a record is wanted is as good as random, so a branch on it would often be mispredicted.
  * It is faster to copy every record, and to move on past it only if it is wanted. */
 void gather_selected(struct buffer *output, const bitsift_key *spans, const uint8_t *answers,
@@ -10,6 +12,9 @@ void gather_selected(struct buffer *output, const bitsift_key *spans, const uint
     char *out = output->bytes + output->size;
     for (size_t i = 0; i < count; i++) {
         bitsift_key span = spans[i];
+        /* The set's cache lines have pushed both texts out of the nearest cache. */
+        __builtin_prefetch((const char *)span.data + PREFETCH_BYTES);
+        __builtin_prefetch(out + PREFETCH_BYTES);
         if (span.size <= BUFFER_SLACK)
             memcpy(out, span.data, BUFFER_SLACK); /* a fixed size becomes a few vector moves */
         else

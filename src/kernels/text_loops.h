@@ -6,15 +6,16 @@
 
 #include <string.h>
 
-enum { STRETCH_BYTES = 4096, PREFETCH_BYTES = 2048 };
+enum { STRETCH_BYTES = 4096, PREFETCH_BYTES = 4096, INTO_SECOND_LEVEL = 2 };
 
 /* Finds the terminators in up to STRETCH_BYTES bytes. `ends` needs two spare entries. */
 BS_INLINE size_t find_ends(const char *text, size_t size, char terminator, uint16_t *ends) {
     const uint64_t stop = UINT64_C(1) << 63;
     size_t count = 0, at = 0;
     for (; at + BS_CACHE_LINE_BYTES <= size; at += BS_CACHE_LINE_BYTES) {
-        /* The processor's own prefetch stops at each page of a mapped file. */
-        __builtin_prefetch(text + at + PREFETCH_BYTES);
+        /* The processor's own prefetch stops at each page of a mapped file. The second-level
+         * cache can wait for more lines at once than the first. */
+        __builtin_prefetch(text + at + PREFETCH_BYTES, 0, INTO_SECOND_LEVEL);
         uint64_t matches = match_bytes(text + at, terminator);
         uint16_t *end = ends + count;
         count += bs_popcount(matches);
