@@ -114,8 +114,8 @@ enum change {
     CHANGE_UNALLOW
 };
 
-/* Sends replicas the first `count` items, less those that changed nothing here. A
- * replica must not meet a failure that it would have to answer. */
+/* Sends replicas the first `count` items, less those that changed nothing here. A replica
+ * must not meet a failure that it would have to answer. */
 void replicate_changes(const struct call *call, enum change change, const struct items *items,
                        size_t count);
 

@@ -31,8 +31,7 @@ void bitsift_relay_free(bitsift_relay *relay);
  * no BITSIFT_THREAD_SAFE. In any other set they go one at a time.
  *
  * A table is the one exception to a batch's success: it may find no memory to count copies in. That
- * batch and those behind it then fail with `*done` at 0, and so does every later call on the set.
- */
+ * batch and those behind it then fail with `*done` at 0, as does every later call on the set. */
 bitsift_status bitsift_relay_add(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
                                  uint8_t *is_new, size_t *done, void (*hand_over)(void *context),
                                  void *context);

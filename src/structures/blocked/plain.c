@@ -74,8 +74,8 @@ static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_s
         size_t size = bs_min(batch->count - at, BS_BUNDLE_KEYS);
         struct bs_bundle bundle = {.kernel = older.kernel,
                                    .keys = {BS_HASH_ITEMS, batch->hashes + at, size}};
-        bs_filter_test(&older, &bundle,
-                       is_settled + at); /* a plain set is loaded, so cannot fail */
+        /* A plain set is loaded, so this cannot fail. */
+        bs_filter_test(&older, &bundle, is_settled + at);
     }
     return true;
 }

@@ -80,8 +80,7 @@ static bool takes_auto_seed(const bitsift_options *options, uint64_t capacity, d
            !(options->flags & BITSIFT_KEEP_SEED) && bs_is_near_floor(capacity, rate);
 }
 
-/* Integers never collide. A table that was told to keep seed 0 at a tight rate ignores the floor.
- */
+/* Integers never collide. A table that must keep seed 0 at a tight rate ignores the floor. */
 static double floor_reserve(const bitsift_options *options, double rate) {
     if (options->seed || options->keys == BITSIFT_KEYS_INT || rate < BITSIFT_DEFAULT_ERROR_RATE)
         return 0;
