@@ -65,6 +65,8 @@ struct bs_shortcut {
 
 enum { BS_MAX_ROUNDS = 16 };
 
+struct bs_dense;
+
 /* A batch of hashes in a relay. set/relay.c explains rounds and parts. */
 struct bs_relayed {
     bitsift_hash *hashes; /* the structure may overwrite them */
