@@ -42,6 +42,15 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
     die("--%s: %s %s", layout, refusal.option, refusal.text);
 }
 
+/* A table needs a cap somewhat above its size, as it keeps a share for repeated keys. */
+static uint64_t sufficient_cap(bitsift_options options, uint64_t bytes) {
+    bitsift_info plan = BITSIFT_INFO_INIT;
+    options.max_bytes = bytes;
+    while (bitsift_plan(&options, &plan) == BITSIFT_ERROR_TOO_LARGE)
+        options.max_bytes += options.max_bytes / 100 + 1;
+    return options.max_bytes;
+}
+
 /* Plans again without the cap, to tell the user how much the set would need. */
 static _Noreturn void refuse_size(const bitsift_options *options) {
     bitsift_options uncapped = *options;
@@ -54,17 +63,18 @@ static _Noreturn void refuse_size(const bitsift_options *options) {
     if (bitsift_plan(&uncapped, &plan) < 0)
         die("%s asks for more than the limit of %s for a set; lower it, or raise -p",
             options->bits ? "--bits" : "--capacity (-n)", size_phrase(BITSIFT_MAX_BYTES).text);
+    struct phrase needed = size_phrase(sufficient_cap(uncapped, plan.bytes));
     if (!options->capacity && !options->bits)
         die("--memory %s is too little even for one key, which needs about %s; raise -m",
-            size_phrase(options->max_bytes).text, size_phrase(plan.bytes).text);
+            size_phrase(options->max_bytes).text, needed.text);
     if (options->error_rate == 0 && !options->bits)
         die("%s keys need about %s even at a rate of %s, more than --memory %s; raise -m, or "
             "lower -n",
-            count_phrase(plan.capacity).text, size_phrase(plan.bytes).text,
-            rate_phrase(plan.error_rate).text, size_phrase(options->max_bytes).text);
+            count_phrase(plan.capacity).text, needed.text, rate_phrase(plan.error_rate).text,
+            size_phrase(options->max_bytes).text);
     die("%s keys at a rate of %s need about %s, more than --memory %s; raise -m or -p, or lower -n",
-        count_phrase(plan.capacity).text, rate_phrase(plan.error_rate).text,
-        size_phrase(plan.bytes).text, size_phrase(options->max_bytes).text);
+        count_phrase(plan.capacity).text, rate_phrase(plan.error_rate).text, needed.text,
+        size_phrase(options->max_bytes).text);
 }
 
 bitsift_info plan_set(const bitsift_options *options) {

@@ -1,6 +1,7 @@
 /* add commits once, at the end, so that a bad line leaves a file as it was. */
 #include "args/command.h"
 #include "commands/adding.h"
+#include "common/abilities.h"
 
 static void warn_of_keys_put_back(struct target *target) {
     uint64_t before = target->info.allowed, now = describe_target(target).allowed;
@@ -20,6 +21,9 @@ static int run(const struct arguments *arguments) {
         commit_target(target);
         warn_of_keys_put_back(target);
     }
+    if (exit_status == EXIT_FULL && is_table(target->info.structure))
+        say("%s: kept the keys added so far; a table counts each add, so do not add them again",
+            target->name);
     close_target(target);
     return exit_status;
 }

@@ -1,12 +1,19 @@
 /* remove commits once, at the end, so that a bad line leaves a file as it was. */
 #include "args/command.h"
 #include "backends/backend.h"
+#include "commands/cautions.h"
 #include "common/abilities.h"
 #include "run/pipeline.h"
 
+struct removing {
+    struct target *target;
+    struct cautions cautions;
+};
+
 static void remove_keys(void *context, const struct question *question, struct answers *answers) {
-    struct target *target = context;
-    target->backend->remove(target, question, answers);
+    struct removing *removing = context;
+    warn_of_keys(&removing->cautions, removing->target, question);
+    removing->target->backend->remove(removing->target, question, answers);
 }
 
 static void report(struct target *target, const struct arguments *arguments, struct totals totals) {
@@ -28,7 +35,8 @@ static int run(const struct arguments *arguments) {
         die("%s: a Bloom filter cannot remove keys, as they share its bits; hide a few with "
             "'bitsift allow', or create the set with --layout table",
             target->name);
-    struct job job = {.context = target,
+    struct removing removing = {.target = target};
+    struct job job = {.context = &removing,
                       .answer = remove_keys,
                       .threads = threads_for(target, arguments),
                       .skipping.kind = target->info.keys,

@@ -16,7 +16,7 @@ const struct overview overview = {
                 "bitsift plan -n 1B -p 1%\n"
                 "bitsift create --keys domain spam.bsf spam.txt\n"
                 "bitsift check spam.bsf -k bob@spam.example\n",
-    .sets = "A SET is a file or, for dedup, create, add, check, allow, info and copy,\n"
+    .sets = "A SET is a file or, for dedup, create, add, remove, check, allow, info and copy,\n"
             "redis://[USER:PASSWORD@]HOST:PORT/KEY. valkey:// means the same.\n",
     .exit_status = "0 success, 1 check selected nothing, 2 error, 3 the filter is full.\n",
     .environment = "BITSIFT_REDIS_USER, BITSIFT_REDIS_PASSWORD and BITSIFT_REDIS_TIMEOUT\n"

@@ -29,7 +29,8 @@ bitsift_status bitsift_clear(bitsift_set *set);
 
 /* Makes `set` the union of both sets. Stages that were planned alike share their bits, as long as
  * the keys fit. Otherwise `set` takes the other's stages as its own. A key stays on the allowlist
- * only if neither set answers "yes" to it. In tables, a key's copies add up.
+ * only if neither set answers "yes" to it. In tables, a key's copies add up. Merging a set into
+ * itself changes nothing.
  *
  * BITSIFT_ERROR_MISMATCH if the sets differ in structure, key kind, seed or funnel, or differ in
  * size where `set` can take no more stages. BITSIFT_ERROR_FULL if the union would break the error

@@ -10,13 +10,12 @@ struct change {
     const char *name;
     __typeof__(bitsift_add_batch) *of_keys;
     __typeof__(bitsift_add_int_batch) *of_ints;
-    bool screens_keys;
 };
 
 static const struct change changes[] = {
-    {"add", bitsift_add_batch, bitsift_add_int_batch, true},
-    {"add_if_new", bitsift_add_if_new_batch, bitsift_add_if_new_int_batch, true},
-    {"remove", bitsift_remove_batch, bitsift_remove_int_batch, false},
+    {"add", bitsift_add_batch, bitsift_add_int_batch},
+    {"add_if_new", bitsift_add_if_new_batch, bitsift_add_if_new_int_batch},
+    {"remove", bitsift_remove_batch, bitsift_remove_int_batch},
 };
 
 struct batch {
@@ -82,8 +81,8 @@ static bool flush(struct batch *batch) {
 /* Takes over the reference to the item. */
 static bool gather(struct batch *batch, PyObject *item) {
     struct key key;
-    bool screens = batch->change && batch->change->screens_keys;
-    bool is_sound = read_key(item, false, &key) && (!screens || screen_key(batch->self, &key));
+    bool is_sound =
+        read_key(item, false, &key) && (!batch->change || screen_key(batch->self, &key));
     if (is_sound &&
         (batch->count == BATCH_KEYS || (batch->count && key.is_int != batch->holds_ints)))
         is_sound = flush(batch);

@@ -121,7 +121,7 @@ static bitsift_status remove_key(bitsift_set *set, const void *key, size_t size)
 }
 
 PyObject *set_remove(PyObject *self, PyObject *object) {
-    return change_key(self, object, remove_key, false);
+    return change_key(self, object, remove_key, true);
 }
 
 PyObject *set_count_copies(PyObject *self, PyObject *object) {

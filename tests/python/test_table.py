@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 
 import pytest
-from bitsift import Bitmap, BloomFilter, Guard
+from bitsift import Bitmap, BitsiftWarning, BloomFilter, Guard
 from support import output
 
 
@@ -83,3 +83,14 @@ def test_a_guard_makes_no_query_for_a_removed_key():
     assert guard.get("a") is None and guard.counts.blocked == 1
     with pytest.raises(KeyError):
         guard.remove("a")
+
+
+@pytest.mark.parametrize(
+    "remove", [BloomFilter.remove, lambda table, key: table.remove_many([key])]
+)
+def test_removing_a_mail_address_warns_of_its_whole_domain(remove):
+    table = BloomFilter(keys="domain", layout="table")
+    table.add("spam.example")
+    with pytest.warns(BitsiftWarning, match="whole domain"):
+        remove(table, "bob@spam.example")
+    assert len(table) == 0

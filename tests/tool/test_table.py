@@ -121,3 +121,22 @@ def test_a_table_in_a_server_agrees_with_a_file(server, shards):
     output(f"remove {address}", lines([*range(99), 200]))
     assert output(f"check {address}", lines(range(300))) == lines([1, 99])
     assert (info(address)["structure"], info(address)["count"]) == ("table", 2)
+
+
+def test_removing_a_mail_address_warns_of_its_whole_domain():
+    output("create --layout table --keys domain s.bsf -", b"spam.example\n")
+    assert b"stands for its whole domain" in run("remove s.bsf -k bob@spam.example").stderr
+    assert info("s.bsf")["count"] == 0
+
+
+def test_a_cap_that_is_too_small_is_answered_with_one_that_suffices():
+    plan = "plan --layout table -n 1M -p 1%"
+    message = run(f"{plan} -m 2.6MB", status=2).stderr.decode()
+    megabytes = re.search(r"need about ([\d.]+) MB", message)[1]
+    assert float(megabytes) > 2.6 and b"table" in output(f"{plan} -m {megabytes}MB")
+
+
+def test_add_says_that_a_full_table_has_kept_its_keys():
+    output("create --layout table -n 1000 --no-grow s.bsf")
+    assert b"do not add them again" in run("add s.bsf", lines(range(1500)), status=3).stderr
+    assert info("s.bsf")["count"] == 1000
