@@ -72,7 +72,7 @@ struct bs_relayed {
     bitsift_hash *hashes; /* the structure may overwrite them */
     size_t count;
     bool only_new;
-    uint8_t *answers; /* all zeros at the start; those of each round are ORed in */
+    uint8_t *answers;              /* all zeros at the start; those of each round are ORed in */
     const struct bs_dense *memory; /* that takes the new keys */
     unsigned rounds, round;
     bool is_crowded; /* the structure's note to itself, as it may not read counts in a round */
