@@ -116,7 +116,7 @@ void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_tab
             answers[position] = is_absent[i] ? BS_ABSENT : (uint8_t)(BS_HELD_BY + stage);
             left[kept] = mixed[i];
             positions[kept] = position;
-            kept += is_absent[i];
+            kept += is_absent[i] != BS_FOUND;
         }
         count = kept;
         remaining = bs_mixed_keys(left, count);
