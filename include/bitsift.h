@@ -47,6 +47,7 @@ extern "C" {
 #include "bitsift/options.h"  /* what a set is made with, and what can be told of it */
 #include "bitsift/set.h"      /* making, copying, merging and freeing a set */
 #include "bitsift/keys.h"     /* adding, removing and looking up keys, and the allowlist */
+#include "bitsift/rules.h"    /* hosts files, AdBlock lists and other blocklists */
 #include "bitsift/storage.h"  /* files, streams and memory */
 #include "bitsift/relay.h"    /* several threads that add one ordered stream */
 #include "bitsift/guard.h"    /* a guard in front of a database */

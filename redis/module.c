@@ -70,6 +70,7 @@ static const struct access asks = {"readonly", "read", ASKS, 0},
     X(bitsift, addifnew,    own_add_if_new,      3, ANY, writes) \
     X(bitsift, remove,      own_remove,          3, ANY, shrinks) \
     X(bitsift, check,       own_check,           3, ANY, asks_fast) \
+    X(bitsift, explain,     own_explain,         3, 3,   asks_fast) \
     X(bitsift, allow,       own_allow,           3, ANY, writes) \
     X(bitsift, unallow,     own_unallow,         3, ANY, shrinks) \
     X(bitsift, allowed,     own_allowed,         2, 2,   reads) \

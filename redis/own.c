@@ -160,6 +160,25 @@ void own_check(struct call *call) {
     run_batch(call, 2, check_batch, CHANGE_NOTHING);
 }
 
+void own_explain(struct call *call) {
+    if (!require_set(call))
+        return;
+    size_t size, entry_size;
+    const char *key = server.StringPtrLen(call->argv[2], &size);
+    char *entry = server.Calloc(1, BITSIFT_NORMAL_FORM_ROOM(size));
+    bitsift_cause cause;
+    bitsift_status found = bitsift_explain(call->value->set, key, size, &cause, entry, &entry_size);
+    if (found < 0) {
+        reply_error(call, error_for(found));
+    } else {
+        server.ReplyWithArray(call->context, 3);
+        server.ReplyWithLongLong(call->context, found);
+        server.ReplyWithSimpleString(call->context, bitsift_cause_name(cause));
+        server.ReplyWithStringBuffer(call->context, entry, entry_size);
+    }
+    server.Free(entry);
+}
+
 void own_allow(struct call *call) {
     run_batch(call, 2, allow_batch, CHANGE_ALLOW);
 }

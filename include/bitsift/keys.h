@@ -107,7 +107,8 @@ bitsift_status bitsift_count_copies(const bitsift_set *set, const void *key, siz
  * set's file does.
  *
  * A set of domains tries what follows the key's last '@', whatever comes before it. It also tries
- * each parent of that which is a valid name. */
+ * each parent of that which is a valid name. A set of BITSIFT_KEYS_ACCESS tries those too, and the
+ * other names that bitsift_cause lists. */
 bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size);
 
 /* As bitsift_may_contain, for an integer. */
@@ -129,14 +130,35 @@ bitsift_status bitsift_may_contain_int_batch(const bitsift_set *set, const int64
 bitsift_status bitsift_may_contain_hash_batch(const bitsift_set *set, const bitsift_hash *hashes,
                                               size_t count, uint8_t *found);
 
+/* What decided a lookup. The numbers never change. */
+typedef enum bitsift_cause {
+    BITSIFT_BY_NOTHING = 0,   /* no entry matches, so the answer is "no" */
+    BITSIFT_BY_ALLOWLIST = 1, /* the answer is "no" too */
+    BITSIFT_BY_NAME = 2,      /* the key's own normal form */
+    BITSIFT_BY_ADDRESS = 3,   /* the mail address without its +extension */
+    BITSIFT_BY_DOMAIN = 4,    /* the mail address's domain */
+    BITSIFT_BY_PARENT = 5,    /* a parent domain */
+    BITSIFT_BY_USER = 6,      /* the mail address's user at any domain, as in "bob@" */
+    BITSIFT_BY_NETWORK = 7,   /* a network that holds the IP address */
+} bitsift_cause;
+
+/* The static word for a cause, such as "parent". It is NULL past the last. */
+const char *bitsift_cause_name(unsigned cause);
+
+/* As bitsift_may_contain, and also gives the cause and the entry that decided, in its normal form.
+ * `entry` needs BITSIFT_NORMAL_FORM_ROOM(size) bytes, and gets no closing NUL. A filter does not
+ * keep its keys, so the entry may be a false positive. */
+bitsift_status bitsift_explain(const bitsift_set *set, const void *key, size_t size,
+                               bitsift_cause *cause, void *entry, size_t *entry_size);
+
 /* ---- Hashes ---- */
 
 /* Hashes keys, up to the first that bitsift_add would refuse as BITSIFT_ERROR_KEY or
  * BITSIFT_ERROR_RANGE. `*done` gets the number hashed. The call is safe while another thread adds,
  * so that threads can share the hashing and take turns at the set.
  *
- * The hashes serve any set with this one's structure, key kind, funnel and seed, as
- * bitsift_describe gives them. A hash is matched against the allowlist by its 128 bits.
+ * The hashes serve any set with this one's structure, key kind, BITSIFT_KEY_FLAGS, funnel and
+ * seed, as bitsift_describe gives them. A hash is matched against the allowlist by its 128 bits.
  *
  * A filter that has stages of both seed 0 and BITSIFT_AUTO_SEED needs the keys themselves, and
  * answers a hash with BITSIFT_ERROR_UNSUPPORTED. It gets such stages from a merge of the two, or by
@@ -190,5 +212,12 @@ const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t s
  * needs more than 64 bits. BITSIFT_ERROR_ARGUMENT for an unknown key kind. */
 bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,
                                  size_t *normal_size);
+
+#define BITSIFT_NORMAL_FORM_ROOM(size) (2 * (size) + BITSIFT_NORMAL_FORM_SLACK)
+
+/* The same for a set that has these flags, of which only BITSIFT_KEY_FLAGS matter. `normal` needs
+ * BITSIFT_NORMAL_FORM_ROOM(size) bytes, as some letters are longer in lower case. */
+bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
+                                            size_t size, void *normal, size_t *normal_size);
 
 #endif

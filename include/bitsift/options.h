@@ -53,6 +53,8 @@ typedef enum bitsift_key_kind {
     BITSIFT_KEYS_DOMAIN = 2, /* a lookup also tries the parent domains */
     BITSIFT_KEYS_EMAIL = 3,
     BITSIFT_KEYS_INT = 4,
+    /* Mail addresses, domains, IP addresses and networks. A lookup goes as in Postfix's tables. */
+    BITSIFT_KEYS_ACCESS = 5,
 } bitsift_key_kind;
 
 /* How the classic layout turns a key into the bytes that Guava hashes. */
@@ -79,6 +81,11 @@ enum bitsift_flags {
     /* Saved with the set. */
     BITSIFT_NO_GROW = 1 << 0,        /* at capacity, fail with BITSIFT_ERROR_FULL */
     BITSIFT_CAPACITY_GUESS = 1 << 1, /* growth is likely: keep most of the error budget for it */
+    BITSIFT_IGNORE_CASE = 1 << 2,    /* keys that differ only in letter case are one key */
+    /* The URL rules are saved too, and need BITSIFT_KEYS_URL. */
+    BITSIFT_SORT_QUERY = 1 << 3,    /* the order of a query's parameters does not matter */
+    BITSIFT_DROP_TRACKING = 1 << 4, /* utm_source, gclid and the like are no part of the key */
+    BITSIFT_KEEP_ROUTES = 1 << 5,   /* a fragment that starts "#!" or "#/" is part of the key */
     /* For this handle. */
     BITSIFT_OVERFILL = 1 << 8, /* when full, go on adding and let the rate rise; not for a table */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
@@ -96,6 +103,10 @@ enum bitsift_flags {
     BITSIFT_NO_WAIT = 1 << 19, /* fail with BITSIFT_ERROR_LOCKED rather than wait for a writer */
     BITSIFT_REPLACE = 1 << 20, /* bitsift_save_file may replace what is at the path */
 };
+
+#define BITSIFT_URL_RULES (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING | BITSIFT_KEEP_ROUTES)
+/* The flags that, with the key kind, say which byte strings count as the same key. */
+#define BITSIFT_KEY_FLAGS (BITSIFT_IGNORE_CASE | BITSIFT_URL_RULES)
 
 typedef struct bitsift_allocator {
     void *(*allocate_zeroed)(void *context, size_t size); /* aligned as by malloc, or NULL */
@@ -168,6 +179,7 @@ typedef enum bitsift_reason {
     BITSIFT_REFUSED_FUNNEL = 4,    /* the funnel is for another key kind */
     BITSIFT_REFUSED_NO_SIZE = 5,   /* nothing gives the size of a filter that cannot grow */
     BITSIFT_REFUSED_TWO_SIZES = 6, /* the size is given twice over */
+    BITSIFT_REFUSED_URL_RULE = 7,  /* the keys are not URLs */
 } bitsift_reason;
 
 /* Both strings are static, and NULL if the options are accepted. With a space between them they

@@ -5,6 +5,7 @@ from ._bloom import BloomFilter
 from ._errors import BitsiftWarning, DamagedError, ForkedError, FullError
 from ._guard import Guard, GuardCounts
 from ._native import version as __version__
+from ._rules import Explanation
 from ._sets import Info
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "BitsiftWarning",
     "BloomFilter",
     "DamagedError",
+    "Explanation",
     "ForkedError",
     "FullError",
     "Guard",

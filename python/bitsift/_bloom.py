@@ -19,6 +19,7 @@ from ._options import (
     rate,
     whole,
 )
+from ._rules import Effect, Explanation, read_rules
 from ._sets import BaseSet, Info, Key, Mode, Path
 
 
@@ -31,6 +32,19 @@ def _options(
         "error_rate": rate(error_rate),
         "funnel": choice("funnel", funnel, FUNNELS),
     }
+
+
+def _key_flags(
+    keys: KeyKind | None, ignore_case: bool, sort_query: bool, drop_tracking: bool, keep_routes: bool
+) -> dict[str, bool]:
+    url_rules = {
+        "sort_query": bool(sort_query),
+        "drop_tracking": bool(drop_tracking),
+        "keep_routes": bool(keep_routes),
+    }
+    if keys != "url" and any(url_rules.values()):
+        raise ValueError('sort_query, drop_tracking and keep_routes need keys="url"')
+    return {"ignore_case": bool(ignore_case), **url_rules}
 
 
 class BloomFilter(BaseSet):
@@ -55,9 +69,14 @@ class BloomFilter(BaseSet):
         seed: int = 0,
         layout: Layout = "blocked",
         funnel: Funnel = "auto",
+        ignore_case: bool = False,
+        sort_query: bool = False,
+        drop_tracking: bool = False,
+        keep_routes: bool = False,
     ) -> None:
         options = {
             **_options(capacity, error_rate, keys, funnel),
+            **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
             "structure": choice("layout", layout, LAYOUTS),
             "max_bytes": whole("max_bytes", max_bytes),
             "seed": whole("seed", seed, least=0),
@@ -85,15 +104,25 @@ class BloomFilter(BaseSet):
         layout: Layout | None = None,
         wait: bool = True,
         shared: bool = False,
+        ignore_case: bool = False,
+        sort_query: bool = False,
+        drop_tracking: bool = False,
+        keep_routes: bool = False,
     ) -> Self:
         """Mode "r" reads, "w" also writes, and "c" also creates the set if it is missing.
 
-        A saved set keeps its own capacity. A rate, key kind or layout that differs is an error.
+        A saved set keeps its own capacity. A rate, key kind or layout that differs is an error,
+        and so is asking for ignore_case or a URL rule that it lacks.
         """
         structure = choice("layout", layout or "blocked", LAYOUTS)
-        options = {**_options(capacity, error_rate, keys), "structure": structure}
+        flags = _key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes)
+        options = {**_options(capacity, error_rate, keys), **flags, "structure": structure}
         self = cls._opened(path, mode, wait, shared, options)
         saved = self.info
+        for name, is_asked in flags.items():
+            if is_asked and not getattr(saved, name):
+                self.close()
+                raise ValueError(f"{path!r} has {name}=False")
         if layout not in (None, saved.structure):
             self.close()
             raise ValueError(f"{path!r} has layout={saved.structure!r}")
@@ -160,6 +189,32 @@ class BloomFilter(BaseSet):
 
     def allowed(self) -> list[bytes]:
         return self._list_allowed()
+
+    def add_rules(self, lines: Iterable[str | bytes]) -> int:
+        """Adds a blocklist as it is published, and puts its exceptions on the allowlist.
+
+        Returns how many of its rules were left out, as being for less than a whole domain.
+        """
+        kind = self.info.keys
+        if kind not in ("domain", "access"):
+            raise ValueError('rules need keys="domain" or keys="access"')
+        if isinstance(lines, str | bytes):
+            raise TypeError("lines must be an iterable of lines, such as an open file")
+        exceptions, left_out = [], 0
+        for effect, keys in read_rules(kind, lines):
+            if effect == Effect.BLOCKS:
+                self.update(keys)
+            elif effect == Effect.ALLOWS:
+                exceptions += keys
+            elif effect == Effect.LEFT_OUT:
+                left_out += 1
+        for key in exceptions:
+            self.allow(key)
+        return left_out
+
+    def explain(self, key: Key) -> Explanation:
+        """Looks the key up, and says which entry decided."""
+        return Explanation(*self._explain(key))
 
     def current_error_rate(self) -> float:
         """Exact, from all the bits."""

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from ._native import STRUCTURES
 
 # Only for type checkers: a word is checked against the library's own lists.
-KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int"]
+KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int", "access"]
 Layout: TypeAlias = Literal["blocked", "classic", "table"]
 Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 

@@ -30,6 +30,10 @@ class Info:
     count_estimated: bool = False
     old_stages: int = 0
     repeats: int = 0
+    ignore_case: bool = False
+    sort_query: bool = False
+    drop_tracking: bool = False
+    keep_routes: bool = False
 
 
 _INFO_NAMES = [field.name for field in fields(Info)]

@@ -80,8 +80,8 @@ class SharedFilter:
         shards = [info[b"shard_prefix"] + b"%d" % n for n in range(info.get(b"shards", 0))]
         if shards:
             info = self._client.execute_command("BITSIFT.INFO", shards[0])
-        if info[b"keys"] != b"text":
-            raise ValueError("the shared filter must have text keys")
+        if info[b"keys"] != b"text" or info.get(b"ignore_case"):
+            raise ValueError("the shared filter must have text keys, and heed their case")
         # The module of release 0.1 lacks the second command, and has no structure that needs it.
         self._add_command = "BITSIFT.ADDIFNEW" if info[b"structure"] == b"table" else "BITSIFT.ADD"
         self._shards = shards or [self._key]

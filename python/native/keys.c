@@ -147,7 +147,7 @@ PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
 }
 
 /* Making bytes runs no Python code, so the set stays idle throughout. */
-static bitsift_status append_key(void *list, bitsift_key key) {
+bitsift_status append_key(void *list, bitsift_key key) {
     PyObject *bytes = PyBytes_FromStringAndSize(key.data, (Py_ssize_t)key.size);
     int result = bytes ? PyList_Append(list, bytes) : -1;
     Py_XDECREF(bytes);

@@ -114,6 +114,10 @@ int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
 method set_add, set_add_if_new, set_remove, set_count_copies, set_edit_allowlist, set_list_allowed;
+/* Appends the key as bytes. It fails with an exception. */
+bitsift_status append_key(void *list, bitsift_key key);
+/* rules.c */
+method read_rule, starts_adblock_list, set_explain;
 /* fields.c */
 method set_describe;
 /* batch.c */

@@ -137,6 +137,7 @@ static PyMethodDef methods[] = {
     {"_run_batch", set_run_batch, METH_VARARGS, NULL},
     {"_remove", set_remove, METH_O, NULL},
     {"_count_copies", set_count_copies, METH_O, NULL},
+    {"_explain", set_explain, METH_O, NULL},
     {"_edit_allowlist", set_edit_allowlist, METH_VARARGS, NULL},
     {"_list_allowed", set_list_allowed, METH_NOARGS, NULL},
     {"_edit_range", bitmap_edit_range, METH_VARARGS, NULL},
@@ -157,7 +158,14 @@ static PyType_Slot slots[] = {
 static PyType_Spec set_spec = {"bitsift._native.Set", sizeof(Set), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bitsift._native", .m_size = -1};
+static PyMethodDef functions[] = {
+    {"read_rule", read_rule, METH_VARARGS, NULL},
+    {"starts_adblock_list", starts_adblock_list, METH_VARARGS, NULL},
+    {0},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "bitsift._native", .m_size = -1,
+                                 .m_methods = functions};
 
 /* A list of an enum's words, in the order of its values. False with an exception. */
 static bool add_names(PyObject *module, const char *label, const char *(*name_of)(unsigned)) {

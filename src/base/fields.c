@@ -30,6 +30,10 @@ static const bitsift_field option_fields[] = {
     {"grow",       OPTION(flags),      FLAG(BITSIFT_NO_GROW), .needs = BITSIFT_HAS_RATE,
                                        .is_inverted = true},
     {"guess",      OPTION(flags),      FLAG(BITSIFT_CAPACITY_GUESS), .needs = BITSIFT_HAS_RATE},
+    {"ignore_case",   OPTION(flags),   FLAG(BITSIFT_IGNORE_CASE), .needs = BITSIFT_HAS_RATE},
+    {"sort_query",    OPTION(flags),   FLAG(BITSIFT_SORT_QUERY), .needs = BITSIFT_HAS_RATE},
+    {"drop_tracking", OPTION(flags),   FLAG(BITSIFT_DROP_TRACKING), .needs = BITSIFT_HAS_RATE},
+    {"keep_routes",   OPTION(flags),   FLAG(BITSIFT_KEEP_ROUTES), .needs = BITSIFT_HAS_RATE},
 };
 
 /* A new field goes last, as a client of the module may read them by position. */
@@ -60,6 +64,10 @@ static const bitsift_field info_fields[] = {
     {"fingerprint_bits", INFO(fingerprint_bits),   NUMBER, .needs = BITSIFT_COUNTS_COPIES},
     {"repeats",          INFO(repeats),            NUMBER, .adds_up = true,
                                                    .needs = BITSIFT_COUNTS_COPIES},
+    {"ignore_case",      INFO(flags), FLAG(BITSIFT_IGNORE_CASE),   .needs = BITSIFT_HAS_RATE},
+    {"sort_query",       INFO(flags), FLAG(BITSIFT_SORT_QUERY),    .needs = BITSIFT_HAS_RATE},
+    {"drop_tracking",    INFO(flags), FLAG(BITSIFT_DROP_TRACKING), .needs = BITSIFT_HAS_RATE},
+    {"keep_routes",      INFO(flags), FLAG(BITSIFT_KEEP_ROUTES),   .needs = BITSIFT_HAS_RATE},
 };
 /* clang-format on */
 

@@ -85,8 +85,10 @@ struct bs_kernel {
     uint64_t (*count_bits)(const uint64_t *words, size_t cache_lines);
     size_t (*split_lines)(const char *text, size_t size, char terminator, bitsift_key *lines,
                           size_t capacity);
-    /* How many leading keys are surely URLs in their normal form. */
-    size_t (*count_plain_urls)(const bitsift_key *keys, size_t count);
+    /* Gives the normal forms of the leading URLs that surely need only lose a fragment, and says
+     * how many those are. It heeds the URL rules among the flags, but not BITSIFT_IGNORE_CASE. */
+    size_t (*cut_plain_urls)(const bitsift_key *urls, size_t count, uint32_t flags,
+                             bitsift_key *normal);
     uint64_t (*checksum)(const void *data, size_t size, uint64_t seed);
 };
 

@@ -1,4 +1,4 @@
-/* Part of loops.h: finding line ends, and URLs that need no normalising. */
+/* Part of loops.h: finding line ends, and URLs that need little normalising. */
 #ifndef BS_TEXT_LOOPS_H
 #define BS_TEXT_LOOPS_H
 
@@ -49,38 +49,60 @@ static size_t split_lines(const char *text, size_t size, char terminator, bitsif
     return count;
 }
 
-/* Whether bs_normalise would surely leave this URL as it is: an http or https one with a plain host
- * that ends at a slash in the first two pieces, no fragment, and no space after it. */
-BS_INLINE bool is_plain_url(const char *text, size_t size) {
-    if (size < BS_HASH_PIECE_BYTES)
-        return false;
+/* Whether it is an http or https URL with a plain host that ends at a slash in the first two
+ * pieces. */
+BS_INLINE bool has_plain_origin(const char *text, size_t size) {
     /* The length of the scheme, or 0 for another. A branch here would be mispredicted on a mix. */
     unsigned scheme = 7U * (memcmp(text, "http", 4) == 0 && memcmp(text + 3, "p://", 4) == 0) +
                       8U * (memcmp(text, "https://", 8) == 0);
-    size_t last = size - BS_HASH_PIECE_BYTES, second = bs_min(last, BS_HASH_PIECE_BYTES);
+    size_t second = bs_min(size - BS_HASH_PIECE_BYTES, BS_HASH_PIECE_BYTES);
     uint64_t slashes = match_range(text, '/', '/') | (uint64_t)match_range(text + second, '/', '/')
                                                          << second;
     /* The range holds the capitals, and the marks of a port, a query and a user. */
     uint64_t marks = match_range(text, ':', 'Z') | (uint64_t)match_range(text + second, ':', 'Z')
                                                        << second;
+    marks |= match_range(text, '#', '#') | (uint64_t)match_range(text + second, '#', '#') << second;
     slashes >>= scheme;
     uint64_t up_to_first_slash = slashes ^ (slashes - 1);
-    bool has_plain_host = slashes && !((marks >> scheme) & up_to_first_slash);
-    uint32_t fragments = match_range(text, '#', '#') | match_range(text + second, '#', '#') |
-                         match_range(text + last, '#', '#');
-    /* Those three pieces cover a URL of up to 96 bytes. */
-    if (size > 96) {
-        for (size_t at = 2 * BS_HASH_PIECE_BYTES; at < last; at += BS_HASH_PIECE_BYTES)
-            fragments |= match_range(text + at, '#', '#');
-    }
-    return scheme && has_plain_host && !fragments && (uint8_t)text[size - 1] > ' ';
+    return scheme && slashes && !((marks >> scheme) & up_to_first_slash);
 }
 
-__attribute__((flatten)) static size_t count_plain_urls(const bitsift_key *keys, size_t count) {
-    size_t plain = 0;
-    while (plain < count && is_plain_url(keys[plain].data, keys[plain].size))
-        plain++;
-    return plain;
+/* Where the first such byte is, or else the size. For up to 96 bytes no branch depends on either. */
+BS_INLINE size_t find_in_url(const char *text, size_t size, char byte) {
+    size_t last = size - BS_HASH_PIECE_BYTES, second = bs_min(last, BS_HASH_PIECE_BYTES);
+    const uint64_t past_piece = UINT64_C(1) << BS_HASH_PIECE_BYTES;
+    uint64_t early = match_range(text, byte, byte) |
+                     (uint64_t)match_range(text + second, byte, byte) << second;
+    size_t at = 2 * BS_HASH_PIECE_BYTES;
+    while (at < last && !match_range(text + at, byte, byte))
+        at += BS_HASH_PIECE_BYTES;
+    at = bs_min(at, last);
+    size_t late = at + bs_lowest_bit(match_range(text + at, byte, byte) | past_piece);
+    size_t first = bs_lowest_bit(early | UINT64_C(1) << 63);
+    return early ? first : late;
+}
+
+/* The size of the URL's normal form if that is surely just its start, and otherwise 0. */
+BS_INLINE size_t measure_plain_url(const char *text, size_t size, uint32_t flags) {
+    if (size < BS_HASH_PIECE_BYTES)
+        return 0;
+    size_t cut = find_in_url(text, size, '#');
+    if (flags & BITSIFT_KEEP_ROUTES && cut < size)
+        return 0;
+    if (flags & (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING) && find_in_url(text, size, '?') < cut)
+        return 0;
+    return has_plain_origin(text, size) && (uint8_t)text[cut - 1] > ' ' ? cut : 0;
+}
+
+__attribute__((flatten)) static size_t cut_plain_urls(const bitsift_key *urls, size_t count,
+                                                      uint32_t flags, bitsift_key *normal) {
+    for (size_t i = 0; i < count; i++) {
+        size_t size = measure_plain_url(urls[i].data, urls[i].size, flags);
+        if (!size)
+            return i;
+        normal[i] = (bitsift_key){urls[i].data, size};
+    }
+    return count;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "keys/keys.h"
 
 #include "base/memory.h"
+#include "base/status.h"
 #include "keys/integer.h"
 
 char *bs_scratch_reserve(struct bs_scratch *scratch, size_t size) {
@@ -19,8 +20,14 @@ void bs_scratch_release(struct bs_scratch *scratch) {
         bs_release(scratch->allocator, scratch->heap);
 }
 
+void bs_normaliser_release(struct bs_normaliser *normaliser) {
+    bs_scratch_release(&normaliser->folded);
+    bs_scratch_release(&normaliser->normal);
+    bs_scratch_release(&normaliser->parameters);
+}
+
 static bool has_comments(bitsift_key_kind kind) {
-    return kind == BITSIFT_KEYS_DOMAIN || kind == BITSIFT_KEYS_EMAIL;
+    return bs_is_blocklist_kind(kind) || kind == BITSIFT_KEYS_EMAIL;
 }
 
 bitsift_key bs_without_comment(bitsift_key line) {
@@ -38,38 +45,54 @@ bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size)
     return trimmed.size == 0 || (has_comments(kind) && *(const char *)trimmed.data == '#');
 }
 
-bitsift_status bs_normalise(bitsift_key_kind kind, bitsift_key line, struct bs_scratch *scratch,
-                            bitsift_key *key) {
-    if (kind == BITSIFT_KEYS_TEXT) {
+bitsift_status bs_normalise(struct bs_normaliser *normaliser, bitsift_key line, bitsift_key *key) {
+    bitsift_key_kind kind = normaliser->kind;
+    if (kind != BITSIFT_KEYS_TEXT) {
+        line = bs_trim(has_comments(kind) ? bs_without_comment(line) : line);
+        if (line.size == 0)
+            return BITSIFT_ERROR_KEY;
+    }
+    if (normaliser->flags & BITSIFT_IGNORE_CASE) {
+        /* A host's name has rules of its own for case. */
+        size_t size = has_comments(kind) ? bs_host_start(line) : line.size;
+        BS_TRY(bs_fold_case(line, size, &normaliser->folded, &line));
+    }
+    switch (kind) {
+    case BITSIFT_KEYS_URL:
+        return bs_normalise_url(normaliser, line, key);
+    case BITSIFT_KEYS_DOMAIN:
+        return bs_normalise_domain(line, &normaliser->normal, key);
+    case BITSIFT_KEYS_EMAIL:
+        return bs_normalise_email(line, &normaliser->normal, key);
+    case BITSIFT_KEYS_ACCESS:
+        return bs_normalise_access(line, &normaliser->normal, key);
+    default:
         *key = line;
         return BITSIFT_OK;
     }
-    line = bs_trim(has_comments(kind) ? bs_without_comment(line) : line);
-    if (line.size == 0)
-        return BITSIFT_ERROR_KEY;
-    if (kind == BITSIFT_KEYS_URL)
-        return bs_normalise_url(line, scratch, key);
-    if (kind == BITSIFT_KEYS_DOMAIN)
-        return bs_normalise_domain(line, scratch, key);
-    return bs_normalise_email(line, scratch, key);
+}
+
+bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
+                                            size_t size, void *normal, size_t *normal_size) {
+    static const bitsift_allocator default_allocator = {0};
+    if (!bitsift_key_kind_name(kind))
+        return BITSIFT_ERROR_ARGUMENT;
+    struct bs_normaliser normaliser;
+    struct bs_integer integer;
+    bitsift_key form = {key, size};
+    bs_normaliser_init(&normaliser, kind, flags, &default_allocator);
+    bitsift_status status = kind == BITSIFT_KEYS_INT ? bs_parse_integer(form, &integer)
+                                                     : bs_normalise(&normaliser, form, &form);
+    if (status == BITSIFT_OK && kind == BITSIFT_KEYS_INT)
+        form = bs_format_integer(integer, normaliser.normal.local);
+    *normal_size = status == BITSIFT_OK ? form.size : 0;
+    if (*normal_size)
+        memcpy(normal, form.data, form.size);
+    bs_normaliser_release(&normaliser);
+    return status;
 }
 
 bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,
                                  size_t *normal_size) {
-    static const bitsift_allocator default_allocator = {0};
-    if ((unsigned)kind > BITSIFT_KEYS_INT)
-        return BITSIFT_ERROR_ARGUMENT;
-    struct bs_scratch scratch;
-    struct bs_integer integer;
-    bitsift_key form = {key, size};
-    bs_scratch_init(&scratch, &default_allocator);
-    bitsift_status status = kind == BITSIFT_KEYS_INT ? bs_parse_integer(form, &integer)
-                                                     : bs_normalise(kind, form, &scratch, &form);
-    if (status == BITSIFT_OK && kind == BITSIFT_KEYS_INT)
-        form = bs_format_integer(integer, scratch.local);
-    *normal_size = status == BITSIFT_OK ? form.size : 0;
-    if (*normal_size)
-        memcpy(normal, form.data, form.size);
-    bs_scratch_release(&scratch);
-    return status;
+    return bitsift_normalise_with_flags(kind, 0, key, size, normal, normal_size);
 }

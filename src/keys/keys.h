@@ -5,12 +5,19 @@
 
 #include "bitsift.h"
 
+#include <string.h>
+
+enum {
+    BS_MAX_HOST = 253,
+    BS_MAX_LOCAL_PART = 256, /* four times the standard's, as real senders pass that */
+};
+
 /* Room for a form that differs from its line. It lasts until the next use. */
 struct bs_scratch {
     const bitsift_allocator *allocator;
     char *heap;
     size_t heap_size;
-    char local[1024];
+    _Alignas(bitsift_key) char local[1024];
 };
 
 static inline void bs_scratch_init(struct bs_scratch *scratch, const bitsift_allocator *allocator) {
@@ -22,19 +29,54 @@ static inline void bs_scratch_init(struct bs_scratch *scratch, const bitsift_all
 char *bs_scratch_reserve(struct bs_scratch *scratch, size_t size);
 void bs_scratch_release(struct bs_scratch *scratch);
 
+/* How a set turns lines into keys, and the room to do it in. */
+struct bs_normaliser {
+    bitsift_key_kind kind;
+    uint32_t flags;
+    struct bs_scratch folded, normal, parameters;
+};
+
+static inline void bs_normaliser_init(struct bs_normaliser *normaliser, bitsift_key_kind kind,
+                                      uint32_t flags, const bitsift_allocator *allocator) {
+    normaliser->kind = kind;
+    normaliser->flags = flags;
+    bs_scratch_init(&normaliser->folded, allocator);
+    bs_scratch_init(&normaliser->normal, allocator);
+    bs_scratch_init(&normaliser->parameters, allocator);
+}
+
+void bs_normaliser_release(struct bs_normaliser *normaliser);
+
 /* For every kind but integers. `key` may point into the line. */
-bitsift_status bs_normalise(bitsift_key_kind kind, bitsift_key line, struct bs_scratch *scratch,
-                            bitsift_key *key);
+bitsift_status bs_normalise(struct bs_normaliser *normaliser, bitsift_key line, bitsift_key *key);
 
 /* These take a trimmed line that is not blank. */
-bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
+bitsift_status bs_normalise_url(struct bs_normaliser *normaliser, bitsift_key line,
+                                bitsift_key *key);
 bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
+bitsift_status bs_normalise_access(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 
-/* A sender picks its own address, so a lookup in a set of domains does not rely on the rules for a
- * line of a list. This gives the longest valid name that ends the text after the last '@'. */
+/* Writes a query, given without its '?', as the URL rules have it. That is nothing, or a '?' and at
+ * most as many bytes as were given. */
+bitsift_status bs_rewrite_query(struct bs_normaliser *normaliser, bitsift_key query, char *out,
+                                size_t *size);
+
+/* A copy of the line, with its first `size` bytes folded. Invalid UTF-8 stays as it is. */
+bitsift_status bs_fold_case(bitsift_key line, size_t size, struct bs_scratch *scratch,
+                            bitsift_key *folded);
+
+/* The kinds whose lists may have rules, and whose lookups try several names. */
+static inline bool bs_is_blocklist_kind(bitsift_key_kind kind) {
+    return kind == BITSIFT_KEYS_DOMAIN || kind == BITSIFT_KEYS_ACCESS;
+}
+
+/* Where the host starts: after the last '@', or at 0. */
+size_t bs_host_start(bitsift_key line);
+
+/* The longest valid name that ends the text after the last '@', and whether it is all of that. */
 bitsift_status bs_find_sender_domain(bitsift_key sender, struct bs_scratch *scratch,
-                                     bitsift_key *name);
+                                     bitsift_key *name, bool *is_whole);
 
 /* Whether a normal name ends in a number, as only an IP address does. */
 bool bs_is_numeric_name(bitsift_key name);
@@ -74,6 +116,28 @@ static inline bitsift_key bs_trim(bitsift_key line) {
     for (; size && bs_is_space(*text); size--)
         text++;
     return (bitsift_key){text, size};
+}
+
+/* These two take a word in lower case, and text in any. */
+static inline bool bs_starts_with(bitsift_key text, const char *word) {
+    for (size_t i = 0; word[i]; i++)
+        if (i == text.size || bs_to_lower(((const char *)text.data)[i]) != word[i])
+            return false;
+    return true;
+}
+
+static inline bool bs_is_word(bitsift_key text, const char *word) {
+    return bs_starts_with(text, word) && text.size == strlen(word);
+}
+
+/* Returns what comes before the first such byte, or all of the text, and moves on past both. */
+static inline bitsift_key bs_take_until(bitsift_key *text, char byte) {
+    const char *start = text->data, *found = text->size ? memchr(start, byte, text->size) : NULL;
+    bitsift_key taken = {start, found ? (size_t)(found - start) : text->size};
+    size_t used = found ? taken.size + 1 : taken.size;
+    if (used)
+        *text = (bitsift_key){start + used, text->size - used};
+    return taken;
 }
 
 #endif

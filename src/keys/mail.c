@@ -1,17 +1,13 @@
-/* Host names and mail addresses. */
+/* Host names, mail addresses, and the entries of an access list. */
 #include "keys/keys.h"
 
 #include "base/status.h"
+#include "keys/network.h"
 
 #include <idn2.h>
 #include <string.h>
 
-enum {
-    MAX_HOST = 253,
-    MAX_LABEL = 63,
-    MAX_LOCAL_PART = 256, /* four times the standard's, as real senders pass that */
-    MAX_UNICODE_HOST = 4 * (MAX_HOST + 1),
-};
+enum { MAX_LABEL = 63, MAX_UNICODE_HOST = 4 * (BS_MAX_HOST + 1) };
 
 static bool is_ascii(const char *text, size_t size) {
     for (size_t i = 0; i < size; i++)
@@ -20,11 +16,11 @@ static bool is_ascii(const char *text, size_t size) {
     return true;
 }
 
-/* `out` has room for MAX_HOST bytes. */
+/* `out` has room for BS_MAX_HOST bytes. */
 static bitsift_status copy_ascii_host(const char *host, size_t size, char *out, size_t *out_size) {
     if (size && host[size - 1] == '.')
         size--;
-    if (size > MAX_HOST)
+    if (size > BS_MAX_HOST)
         return BITSIFT_ERROR_KEY;
     size_t label = 0; /* the length of the label so far */
     for (size_t i = 0; i < size; i++) {
@@ -42,24 +38,58 @@ static bitsift_status copy_ascii_host(const char *host, size_t size, char *out, 
     return label ? BITSIFT_OK : BITSIFT_ERROR_KEY;
 }
 
+/* Appends the xn-- form to `out`, which has room for MAX_UNICODE_HOST bytes. Returns a result of
+ * libidn2. */
+static int append_encoded(bitsift_key name, int flags, char *out, size_t *size) {
+    uint8_t unicode[MAX_UNICODE_HOST + 1], *ascii;
+    memcpy(unicode, name.data, name.size);
+    unicode[name.size] = '\0';
+    int result = idn2_lookup_u8(unicode, &ascii, IDN2_NFC_INPUT | flags);
+    if (result != IDN2_OK)
+        return result;
+    size_t length = strlen((char *)ascii);
+    if (*size + length < MAX_UNICODE_HOST) {
+        memcpy(out + *size, ascii, length);
+        *size += length;
+    } else {
+        result = IDN2_TOO_BIG_DOMAIN;
+    }
+    idn2_free(ascii);
+    return result;
+}
+
+/* IDNA2008 forbids symbols, but names with them exist, and browsers open them. Only the older rules
+ * take them. Those also change some letters, so they get only the labels that need them. */
+static int encode_with_symbols(bitsift_key host, char *out, size_t *size) {
+    while (host.size) {
+        bitsift_key label = bs_take_until(&host, '.');
+        int result = append_encoded(label, IDN2_NONTRANSITIONAL, out, size);
+        if (result == IDN2_DISALLOWED)
+            result = append_encoded(label, IDN2_TRANSITIONAL, out, size);
+        if (result != IDN2_OK)
+            return result;
+        out[(*size)++] = '.';
+    }
+    return IDN2_OK;
+}
+
 static bitsift_status copy_host(const char *host, size_t size, char *out, size_t *out_size) {
     if (is_ascii(host, size))
         return copy_ascii_host(host, size, out, out_size);
     if (size > MAX_UNICODE_HOST || memchr(host, '\0', size))
         return BITSIFT_ERROR_KEY;
-    uint8_t unicode[MAX_UNICODE_HOST + 1], *ascii;
-    memcpy(unicode, host, size);
-    unicode[size] = '\0';
-    int result = idn2_lookup_u8(unicode, &ascii, IDN2_NFC_INPUT | IDN2_NONTRANSITIONAL);
+    bitsift_key name = {host, size};
+    char ascii[MAX_UNICODE_HOST];
+    size_t ascii_size = 0;
+    int result = append_encoded(name, IDN2_NONTRANSITIONAL, ascii, &ascii_size);
+    if (result == IDN2_DISALLOWED)
+        result = encode_with_symbols(name, ascii, &ascii_size);
     if (result != IDN2_OK)
         return result == IDN2_MALLOC ? BITSIFT_ERROR_MEMORY : BITSIFT_ERROR_KEY;
-    bitsift_status status = copy_ascii_host((char *)ascii, strlen((char *)ascii), out, out_size);
-    idn2_free(ascii);
-    return status;
+    return copy_ascii_host(ascii, ascii_size, out, out_size);
 }
 
-/* Where the host starts: after the last '@', or at 0. */
-static size_t host_start(bitsift_key line) {
+size_t bs_host_start(bitsift_key line) {
     size_t start = line.size;
     while (start && ((const char *)line.data)[start - 1] != '@')
         start--;
@@ -72,12 +102,12 @@ static bool is_local_part(const char *text, size_t size) {
     for (size_t i = 0; i < size; i++)
         if ((unsigned char)text[i] < ' ' || (!is_quoted && strchr(" \"<>@,;:", text[i])))
             return false;
-    return size <= MAX_LOCAL_PART;
+    return size <= BS_MAX_LOCAL_PART;
 }
 
 bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
     const char *text = line.data;
-    size_t host = host_start(line);
+    size_t host = bs_host_start(line);
     if (host && !is_local_part(text, host - 1))
         return BITSIFT_ERROR_KEY;
     key->data = scratch->local;
@@ -111,7 +141,7 @@ static bitsift_status copy_valid_parent(const char *host, size_t size, char *out
     for (size_t start = size; start-- > 1;) {
         if (!follows_dot(host, start))
             continue;
-        char longer[MAX_HOST];
+        char longer[BS_MAX_HOST];
         size_t longer_size;
         bitsift_status status = copy_host(host + start, size - start, longer, &longer_size);
         if (status < 0)
@@ -124,13 +154,14 @@ static bitsift_status copy_valid_parent(const char *host, size_t size, char *out
 }
 
 bitsift_status bs_find_sender_domain(bitsift_key sender, struct bs_scratch *scratch,
-                                     bitsift_key *name) {
-    size_t start = host_start(sender);
+                                     bitsift_key *name, bool *is_whole) {
+    size_t start = bs_host_start(sender);
     bitsift_key host =
         start ? (bitsift_key){(const char *)sender.data + start, sender.size - start} : sender;
     host = bs_trim(bs_without_comment(host));
     name->data = scratch->local;
     bitsift_status status = copy_host(host.data, host.size, scratch->local, &name->size);
+    *is_whole = status == BITSIFT_OK;
     if (status != BITSIFT_ERROR_KEY)
         return status;
     BS_TRY(copy_valid_parent(host.data, host.size, scratch->local, &name->size));
@@ -148,7 +179,7 @@ const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t s
     if (kind != BITSIFT_KEYS_DOMAIN)
         return NULL;
     bitsift_key line = bs_trim(bs_without_comment((bitsift_key){key, size}));
-    if (host_start(line))
+    if (bs_host_start(line))
         return "stands for its whole domain";
     if (line.size && ((const char *)line.data)[line.size - 1] == '.')
         line.size--;
@@ -157,15 +188,45 @@ const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t s
     return NULL;
 }
 
-bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
-    _Static_assert(MAX_LOCAL_PART + 1 + MAX_HOST <= sizeof scratch->local, "an address must fit");
-    const char *text = line.data;
-    size_t host = host_start(line), host_size;
+/* Copies the user and the '@', which end at `host`. */
+static bitsift_status copy_user(const char *text, size_t host, char *out) {
     if (host < 2 || !is_local_part(text, host - 1))
         return BITSIFT_ERROR_KEY;
     for (size_t i = 0; i < host; i++)
-        scratch->local[i] = bs_to_lower(text[i]);
+        out[i] = bs_to_lower(text[i]);
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
+    _Static_assert(BS_MAX_LOCAL_PART + 1 + BS_MAX_HOST <= sizeof scratch->local,
+                   "an address must fit");
+    const char *text = line.data;
+    size_t host = bs_host_start(line), host_size;
+    BS_TRY(copy_user(text, host, scratch->local));
     BS_TRY(copy_host(text + host, line.size - host, scratch->local + host, &host_size));
     *key = (bitsift_key){scratch->local, host + host_size};
+    return BITSIFT_OK;
+}
+
+bitsift_status bs_normalise_access(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
+    size_t host = bs_host_start(line);
+    struct bs_network network;
+    if (bs_is_word(line, "<>")) { /* Postfix's key for the sender of a bounce */
+        *key = line;
+        return BITSIFT_OK;
+    }
+    if (host == line.size) {
+        *key = (bitsift_key){scratch->local, host};
+        return copy_user(line.data, host, scratch->local);
+    }
+    if (host > 1)
+        return bs_normalise_email(line, scratch, key);
+    /* A domain's name goes first only because it is the more common. */
+    bitsift_status status = bs_normalise_domain(line, scratch, key);
+    if (status == BITSIFT_ERROR_MEMORY || (status == BITSIFT_OK && !bs_is_numeric_name(*key)))
+        return status;
+    if (!bs_parse_network(line, &network))
+        return BITSIFT_ERROR_KEY;
+    *key = bs_format_network(&network, scratch->local);
     return BITSIFT_OK;
 }

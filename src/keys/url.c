@@ -1,7 +1,9 @@
 /* A URL's normal form. It makes only those changes that never turn two different pages into one
- * key. It uses no full URL parser, as those reject real URLs and take many times as long as all the
+ * key, unless the set has URL rules. It uses no full URL parser, as those reject real URLs and take many times as long as all the
  * rest of a dedup. */
 #include "keys/keys.h"
+
+#include "base/status.h"
 
 #include <string.h>
 
@@ -42,36 +44,59 @@ static void lower_case(char *text, size_t from, size_t to) {
         text[i] = bs_to_lower(text[i]);
 }
 
-bitsift_status bs_normalise_url(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
-    const char *text = line.data;
-    size_t scheme = scheme_size(text, line.size);
+/* Writes the scheme, the host and the port. The path starts at `*path` in the URL. */
+static size_t write_origin(bitsift_key url, size_t scheme, size_t *path, char *out) {
+    const char *text = url.data;
+    size_t host = scheme + 3, end = host;
+    for (; end < url.size && text[end] != '/' && text[end] != '?'; end++)
+        if (text[end] == '@')
+            host = end + 1;
+    size_t port = end;
+    while (port > host && bs_is_digit(text[port - 1]))
+        port--;
+    *path = end;
+
+    memcpy(out, text, end);
+    lower_case(out, 0, scheme);
+    lower_case(out, host, end);
+    bool drops_port = port > host && is_port_colon(text + host, port - 1 - host) &&
+                      is_default_port(out, scheme, text + port, end - port);
+    return drops_port ? port - 1 : end;
+}
+
+static size_t append(char *out, size_t size, bitsift_key piece) {
+    memcpy(out + size, piece.data, piece.size);
+    return size + piece.size;
+}
+
+bitsift_status bs_normalise_url(struct bs_normaliser *normaliser, bitsift_key line,
+                                bitsift_key *key) {
+    size_t scheme = scheme_size(line.data, line.size);
     *key = line;
     if (!scheme)
         return BITSIFT_OK;
-    const char *fragment = memchr(text, '#', line.size);
-    size_t size =
-        fragment ? bs_trim((bitsift_key){text, (size_t)(fragment - text)}).size : line.size;
-    size_t host = scheme + 3, path = host;
-    for (; path < size && text[path] != '/' && text[path] != '?'; path++)
-        if (text[path] == '@')
-            host = path + 1;
-    size_t port = path;
-    while (port > host && bs_is_digit(text[port - 1]))
-        port--;
-
-    char *out = bs_scratch_reserve(scratch, size + 1);
+    char *out = bs_scratch_reserve(&normaliser->normal, line.size + 1);
     if (!out)
         return BITSIFT_ERROR_MEMORY;
-    memcpy(out, text, path);
-    lower_case(out, 0, scheme);
-    lower_case(out, host, path);
-    size_t end = path;
-    if (port > host && is_port_colon(text + host, port - 1 - host) &&
-        is_default_port(out, scheme, text + port, path - port))
-        end = port - 1;
-    if (path == size || text[path] != '/')
-        out[end++] = '/';
-    memcpy(out + end, text + path, size - path);
-    *key = (bitsift_key){out, end + size - path};
+    bitsift_key fragment = line, url = bs_trim(bs_take_until(&fragment, '#'));
+    size_t path_start, size = write_origin(url, scheme, &path_start, out);
+
+    bitsift_key rest = {(const char *)url.data + path_start, url.size - path_start};
+    if (!bs_starts_with(rest, "/"))
+        out[size++] = '/';
+    if (normaliser->flags & (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING)) {
+        size_t query_size;
+        size = append(out, size, bs_trim(bs_take_until(&rest, '?')));
+        BS_TRY(bs_rewrite_query(normaliser, rest, out + size, &query_size));
+        size += query_size;
+    } else {
+        size = append(out, size, rest);
+    }
+    bool is_route = bs_starts_with(fragment, "!") || bs_starts_with(fragment, "/");
+    if (is_route && normaliser->flags & BITSIFT_KEEP_ROUTES) {
+        out[size++] = '#';
+        size = append(out, size, fragment);
+    }
+    *key = (bitsift_key){out, size};
     return BITSIFT_OK;
 }

@@ -1,57 +1,34 @@
 /* Looking up a batch of keys. The structure is asked first, and the allowlist only about the keys
  * that the structure has.
  *
- * Most keys have one name to look for, their normal form. A malformed key has none. In a set of
- * domains a key has several: the domain, and each of its parents. The key is found if any name is,
+ * Most keys have one name to look for, their normal form. A malformed key has none. In a blocklist
+ * a key has several, such as a domain and each of its parents. The key is found if any name is,
  * unless that name or a more specific one is on the allowlist. */
+#include "set/names.h"
 #include "set/set.h"
 
 #include <string.h>
 
-enum { MAX_LABELS = 127, MAX_NAMES_OF_A_KEY = 2 * MAX_LABELS };
-
-/* A key is read as a line of a list. In a set of domains it is also read as a sender's address if
- * it is no such line, or if what looks like its comment holds an '@'. */
-enum reading { AS_LINE, AS_SENDER };
+enum { MAX_NAMES_OF_A_KEY = 2 * BS_MAX_WALK_NAMES };
 
 /* Which key a name came from, and how. */
 struct origin {
     size_t key;
-    enum reading reading;
-    unsigned depth; /* how many parents up */
+    enum bs_reading reading;
+    unsigned depth; /* how many names come before it */
 };
-
-static bitsift_status read_key(struct bs_hasher *hasher, struct bs_keys keys, struct origin origin,
-                               bitsift_hash *hash, bitsift_key *name) {
-    if (origin.reading == AS_LINE)
-        return bs_hash_item(hasher, keys, origin.key, hash, name);
-    bitsift_key sender = ((const bitsift_key *)keys.items)[origin.key];
-    BS_TRY(bs_find_sender_domain(sender, &hasher->normal, name));
-    return bs_hash_text(hasher, *name, hash);
-}
-
-/* Moves on to the parent domain, if the set has those and the name has one. */
-static bool to_parent(const bitsift_set *set, bitsift_key *name) {
-    if (set->options.keys != BITSIFT_KEYS_DOMAIN || bs_is_numeric_name(*name))
-        return false;
-    const char *dot = memchr(name->data, '.', name->size);
-    if (!dot)
-        return false;
-    *name = (bitsift_key){dot + 1, name->size - (size_t)(dot + 1 - (const char *)name->data)};
-    return true;
-}
 
 /* The answer for a key of which the structure has the name at `origin`. It is "no" if that name, or
  * a more specific one, is on the allowlist. */
 static bitsift_status unless_allowed(const bitsift_set *set, struct bs_hasher *hasher,
                                      struct bs_keys keys, struct origin origin) {
     bitsift_hash hash;
-    bitsift_key name;
-    BS_TRY(read_key(hasher, keys, origin, &hash, &name));
-    for (unsigned depth = 0; !bs_allowlist_has(&set->allowlist, hash, &name); depth++) {
-        if (depth == origin.depth || !to_parent(set, &name))
+    struct bs_walk walk;
+    BS_TRY(bs_first_name(hasher, keys, origin.key, origin.reading, &walk, &hash));
+    for (unsigned depth = 0; !bs_allowlist_has(&set->allowlist, hash, &walk.name); depth++) {
+        if (depth == origin.depth)
             return BITSIFT_YES;
-        BS_TRY(bs_hash_text(hasher, name, &hash));
+        BS_TRY(bs_next_name(hasher, &walk, &hash));
     }
     return BITSIFT_NO;
 }
@@ -88,12 +65,6 @@ struct names {
     struct origin origins[BS_BUNDLE_KEYS];
 };
 
-/* A malformed key is no error in a lookup. It has no name, and so is not found. */
-static bitsift_status unless_malformed(bitsift_status status) {
-    bool is_malformed = status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE;
-    return is_malformed ? BITSIFT_OK : status;
-}
-
 /* For keys that have one name at most. They are hashed in runs, from one malformed key to the
  * next, which is faster than one by one. */
 static bitsift_status list_sole_names(struct bs_hasher *hasher, struct bs_keys keys,
@@ -102,7 +73,7 @@ static bitsift_status list_sole_names(struct bs_hasher *hasher, struct bs_keys k
     while (start < keys.count) {
         struct bs_keys rest = bs_keys_slice(keys, start, keys.count - start);
         size_t run;
-        BS_TRY(unless_malformed(bs_hash_keys(hasher, rest, names->hashes + names->count, &run)));
+        BS_TRY(bs_unless_malformed(bs_hash_keys(hasher, rest, names->hashes + names->count, &run)));
         for (size_t i = 0; i < run; i++)
             names->origins[names->count + i] = (struct origin){.key = start + i};
         names->count += run;
@@ -111,52 +82,40 @@ static bitsift_status list_sole_names(struct bs_hasher *hasher, struct bs_keys k
     return BITSIFT_OK;
 }
 
-static bitsift_status list_reading(const bitsift_set *set, struct bs_hasher *hasher,
-                                   struct bs_keys keys, struct origin origin, struct names *names) {
-    bitsift_key name = {0};
-    bool needs_name = set->options.keys == BITSIFT_KEYS_DOMAIN || names->needs_other_hashes;
-    bitsift_status status =
-        read_key(hasher, keys, origin, &names->hashes[names->count], needs_name ? &name : NULL);
+static bitsift_status list_reading(struct bs_hasher *hasher, struct bs_keys keys,
+                                   struct origin origin, struct names *names) {
+    struct bs_walk walk;
+    bitsift_status status = bs_first_name(hasher, keys, origin.key, origin.reading, &walk,
+                                          &names->hashes[names->count]);
     for (; status == BITSIFT_OK; origin.depth++) {
         if (names->needs_other_hashes)
-            names->other_hashes[names->count] = bs_hash_with_other_seed(hasher, name);
+            names->other_hashes[names->count] = bs_hash_with_other_seed(hasher, walk.name);
         names->origins[names->count++] = origin;
-        if (!to_parent(set, &name))
-            break;
-        status = bs_hash_text(hasher, name, &names->hashes[names->count]);
+        status = bs_next_name(hasher, &walk, &names->hashes[names->count]);
     }
-    return unless_malformed(status);
+    return bs_unless_malformed(status);
 }
 
-static bool has_address_in_comment(bitsift_key line) {
-    if (!memchr(line.data, '#', line.size))
-        return false;
-    size_t start = bs_without_comment(line).size;
-    return memchr((const char *)line.data + start, '@', line.size - start);
-}
-
-static bitsift_status list_names(const bitsift_set *set, struct bs_hasher *hasher,
-                                 struct bs_keys keys, size_t i, struct names *names) {
+static bitsift_status list_names(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
+                                 struct names *names) {
     size_t before = names->count;
-    BS_TRY(list_reading(set, hasher, keys, (struct origin){.key = i, .reading = AS_LINE}, names));
-    if (set->options.keys != BITSIFT_KEYS_DOMAIN || keys.type != BS_BYTE_ITEMS)
+    BS_TRY(list_reading(hasher, keys, (struct origin){.key = i, .reading = BS_AS_LINE}, names));
+    if (!bs_needs_sender_reading(hasher, keys, i, names->count > before))
         return BITSIFT_OK;
-    if (names->count > before && !has_address_in_comment(((const bitsift_key *)keys.items)[i]))
-        return BITSIFT_OK;
-    return list_reading(set, hasher, keys, (struct origin){.key = i, .reading = AS_SENDER}, names);
+    return list_reading(hasher, keys, (struct origin){.key = i, .reading = BS_AS_SENDER}, names);
 }
 
 /* Lists the names of as many leading keys as fit a bundle, and says how many keys that is. */
 static bitsift_status list_leading_keys(const bitsift_set *set, struct bs_hasher *hasher,
                                         struct bs_keys keys, struct names *names, size_t *done) {
-    bool has_domains = set->options.keys == BITSIFT_KEYS_DOMAIN;
-    if (!has_domains && !names->needs_other_hashes) {
+    bool is_blocklist = bs_is_blocklist_kind(set->options.keys);
+    if (!is_blocklist && !names->needs_other_hashes) {
         *done = bs_min(keys.count, BS_BUNDLE_KEYS);
         return list_sole_names(hasher, bs_keys_slice(keys, 0, *done), names);
     }
-    size_t room_needed = has_domains ? MAX_NAMES_OF_A_KEY : 1;
+    size_t room_needed = is_blocklist ? MAX_NAMES_OF_A_KEY : 1;
     for (*done = 0; *done < keys.count && names->count + room_needed <= BS_BUNDLE_KEYS; ++*done)
-        BS_TRY(list_names(set, hasher, keys, *done, names));
+        BS_TRY(list_names(hasher, keys, *done, names));
     return BITSIFT_OK;
 }
 

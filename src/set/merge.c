@@ -7,6 +7,8 @@ static const char *difference(const bitsift_set *set, const bitsift_set *other) 
         return "the sets differ in structure or layout; create them with the same options";
     if (set->options.keys != other->options.keys)
         return "the sets differ in key kind; create them with the same options";
+    if ((set->options.flags ^ other->options.flags) & BITSIFT_KEY_FLAGS)
+        return "the sets differ in letter case or URL rules; create them with the same options";
     if (!set->structure->merge_difference)
         return NULL;
     return set->structure->merge_difference(&set->options, &other->options);

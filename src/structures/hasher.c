@@ -5,12 +5,12 @@ void bs_hasher_init(struct bs_hasher *hasher, const struct bs_structure *structu
     hasher->structure = structure;
     hasher->options = options;
     hasher->kernel = kernel;
-    bs_scratch_init(&hasher->normal, options->allocator);
+    bs_normaliser_init(&hasher->normaliser, options->keys, options->flags, options->allocator);
     bs_scratch_init(&hasher->encoded, options->allocator);
 }
 
 void bs_hasher_release(struct bs_hasher *hasher) {
-    bs_scratch_release(&hasher->normal);
+    bs_normaliser_release(&hasher->normaliser);
     bs_scratch_release(&hasher->encoded);
 }
 
@@ -21,6 +21,10 @@ static bitsift_status write_digits(struct bs_hasher *hasher, struct bs_keys keys
     BS_TRY(bs_read_integer(keys, i, &integer));
     *digits = bs_format_integer(integer, hasher->digits);
     return BITSIFT_OK;
+}
+
+static bool may_have_plain_urls(const bitsift_options *options) {
+    return options->keys == BITSIFT_KEYS_URL && !(options->flags & BITSIFT_IGNORE_CASE);
 }
 
 bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
@@ -36,20 +40,31 @@ bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_
         BS_TRY(write_digits(hasher, keys, i, &key));
     else
         key = ((const bitsift_key *)keys.items)[i];
-    bool is_normal = kind == BITSIFT_KEYS_URL && hasher->kernel->count_plain_urls(&key, 1);
+    bool is_normal = may_have_plain_urls(hasher->options) &&
+                     hasher->kernel->cut_plain_urls(&key, 1, hasher->options->flags, &key);
     if (!is_normal)
-        BS_TRY(bs_normalise(kind, key, &hasher->normal, &key));
+        BS_TRY(bs_normalise(&hasher->normaliser, key, &key));
     if (normal)
         *normal = key;
     return bs_hash_text(hasher, key, hash);
 }
 
-/* Hashes the leading URLs that are their own normal form, and says how many. */
+/* Hashes the leading URLs that the kernel can put into their normal form, and says how many. They
+ * go a few at a time, so that their text is still in the nearest cache when it is hashed. */
 static size_t hash_plain_urls(const struct bs_hasher *hasher, struct bs_keys keys,
                               bitsift_hash *hashes) {
-    keys.count = hasher->kernel->count_plain_urls(keys.items, keys.count);
-    hasher->kernel->hash_keys(keys, hasher->options->seed, hashes);
-    return keys.count;
+    enum { AT_ONCE = 128 };
+    const bitsift_key *urls = keys.items;
+    bitsift_key normal[AT_ONCE];
+    size_t done = 0, plain;
+    do {
+        plain = hasher->kernel->cut_plain_urls(urls + done, bs_min(keys.count - done, AT_ONCE),
+                                               hasher->options->flags, normal);
+        hasher->kernel->hash_keys((struct bs_keys){BS_BYTE_ITEMS, normal, plain},
+                                  hasher->options->seed, hashes + done);
+        done += plain;
+    } while (plain == AT_ONCE);
+    return done;
 }
 
 bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsift_hash *hashes,
@@ -63,10 +78,10 @@ bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsi
     }
     if (options->keys == BITSIFT_KEYS_INT)
         return structure->hash_integers(hasher, keys, hashes, done);
-    bool may_have_plain_urls = options->keys == BITSIFT_KEYS_URL && structure->uses_kernel_hash &&
-                               keys.type == BS_BYTE_ITEMS;
+    bool hashes_urls_in_runs =
+        may_have_plain_urls(options) && structure->uses_kernel_hash && keys.type == BS_BYTE_ITEMS;
     for (*done = 0; *done < keys.count; ++*done) {
-        if (may_have_plain_urls)
+        if (hashes_urls_in_runs)
             *done += hash_plain_urls(hasher, bs_keys_slice(keys, *done, keys.count - *done),
                                      hashes + *done);
         if (*done == keys.count)

@@ -13,8 +13,8 @@ struct bs_hasher {
     const struct bs_structure *structure;
     const bitsift_options *options;
     const struct bs_kernel *kernel;
-    struct bs_scratch normal;  /* for a key's normal form */
-    struct bs_scratch encoded; /* for a structure that hashes another encoding of that */
+    struct bs_normaliser normaliser;
+    struct bs_scratch encoded; /* for a structure that hashes another encoding of a normal form */
     char digits[BS_INTEGER_CHARS];
 };
 
@@ -49,7 +49,8 @@ static inline bool bs_needs_no_hasher(const struct bs_structure *structure,
     if (type == BS_HASH_ITEMS)
         return true;
     bitsift_key_kind as_given = type == BS_INT_ITEMS ? BITSIFT_KEYS_INT : BITSIFT_KEYS_TEXT;
-    return structure->uses_kernel_hash && options->keys == as_given;
+    return structure->uses_kernel_hash && options->keys == as_given &&
+           !(options->flags & BITSIFT_IGNORE_CASE);
 }
 
 /* The two ways of hashing of a structure that has `uses_kernel_hash`. */

@@ -70,6 +70,9 @@ static bitsift_refusal check_fields(const bitsift_options *options) {
         if (!applies && !is_default(field, value))
             return (bitsift_refusal){BITSIFT_REFUSED_OPTION, field->name,
                                      "does not apply to this structure"};
+        if (field->flag & options->flags & BITSIFT_URL_RULES && options->keys != BITSIFT_KEYS_URL)
+            return (bitsift_refusal){BITSIFT_REFUSED_URL_RULE, field->name,
+                                     "applies only to url keys"};
     }
     return BS_ACCEPTED;
 }

@@ -111,7 +111,9 @@ static void hash_urls(void) {
         bitsift_hash hash;
         absorb_result(bitsift_hash_batch(set, &(bitsift_key){url, size}, 1, &hash, NULL));
         absorb(&hash, sizeof hash);
-        absorb_result((int64_t)bs_kernel()->count_plain_urls(&(bitsift_key){url, size}, 1));
+        bitsift_key normal = {0};
+        bs_kernel()->cut_plain_urls(&(bitsift_key){url, size}, 1, 0, &normal);
+        absorb_result((int64_t)normal.size);
     }
     bitsift_free(set);
 }
