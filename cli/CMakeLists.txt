@@ -1,20 +1,21 @@
 find_package(ZLIB REQUIRED)
 
 # All of the tool but main.c, so that the generator, the tests and the fuzzers can link it too.
-file(GLOB sources CONFIGURE_DEPENDS common/*.c records/*.c input/*.c output/*.c run/*.c args/*.c
-  backends/*.c backends/local/*.c commands/*.c help/*.c)
+file(GLOB sources CONFIGURE_DEPENDS common/*.c compression/compression.c compression/zlib.c
+  records/*.c input/*.c output/*.c run/*.c args/*.c backends/*.c backends/local/*.c
+  commands/*.c help/*.c)
 add_library(bitsift_tool STATIC ${sources})
 target_include_directories(bitsift_tool PUBLIC .)
 target_link_libraries(bitsift_tool PUBLIC bitsift_static ZLIB::ZLIB Threads::Threads m)
 
-# Adds the folder if its dependency is wanted and found, and otherwise without/DEPENDENCY.c.
-function(add_optional_folder folder dependency header library)
+# Adds the files if their dependency is wanted and found, and otherwise without/DEPENDENCY.c.
+function(add_optional files dependency header library)
   string(TOUPPER ${dependency} name)
   if(BITSIFT_${name})
     find_path(${name}_INCLUDE_DIR ${header})
     find_library(${name}_LIBRARY ${library})
     if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
-      file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+      file(GLOB sources CONFIGURE_DEPENDS ${files})
       target_sources(bitsift_tool PRIVATE ${sources})
       target_include_directories(bitsift_tool SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
       target_link_libraries(bitsift_tool PRIVATE ${${name}_LIBRARY})
@@ -27,8 +28,12 @@ function(add_optional_folder folder dependency header library)
   target_sources(bitsift_tool PRIVATE without/${dependency}.c)
 endfunction()
 
-add_optional_folder(backends/server hiredis hiredis/hiredis.h hiredis)
-add_optional_folder(socketmap libevent event2/event.h event_core)
+add_optional(backends/server/*.c hiredis hiredis/hiredis.h hiredis)
+add_optional(socketmap/*.c libevent event2/event.h event_core)
+add_optional(compression/isal.c isal isa-l/igzip_lib.h isal)
+add_optional(compression/zstd.c zstd zstd.h zstd)
+add_optional(compression/lzma.c lzma lzma.h lzma)
+add_optional(compression/bz2.c bz2 bzlib.h bz2)
 
 add_executable(bitsift main.c)
 set_target_properties(bitsift PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -23,11 +23,11 @@ static bool has_bit(uint8_t byte, int bit) {
 static struct reading reading_for(uint8_t choice) {
     static const struct syntax formats[] = {
         {0},
-        {.column = 1, .delimiter = '\t'},
-        {.column = 2, .delimiter = '\t'},
-        {.column = 1, .delimiter = ','},
-        {.column = 2, .delimiter = ','},
-        {.column = 2, .delimiter = ' '},
+        {COLUMN(1), .delimiter = '\t'},
+        {COLUMN(2), .delimiter = '\t'},
+        {COLUMN(1), .delimiter = ','},
+        {COLUMN(2), .delimiter = ','},
+        {COLUMN(2), .delimiter = ' '},
         {.separator = ','},
         {.separator = ' '},
     };

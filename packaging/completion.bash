@@ -15,6 +15,7 @@ _bitsift() {
         -s | --state) return 0 ;;
         --limit) ;;
         --checkpoint) ;;
+        --output-dir) return 0 ;;
         -k | --key) ;;
         --allow) return 0 ;;
         --op) words='or and xor andnot' ;;
@@ -30,22 +31,24 @@ _bitsift() {
         --layout) words='blocked classic table' ;;
         --bits) ;;
         --hashes) ;;
-        --keys) words='text url domain email int' ;;
+        --keys) words='text url domain email int access' ;;
+        --url-rule) words='sort-query drop-tracking keep-routes' ;;
         --seed) ;;
         -f | --field) ;;
+        --format) words='lines csv tsv jsonl' ;;
         -d | --delimiter) ;;
         --split) ;;
         -j | --threads) ;;
         *)
             [[ $typed == -* ]] || return 0
             case $command in
-            dedup) words='-s --state -v --invert --limit --sort --checkpoint -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys --seed --json --quiet -h --help' ;;
-            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            add) words='-k --key --overfill -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            remove) words='-k --key -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            check) words='-v --invert --answers -k --key -c --count -q -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            allow) words='-k --key --remove --list --keys -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            dedup) words='-s --state -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
+            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            add) words='-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            remove) words='-k --key -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            check) words='-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            allow) words='-k --key --remove --list --keys -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             info) words='--json --quiet -h --help' ;;
             verify) words='--quiet -h --help' ;;
             merge) words='--op --force --overfill --quiet -h --help' ;;
@@ -53,7 +56,7 @@ _bitsift() {
             import) words='--from --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help' ;;
             export) words='--to --force --quiet -h --help' ;;
             copy) words='--force --quiet -h --help' ;;
-            serve) words='--socketmap --reply --quiet -h --help' ;;
+            serve) words='--socketmap --reply --log-hits --quiet -h --help' ;;
             esac
             ;;
         esac

@@ -31,6 +31,8 @@ spec_of=(
     --limit '*--limit=[stop after N new lines]:N: '
     --sort '*--sort[with a bitmap: print the values in ascending order]'
     --checkpoint '*--checkpoint=[commit the state this often (default 60)]:SECONDS: '
+    --output-dir '*--output-dir=[one output for each FILE, with its name and compression]:DIR:_files'
+    --explain '*--explain[print each key with the entry that decided]'
     --answers '*--answers[print 1 or 0 for every line, as it arrives]'
     -k '*-k+[this key in place of a list; may be repeated]:KEY: '
     --key '*--key=[this key in place of a list; may be repeated]:KEY: '
@@ -47,6 +49,7 @@ spec_of=(
     --force '*--force[replace an existing file]'
     --socketmap '*--socketmap=[inet:127.0.0.1:PORT or unix:PATH]:ADDRESS: '
     --reply '*--reply=[the value of a listed key (default: REJECT listed)]:TEXT: '
+    --log-hits '*--log-hits[say on standard error which keys were found, and why]'
     -n '*-n+[expected distinct keys: 50000, 1e9, 10M, 1B]:N: '
     --capacity '*--capacity=[expected distinct keys: 50000, 1e9, 10M, 1B]:N: '
     -p '*-p+[false-positive rate: 0.01, 1%, 1e-6 (default 1e-9)]:P: '
@@ -60,14 +63,19 @@ spec_of=(
     --layout '*--layout=[blocked, classic as in Guava, or table to remove]:LAYOUT:(blocked classic table)'
     --bits '*--bits=[classic: the number of bits, with --hashes]:M: '
     --hashes '*--hashes=[classic: the bits that each key sets]:K: '
-    --keys '*--keys=[text (default), url, domain, email or int]:KIND:(text url domain email int)'
+    --keys '*--keys=[text (default), url, domain, email, access or int]:KIND:(text url domain email int access)'
+    -i '*-i[keys that differ only in letter case are one key]'
+    --ignore-case '*--ignore-case[keys that differ only in letter case are one key]'
+    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, keep-routes]:RULE,...:(sort-query drop-tracking keep-routes)'
     --seed '*--seed=[the hash seed; by default a fixed one]:N|random: '
-    -f '*-f+[take the key from column N]:N: '
-    --field '*--field=[take the key from column N]:N: '
+    -f '*-f+[the key'\''s columns by number or name, or JSON fields]:A,B: '
+    --field '*--field=[the key'\''s columns by number or name, or JSON fields]:A,B: '
+    --format '*--format=[lines, csv, tsv (never quoted) or jsonl]:FORMAT:(lines csv tsv jsonl)'
     -d '*-d+[between columns: tab, or another with CSV quoting]:C: '
     --delimiter '*--delimiter=[between columns: tab, or another with CSV quoting]:C: '
     --header '*--header[each file'\''s first line is a header, not a key]'
     --split '*--split=[several values on a line, separated by C]:C: '
+    --skip-invalid '*--skip-invalid[go on past lines without a valid key, and count them]'
     -z '*-z[records end with NUL, not newline]'
     --null '*--null[records end with NUL, not newline]'
     --raw '*--raw[keep CR, byte-order marks and NUL in keys]'
@@ -89,13 +97,13 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state -v --invert --limit --sort --checkpoint -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
-plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys --seed --json --quiet -h --help) ;;
-create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys --seed -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
-add) names=(-k --key --overfill -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
-remove) names=(-k --key -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
-check) names=(-v --invert --answers -k --key -c --count -q -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
-allow) names=(-k --key --remove --list --keys -f --field -d --delimiter --header --split -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
+create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+add) names=(-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+remove) names=(-k --key -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+check) names=(-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+allow) names=(-k --key --remove --list --keys -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 info) names=(--json --quiet -h --help) ;;
 verify) names=(--quiet -h --help) ;;
 merge) names=(--op --force --overfill --quiet -h --help) ;;
@@ -103,7 +111,7 @@ list) names=(-z --null --quiet -h --help) ;;
 import) names=(--from --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help) ;;
 export) names=(--to --force --quiet -h --help) ;;
 copy) names=(--force --quiet -h --help) ;;
-serve) names=(--socketmap --reply --quiet -h --help) ;;
+serve) names=(--socketmap --reply --log-hits --quiet -h --help) ;;
 esac
 for name in $names; do
     specs+=($spec_of[$name])

@@ -30,6 +30,7 @@ STRUCTURES = {
 # Each includes only itself, those before it and the public header.
 TOOL = [
     "cli/common",
+    "cli/compression",
     "cli/records",
     "cli/input",
     "cli/output",

@@ -1,5 +1,7 @@
 #include "args/arguments.h"
 
+#include "input/survey.h"
+
 #include <stdlib.h>
 
 void free_arguments(struct arguments *arguments) {
@@ -13,6 +15,8 @@ struct lists lists_of(const struct arguments *arguments, size_t first) {
         return list_of_typed_keys((bitsift_key){typed->bytes, typed->size}, arguments->syntax);
     if (arguments->operand_count <= first)
         return lists_at(&standard_input, 1, arguments->syntax);
-    return lists_at((const char *const *)arguments->operands + first,
-                    arguments->operand_count - first, arguments->syntax);
+    struct lists lists = lists_at((const char *const *)arguments->operands + first,
+                                  arguments->operand_count - first, arguments->syntax);
+    check_starts(&lists);
+    return lists;
 }

@@ -20,13 +20,20 @@ ROW(CHECKPOINT, .name = "checkpoint", .value = "SECONDS",
     .help = "commit the state this often (default 60)",
     .read = read_seconds, .field = FIELD(checkpoint_seconds),
     .needs_one_of = OPTION(STATE))
+ROW(OUTPUT_DIR, .name = "output-dir", .value = "DIR", .names_file = true,
+    .help = "one output for each FILE, with its name and compression",
+    .read = read_text, .field = FIELD(output_directory),
+    .excludes = OPTION(LIMIT) | OPTION(SORT))
+ROW(EXPLAIN, .name = "explain",
+    .help = "print each key with the entry that decided",
+    .excludes = OPTION(INVERT) | OPTION(ANSWERS) | OPTION(COUNT) | OPTION(SILENT))
 ROW(ANSWERS, .name = "answers",
     .help = "print 1 or 0 for every line, as it arrives",
     .excludes = OPTION(INVERT) | OPTION(COUNT) | OPTION(SILENT) | OPTION(SPLIT))
 ROW(KEY, .name = "key", .letter = 'k', .value = "KEY", .may_repeat = true,
     .help = "this key in place of a list; may be repeated",
     .read = read_typed_key,
-    .excludes = OPTION(FIELD) | OPTION(HEADER))
+    .excludes = OPTION(FIELD) | OPTION(DELIMITER) | OPTION(FORMAT) | OPTION(HEADER))
 ROW(COUNT, .name = "count", .letter = 'c',
     .help = "print only the number of selected lines")
 ROW(SILENT, .letter = 'q',
@@ -61,6 +68,8 @@ ROW(SOCKETMAP, .name = "socketmap", .value = "ADDRESS",
 ROW(REPLY, .name = "reply", .value = "TEXT",
     .help = "the value of a listed key (default: REJECT listed)",
     .read = read_text, .field = FIELD(reply))
+ROW(LOG_HITS, .name = "log-hits",
+    .help = "say on standard error which keys were found, and why")
 
 ROW(CAPACITY, .name = "capacity", .letter = 'n', .value = "N", .group = SET_OPTIONS,
     .help = "expected distinct keys: 50000, 1e9, 10M, 1B",
@@ -82,7 +91,7 @@ ROW(BITMAP, .name = "bitmap", .group = SET_OPTIONS,
     .read = read_constant, .constant = BITSIFT_BITMAP, .field = FIELD(set.structure),
     .excludes = OPTION(ALLOW) | OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) |
                 OPTION(NO_GROW) | OPTION(OVERFILL) | OPTION(LAYOUT) | OPTION(BITS) |
-                OPTION(HASHES) | OPTION(SEED))
+                OPTION(HASHES) | OPTION(SEED) | OPTION(IGNORE_CASE) | OPTION(URL_RULE))
 ROW(SHARDS, .name = "shards", .value = "N",
     .help = "in a server: split the set into N parts",
     .read = read_count, .least = 1, .most = MAX_SHARDS, .field = FIELD(shards),
@@ -99,26 +108,39 @@ ROW(HASHES, .name = "hashes", .value = "K", .group = SET_OPTIONS,
     .read = read_count, .least = 1, .most = BITSIFT_MAX_HASHES, .field = FIELD(set.hashes),
     .needs_one_of = OPTION(BITS))
 ROW(KEYS, .name = "keys", .value = "KIND", .group = SET_OPTIONS,
-    .help = "text (default), url, domain, email or int",
+    .help = "text (default), url, domain, email, access or int",
     .read = read_choice, .choices = bitsift_key_kind_name, .field = FIELD(set.keys))
+ROW(IGNORE_CASE, .name = "ignore-case", .letter = 'i', .group = SET_OPTIONS,
+    .help = "keys that differ only in letter case are one key",
+    .read = read_set_flag, .constant = BITSIFT_IGNORE_CASE)
+ROW(URL_RULE, .name = "url-rule", .value = "RULE,...", .group = SET_OPTIONS, .may_repeat = true,
+    .help = "for URLs: sort-query, drop-tracking, keep-routes",
+    .read = read_set_flags, .choices = url_rule_name, .constant = BITSIFT_SORT_QUERY)
 ROW(SEED, .name = "seed", .value = "N|random", .group = SET_OPTIONS,
     .help = "the hash seed; by default a fixed one",
     .read = read_seed, .least = 0, .most = UINT64_MAX, .field = FIELD(set.seed))
 
-ROW(FIELD, .name = "field", .letter = 'f', .value = "N", .group = LIST_OPTIONS,
-    .help = "take the key from column N",
-    .read = read_count, .least = 1, .most = UINT32_MAX, .field = FIELD(syntax.column))
+ROW(FIELD, .name = "field", .letter = 'f', .value = "A,B", .group = LIST_OPTIONS,
+    .may_repeat = true,
+    .help = "the key's columns by number or name, or JSON fields",
+    .read = read_fields, .least = 1, .most = UINT32_MAX)
+ROW(FORMAT, .name = "format", .value = "FORMAT", .group = LIST_OPTIONS,
+    .help = "lines, csv, tsv (never quoted) or jsonl",
+    .read = read_choice, .choices = framing_name, .least = FRAMING_LINES,
+    .field = FIELD(syntax.framing))
 ROW(DELIMITER, .name = "delimiter", .letter = 'd', .value = "C", .group = LIST_OPTIONS,
     .help = "between columns: tab, or another with CSV quoting",
-    .read = read_character, .field = FIELD(syntax.delimiter),
-    .needs_one_of = OPTION(FIELD))
+    .read = read_character, .field = FIELD(syntax.delimiter))
 ROW(HEADER, .name = "header", .group = LIST_OPTIONS,
     .help = "each file's first line is a header, not a key",
     .read = read_constant, .constant = true, .field = FIELD(syntax.has_header))
 ROW(SPLIT, .name = "split", .value = "C", .group = LIST_OPTIONS,
     .help = "several values on a line, separated by C",
     .read = read_character, .field = FIELD(syntax.separator),
-    .excludes = OPTION(FIELD))
+    .excludes = OPTION(FIELD) | OPTION(FORMAT) | OPTION(DELIMITER))
+ROW(SKIP_INVALID, .name = "skip-invalid", .group = LIST_OPTIONS,
+    .help = "go on past lines without a valid key, and count them",
+    .read = read_constant, .constant = true, .field = FIELD(syntax.skips_invalid))
 ROW(NULL, .name = "null", .letter = 'z', .group = LIST_OPTIONS,
     .help = "records end with NUL, not newline",
     .read = read_constant, .constant = '\0', .field = FIELD(syntax.terminator))

@@ -3,6 +3,7 @@
 #include "args/values.h"
 #include "bitsift_protocol.h"
 #include "common/abilities.h"
+#include "common/url_rules.h"
 
 #include <stdio.h>
 

@@ -11,7 +11,7 @@ enum {
 static struct arguments default_arguments(void) {
     unsigned cores = bitsift_usable_cores();
     return (struct arguments){.set = BITSIFT_OPTIONS_INIT,
-                              .syntax = {.terminator = '\n', .delimiter = '\t'},
+                              .syntax = {.terminator = '\n'},
                               .threads =
                                   cores < MOST_DEFAULT_THREADS ? cores : MOST_DEFAULT_THREADS,
                               .limit = NO_LIMIT,
@@ -121,6 +121,15 @@ static void check_text_keys(const struct arguments *arguments) {
             GIVEN(arguments, BITMAP) ? "--bitmap" : "this --funnel");
 }
 
+static void check_framing(const struct arguments *arguments) {
+    enum framing framing = arguments->syntax.framing;
+    if (framing == FRAMING_LINES && GIVEN(arguments, FIELD))
+        die("--format lines has no fields, so it cannot be used with --field");
+    if ((framing == FRAMING_LINES || framing == FRAMING_JSONL) && GIVEN(arguments, DELIMITER))
+        die("--format %s has no columns, so it cannot be used with --delimiter",
+            framing_name(framing));
+}
+
 /* Each key ends with a NUL so far. */
 static void terminate_typed_keys(struct buffer *keys, char terminator) {
     if (terminator == '\0')
@@ -153,6 +162,7 @@ struct arguments parse_arguments(const struct command *command, int argc, char *
     check_operands(command, &arguments);
     check_text_keys(&arguments);
     terminate_typed_keys(&arguments.typed_keys, arguments.syntax.terminator);
-    arguments.syntax.format = choose_format(&arguments.syntax);
+    check_framing(&arguments);
+    choose_format(&arguments.syntax);
     return arguments;
 }

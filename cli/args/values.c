@@ -35,7 +35,7 @@ static void store_number(const struct option_spec *option, struct arguments *arg
         store(option, arguments, &number, sizeof number);
 }
 
-void read_count(const struct option_spec *option, const char *value, struct arguments *arguments) {
+static uint64_t count_in(const struct option_spec *option, const char *value) {
     uint64_t count;
     if (!parse_count(value, &count) || count < option->least || count > option->most) {
         char wanted[400];
@@ -44,7 +44,11 @@ void read_count(const struct option_spec *option, const char *value, struct argu
                  option->most > UINT32_MAX ? ", such as 50000, 1e9 or 10M" : "");
         refuse(option, value, wanted);
     }
-    store_number(option, arguments, count);
+    return count;
+}
+
+void read_count(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    store_number(option, arguments, count_in(option, value));
 }
 
 void read_size(const struct option_spec *option, const char *value, struct arguments *arguments) {
@@ -54,7 +58,7 @@ void read_size(const struct option_spec *option, const char *value, struct argum
     store_number(option, arguments, bytes);
 }
 
-void read_choice(const struct option_spec *option, const char *value, struct arguments *arguments) {
+static unsigned choice_in(const struct option_spec *option, const char *value) {
     unsigned choice, first = (unsigned)option->least;
     if (!find_name(option->choices, value, &choice) || choice < first) {
         char wanted[128] = "one of";
@@ -65,7 +69,11 @@ void read_choice(const struct option_spec *option, const char *value, struct arg
         }
         refuse(option, value, wanted);
     }
-    store_number(option, arguments, choice);
+    return choice;
+}
+
+void read_choice(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    store_number(option, arguments, choice_in(option, value));
 }
 
 void read_layout(const struct option_spec *option, const char *value, struct arguments *arguments) {
@@ -127,6 +135,53 @@ void read_set_flag(const struct option_spec *option, const char *value,
                    struct arguments *arguments) {
     (void)value;
     arguments->set.flags |= (uint32_t)option->constant;
+}
+
+struct part {
+    char text[MAX_FIELD_NAME_BYTES + 1];
+};
+
+/* One of the parts between a value's commas, as a string. */
+static struct part string_of(const struct option_spec *option, bitsift_key typed) {
+    struct part part = {""};
+    if (typed.size == 0 || typed.size > MAX_FIELD_NAME_BYTES)
+        die("%s: each of its parts between commas needs 1 to %d bytes", option_phrase(option).text,
+            MAX_FIELD_NAME_BYTES);
+    memcpy(part.text, typed.data, typed.size);
+    return part;
+}
+
+void read_set_flags(const struct option_spec *option, const char *value,
+                    struct arguments *arguments) {
+    for (bitsift_key rest = {value, strlen(value)}; rest.data;) {
+        struct part word = string_of(option, take_typed_part(&rest, ','));
+        arguments->set.flags |= (uint32_t)option->constant << choice_in(option, word.text);
+    }
+}
+
+static void add_field(const struct option_spec *option, bitsift_key typed, struct syntax *syntax) {
+    if (syntax->field_count == MAX_FIELDS)
+        die("--field (-f) takes at most %d fields", MAX_FIELDS);
+    struct part part = string_of(option, typed);
+    uint64_t column;
+    /* Such as "-1" and "2-4", which other tools take for numbers, are refused as those. */
+    bool is_number =
+        parse_count(part.text, &column) || !part.text[strspn(part.text, "0123456789-")];
+    syntax->fields[syntax->field_count++] =
+        (struct field){.typed = typed,
+                       .is_named = !is_number,
+                       .column = is_number ? count_in(option, part.text) : 0};
+}
+
+void read_fields(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    bitsift_key rest = {value, strlen(value)};
+    uint64_t column;
+    if (parse_count(value, &column)) { /* 1,000 is one number here too */
+        add_field(option, rest, &arguments->syntax);
+        return;
+    }
+    while (rest.data)
+        add_field(option, take_typed_part(&rest, ','), &arguments->syntax);
 }
 
 /* A -z may still follow, so each key ends with a NUL until the terminator is known. */

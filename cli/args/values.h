@@ -22,8 +22,12 @@ value_reader read_rate, read_seconds;
 /* Into a const char *. */
 value_reader read_text;
 
-/* These two need no field. */
+/* These need no field. */
 value_reader read_set_flag; /* adds `constant` to the set's flags */
+/* Several of `choices` with commas between. The first is the flag `constant`, and each later one
+ * the next bit. */
+value_reader read_set_flags;
+value_reader read_fields; /* names, and numbers from `least` to `most` */
 value_reader read_typed_key;
 
 #endif

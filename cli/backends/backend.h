@@ -25,6 +25,13 @@ typedef bitsift_status key_visitor(void *context, bitsift_key key);
 typedef void answer_function(struct target *target, const struct question *question,
                              struct answers *answers);
 
+/* What bitsift_explain gives. */
+struct explanation {
+    bool is_found;
+    bitsift_cause cause;
+    struct buffer entry; /* its owner frees it */
+};
+
 /* The functions that take keys note a failure in their results. The others die on failure. */
 struct backend {
     /* Whether the command line asks for this backend. The name may be NULL. The default backend
@@ -54,6 +61,8 @@ struct backend {
     /* The share of either add that can be done in parallel beforehand. NULL if there is none. */
     void (*hash)(struct target *target, const struct records *records, struct hashes *hashes);
     answer_function *add, *add_if_new, *remove, *look_up, *allow, *unallow;
+    /* For one key, after `look_up` has had its batch. */
+    void (*explain)(struct target *target, bitsift_key key, struct explanation *explanation);
 
     /* A whole set, to and from memory. `store` replaces a set, but nothing else unless forced. */
     bitsift_set *(*load)(const char *name, const struct arguments *arguments);

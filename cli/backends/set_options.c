@@ -1,6 +1,7 @@
 #include "backends/set_options.h"
 
 #include "common/abilities.h"
+#include "common/url_rules.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -19,6 +20,8 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
             bitsift_key_kind_name(options->keys));
     case BITSIFT_REFUSED_FUNNEL:
         refuse_funnel();
+    case BITSIFT_REFUSED_URL_RULE:
+        die("--url-rule needs --keys url");
     case BITSIFT_REFUSED_TWO_SIZES:
         die("with --bits and --hashes, give -n or -p but not both: either decides the other");
     case BITSIFT_REFUSED_NO_SIZE:
@@ -133,6 +136,12 @@ void check_agreement(const char *name, const struct arguments *arguments,
                       "--overfill", structure.text);
     require_agreement(!GIVEN(arguments, KEYS) || asked->keys == saved->keys, name, "--keys",
                       bitsift_key_kind_name(saved->keys));
+    require_agreement(!GIVEN(arguments, IGNORE_CASE) || saved->flags & BITSIFT_IGNORE_CASE, name,
+                      "--ignore-case", "keys that differ by case");
+    require_agreement(
+        !GIVEN(arguments, URL_RULE) || !((asked->flags ^ saved->flags) & BITSIFT_URL_RULES), name,
+        "--url-rule",
+        saved->flags & BITSIFT_URL_RULES ? url_rules_phrase(saved->flags).text : "none");
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, name,
                       "--capacity (-n)", count_phrase(saved->initial_capacity).text);
     /* Rates are compared as messages show them, since one that was worked out from -n and -m has

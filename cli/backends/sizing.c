@@ -2,6 +2,7 @@
 
 #include "backends/set_options.h"
 #include "common/abilities.h"
+#include "input/survey.h"
 
 enum {
     LEAST_GUESS = 4096,
@@ -72,9 +73,11 @@ bitsift_options options_to_dedup(bitsift_options options, const struct arguments
 /* With the fast hash a table stops growing at some billions of keys, where a Bloom filter goes on.
  * That must not end a run that has the input and the memory to get so far. */
 static bool may_outgrow_fast_hash(const bitsift_options *options, const struct lists *lists) {
+    if (!is_table(options->structure) || options->seed || options->keys == BITSIFT_KEYS_INT ||
+        bitsift_usable_memory() <= MEMORY_FOR_MANY_KEYS)
+        return false;
     uint64_t keys = estimate_keys(lists);
-    return is_table(options->structure) && !options->seed && options->keys != BITSIFT_KEYS_INT &&
-           (keys == 0 || keys > MANY_KEYS) && bitsift_usable_memory() > MEMORY_FOR_MANY_KEYS;
+    return keys == 0 || keys > MANY_KEYS;
 }
 
 bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,

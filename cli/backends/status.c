@@ -3,6 +3,7 @@
 #include "common/abilities.h"
 #include "common/phrases.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 
@@ -41,6 +42,7 @@ static const char *kind_phrase(const bitsift_info *info) {
         [BITSIFT_KEYS_DOMAIN] = "a domain name",
         [BITSIFT_KEYS_EMAIL] = "a mail address",
         [BITSIFT_KEYS_INT] = "a decimal integer",
+        [BITSIFT_KEYS_ACCESS] = "a mail address, a domain, an IP address or a network",
     };
     return phrases[info->keys];
 }
@@ -54,10 +56,26 @@ static const char *range_phrase(const bitsift_info *info) {
     return "the range of 64-bit integers; use --keys text for longer numbers";
 }
 
-static const char *advice_for_bad_key(bitsift_key key) {
-    if (memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size))
-        return "-f picks a column, and --split reads several values a line";
-    return "correct the line, or use --header if it is a heading";
+static bool is_access_key(bitsift_key key) {
+    char normal[1024];
+    size_t size;
+    return key.size + BITSIFT_NORMAL_FORM_SLACK <= sizeof normal &&
+           bitsift_normalise(BITSIFT_KEYS_ACCESS, key.data, key.size, normal, &size) == BITSIFT_OK;
+}
+
+static const char *advice_for_bad_key(bitsift_key key, bitsift_key_kind kind) {
+    if (key.size == 0)
+        return "the field is empty, and --skip-invalid goes on past such lines";
+    if (memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size) ||
+        *(const char *)key.data == '{')
+        return "-f picks a column or a JSON field, and --split reads several values a line";
+    if (kind == BITSIFT_KEYS_DOMAIN && is_access_key(key))
+        return "a set of --keys access can hold it";
+    if (kind == BITSIFT_KEYS_ACCESS && isxdigit(*(const unsigned char *)key.data) &&
+        memchr(key.data, '/', key.size))
+        return "a network's address must end in zeros, as in 192.0.2.0/24";
+    return "correct the line, use --header if it is a heading, or go on past such lines with "
+           "--skip-invalid";
 }
 
 static const char *limiting_option(const bitsift_info *info) {
@@ -91,7 +109,7 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
     switch (status) {
     case BITSIFT_ERROR_KEY:
         fail_at(failure, at, "%s is not %s; %s", quoted.text, kind_phrase(info),
-                advice_for_bad_key(key));
+                advice_for_bad_key(key, info->keys));
         break;
     case BITSIFT_ERROR_RANGE:
         fail_at(failure, at, "%s is outside %s", quoted.text, range_phrase(info));

@@ -3,23 +3,18 @@
 #include "commands/adding.h"
 #include "common/abilities.h"
 
-static void warn_of_keys_put_back(struct target *target) {
-    uint64_t before = target->info.allowed, now = describe_target(target).allowed;
-    /* In a server the list can also have grown, as others may be using it. */
-    if (now < before)
-        warning("%s: put back %s allowed key%s, now off the allowlist", target->name,
-                count_phrase(before - now).text, before - now == 1 ? "" : "s");
-}
-
 static int run(const struct arguments *arguments) {
     struct lists lists = lists_of(arguments, 1);
     struct target *target = open_target(arguments->operands[0], arguments, TO_CHANGE);
-    int exit_status = add_lists(target, arguments, &lists);
+    uint64_t put_back;
+    int exit_status = add_lists(target, arguments, &lists, &put_back);
     if (exit_status == EXIT_ERROR) {
         say_what_is_left(target);
     } else {
         commit_target(target);
-        warn_of_keys_put_back(target);
+        if (put_back)
+            warning("%s: put back %s allowed key%s, now off the allowlist", target->name,
+                    count_phrase(put_back).text, put_back == 1 ? "" : "s");
     }
     if (exit_status == EXIT_FULL && is_table(target->info.structure))
         say("%s: kept the keys added so far; a table counts each add, so do not add them again",

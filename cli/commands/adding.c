@@ -1,7 +1,10 @@
 #include "commands/adding.h"
 
 #include "backends/status.h"
+#include "commands/allowing.h"
 #include "common/abilities.h"
+
+#include <stdlib.h>
 
 static void hash_keys(void *context, const struct records *records, struct hashes *hashes) {
     const struct adding *adding = context;
@@ -78,15 +81,27 @@ struct job adding_job(struct adding *adding, struct target *target,
                         .threads = threads_for(target, arguments),
                         .is_satisfied_at_once = arguments->limit == 0,
                         .skipping.kind = target->info.keys,
-                        .selected_answer = 1};
+                        .selected_answer = 1,
+                        .aside_answer = 1,
+                        .exceptions = &adding->exceptions};
 }
 
-int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists) {
+int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists,
+              uint64_t *put_back) {
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
-    struct totals totals = run_pipeline(&job, lists);
+    struct totals totals = run_job(target, job, lists);
+    *put_back = 0;
+    if (totals.exit_status != EXIT_ERROR) {
+        /* In a server the allowlist can also have grown, as others may be using it. */
+        uint64_t before = target->info.allowed, now = before ? describe_target(target).allowed : 0;
+        *put_back = now < before ? before - now : 0;
+        if (!allow_exceptions(target, &adding.exceptions))
+            totals.exit_status = EXIT_ERROR;
+    }
     if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(target, &job, totals);
+    free(adding.exceptions.bytes);
     return totals.exit_status;
 }
 

@@ -3,7 +3,7 @@
 #define COMMANDS_ADDING_H
 
 #include "commands/cautions.h"
-#include "run/pipeline.h"
+#include "commands/running.h"
 
 struct adding {
     struct target *target;
@@ -12,14 +12,17 @@ struct adding {
     bitsift_set *new_values; /* unless NULL, a bitmap that gets each key that is new */
     bool watches_for_overfill;
     struct cautions cautions;
+    struct buffer exceptions; /* for allow_exceptions */
 };
 
 /* Fills in `adding`, which is the job's context. The job selects new keys and prints nothing. */
 struct job adding_job(struct adding *adding, struct target *target,
                       const struct arguments *arguments);
 
-/* Runs that job as it is, with --stats. Returns an exit status. */
-int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists);
+/* Runs that job as it is, with --stats, and then allows the lists' exceptions. Returns an exit
+ * status. `put_back` gets how many keys the adding took off the allowlist. */
+int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists,
+              uint64_t *put_back);
 
 /* For --stats. */
 void report_adding(struct target *target, const struct job *job, struct totals totals);

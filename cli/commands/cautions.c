@@ -12,6 +12,7 @@ static struct phrase loss_phrase(const bitsift_info *info) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     bitsift_info plan = BITSIFT_INFO_INIT;
     options.structure = info->structure;
+    options.keys = info->keys;
     options.capacity = info->initial_capacity;
     options.flags = info->flags;
     if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA)) {

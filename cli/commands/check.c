@@ -2,17 +2,18 @@
  * ask instead. */
 #include "args/command.h"
 #include "backends/backend.h"
+#include "commands/running.h"
 #include "records/comments.h"
-#include "run/pipeline.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct checking {
     struct target *target;
     uint8_t selected_answer;
-    bool stops_when_selected;
+    bool stops_when_selected, explains;
 };
 
 /* comments.h tells why this can be decided only after the lookups. */
@@ -20,9 +21,33 @@ static void mark_comments(const struct records *records, struct answers *answers
     for (size_t i = 0; i < answers->count; i++) {
         if (!answers->values[i] && is_comment_if_absent(records, i)) {
             answers->values[i] = NO_ANSWER;
-            answers->comments++;
+            answers->uncounted++;
         }
     }
+}
+
+/* Notes a line for each key: the key, the cause and the entry, with tabs between. */
+static void explain_keys(struct target *target, const struct question *question,
+                         struct answers *answers) {
+    struct explanation explanation = {0};
+    struct buffer *notes = &answers->notes;
+    for (size_t i = 0; i < answers->count; i++) {
+        if (answers->values[i] == NO_ANSWER)
+            continue;
+        bitsift_key key = question->records->keys[i];
+        target->backend->explain(target, key, &explanation);
+        answers->values[i] = explanation.is_found; /* the set may have changed since */
+        const char *cause = bitsift_cause_name(explanation.cause);
+        append(notes, key.data, key.size);
+        append(notes, "\t", 1);
+        append(notes, cause, strlen(cause));
+        if (explanation.cause != BITSIFT_BY_NOTHING) {
+            append(notes, "\t", 1);
+            append(notes, explanation.entry.bytes, explanation.entry.size);
+        }
+        append(notes, &question->chunk->syntax.terminator, 1);
+    }
+    free(explanation.entry.bytes);
 }
 
 static void look_up(void *context, const struct question *question, struct answers *answers) {
@@ -30,12 +55,16 @@ static void look_up(void *context, const struct question *question, struct answe
     checking->target->backend->look_up(checking->target, question, answers);
     if (question->records->may_hold_comments)
         mark_comments(question->records, answers);
+    if (checking->explains)
+        explain_keys(checking->target, question, answers);
     if (checking->stops_when_selected &&
         memchr(answers->values, checking->selected_answer, answers->count))
         answers->is_satisfied = true;
 }
 
 static enum printing printing_for(const struct arguments *arguments) {
+    if (GIVEN(arguments, EXPLAIN))
+        return PRINT_NOTES;
     if (GIVEN(arguments, ANSWERS))
         return PRINT_ANSWERS;
     if (GIVEN(arguments, SILENT) || GIVEN(arguments, COUNT))
@@ -46,8 +75,9 @@ static enum printing printing_for(const struct arguments *arguments) {
 static struct skipping skipping_for(const struct arguments *arguments, bitsift_key_kind kind) {
     /* A program that reads the answers waits for one to every line, blank ones too. */
     if (GIVEN(arguments, ANSWERS))
-        return (struct skipping){0};
-    return (struct skipping){.kind = kind, .reads_senders = kind == BITSIFT_KEYS_DOMAIN};
+        return (struct skipping){.keeps_blank_lines = true};
+    return (struct skipping){
+        .kind = kind, .reads_senders = is_blocklist_kind(kind), .takes_exceptions_as_keys = true};
 }
 
 static int run(const struct arguments *arguments) {
@@ -56,7 +86,8 @@ static int run(const struct arguments *arguments) {
     struct target *target = open_target(arguments->operands[0], arguments, TO_LOOK_UP);
     struct checking checking = {.target = target,
                                 .selected_answer = !GIVEN(arguments, INVERT),
-                                .stops_when_selected = GIVEN(arguments, SILENT)};
+                                .stops_when_selected = GIVEN(arguments, SILENT),
+                                .explains = GIVEN(arguments, EXPLAIN)};
     struct job job = {.context = &checking,
                       .answer = look_up,
                       .only_looks_up = true,
@@ -64,10 +95,12 @@ static int run(const struct arguments *arguments) {
                       .skipping = skipping_for(arguments, target->info.keys),
                       .printing = printing_for(arguments),
                       .selected_answer = checking.selected_answer};
-    struct totals totals = run_pipeline(&job, &lists);
+    struct totals totals = run_job(target, job, &lists);
     close_target(target);
     if (totals.exit_status)
         return totals.exit_status;
+    if (GIVEN(arguments, INVERT)) /* a line without a key is not in the set */
+        totals.selected += totals.remarks.asides[ASIDE_INVALID];
     if (GIVEN(arguments, COUNT) && !GIVEN(arguments, SILENT))
         printf("%" PRIu64 "\n", totals.selected);
     if (GIVEN(arguments, STATS))
@@ -87,9 +120,11 @@ const struct command check_command = {
                "the subdomains and the mail addresses of each domain that it holds.\n",
     .examples = "bitsift check spam.bsf senders.txt\n"
                 "bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
+                "bitsift check --explain spam.bsf -k bob@mail.spam.example\n"
                 "bitsift check -v done.bsf jobs.txt | work | bitsift add done.bsf\n",
     .groups = LIST_OPTIONS,
-    .options = OPTION(INVERT) | OPTION(KEY) | OPTION(COUNT) | OPTION(SILENT) | OPTION(ANSWERS),
+    .options = OPTION(INVERT) | OPTION(KEY) | OPTION(COUNT) | OPTION(SILENT) | OPTION(ANSWERS) |
+               OPTION(EXPLAIN),
     .checks_set_options = true,
     .run = run,
 };

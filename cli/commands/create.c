@@ -26,8 +26,9 @@ static bool has_unread_input(void) {
 /* It is read as `allow --list` writes it: whole lines, whatever columns the other lists have. */
 static struct lists list_to_allow(const struct arguments *arguments) {
     struct syntax syntax = {.terminator = arguments->syntax.terminator,
-                            .is_raw = arguments->syntax.is_raw};
-    syntax.format = choose_format(&syntax);
+                            .is_raw = arguments->syntax.is_raw,
+                            .skips_invalid = arguments->syntax.skips_invalid};
+    choose_format(&syntax);
     return lists_at(&arguments->allow_file, 1, syntax);
 }
 
@@ -46,7 +47,8 @@ static int run(const struct arguments *arguments) {
     warn_of_loose_rate(target, arguments);
     if (!is_address(name))
         warn_of_forgotten_kind(name, arguments, target->info.keys);
-    int exit_status = has_lists ? add_lists(target, arguments, &lists) : 0;
+    uint64_t put_back;
+    int exit_status = has_lists ? add_lists(target, arguments, &lists, &put_back) : 0;
     /* This follows the lists, so that an allowed key stays allowed even if a list holds it. */
     if (!exit_status && arguments->allow_file)
         exit_status = edit_allowlist(target, arguments, &allowed);
@@ -75,6 +77,7 @@ const struct command create_command = {
         "Without -n the filter sizes itself, and grows when it has to. Reads standard input\n"
         "only for -.\n",
     .examples = "bitsift create --keys domain spam.bsf spam.txt --allow good.txt\n"
+                "bitsift create --keys domain ads.bsf hosts.txt adblock.txt\n"
                 "bitsift create -n 1B -p 1% seen.bsf\n"
                 "bitsift create --bitmap ids.bsf ids.txt\n"
                 "bitsift create -n 10B -p 1e-4 --shards 64 redis://localhost:6379/seen\n",

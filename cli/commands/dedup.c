@@ -4,11 +4,14 @@
 #include "args/command.h"
 #include "backends/status.h"
 #include "commands/adding.h"
+#include "commands/allowing.h"
 #include "common/abilities.h"
 #include "common/undo.h"
 #include "output/bitmap_values.h"
 #include "output/stdout.h"
 #include "run/signals.h"
+
+#include <stdlib.h>
 
 static void commit_state(void *context) {
     const struct adding *adding = context;
@@ -30,9 +33,10 @@ static struct totals print_in_order(struct job *job, const struct adding *adding
         if (adding->target->backend->commit)
             job->checkpoint = commit_state;
         job->checkpoint_seconds = arguments->checkpoint_seconds;
-        catch_signals();
     }
-    return run_pipeline(job, lists);
+    if (arguments->state || job->shards)
+        catch_signals();
+    return run_job(adding->target, *job, lists);
 }
 
 /* Nothing prints before the input ends, so this run makes no checkpoints. */
@@ -48,8 +52,8 @@ static struct totals print_sorted(struct job *job, struct adding *adding,
         options.max_bytes = target->info.max_bytes;
         require_success(bitsift_create(&options, &adding->new_values), "cannot sort");
     }
-    job->printing = PRINT_HEADER;
-    struct totals totals = run_pipeline(job, lists);
+    job->printing = PRINT_KEYLESS;
+    struct totals totals = run_job(target, *job, lists);
     const bitsift_bitmap *values = adding->new_values ? bitsift_bitmap_of(adding->new_values)
                                                       : target->backend->bitmap(target);
     if (!totals.exit_status)
@@ -58,34 +62,68 @@ static struct totals print_sorted(struct job *job, struct adding *adding,
     return totals;
 }
 
+/* NULL without --output-dir. */
+static struct shards *open_outputs(const struct arguments *arguments, const struct lists *lists) {
+    if (GIVEN(arguments, FORCE) && !arguments->output_directory)
+        die("--force needs --output-dir");
+    if (GIVEN(arguments, FORCE) && arguments->state)
+        die("--force cannot be used with --state, as a second run would replace each finished "
+            "output with an empty one");
+    if (!arguments->output_directory) {
+        refuse_to_write_a_list(lists, NULL);
+        return NULL;
+    }
+    enum existing_outputs stateless = GIVEN(arguments, FORCE) ? REPLACE_EXISTING : REFUSE_EXISTING;
+    return open_shards(
+        (struct shard_plan){.lists = lists,
+                            .directory = arguments->output_directory,
+                            .state = arguments->state,
+                            .existing = arguments->state ? RESUME_EXISTING : stateless,
+                            .threads = arguments->threads});
+}
+
+/* After an error the user mends the input and runs again, and should get all the lines. So nothing
+ * more is committed. A full filter or a signal is no such error, unless it leaves a shard
+ * unfinished, whose lines are then lost. */
+static void settle_state(struct adding *adding, const struct job *job, struct totals *totals) {
+    bool has_all_lines =
+        totals->exit_status != EXIT_ERROR && (!job->shards || are_shards_finished(job->shards));
+    if (has_all_lines && !allow_exceptions(adding->target, &adding->exceptions))
+        totals->exit_status = EXIT_ERROR;
+    if (totals->exit_status == EXIT_ERROR)
+        remove_new_file();
+    else if (has_all_lines)
+        commit_state(adding);
+    keep_new_file();
+}
+
 static int run(const struct arguments *arguments) {
     struct lists lists = lists_of(arguments, 0);
-    refuse_to_write_a_list(&lists, NULL);
+    struct shards *shards = open_outputs(arguments, &lists);
     struct target *target = open_or_create_target(arguments->state, arguments, &lists);
     /* This must follow the opening, which waits for the state's last writer. Until then that may
      * have been printing into the same file. */
-    if (arguments->state)
+    if (arguments->state && !shards)
         end_torn_line(lists.syntax.terminator);
     warn_of_loose_rate(target, arguments);
 
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
     adding.add = target->backend->add_if_new;
+    job.shards = shards;
     struct totals totals;
     if (GIVEN(arguments, SORT))
         totals = print_sorted(&job, &adding, &lists);
     else
         totals = print_in_order(&job, &adding, arguments, &lists);
 
-    /* After an error the user mends the input and runs again, and should get all the lines. So
-     * nothing more is committed. A full filter is not such an error. */
-    if (totals.exit_status == EXIT_ERROR)
-        remove_new_file();
-    else if (arguments->state)
-        commit_state(&adding);
-    keep_new_file();
+    if (arguments->state)
+        settle_state(&adding, &job, &totals);
     if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(target, &job, totals);
+    if (shards)
+        close_shards(shards);
+    free(adding.exceptions.bytes);
     close_target(target);
     if (caught_signal() && !totals.exit_status)
         die_by_signal(caught_signal());
@@ -97,16 +135,18 @@ const struct command dedup_command = {
     .operands = "[FILE...]",
     .most_operands = ANY_NUMBER,
     .summary = "Print each line the first time its key appears",
-    .details = "Lines come out in input order. A repeat never gets through. The chance that a\n"
-               "new line is dropped by mistake is at most -p, by default one in a billion. With\n"
-               "no FILE, or with -, it reads standard input. A file named *.gz is unpacked.\n",
+    .details =
+        "Lines come out in input order. A repeat never gets through. The chance that a\n"
+        "new line is dropped by mistake is at most -p, by default one in a billion. With\n"
+        "no FILE, or with -, it reads standard input. It unpacks gzip, zstd, xz and bzip2.\n",
     .examples = "bitsift dedup urls.txt > unique.txt\n"
                 "bitsift dedup -n 1B -p 1% urls.txt.gz          # a billion URLs in 1.25 GB\n"
-                "bitsift dedup -d , -f 2 --header people.csv    # by the second column\n"
+                "bitsift dedup -i -f email people.csv           # by a column, in any case\n"
+                "bitsift dedup -f text --output-dir out *.jsonl.zst\n"
                 "crawl | bitsift dedup --keys url -s seen.bsf   # remember across runs\n"
                 "bitsift dedup --bitmap --sort ids.txt          # exact, like sort -nu\n",
     .groups = SET_OPTIONS | LIST_OPTIONS,
     .options = OPTION(STATE) | OPTION(INVERT) | OPTION(LIMIT) | OPTION(SORT) | OPTION(CHECKPOINT) |
-               OPTION(OVERFILL),
+               OPTION(OVERFILL) | OPTION(OUTPUT_DIR) | OPTION(FORCE),
     .run = run,
 };

@@ -45,6 +45,8 @@ static void check_fits_guava(bitsift_info info, const char *path) {
     if (info.keys != BITSIFT_KEYS_TEXT && info.keys != BITSIFT_KEYS_INT)
         warning("%s: Guava will find only keys in the normal form of --keys %s", path,
                 bitsift_key_kind_name(info.keys));
+    if (info.flags & BITSIFT_IGNORE_CASE)
+        warning("%s: Guava will find only keys in lower case, as the set ignores case", path);
 }
 
 typedef bitsift_status exporter(const bitsift_set *set, const bitsift_stream *stream);

@@ -2,8 +2,8 @@
 #include "args/command.h"
 #include "backends/backend.h"
 #include "commands/cautions.h"
+#include "commands/running.h"
 #include "common/abilities.h"
-#include "run/pipeline.h"
 
 struct removing {
     struct target *target;
@@ -18,6 +18,11 @@ static void remove_keys(void *context, const struct question *question, struct a
 
 static void report(struct target *target, const struct arguments *arguments, struct totals totals) {
     uint64_t absent = totals.keys - totals.selected;
+    uint64_t exceptions = totals.remarks.asides[ASIDE_EXCEPTION];
+    if (exceptions)
+        warning(
+            "%s: passed over %s exception%s; 'bitsift allow --remove' takes keys off the allowlist",
+            target->name, count_phrase(exceptions).text, exceptions == 1 ? "" : "s");
     /* Only in a table can that do harm. */
     if (absent && is_table(target->info.structure))
         warning("%s: %s key%s not in the set; remove only keys that were added, as any other can "
@@ -41,7 +46,7 @@ static int run(const struct arguments *arguments) {
                       .threads = threads_for(target, arguments),
                       .skipping.kind = target->info.keys,
                       .selected_answer = 1};
-    struct totals totals = run_pipeline(&job, &lists);
+    struct totals totals = run_job(target, job, &lists);
     if (totals.exit_status) {
         say_what_is_left(target);
     } else {

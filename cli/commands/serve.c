@@ -25,6 +25,6 @@ const struct command serve_command = {
         "Follows add, allow and a rebuilt file, and answers TEMP while the set is damaged.\n",
     .examples = "bitsift serve spam.bsf --socketmap inet:127.0.0.1:10025 --reply 'REJECT blocked'\n"
                 "postmap -q bob@spam.example socketmap:inet:127.0.0.1:10025:spam\n",
-    .options = OPTION(SOCKETMAP) | OPTION(REPLY),
+    .options = OPTION(SOCKETMAP) | OPTION(REPLY) | OPTION(LOG_HITS),
     .run = run,
 };

@@ -5,10 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+void die_if_out_of_memory(bool has_failed) {
+    if (has_failed)
+        die("not enough memory");
+}
+
 void *resize(void *memory, size_t size) {
     memory = realloc(memory, size ? size : 1);
-    if (!memory)
-        die("not enough memory");
+    die_if_out_of_memory(!memory);
     return memory;
 }
 

@@ -57,6 +57,7 @@ void warning(const char *format, ...) {
 void die(const char *format, ...) {
     PRINT_MESSAGE(format);
     remove_new_file();
+    remove_draft();
     _exit(EXIT_ERROR); /* not exit, as other threads may still be at work */
 }
 

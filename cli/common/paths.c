@@ -7,6 +7,11 @@ bool is_standard_stream(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
+bool has_suffix(const char *path, size_t size, const char *suffix) {
+    size_t suffix_size = strlen(suffix);
+    return size > suffix_size && memcmp(path + size - suffix_size, suffix, suffix_size) == 0;
+}
+
 bool is_same_file(const struct stat *a, const struct stat *b) {
     return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }

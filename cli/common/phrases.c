@@ -46,17 +46,26 @@ struct phrase rate_phrase(double rate) {
     return phrase;
 }
 
-struct phrase quoted_phrase(const void *data, size_t size) {
-    enum { SHOWN = 36 };
-    struct phrase phrase = {"'"};
-    const unsigned char *bytes = data;
-    size_t used = 1;
-    for (size_t i = 0; i < size && i < SHOWN; i++) {
+/* `out` has room for four bytes for each that is shown, and six more. */
+static void quote(const unsigned char *bytes, size_t size, size_t shown, char *out) {
+    *out++ = '\'';
+    for (size_t i = 0; i < size && i < shown; i++) {
         if (isprint(bytes[i]))
-            phrase.text[used++] = (char)bytes[i];
+            *out++ = (char)bytes[i];
         else
-            used += (size_t)snprintf(phrase.text + used, 5, "\\x%02x", bytes[i]);
+            out += snprintf(out, 5, "\\x%02x", bytes[i]);
     }
-    snprintf(phrase.text + used, sizeof phrase.text - used, size > SHOWN ? "...'" : "'");
+    snprintf(out, 5, size > shown ? "...'" : "'");
+}
+
+struct phrase quoted_phrase(const void *data, size_t size) {
+    struct phrase phrase;
+    quote(data, size, 36, phrase.text);
+    return phrase;
+}
+
+struct long_phrase long_quoted_phrase(const void *data, size_t size) {
+    struct long_phrase phrase;
+    quote(data, size, 256, phrase.text);
     return phrase;
 }

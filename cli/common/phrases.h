@@ -18,4 +18,11 @@ struct phrase rate_phrase(double rate);
 /* The start of some input, in quotes, with nothing that could upset a terminal. */
 struct phrase quoted_phrase(const void *data, size_t size);
 
+struct long_phrase {
+    char text[1040];
+};
+
+/* The same, with room for a whole mail address. */
+struct long_phrase long_quoted_phrase(const void *data, size_t size);
+
 #endif

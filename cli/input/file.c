@@ -64,22 +64,18 @@ static enum read_result read_regular_file(struct source *source,
 }
 
 /* Keeps the descriptor's offset up to date, so that reads and loans can follow each other. */
-static bool lend_mapped(struct source *source, size_t unused, size_t size, char last_byte,
+static bool lend_mapped(struct source *source, const struct loan_request *request,
                         struct loan *loan) {
     struct file *file = (struct file *)source;
-    off_t start = lseek(file->fd, 0, SEEK_CUR) - (off_t)unused;
+    off_t start = lseek(file->fd, 0, SEEK_CUR) - (off_t)request->unused;
     if (start < 0)
         return false;
-    const char *bytes = map_bytes(&file->mapping, file->fd, (uint64_t)start, size + BUFFER_SLACK);
-    if (!bytes)
+    const char *bytes =
+        map_bytes(&file->mapping, file->fd, (uint64_t)start, request->size + BUFFER_SLACK);
+    size_t lent = bytes ? request->measure(request->context, bytes, request->size) : 0;
+    if (lent == 0 || lseek(file->fd, start + (off_t)lent, SEEK_SET) < 0)
         return false;
-    const char *last = memrchr(bytes, last_byte, size);
-    if (!last)
-        return false;
-    size_t lent = (size_t)(last + 1 - bytes);
-    if (lseek(file->fd, start + (off_t)lent, SEEK_SET) < 0)
-        return false;
-    source->bytes_read += lent - unused;
+    source->bytes_read += lent - request->unused;
     *loan = (struct loan){.bytes = bytes, .size = lent, .mapping = share_mapping(file->mapping)};
     return true;
 }

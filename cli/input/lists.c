@@ -1,20 +1,18 @@
 #include "input/lists.h"
 
 #include "common/paths.h"
-#include "input/decoder.h"
+#include "input/unpacking.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { SAMPLES = 16, SAMPLE_BYTES = 16384 };
-
 const char *list_name(const char *path) {
     return is_standard_stream(path) ? "standard input" : path;
 }
 
-static struct stat stat_list(const char *path) {
+struct stat stat_list(const char *path) {
     struct stat status;
     bool is_readable;
     if (is_standard_stream(path))
@@ -42,7 +40,30 @@ struct lists lists_at(const char *const *paths, size_t count, struct syntax synt
 }
 
 struct lists list_of_typed_keys(bitsift_key keys, struct syntax syntax) {
+    syntax.is_typed = true;
     return (struct lists){.syntax = syntax, .count = 1, .typed_keys = keys};
+}
+
+bool is_named_file(const struct lists *lists, size_t index) {
+    struct stat status;
+    const char *path = lists->paths[index];
+    return !is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* With --raw, bytes that happen to look compressed are keys, unless the name says otherwise. */
+static bool may_be_packed(const struct lists *lists, size_t index) {
+    return !lists->syntax.is_raw || compression_by_name(lists->paths[index]);
+}
+
+const struct compression *compression_of_file(const struct lists *lists, size_t index) {
+    if (!is_named_file(lists, index) || !may_be_packed(lists, index))
+        return NULL;
+    int fd = open(lists->paths[index], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return NULL;
+    const struct compression *compression = compression_at(fd);
+    close(fd);
+    return compression;
 }
 
 struct source *open_list(const struct lists *lists, size_t index, struct failure *failure) {
@@ -54,8 +75,18 @@ struct source *open_list(const struct lists *lists, size_t index, struct failure
         fail_at(failure, NULL, "%s: %s", list_name(path), strerror(errno));
         return NULL;
     }
-    const struct decoder *decoder = decoder_for(path);
-    return decoder ? open_decoded_source(decoder, source) : source;
+    if (!may_be_packed(lists, index))
+        return source;
+    return open_unpacking_source(source, compression_by_name(path));
+}
+
+struct syntax syntax_of_list(const struct lists *lists, size_t index) {
+    if (are_typed(lists))
+        return lists->syntax;
+    const char *path = lists->paths[index];
+    const struct compression *compression = compression_by_name(path);
+    size_t size = strlen(path) - (compression ? strlen(compression->suffix) : 0);
+    return syntax_for_name(lists->syntax, path, size);
 }
 
 void refuse_to_write_a_list(const struct lists *lists, const char *path) {
@@ -69,39 +100,4 @@ void refuse_to_write_a_list(const struct lists *lists, const char *path) {
             die("%s is both an input and the output; write to another file",
                 list_name(lists->paths[i]));
     }
-}
-
-/* From samples that are spread evenly over the file. */
-static double keys_per_byte(int fd, off_t size, const struct syntax *syntax) {
-    char sample[SAMPLE_BYTES];
-    off_t stride = size / SAMPLES > SAMPLE_BYTES ? size / SAMPLES : SAMPLE_BYTES;
-    double bytes = 1, keys = 1;
-    for (off_t offset = 0; offset < size; offset += stride) {
-        ssize_t got = pread(fd, sample, sizeof sample, offset);
-        if (got > 0) {
-            keys += (double)syntax->format->count_in_sample(syntax, sample, (size_t)got);
-            bytes += (double)got;
-        }
-    }
-    return keys / bytes;
-}
-
-static double estimate_keys_at(const char *path, const struct syntax *syntax) {
-    off_t size = stat_list(path).st_size;
-    int fd = is_standard_stream(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        die("%s: %s", list_name(path), strerror(errno));
-    const struct decoder *decoder = decoder_for(path);
-    double density = decoder ? 1.0 / decoder->bytes_per_line : keys_per_byte(fd, size, syntax);
-    close(fd);
-    return 1 + (double)size * density;
-}
-
-uint64_t estimate_keys(const struct lists *lists) {
-    if (!lists->bytes)
-        return 0;
-    double keys = 0;
-    for (size_t i = 0; i < lists->count; i++)
-        keys += estimate_keys_at(lists->paths[i], &lists->syntax);
-    return (uint64_t)(keys * 1.05);
 }

@@ -3,8 +3,11 @@
 #ifndef INPUT_LISTS_H
 #define INPUT_LISTS_H
 
+#include "compression/compression.h"
 #include "input/source.h"
 #include "records/format.h"
+
+#include <sys/stat.h>
 
 /* All zeros is no list at all. */
 struct lists {
@@ -29,8 +32,16 @@ struct source *open_list(const struct lists *lists, size_t index, struct failure
 /* Dies if `path`, or standard output where that is NULL, is one of the lists. */
 void refuse_to_write_a_list(const struct lists *lists, const char *path);
 
-/* A little over the number of keys, from samples; 0 if some lists are not regular files. */
-uint64_t estimate_keys(const struct lists *lists);
+/* The run's syntax, with what the list's name adds to it. */
+struct syntax syntax_of_list(const struct lists *lists, size_t index);
+
+/* Whether it is a regular file that has a path, and so can be read more than once. */
+bool is_named_file(const struct lists *lists, size_t index);
+/* By the first bytes of such a file. NULL for a plain one, and for any other list. */
+const struct compression *compression_of_file(const struct lists *lists, size_t index);
+
+/* Dies if the list cannot be read. */
+struct stat stat_list(const char *path);
 
 /* What messages call the list at a path. */
 const char *list_name(const char *path);

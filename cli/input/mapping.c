@@ -30,6 +30,7 @@ static void on_lost_page(int number) {
     ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
     (void)ignored;
     remove_new_file();
+    remove_draft();
     _exit(EXIT_ERROR);
 }
 

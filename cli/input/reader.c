@@ -6,9 +6,13 @@
  * The middle of a regular file is not copied at all: the source lends it from a mapping. The start
  * and the end of a list need more care, and are always read. At the start the reader cuts off a
  * byte-order mark, and refuses input that would be misread in silence, such as UTF-16. At the end
- * it supplies a missing terminator. */
+ * it supplies a missing terminator.
+ *
+ * Each list has a syntax of its own, since its name and its first line can decide its format, and
+ * its header the places of its columns. Every chunk carries a copy. */
 #include "input/reader.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,11 +52,11 @@ static bool ends_densely(struct text text, char terminator) {
 /* ---- The start of a list ---- */
 
 static bool takes_bytes_as_they_are(const struct reader *reader) {
-    return reader->lists->syntax.is_raw || are_typed(reader->lists);
+    return reader->syntax.is_raw || are_typed(reader->lists);
 }
 
 static bool expects_text_lines(const struct reader *reader) {
-    return !takes_bytes_as_they_are(reader) && reader->lists->syntax.terminator == '\n';
+    return !takes_bytes_as_they_are(reader) && reader->syntax.terminator == '\n';
 }
 
 /* Searches what the last read gave, from `fresh` on, as far as it lies near the list's start. */
@@ -87,10 +91,15 @@ static bool cut_byte_order_mark(struct reader *reader, struct buffer *text) {
 /* ---- Chunks that are read ---- */
 
 /* The length of the whole records at the start of the text, or 0 if more must be read. */
-static size_t measure_whole(const struct reader *reader, const struct buffer *text,
+static size_t measure_whole(struct reader *reader, const struct buffer *text,
                             struct search *search) {
-    const struct syntax *syntax = &reader->lists->syntax;
+    struct syntax *syntax = &reader->syntax;
     size_t whole = syntax->format->measure_records(syntax, text->bytes, text->size, search);
+    if (whole && syntax->is_format_open) {
+        choose_format_by_text(syntax, (struct text){text->bytes, text->bytes + whole, NULL});
+        *search = (struct search){0};
+        whole = syntax->format->measure_records(syntax, text->bytes, text->size, search);
+    }
     if (whole || !syntax->format->measure_part_of_line)
         return whole;
     bool is_in_header = syntax->has_header && !reader->has_begun;
@@ -106,7 +115,7 @@ static size_t measure_whole(const struct reader *reader, const struct buffer *te
 
 /* For a record that is still open at the end of the list, or at the limit on its length. */
 static enum read_result fail_unended(const struct reader *reader, struct chunk *chunk) {
-    const struct syntax *syntax = &reader->lists->syntax;
+    const struct syntax *syntax = &reader->syntax;
     const struct buffer *text = &chunk->buffer;
     const char *message = "the line is longer than the limit of 64 MiB";
     if (memchr(text->bytes, syntax->terminator, text->size))
@@ -121,8 +130,8 @@ static enum read_result fail_unended(const struct reader *reader, struct chunk *
 static enum read_result fail_as_binary(const struct reader *reader, struct chunk *chunk) {
     fail_at(&chunk->failure, NULL,
             "%s: holds a NUL byte, so it is not a text list. If it is UTF-16, convert it (iconv -f "
-            "UTF-16 -t UTF-8); if it is compressed, unpack it or name it *.gz; use -z for "
-            "NUL-ended records, or --raw to take the bytes as they are",
+            "UTF-16 -t UTF-8); if it is an archive or a spreadsheet, take the list out of it; use "
+            "-z for NUL-ended records, or --raw to take the bytes as they are",
             reader->source->name);
     return READ_FAILURE;
 }
@@ -140,18 +149,24 @@ static enum read_result finish_last_record(struct reader *reader, struct chunk *
         return READ_END;
     if (ends_lines_with_cr(reader, text))
         return fail_unended(reader, chunk);
-    append(text, &reader->lists->syntax.terminator, 1);
+    append(text, &reader->syntax.terminator, 1);
     struct search search = {0};
     if (measure_whole(reader, text, &search) != text->size)
         return fail_unended(reader, chunk);
     return READ_END;
 }
 
+/* For text without a whole record. The CR of a Windows line end does not count toward the limit. */
+static size_t most_unended_bytes(const struct buffer *text) {
+    bool has_cr = text->size > MAX_RECORD_BYTES && text->bytes[MAX_RECORD_BYTES] == '\r';
+    return has_cr ? MAX_RECORD_BYTES + 1 : MAX_RECORD_BYTES;
+}
+
 static enum read_result read_more(struct reader *reader, struct chunk *chunk,
                                   double pause_seconds) {
     /* Even a long record is read a chunk's size at a time, so that few short lines come in with its
      * end. No read goes past the longest record and its terminator. */
-    size_t room = MAX_RECORD_BYTES + 1 - chunk->buffer.size;
+    size_t room = most_unended_bytes(&chunk->buffer) + 1 - chunk->buffer.size;
     struct read_request request = {.into = &chunk->buffer,
                                    .size = room < chunk_size(reader) ? room : chunk_size(reader),
                                    .pause_seconds = pause_seconds,
@@ -186,24 +201,32 @@ static enum read_result read_records(struct reader *reader, struct chunk *chunk,
             keep_partial(reader, text, whole);
             return READ_BYTES;
         }
-        if (text->size > MAX_RECORD_BYTES)
+        if (text->size > most_unended_bytes(text))
             return fail_unended(reader, chunk);
     }
 }
 
 /* ---- Chunks that are lent ---- */
 
+static size_t measure_loan(const void *context, const char *bytes, size_t size) {
+    const struct syntax *syntax = context;
+    return syntax->format->measure_records(syntax, bytes, size, &(struct search){0});
+}
+
 /* False where the chunk has to be read, as near a file's ends or at a very long line. */
 static bool borrow_records(struct reader *reader, struct chunk *chunk) {
-    const struct syntax *syntax = &reader->lists->syntax;
+    const struct syntax *syntax = &reader->syntax;
     struct source *source = reader->source;
     bool is_past_start = reader->has_begun && reader->inspected == INSPECTED_BYTES;
     if (!source->functions->lend || !syntax->format->may_be_mapped || !is_past_start ||
         reader->stop->is_requested)
         return false;
     struct loan loan;
-    if (!source->functions->lend(source, reader->partial.size, chunk_size(reader),
-                                 syntax->terminator, &loan))
+    struct loan_request request = {.unused = reader->partial.size,
+                                   .size = chunk_size(reader),
+                                   .measure = measure_loan,
+                                   .context = syntax};
+    if (!source->functions->lend(source, &request, &loan))
         return false;
     reader->partial.size = 0;
     chunk->text.start = loan.bytes;
@@ -215,15 +238,25 @@ static bool borrow_records(struct reader *reader, struct chunk *chunk) {
 /* ---- From list to list ---- */
 
 void open_reader(struct reader *reader, const struct lists *lists, struct chunk_sizes sizes,
-                 struct stop *stop) {
-    *reader = (struct reader){.lists = lists, .sizes = sizes, .stop = stop};
+                 unsigned threads, struct stop *stop) {
+    *reader = (struct reader){
+        .lists = lists, .sizes = sizes, .stop = stop, .ahead = start_ahead(lists, threads)};
     reserve(&reader->partial, 0);
+}
+
+static void open_next_list(struct reader *reader, struct failure *failure) {
+    size_t index = reader->next_list++;
+    reader->syntax = syntax_of_list(reader->lists, index);
+    reader->source = open_list_ahead(reader->ahead, index);
+    if (!reader->source)
+        reader->source = open_list(reader->lists, index, failure);
 }
 
 static void close_list(struct reader *reader) {
     reader->bytes_of_closed_lists += reader->source->bytes_read;
     reader->source->functions->close(reader->source);
     reader->source = NULL;
+    reader->is_settled = false;
     reader->has_begun = false;
     reader->has_mark = false;
     reader->is_dense = false;
@@ -233,6 +266,7 @@ static void close_list(struct reader *reader) {
 void close_reader(struct reader *reader) {
     if (reader->source)
         close_list(reader);
+    end_ahead(reader->ahead);
     free(reader->partial.bytes);
 }
 
@@ -245,6 +279,12 @@ static enum read_result fill_chunk(struct reader *reader, struct chunk *chunk,
         chunk->text.end = chunk->buffer.bytes + chunk->buffer.size;
     }
     chunk->text.list_name = reader->source->name;
+    if (!reader->is_settled && result != READ_FAILURE && result != READ_STOP &&
+        size_of_text(chunk->text) > 0) {
+        reader->is_settled = settle_syntax(&reader->syntax, chunk->text, &chunk->failure);
+        if (has_failed(&chunk->failure))
+            result = READ_FAILURE;
+    }
     chunk->starts_list = !reader->has_begun && size_of_text(chunk->text) > 0;
     chunk->follows_mark = chunk->starts_list && reader->has_mark;
     chunk->is_live = reader->source->is_live;
@@ -252,7 +292,7 @@ static enum read_result fill_chunk(struct reader *reader, struct chunk *chunk,
     chunk->bytes_read += reader->source->bytes_read;
 
     reader->has_begun |= chunk->starts_list;
-    reader->is_dense = ends_densely(chunk->text, reader->lists->syntax.terminator);
+    reader->is_dense = ends_densely(chunk->text, reader->syntax.terminator);
     return result;
 }
 
@@ -272,17 +312,35 @@ bool read_chunk(struct reader *reader, struct chunk *chunk, double pause_seconds
         return false;
     empty_chunk(chunk);
     chunk->bytes_read = reader->bytes_of_closed_lists;
-    if (!reader->source) {
-        reader->source = open_list(reader->lists, reader->next_list, &chunk->failure);
-        reader->next_list++;
-    }
+    if (!reader->source)
+        open_next_list(reader, &chunk->failure);
     enum read_result result = READ_FAILURE;
     if (reader->source)
         result = fill_chunk(reader, chunk, pause_seconds);
-    if (result == READ_END)
+    chunk->syntax = reader->syntax;
+    chunk->list = reader->next_list - 1;
+    chunk->ends_list = result == READ_END;
+    if (chunk->ends_list)
         close_list(reader);
     reader->has_ended = result == READ_STOP || result == READ_FAILURE;
     return result != READ_STOP;
+}
+
+struct remark describe_failure(const struct failure *failure, const struct chunk *chunk,
+                               uint64_t first_line) {
+    struct remark remark;
+    struct text text = chunk->text;
+    if (!failure->at) {
+        snprintf(remark.text, sizeof remark.text, "%s", failure->message);
+    } else if (chunk->syntax.is_typed) {
+        snprintf(remark.text, sizeof remark.text, "%s: %s", text.list_name, failure->message);
+    } else {
+        uint64_t line = first_line + count_byte(text.start, (size_t)(failure->at - text.start),
+                                                chunk->syntax.terminator);
+        snprintf(remark.text, sizeof remark.text, "%.900s: line %llu: %s", text.list_name,
+                 (unsigned long long)line, failure->message);
+    }
+    return remark;
 }
 
 void release_chunk(struct chunk *chunk) {

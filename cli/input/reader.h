@@ -2,14 +2,17 @@
 #ifndef INPUT_READER_H
 #define INPUT_READER_H
 
-#include "input/lists.h"
+#include "input/ahead.h"
 
 /* A stretch of one list. It starts as all zeros, and reuses its memory. */
 struct chunk {
     /* It may be empty. BUFFER_SLACK bytes past its end can be read. After a failure it is what had
      * been read, which is not whole records and serves only to find the line number. */
     struct text text;
+    struct syntax syntax; /* its list's own */
+    size_t list;          /* that list's index */
     bool starts_list;
+    bool ends_list;      /* each list that is read to its end has one such chunk */
     bool follows_mark;   /* it starts the list, and a byte-order mark was cut off before it */
     bool is_live;        /* from a pipe or a terminal */
     bool is_pause;       /* it is empty because the input has gone idle */
@@ -34,21 +37,25 @@ struct reader {
     const struct lists *lists;
     struct chunk_sizes sizes;
     struct stop *stop;
+    struct ahead *ahead;
     size_t next_list;
     uint64_t bytes_of_closed_lists;
     bool has_ended;
 
     /* The list that is open. */
     struct source *source; /* NULL between lists */
-    bool has_begun;        /* a chunk of it has been given out */
+    struct syntax syntax;
+    bool is_settled; /* its start has told the record format all that it needs */
+    bool has_begun;  /* a chunk of it has been given out */
     bool has_mark, is_dense;
     size_t inspected;      /* how much of its start has been searched for NUL */
     struct buffer partial; /* the start of a record whose end is still to come */
 };
 
-/* The lists and the stop must outlive the reader. */
+/* The lists and the stop must outlive the reader. With more than one thread, it starts its own to
+ * unpack compressed files. */
 void open_reader(struct reader *reader, const struct lists *lists, struct chunk_sizes sizes,
-                 struct stop *stop);
+                 unsigned threads, struct stop *stop);
 void close_reader(struct reader *reader);
 
 /* Fills the chunk as soon as a whole record is there. If `pause_seconds` is positive and no input
@@ -59,6 +66,14 @@ bool read_chunk(struct reader *reader, struct chunk *chunk, double pause_seconds
 /* Lets go of the chunk's text. Call it before the chunk is filled again. */
 void release_chunk(struct chunk *chunk);
 void free_chunk(struct chunk *chunk);
+
+struct remark {
+    char text[2048];
+};
+
+/* A message with the name of the list and the line. The chunk starts at `first_line`. */
+struct remark describe_failure(const struct failure *failure, const struct chunk *chunk,
+                               uint64_t first_line);
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 enum { BYTE_ORDER_MARK_SIZE = 3 };

@@ -1,5 +1,5 @@
-/* A source is where the bytes of one list come from: a pipe, a file, the keys typed with -k, or a
- * decoder over another source. It knows nothing of records. Each kind has a struct of its own that
+/* A source is where the bytes of one list come from: a pipe, a file, the keys typed with -k, or
+ * another source unpacked. It knows nothing of records. Each kind has a struct of its own that
  * starts with a struct source. */
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
@@ -25,6 +25,16 @@ struct read_request {
     struct failure *failure; /* filled in for READ_FAILURE */
 };
 
+struct loan_request {
+    /* The loan begins with this many of the last bytes that were read, which the caller then drops.
+     */
+    size_t unused;
+    size_t size; /* the most that is wanted */
+    /* Says how many of the bytes that are offered it takes. */
+    size_t (*measure)(const void *context, const char *bytes, size_t size);
+    const void *context;
+};
+
 /* Bytes that stay where they are, with BUFFER_SLACK readable ones after them. */
 struct loan {
     const char *bytes;
@@ -42,11 +52,9 @@ struct source {
 struct source_functions {
     /* Returns as soon as it has any bytes. */
     enum read_result (*read)(struct source *source, const struct read_request *request);
-    /* Gives the next bytes without copying them: as many as `size` allows that end in `last_byte`.
-     * They begin with the last `unused` bytes that were read, which the caller then drops. False if
-     * that cannot be done here, and NULL if it never can. */
-    bool (*lend)(struct source *source, size_t unused, size_t size, char last_byte,
-                 struct loan *loan);
+    /* Gives the next bytes without copying them. False if that cannot be done here, and NULL if it
+     * never can. */
+    bool (*lend)(struct source *source, const struct loan_request *request, struct loan *loan);
     /* Also frees the source. */
     void (*close)(struct source *source);
 };

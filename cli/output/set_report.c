@@ -3,6 +3,7 @@
 #include "bitsift_protocol.h"
 #include "common/abilities.h"
 #include "common/phrases.h"
+#include "common/url_rules.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,7 +85,10 @@ static void print_structure(const bitsift_info *info) {
 
 static void print_shape(const bitsift_info *info) {
     print_structure(info);
-    printf("keys:        %s\n", bitsift_key_kind_name(info->keys));
+    printf("keys:        %s%s\n", bitsift_key_kind_name(info->keys),
+           info->flags & BITSIFT_IGNORE_CASE ? ", ignoring case" : "");
+    if (info->flags & BITSIFT_URL_RULES)
+        printf("URL rules:   %s\n", url_rules_phrase(info->flags).text);
     printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
            count_phrase(info->bytes).text);
     if (info->capacity)

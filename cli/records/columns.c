@@ -1,82 +1,96 @@
 #include "records/columns.h"
 
 #include "common/phrases.h"
+#include "records/cells.h"
 #include "records/comments.h"
 #include "records/lines.h"
 
 #include <ctype.h>
-#include <string.h>
 
-enum finding { FOUND, MISSING, BADLY_QUOTED };
+enum finding { FOUND, MISSING, BADLY_QUOTED, PAST_HEADER };
 
-static enum finding find_bare_key(const struct syntax *syntax, bitsift_key row, bitsift_key *key) {
-    const char *at = row.data, *end = end_of(row);
-    for (uint64_t column = 1;; column++) {
-        const char *stop = memchr(at, syntax->delimiter, (size_t)(end - at));
-        if (column == syntax->column) {
-            *key = (bitsift_key){at, (size_t)((stop ? stop : end) - at)};
-            return FOUND;
-        }
-        if (!stop)
-            return MISSING;
-        at = stop + 1;
-    }
-}
+/* What holds for all the rows of one text. */
+struct table {
+    const struct syntax *syntax;
+    bool has_quotes;
+    uint64_t last_column; /* of the key */
+    /* A stray quote after the key can have swallowed whole lines, and a stray delimiter before it
+     * shows only in the number of cells. So where either can be told, all of a row is read. */
+    bool reads_whole_rows;
+};
 
-/* Just past the quoted part that a field starts with, if any; NULL if that is never closed. */
-static const char *skip_quoted(const char *at, const char *end) {
-    while (at < end && *at == '"') {
-        at = memchr(at + 1, '"', (size_t)(end - at - 1));
-        if (!at)
-            return NULL;
-        at++;
-    }
-    return at;
-}
-
-/* Writes a quoted field's value to `*spare`, which moves on past it. */
-static bitsift_key unquote(const char *field, const char *end, char **spare) {
-    char *start = *spare, *out = start;
-    const char *closing_quote = end - 1;
-    for (const char *at = field + 1; at < closing_quote; at++) {
-        *out++ = *at;
-        if (*at == '"')
-            at++; /* it is doubled */
-    }
-    *spare = out;
-    return (bitsift_key){start, (size_t)(out - start)};
+static struct table table_for(const struct syntax *syntax, bool has_quotes) {
+    struct table table = {.syntax = syntax,
+                          .has_quotes = has_quotes,
+                          .reads_whole_rows = has_quotes || syntax->header_columns};
+    for (size_t i = 0; i < syntax->field_count; i++)
+        if (syntax->fields[i].column > table.last_column)
+            table.last_column = syntax->fields[i].column;
+    return table;
 }
 
 /* Some programs take such a field as quoted and some do not, so it is refused. */
-static bool has_space_before_quote(const char *field, const char *end) {
-    const char *at = field;
+static bool has_space_before_quote(const struct table *table, struct cell cell) {
+    const char *at = cell.text.data, *end = end_of(cell.text);
+    if (at == end || *at != ' ' || cell.is_quoted || !table->has_quotes)
+        return false;
     while (at < end && *at == ' ')
         at++;
-    return at > field && at < end && *at == '"';
+    return at < end && *at == '"';
 }
 
-/* Checks the columns after the key too, as a stray quote there can have swallowed whole lines. */
-static enum finding find_quoted_key(const struct syntax *syntax, bitsift_key row, bitsift_key *key,
-                                    char **spare) {
-    const char *at = row.data, *end = end_of(row);
-    for (uint64_t column = 1;; column++) {
-        const char *past_quotes = skip_quoted(at, end);
-        if (!past_quotes)
-            return BADLY_QUOTED;
-        bool is_quoted = past_quotes > at;
-        if (is_quoted && past_quotes < end && *past_quotes != syntax->delimiter)
-            return BADLY_QUOTED;
-        if (column <= syntax->column && syntax->delimiter != ' ' && has_space_before_quote(at, end))
-            return BADLY_QUOTED;
-        const char *stop = memchr(past_quotes, syntax->delimiter, (size_t)(end - past_quotes));
-        if (column == syntax->column && is_quoted)
-            *key = unquote(at, past_quotes, spare);
-        else if (column == syntax->column)
-            *key = (bitsift_key){at, (size_t)((stop ? stop : end) - at)};
-        if (!stop)
-            return column >= syntax->column ? FOUND : MISSING;
-        at = stop + 1;
+static void add_cell_to_key(struct records *records, struct cell cell, bool is_first) {
+    add_field_to_key(records, value_of(cell, &records->scratch), is_first);
+}
+
+static enum finding find_key_of_all_cells(const struct table *table, bitsift_key row,
+                                          struct records *records, bitsift_key *key) {
+    struct cells cells = cells_of(row, table->syntax->delimiter, table->has_quotes);
+    enum finding finding = FOUND;
+    for (bool is_first = true; cells.at && finding == FOUND; is_first = false) {
+        struct cell cell;
+        if (take_cell(&cells, &cell) && !has_space_before_quote(table, cell))
+            add_cell_to_key(records, cell, is_first);
+        else
+            finding = BADLY_QUOTED;
     }
+    *key = finish_key(records);
+    return finding;
+}
+
+/* Puts each field's cell at the field's own index. */
+static enum finding find_cells(const struct table *table, bitsift_key row, struct cell *found) {
+    const struct syntax *syntax = table->syntax;
+    struct cells cells = cells_of(row, syntax->delimiter, table->has_quotes);
+    uint64_t column = 0;
+    while (cells.at && (column < table->last_column || table->reads_whole_rows)) {
+        struct cell cell;
+        column++;
+        if (!take_cell(&cells, &cell))
+            return BADLY_QUOTED;
+        if (column > table->last_column) {
+            if (syntax->header_columns && column > syntax->header_columns && cell.text.size)
+                return PAST_HEADER;
+            continue;
+        }
+        if (has_space_before_quote(table, cell))
+            return BADLY_QUOTED;
+        for (size_t i = 0; i < syntax->field_count; i++)
+            if (syntax->fields[i].column == column)
+                found[i] = cell;
+    }
+    return column >= table->last_column ? FOUND : MISSING;
+}
+
+static bitsift_key key_of_cells(const struct cell *cells, size_t count, struct records *records) {
+    if (count == 1 && !cells[0].has_doubled_quotes)
+        return cells[0].text;
+    if (count == 1)
+        extend_key(records, write_cell(cells[0], room_in_key(records, cells[0].text.size)));
+    else
+        for (size_t i = 0; i < count; i++)
+            add_cell_to_key(records, cells[i], i == 0);
+    return finish_key(records);
 }
 
 /* A spreadsheet saves an empty row as its delimiters alone. */
@@ -87,62 +101,93 @@ static bool has_no_values(const struct syntax *syntax, bitsift_key row) {
     return true;
 }
 
-/* A row that has data must not vanish, even if its key is empty or another column starts with '#'.
- * So a row that looks like a comment is one only if it lacks the key's column or starts with it. */
-static bool is_skipped_row(const struct syntax *syntax, bitsift_key_kind kind, bitsift_key row,
-                           enum finding finding) {
-    if (kind != BITSIFT_KEYS_TEXT && has_no_values(syntax, row))
+/* A row that has data must not vanish, even if its key is empty or its first column is "#12". So a
+ * row that may be a comment is one only if it lacks the key's column, starts with it, or could be
+ * nothing else. */
+static bool is_skipped_row(const struct syntax *syntax, bitsift_key row, enum finding finding,
+                           struct records *records) {
+    bitsift_key_kind kind = syntax->skipping.kind;
+    if (has_no_values(syntax, row))
+        return true;
+    if (is_adblock_comment(kind, row))
         return true;
     if (!is_skipped(kind, row))
         return false;
-    return finding != FOUND || (syntax->column == 1 && *(const char *)row.data == '#');
+    bool starts_with_key = syntax->fields[0].column <= 1 && *(const char *)row.data == '#';
+    if (finding != FOUND || starts_with_key || is_surely_comment(row, syntax->delimiter))
+        return true;
+    note_doubt(records, DOUBT_COMMENT_AS_ROW, row.data);
+    return false;
 }
 
-static void fail_at_row(const struct syntax *syntax, bitsift_key row, enum finding finding,
-                        struct failure *failure) {
-    if (finding == BADLY_QUOTED) {
-        fail_at(failure, row.data,
-                "a quoted field has a space before it or text after its closing quote; is the "
-                "delimiter (-d) right, and is each quote inside a field doubled?");
+static void look_for_exception(const struct syntax *syntax, bitsift_key row,
+                               struct records *records) {
+    if (syntax->skipping.takes_exceptions_as_keys || !isspace((unsigned char)syntax->delimiter) ||
+        syntax->fields[0].column != 1 || syntax->has_header ||
+        records->doubts[DOUBT_EXCEPTION_AS_ROW])
         return;
-    }
+    bitsift_rule rule = bitsift_read_rule(syntax->skipping.kind, false, row.data, row.size);
+    if (rule.effect == BITSIFT_RULE_ALLOWS)
+        note_doubt(records, DOUBT_EXCEPTION_AS_ROW, row.data);
+}
+
+static void fail_at_row(const struct table *table, bitsift_key row, enum finding finding,
+                        struct failure *failure) {
+    const struct syntax *syntax = table->syntax;
     struct phrase delimiter = quoted_phrase(&syntax->delimiter, 1);
-    fail_at(failure, row.data, "%s has no column %s; check -f and the delimiter (-d), which is %s",
-            quoted_phrase(row.data, row.size).text, count_phrase(syntax->column).text,
-            syntax->delimiter == '\t' ? "a tab" : delimiter.text);
+    if (finding == BADLY_QUOTED)
+        fail_at(
+            failure, row.data,
+            "a quoted field has a space before it or text after its closing quote; is the "
+            "delimiter (-d) right, and is each quote inside a field doubled? With --format tsv, "
+            "a quote is a character like any other");
+    else if (finding == PAST_HEADER)
+        fail_at(failure, row.data,
+                "%s has more than the header's %s columns, so a name may not lead to the right "
+                "one; quote each field that holds the delimiter, or give -f a number",
+                quoted_phrase(row.data, row.size).text, count_phrase(syntax->header_columns).text);
+    else
+        fail_at(failure, row.data,
+                "%s has no column %s; check -f and the delimiter (-d), which is %s",
+                quoted_phrase(row.data, row.size).text, count_phrase(table->last_column).text,
+                syntax->delimiter == '\t' ? "a tab" : delimiter.text);
 }
 
 void take_column_keys(const struct syntax *syntax, struct text text, bool has_quotes,
-                      struct skipping skipping, struct records *records) {
+                      struct records *records) {
+    const struct table table = table_for(syntax, has_quotes);
     bool cuts_cr = may_have_crs(syntax, text);
-    bool has_comments = may_have_sender_comments(text, skipping);
-    /* All at once, since keys point into it and it must not move. */
-    reserve(&records->rewritten, has_quotes ? size_of_text(text) : 0);
-    char *spare = records->rewritten.bytes;
-    size_t kept = 0;
-    for (size_t i = 0, count = records->count; i < count; i++) {
+    bool skips_rows = syntax->skipping.kind != BITSIFT_KEYS_TEXT;
+    bool has_sender_comments = may_have_sender_comments(text, syntax->skipping);
+    records->may_hold_comments = has_sender_comments;
+    struct cell cells[MAX_FIELDS] = {0};
+    for (size_t i = 0, count = begin_keeping(records); i < count; i++) {
         bitsift_key span = records->spans[i];
         bitsift_key row = cuts_cr ? without_cr(span) : span;
         /* An empty line has no columns, but is no mistake either. Its key is empty. */
         bitsift_key key = row;
         enum finding finding = FOUND;
-        if (row.size && has_quotes)
-            finding = find_quoted_key(syntax, row, &key, &spare);
-        else if (row.size)
-            finding = find_bare_key(syntax, row, &key);
-
-        bool may_be_sender = has_comments && finding == FOUND && is_comment_or_address(key);
-        if (!may_be_sender && is_skipped_row(syntax, skipping.kind, row, finding))
-            continue;
-        if (finding != FOUND) {
-            fail_at_row(syntax, row, finding, &records->failure);
-            break;
+        if (row.size && syntax->field_count == 0) {
+            finding = find_key_of_all_cells(&table, row, records, &key);
+        } else if (row.size) {
+            finding = find_cells(&table, row, cells);
+            if (finding == FOUND)
+                key = key_of_cells(cells, syntax->field_count, records);
         }
-        records->spans[kept] = span;
-        records->own_keys[kept] = has_comments ? without_comment(key) : key;
-        kept++;
+
+        if (skips_rows) {
+            bool may_be_sender =
+                has_sender_comments && finding == FOUND && is_comment_or_address(key);
+            if (!may_be_sender && is_skipped_row(syntax, row, finding, records))
+                continue;
+            look_for_exception(syntax, row, records);
+        }
+        if (finding == FOUND) {
+            keep_record(records, span, has_sender_comments ? without_comment(syntax, key) : key);
+            continue;
+        }
+        fail_at_row(&table, row, finding, &records->failure);
+        if (!pass_over_invalid(records, span, syntax->skips_invalid))
+            break;
     }
-    records->count = kept;
-    records->keys = records->own_keys;
-    records->may_hold_comments = has_comments;
 }

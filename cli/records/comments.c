@@ -6,6 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_surely_comment(bitsift_key row, char delimiter) {
+    row = without_spaces(row);
+    const char *after_mark = (const char *)row.data + 1;
+    if (delimiter == ' ' || row.size == 1 || *after_mark == '#' ||
+        isspace((unsigned char)*after_mark))
+        return true;
+    /* A line of a hosts file that has been turned off. */
+    static const char *const addresses[] = {"0.0.0.0", "127.0.", "::"};
+    for (size_t i = 0; i < sizeof addresses / sizeof *addresses; i++)
+        if (row.size > strlen(addresses[i]) &&
+            !memcmp(after_mark, addresses[i], strlen(addresses[i])))
+            return true;
+    return false;
+}
+
 bool may_have_sender_comments(struct text text, struct skipping skipping) {
     return skipping.reads_senders && memchr(text.start, '#', size_of_text(text));
 }
@@ -22,18 +37,18 @@ bool is_comment_or_address(bitsift_key key) {
     return memchr(text, '@', key.size) != NULL;
 }
 
-static bool is_domain_key(const void *text, size_t size) {
+static bool is_valid_key(bitsift_key_kind kind, const void *text, size_t size) {
     char *form = resize(NULL, size + BITSIFT_NORMAL_FORM_SLACK);
-    bitsift_status status = bitsift_normalise(BITSIFT_KEYS_DOMAIN, text, size, form, &size);
+    bitsift_status status = bitsift_normalise(kind, text, size, form, &size);
     free(form);
     return status == BITSIFT_OK;
 }
 
-bitsift_key without_comment(bitsift_key key) {
+bitsift_key without_comment(const struct syntax *syntax, bitsift_key key) {
     const unsigned char *text = key.data;
     for (size_t i = 1; i < key.size; i++)
         if (text[i] == '#' && isspace(text[i - 1]))
-            return is_domain_key(text, i) ? (bitsift_key){text, i} : key;
+            return is_valid_key(syntax->skipping.kind, text, i) ? (bitsift_key){text, i} : key;
     return key;
 }
 

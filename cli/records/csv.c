@@ -1,50 +1,19 @@
-/* The format of -f with a delimiter other than tab. A field that starts with a double quote runs to
- * the matching one, and may hold delimiters, line ends and doubled quotes. So a row can take
- * several lines, and the only way to find where rows end is to scan from a row's start.
+/* Rows of columns, with quoting. A row can take several lines, and the only way to find where rows
+ * end is to scan from a row's start, as quotes.h does.
  *
- * That scan is slow, and many CSV files have no quote at all. So each piece of text is first
- * searched for one, and is treated as plain lines if it has none. */
+ * Many CSV files have no quote at all. So each piece of text is first searched for one, and is
+ * treated as plain lines if it has none. */
 #include "records/columns.h"
+#include "records/header.h"
 #include "records/lines.h"
+#include "records/quotes.h"
 
 #include <string.h>
 
-enum place {
-    MAY_OPEN_QUOTES, /* at the start of a field, or just past a closing quote */
-    IN_QUOTES,
-    IN_BARE_TEXT,
-};
+enum { PREFETCH_BYTES = 4096 }; /* the processor's own prefetch stops at each page of a mapping */
 
-static bool is_chosen(const struct syntax *syntax) {
-    return syntax->column && syntax->delimiter != '\t';
-}
-
-/* The terminator of the row that `at` is in, or NULL if the text ends first. `*place` says what
- * `at` is inside of, and is updated so that the scan can go on when more text has come. */
-static const char *scan_row(const struct syntax *syntax, const char *at, const char *end,
-                            unsigned *place) {
-    for (; at < end; at++) {
-        if (*place == IN_QUOTES) {
-            at = memchr(at, '"', (size_t)(end - at));
-            if (!at)
-                return NULL;
-            /* A doubled quote needs no case of its own: it closes the quotes and opens them. */
-            *place = MAY_OPEN_QUOTES;
-        } else if (*place == MAY_OPEN_QUOTES && *at == '"') {
-            *place = IN_QUOTES;
-        } else {
-            while (at < end && *at != syntax->delimiter && *at != syntax->terminator)
-                at++;
-            if (at == end) {
-                *place = IN_BARE_TEXT;
-                return NULL;
-            }
-            *place = MAY_OPEN_QUOTES;
-            if (*at == syntax->terminator)
-                return at;
-        }
-    }
-    return NULL;
+static struct quoting quoting_of(const struct syntax *syntax) {
+    return (struct quoting){.delimiter = syntax->delimiter, .terminator = syntax->terminator};
 }
 
 static size_t measure_rows(const struct syntax *syntax, const char *text, size_t size,
@@ -55,46 +24,65 @@ static size_t measure_rows(const struct syntax *syntax, const char *text, size_t
     bool has_quotes = search->scanned > 0 || memchr(text, '"', lines);
     if (!has_quotes)
         return lines;
+    struct quoting quoting = quoting_of(syntax);
+    quoting.place = search->state;
     size_t whole = 0;
-    const char *end = scan_row(syntax, text + search->scanned, text + lines, &search->state);
-    while (end) {
-        whole = (size_t)(end + 1 - text);
-        end = scan_row(syntax, end + 1, text + lines, &search->state);
+    for (size_t at = search->scanned; at < lines; at += STRETCH_BYTES) {
+        __builtin_prefetch(text + at + PREFETCH_BYTES);
+        uint64_t ends = scan_stretch(&quoting, text + at, text + lines).ending_rows;
+        size_t past_last = at + STRETCH_BYTES - (size_t)__builtin_clzll(ends | 1);
+        whole = ends ? past_last : whole;
     }
+    search->state = quoting.place;
     search->scanned = lines;
     return whole;
 }
 
-static const char *find_row_end(const struct syntax *syntax, struct text text) {
-    unsigned place = MAY_OPEN_QUOTES;
-    return scan_row(syntax, text.start, text.end, &place);
+static const char *find_header_end(const struct syntax *syntax, struct text text) {
+    struct quoting quoting = quoting_of(syntax);
+    return find_row_end(&quoting, text.start, text.end);
 }
 
 static void split_quoted_rows(const struct syntax *syntax, struct text text,
                               struct records *records) {
-    records->line_ends += count_lines(syntax, text.start, size_of_text(text));
-    for (const char *end = find_row_end(syntax, text); end; end = find_row_end(syntax, text)) {
-        append_record(records, text.start, end);
-        text.start = end + 1;
+    struct quoting quoting = quoting_of(syntax);
+    const char *row = text.start;
+    for (const char *at = text.start; at < text.end; at += STRETCH_BYTES) {
+        struct terminators found = scan_stretch(&quoting, at, text.end);
+        if (records->count + STRETCH_BYTES > records->capacity)
+            reserve_records(records, records->count + STRETCH_BYTES);
+        for (uint64_t ends = found.ending_rows; ends; ends &= ends - 1) {
+            const char *end = at + __builtin_ctzll(ends);
+            records->spans[records->count++] = span_between(row, end);
+            row = end + 1;
+        }
+        for (uint64_t quoted = found.all & ~found.ending_rows; quoted; quoted &= quoted - 1)
+            records->line_ends++;
     }
+    records->line_ends += records->count;
+    if (row != text.end)
+        die_as_changed(text);
 }
 
-static void split(const struct syntax *syntax, struct text text, struct skipping skipping,
-                  struct records *records) {
+static void split(const struct syntax *syntax, struct text text, struct records *records) {
     bool has_quotes = memchr(text.start, '"', size_of_text(text));
     if (has_quotes)
         split_quoted_rows(syntax, text, records);
     else
         split_lines(syntax, text, records);
-    take_column_keys(syntax, text, has_quotes, skipping, records);
+    take_column_keys(syntax, text, has_quotes, records);
 }
 
 const struct record_format csv_format = {
-    .is_chosen = is_chosen,
+    .name = "CSV",
+    .delimiter = ',',
     .measure_records = measure_rows,
     .count_in_sample = count_lines,
-    .find_header_end = find_row_end,
+    .settle = find_named_columns,
+    .find_header_end = find_header_end,
     .split = split,
-    .unended_message = "a quoted field is never closed",
+    .unended_message =
+        "a quoted field is never closed; with --format tsv, a quote is a character like any other",
+    .may_be_mapped = true,
     .prints_whole_lines = true,
 };

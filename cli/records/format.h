@@ -1,30 +1,50 @@
 /* A record format says how text divides into records, and where the key is in each.
  *
  * A format works at two moments. While the input is being read, by one thread at a time, it only
- * finds where the last whole record ends, so that the reader can cut there. Later, on all threads
- * at once, it splits each piece into its records. Each call covers a whole piece of text, so a
- * format's own loops make no call through a pointer.
+ * looks at each list's start, and finds where the last whole record ends, so that the reader can
+ * cut there. Later, on all threads at once, it splits each piece into its records. Each call covers
+ * a whole piece of text, so a format's own loops make no call through a pointer.
  *
  * A new format is one file that defines a struct record_format, and a row in formats.c. */
 #ifndef RECORDS_FORMAT_H
 #define RECORDS_FORMAT_H
 
-#include "records/records.h"
+#include "records/fields.h"
 
-/* How the lists of a run are written, as the command line says. */
-struct syntax {
-    const struct record_format *format; /* from choose_format */
-    uint64_t column;                    /* of the key, from 1; 0 if the whole record is the key */
-    char terminator;                    /* newline, or NUL for -z */
-    char delimiter;                     /* between columns */
-    char separator;                     /* between the values of --split, or 0 */
-    bool is_raw, has_header;
+/* The values of --format. */
+enum framing { FRAMING_NOT_GIVEN, FRAMING_LINES, FRAMING_CSV, FRAMING_TSV, FRAMING_JSONL };
+
+/* The word for one, or NULL past the last. */
+const char *framing_name(unsigned framing);
+
+/* What a command makes of lines that are not just a key. All zeros takes every line for one. */
+struct skipping {
+    bitsift_key_kind kind; /* each kind but text has blank lines and comments, and two have rules */
+    bool reads_senders;    /* for lookups in a blocklist; see comments.h */
+    bool takes_exceptions_as_keys;
+    bool keeps_blank_lines; /* even those that are no JSON */
 };
 
-/* Which records are left out as holding no key. All zeros leaves none out. */
-struct skipping {
-    bitsift_key_kind kind; /* each kind but text has blank lines and comments */
-    bool reads_senders;    /* for lookups in a set of domains; see comments.h */
+/* How a list is written. */
+struct syntax {
+    /* As the command line says. */
+    enum framing framing;
+    size_t field_count; /* 0 if the whole record is the key */
+    struct field fields[MAX_FIELDS];
+    char terminator; /* newline, or NUL for -z */
+    char delimiter;  /* between columns, or 0 for the format's own */
+    char separator;  /* between the values of --split, or 0 */
+    bool is_raw, has_header, skips_invalid, is_typed;
+
+    struct skipping skipping; /* as the command says */
+
+    /* From choose_format, and then from the list's name and its start. */
+    const struct record_format *format;
+    bool is_format_open; /* it is only a stand-in until the first line has been seen */
+    bool is_named_as_csv;
+    uint64_t header_columns;  /* how many, if a field was found there by its name */
+    char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
+    bool is_adblock_list;
 };
 
 /* Whole records, the last with its terminator or separator. */
@@ -42,8 +62,8 @@ struct search {
 };
 
 struct record_format {
-    /* Whether the options ask for this format. NULL for the default one. */
-    bool (*is_chosen)(const struct syntax *syntax);
+    const char *name; /* for messages */
+    char delimiter;   /* by default; 0 if it has no columns */
 
     /* The length of the whole records at the start of the text, or 0 if there is none yet. */
     size_t (*measure_records)(const struct syntax *syntax, const char *text, size_t size,
@@ -55,26 +75,37 @@ struct record_format {
     /* About how many records end in a sample from anywhere in a list. */
     uint64_t (*count_in_sample)(const struct syntax *syntax, const char *sample, size_t size);
 
+    /* Optional. Learns from a list's first text. It is given each later one until it says true. */
+    bool (*settle)(struct syntax *syntax, struct text text, struct failure *failure);
     /* The terminator of the first line or row, which is the header. */
     const char *(*find_header_end)(const struct syntax *syntax, struct text text);
     /* Fills `records`, which has none yet, and adds the text's line ends to its count of them. */
-    void (*split)(const struct syntax *syntax, struct text text, struct skipping skipping,
-                  struct records *records);
+    void (*split)(const struct syntax *syntax, struct text text, struct records *records);
 
     /* The message for a record that goes over line ends and never ends. NULL if none can. */
     const char *unended_message;
-    /* True only if every terminator ends a record, and `split` stays inside the text even while
-     * another process changes it. */
+    /* True only if `split` stays inside the text even while another process changes it. */
     bool may_be_mapped;
     /* Whether the output is the input's own lines, which then keep their byte-order mark. */
     bool prints_whole_lines;
 };
 
-const struct record_format *choose_format(const struct syntax *syntax);
+extern const struct record_format lines_format, values_format, csv_format, tsv_format, jsonl_format;
+
+bool has_named_field(const struct syntax *syntax);
+
+/* A list's format comes from the options. With a named field it may be left open, for the list's
+ * name to decide, or else its first line. The name is given without a suffix such as ".gz". */
+void choose_format(struct syntax *syntax);
+struct syntax syntax_for_name(struct syntax syntax, const char *path, size_t size);
+void choose_format_by_text(struct syntax *syntax, struct text text);
+
+/* The format's `settle`, if it has one. */
+bool settle_syntax(struct syntax *syntax, struct text text, struct failure *failure);
 
 /* Replaces the contents of `records`. The header is taken off if the text `starts_list`. */
 void find_records(const struct syntax *syntax, struct text text, bool starts_list,
-                  struct skipping skipping, struct records *records);
+                  struct records *records);
 
 static inline size_t size_of_text(struct text text) {
     return (size_t)(text.end - text.start);

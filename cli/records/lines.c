@@ -4,6 +4,7 @@
 #include "records/lines.h"
 
 #include "records/comments.h"
+#include "records/rules.h"
 
 #include <string.h>
 
@@ -23,15 +24,18 @@ const char *find_line_end(const struct syntax *syntax, struct text text) {
     return memchr(text.start, syntax->terminator, size_of_text(text));
 }
 
+void die_as_changed(struct text text) {
+    die("%s: changed while it was being read; run again", text.list_name);
+}
+
 void split_lines(const struct syntax *syntax, struct text text, struct records *records) {
     while (text.start < text.end) {
         reserve_records(records, records->count + LEAST_ROOM);
         size_t found = bitsift_split_lines(text.start, size_of_text(text), syntax->terminator,
                                            records->spans + records->count,
                                            records->capacity - records->count);
-        /* The text ended in a terminator when it was cut, so it is mapped and was written to. */
         if (!found)
-            die("%s: changed while it was being read; run again", text.list_name);
+            die_as_changed(text);
         records->count += found;
         text.start = end_of(records->spans[records->count - 1]) + 1;
     }
@@ -51,39 +55,69 @@ static bool may_skip_any(const struct records *records, bitsift_key_kind kind) {
     return false;
 }
 
-void take_whole_keys(const struct syntax *syntax, struct text text, struct skipping skipping,
-                     struct records *records) {
-    bool cuts_cr = may_have_crs(syntax, text);
-    bool has_comments = may_have_sender_comments(text, skipping);
-    records->may_hold_comments = has_comments;
-    if (!cuts_cr && !has_comments && !may_skip_any(records, skipping.kind)) {
+struct line_reading line_reading_for(const struct syntax *syntax, struct text text) {
+    return (struct line_reading){.cuts_cr = may_have_crs(syntax, text),
+                                 .has_sender_comments =
+                                     may_have_sender_comments(text, syntax->skipping)};
+}
+
+inline void keep_whole_line(const struct syntax *syntax, struct line_reading reading,
+                            bitsift_key span, struct records *records) {
+    bitsift_key key = reading.cuts_cr ? without_cr(span) : span;
+    bool may_be_sender = reading.has_sender_comments && is_comment_or_address(key);
+    if (may_be_sender || !is_skipped(syntax->skipping.kind, key))
+        keep_record(records, span,
+                    reading.has_sender_comments ? without_comment(syntax, key) : key);
+}
+
+void take_whole_keys(const struct syntax *syntax, struct text text, struct records *records) {
+    struct line_reading reading = line_reading_for(syntax, text);
+    records->may_hold_comments = reading.has_sender_comments;
+    if (!reading.cuts_cr && !reading.has_sender_comments &&
+        !may_skip_any(records, syntax->skipping.kind)) {
         records->keys = records->spans;
         return;
     }
-    size_t kept = 0;
-    for (size_t i = 0, count = records->count; i < count; i++) {
-        bitsift_key span = records->spans[i];
-        bitsift_key key = cuts_cr ? without_cr(span) : span;
-        bool may_be_sender = has_comments && is_comment_or_address(key);
-        if (!may_be_sender && is_skipped(skipping.kind, key))
-            continue;
-        records->spans[kept] = span;
-        records->own_keys[kept] = has_comments ? without_comment(key) : key;
-        kept++;
-    }
-    records->count = kept;
-    records->keys = records->own_keys;
+    for (size_t i = 0, count = begin_keeping(records); i < count; i++)
+        keep_whole_line(syntax, reading, records->spans[i], records);
 }
 
-static void split(const struct syntax *syntax, struct text text, struct skipping skipping,
-                  struct records *records) {
+/* The one of the usual delimiters that comes first in the line, or 0. */
+static char first_delimiter(bitsift_key line) {
+    for (const char *at = line.data; at < end_of(line); at++)
+        if (*at == ',' || *at == ';' || *at == '\t')
+            return *at;
+    return 0;
+}
+
+static bool settle(struct syntax *syntax, struct text text, struct failure *failure) {
+    (void)failure;
+    bitsift_key content = without_spaces(span_between(text.start, text.end));
+    if (content.size == 0)
+        return false;
+    const char *end = memchr(content.data, syntax->terminator, content.size);
+    bitsift_key line = end ? span_between(content.data, end) : content;
+    syntax->is_adblock_list = is_blocklist_kind(syntax->skipping.kind) &&
+                              bitsift_starts_adblock_list(line.data, line.size);
+    if ((syntax->has_header || syntax->is_named_as_csv) && !syntax->framing && syntax->terminator)
+        syntax->suspected_delimiter = first_delimiter(line);
+    return true;
+}
+
+static void split(const struct syntax *syntax, struct text text, struct records *records) {
+    if (may_have_rules(syntax, text)) {
+        split_rules(syntax, text, records);
+        return;
+    }
     split_lines(syntax, text, records);
-    take_whole_keys(syntax, text, skipping, records);
+    take_whole_keys(syntax, text, records);
 }
 
 const struct record_format lines_format = {
+    .name = "lines",
     .measure_records = measure_lines,
     .count_in_sample = count_lines,
+    .settle = settle,
     .find_header_end = find_line_end,
     .split = split,
     .may_be_mapped = true,

@@ -16,8 +16,20 @@ void split_lines(const struct syntax *syntax, struct text text, struct records *
 /* Whether some record may end in a CR that is no part of its key. */
 bool may_have_crs(const struct syntax *syntax, struct text text);
 
-/* Gives each record itself as its key, and drops those that are skipped. */
-void take_whole_keys(const struct syntax *syntax, struct text text, struct skipping skipping,
+/* What a search of the whole text shows of its lines. */
+struct line_reading {
+    bool cuts_cr, has_sender_comments;
+};
+
+struct line_reading line_reading_for(const struct syntax *syntax, struct text text);
+
+/* Keeps the record with itself as its key, unless it is skipped. */
+void keep_whole_line(const struct syntax *syntax, struct line_reading reading, bitsift_key span,
                      struct records *records);
+/* The same for each record. */
+void take_whole_keys(const struct syntax *syntax, struct text text, struct records *records);
+
+/* For a text that no longer ends as it did when it was cut. It is mapped, and was written to. */
+_Noreturn void die_as_changed(struct text text);
 
 #endif

@@ -7,6 +7,33 @@
 #include "common/buffer.h"
 #include "common/failure.h"
 
+/* A line that gives the set no key, but is neither dropped in silence nor an error. */
+enum aside_kind {
+    ASIDE_INVALID,   /* under --skip-invalid */
+    ASIDE_LEFT_OUT,  /* a blocklist's rule that a set cannot hold */
+    ASIDE_EXCEPTION, /* a blocklist's rule that allows */
+    ASIDE_KINDS,
+};
+
+struct aside {
+    enum aside_kind kind;
+    bitsift_key span;
+    bitsift_rule rule; /* of an exception */
+};
+
+enum { SHOWN_INVALID_LINES = 5 };
+
+/* Input that is read as documented, but probably not as was meant. doubts.c has the words. */
+enum doubt {
+    DOUBT_QUOTED_LINE_END,
+    DOUBT_QUOTED_TAB_FIELD,
+    DOUBT_NO_DELIMITER,
+    DOUBT_NO_URL,
+    DOUBT_COMMENT_AS_ROW,
+    DOUBT_EXCEPTION_AS_ROW,
+    DOUBTS,
+};
+
 /* Starts as all zeros, and reuses its memory from one text to the next. */
 struct records {
     size_t count;
@@ -15,19 +42,75 @@ struct records {
     bitsift_key header;      /* its data is NULL if the text has none */
     uint64_t line_ends;      /* in the whole text, for the line numbers in messages */
     bool may_hold_comments;  /* some records may turn out to be comments; see comments.h */
-    struct failure failure;  /* a malformed record, which comes after the `count` good ones */
+    /* Some line has several keys. Each is a record, and all but the first have an empty span. */
+    bool shares_lines;
+    struct failure failure;     /* a malformed record, which comes after the `count` good ones */
+    const char *doubts[DOUBTS]; /* where each first arises, or NULL */
+
+    struct aside *asides; /* in input order */
+    size_t aside_count;
+    /* Why the first invalid lines are so: first the malformed ones, then those with a bad key. */
+    struct failure reasons[2 * SHOWN_INVALID_LINES];
+    size_t reason_count;
 
     size_t capacity; /* of `spans` and of `own_keys` */
+    size_t aside_capacity;
     bitsift_key *own_keys;
     struct buffer rewritten; /* the bytes of keys that do not stand in the text as they are */
+    size_t key_start;        /* in that, of the key that is being written */
+    struct buffer scratch;   /* for a format's own use */
 };
 
+/* Forgets the records, and keeps the memory. */
+void reset_records(struct records *records);
 void reserve_records(struct records *records, size_t capacity);
 void append_record(struct records *records, const char *start, const char *end);
 void free_records(struct records *records);
 
+/* Records get their keys in place: their spans are counted again from 0, and each that is to stay
+ * is kept with its key. This starts that, and returns how many there were. */
+size_t begin_keeping(struct records *records);
+
+static inline void keep_record(struct records *records, bitsift_key span, bitsift_key key) {
+    records->spans[records->count] = span;
+    records->own_keys[records->count++] = key;
+}
+
+void set_aside(struct records *records, struct aside aside);
+
+/* For a record that has no key, with the reason in `records->failure`. If invalid lines are to be
+ * skipped, it is set aside and the failure undone. Says whether to go on. */
+bool pass_over_invalid(struct records *records, bitsift_key span, bool skips_invalid);
+
+static inline void note_doubt(struct records *records, enum doubt doubt, const char *at) {
+    if (!records->doubts[doubt])
+        records->doubts[doubt] = at;
+}
+
+/* ---- Writing a key that does not stand in the text ---- */
+
+/* Where up to `size` more bytes of it go, with BUFFER_SLACK after them. */
+char *room_in_key(struct records *records, size_t size);
+
+static inline void extend_key(struct records *records, size_t size) {
+    records->rewritten.size += size;
+}
+
+/* The key must be kept, or dropped, before the next is begun. */
+static inline bitsift_key finish_key(struct records *records) {
+    size_t start = records->key_start;
+    records->key_start = records->rewritten.size;
+    return (bitsift_key){records->rewritten.bytes + start, records->rewritten.size - start};
+}
+
+/* ---- Spans ---- */
+
 static inline const char *end_of(bitsift_key span) {
     return (const char *)span.data + span.size;
+}
+
+static inline bitsift_key span_between(const char *start, const char *end) {
+    return (bitsift_key){start, (size_t)(end - start)};
 }
 
 /* Takes off the CR that a Windows line end leaves. */
@@ -35,5 +118,7 @@ static inline bitsift_key without_cr(bitsift_key span) {
     span.size -= span.size && end_of(span)[-1] == '\r';
     return span;
 }
+
+bitsift_key without_spaces(bitsift_key span);
 
 #endif

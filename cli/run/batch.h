@@ -33,8 +33,10 @@ enum { NO_ANSWER = 2 };
 struct answers {
     uint8_t *values; /* 1 if the key was new, or was found, or changed the allowlist */
     size_t count;
-    size_t comments;   /* records that turned out to be comments, and got NO_ANSWER */
-    bool is_satisfied; /* the job needs no more keys, so it does not matter what follows them */
+    /* Records that got NO_ANSWER as they are no lines: comments, and a line's further keys. */
+    size_t uncounted;
+    struct buffer notes; /* for PRINT_NOTES */
+    bool is_satisfied;   /* the job needs no more keys, so it does not matter what follows them */
     struct failure failure;
     size_t capacity;
 };
@@ -66,6 +68,7 @@ struct question {
 /* What came of a batch, all steps taken together. */
 struct ending {
     size_t count;                  /* of the records that were dealt with */
+    size_t asides;                 /* and of the lines set aside among them */
     const struct failure *failure; /* or NULL */
     bool ends_run;
 };
@@ -73,6 +76,9 @@ struct ending {
 /* Each empties the part, and makes room in it for all of the records. */
 void reset_hashes(struct hashes *hashes, const struct records *records, bool needs_values);
 void reset_answers(struct answers *answers, const struct records *records);
+
+/* Gives the first record of a line with several keys the answer 1 if any has it. */
+void join_answers_of_lines(const struct records *records, struct answers *answers);
 
 struct ending ending_of(const struct batch *batch);
 

@@ -2,12 +2,22 @@
 #ifndef RUN_JOB_H
 #define RUN_JOB_H
 
+#include "output/shards.h"
 #include "run/batch.h"
 
-enum printing { PRINT_NOTHING, PRINT_HEADER, PRINT_SELECTED, PRINT_ANSWERS };
+enum printing {
+    PRINT_NOTHING,
+    PRINT_KEYLESS, /* only the header, and lines that were set aside */
+    PRINT_SELECTED,
+    PRINT_ANSWERS,
+    PRINT_NOTES, /* what the step that answers has written */
+};
 
 struct job {
     void *context;
+    /* Optional. Sets records aside before they are hashed, on several batches at once. */
+    void (*screen)(const void *context, struct records *records);
+    const void *screen_context;
     /* Optional. Runs on several batches at once, in any order. */
     void (*hash)(void *context, const struct records *records, struct hashes *hashes);
     /* Runs on one batch at a time, in input order, unless the job `only_looks_up`. Neither of these
@@ -16,7 +26,7 @@ struct job {
     bool only_looks_up;
 
     /* Optional. Called this often, and when the input goes idle, at a moment when every key that
-     * has been answered has also been printed. */
+     * has been answered has also been printed. With shards, that is only between lists. */
     void (*checkpoint)(void *context);
     double checkpoint_seconds;
 
@@ -25,6 +35,9 @@ struct job {
     struct skipping skipping;
     enum printing printing;
     uint8_t selected_answer;
+    uint8_t aside_answer;      /* what a line that was set aside counts as, for printing */
+    struct shards *shards;     /* unless NULL, in place of standard output */
+    struct buffer *exceptions; /* unless NULL, gets the keys that rules allow, one a line */
 };
 
 #endif

@@ -20,8 +20,8 @@
 
 #include "common/clock.h"
 #include "common/phrases.h"
-#include "output/gather.h"
 #include "output/stdout.h"
+#include "run/printing.h"
 #include "run/progress.h"
 #include "run/signals.h"
 #include "run/threads.h"
@@ -37,7 +37,7 @@ static const double least_pause_seconds = 0.25, pause_per_checkpoint_time = 10;
 struct pipeline {
     struct turns at_input, at_set, at_output;
     const struct job *job;
-    const struct lists *lists;
+    struct lists lists;
     atomic_uint_fast64_t next_ticket;
     struct stop stop;
     /* These two are set by each checkpoint. */
@@ -53,6 +53,7 @@ struct pipeline {
     bool has_had_keys;
     uint64_t line_number;
     struct buffer first_header;
+    const struct record_format *first_format;
 
     /* For the thread whose turn it is at the output. */
     struct totals totals;
@@ -73,15 +74,13 @@ static bool read_step(struct pipeline *pipeline, struct batch *batch) {
     return has_chunk;
 }
 
-static void split_step(const struct pipeline *pipeline, const struct chunk *chunk,
-                       struct records *records) {
+static void split_step(const struct job *job, const struct chunk *chunk, struct records *records) {
     struct text text = chunk->text;
     if (has_failed(&chunk->failure))
         text.end = text.start;
-    struct skipping skipping = pipeline->job->skipping;
-    if (are_typed(pipeline->lists))
-        skipping = (struct skipping){0}; /* nobody types a key for it to be passed over */
-    find_records(&pipeline->lists->syntax, text, chunk->starts_list, skipping, records);
+    find_records(&chunk->syntax, text, chunk->starts_list, records);
+    if (job->screen)
+        job->screen(job->screen_context, records);
 }
 
 static void hash_step(const struct job *job, const struct records *records, struct hashes *hashes) {
@@ -100,6 +99,8 @@ static void answer_keys(const struct job *job, struct batch *batch, struct turn 
                                 .turn = turn};
     if (question.count)
         job->answer(job->context, &question, &batch->answers);
+    if (batch->records.shares_lines)
+        join_answers_of_lines(&batch->records, &batch->answers);
 }
 
 /* Only the first header is printed. A later one that differs may mean other columns. */
@@ -115,6 +116,33 @@ static void compare_header(struct buffer *first, bitsift_key header, struct posi
     }
 }
 
+/* Where lists go into one output, they must be alike. Otherwise only columns that are picked by
+ * their numbers need be. */
+static void compare_with_first_list(struct pipeline *pipeline, struct batch *batch) {
+    const struct job *job = pipeline->job;
+    const struct syntax *syntax = &batch->chunk.syntax;
+    struct position *position = &batch->position;
+    bool shares_output =
+        !job->shards && (job->printing == PRINT_SELECTED || job->printing == PRINT_KEYLESS);
+    bool has_numbers = syntax->field_count == 0;
+    for (size_t i = 0; i < syntax->field_count; i++)
+        has_numbers |= !syntax->fields[i].is_named;
+
+    if (!pipeline->first_format)
+        pipeline->first_format = syntax->format;
+    if (shares_output && syntax->format != pipeline->first_format)
+        fail_at(&position->failure, NULL,
+                "%s is %s and the first file %s, so one output cannot hold both",
+                batch->chunk.text.list_name, syntax->format->name, pipeline->first_format->name);
+    else if (batch->records.header.data &&
+             (shares_output || has_numbers || !pipeline->first_header.bytes))
+        compare_header(&pipeline->first_header, batch->records.header, position);
+    if (job->shards) {
+        position->has_first_header = batch->records.header.data && !has_failed(&position->failure);
+        pipeline->has_had_keys = false;
+    }
+}
+
 static void find_position(struct pipeline *pipeline, struct batch *batch) {
     struct position *position = &batch->position;
     position->first_line = batch->chunk.starts_list ? 1 : pipeline->line_number;
@@ -122,14 +150,15 @@ static void find_position(struct pipeline *pipeline, struct batch *batch) {
 
     position->has_first_header = false;
     reset_failure(&position->failure);
-    if (batch->records.header.data)
-        compare_header(&pipeline->first_header, batch->records.header, position);
+    if (batch->chunk.starts_list && !has_failed(&batch->chunk.failure))
+        compare_with_first_list(pipeline, batch);
 
     position->precedes_all_keys = !pipeline->has_had_keys;
-    pipeline->has_had_keys |= batch->hashes.count > batch->answers.comments;
+    pipeline->has_had_keys |=
+        batch->hashes.count + batch->records.aside_count > batch->answers.uncounted;
 
     position->is_checkpoint =
-        pipeline->job->checkpoint &&
+        pipeline->job->checkpoint && (!pipeline->job->shards || batch->chunk.ends_list) &&
         (batch->chunk.is_pause || seconds_now() >= pipeline->next_checkpoint_at);
     pipeline->follows_checkpoint = position->is_checkpoint;
 }
@@ -162,53 +191,6 @@ static bool answer_step(struct pipeline *pipeline, struct batch *batch) {
     return is_admitted;
 }
 
-/* A byte-order mark is printed only with the line that it stood before, and only at the very start
- * of the output. Further down, the next program would take it for part of a key. */
-static bool prints_mark(const struct pipeline *pipeline, const struct batch *batch, size_t count) {
-    const struct job *job = pipeline->job;
-    if (!batch->chunk.follows_mark || !batch->position.precedes_all_keys ||
-        job->printing != PRINT_SELECTED || !pipeline->lists->syntax.format->prints_whole_lines)
-        return false;
-    if (batch->records.header.data)
-        return batch->position.has_first_header;
-    return count > 0 && batch->records.spans[0].data == batch->chunk.text.start &&
-           batch->answers.values[0] == job->selected_answer;
-}
-
-static void gather_step(const struct pipeline *pipeline, struct batch *batch, size_t count) {
-    const struct job *job = pipeline->job;
-    const struct records *records = &batch->records;
-    char terminator = pipeline->lists->syntax.terminator;
-    struct buffer *output = &batch->output;
-    output->size = 0;
-    if (prints_mark(pipeline, batch, count))
-        append(output, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
-    if (batch->position.has_first_header && job->printing != PRINT_NOTHING) {
-        append(output, records->header.data, records->header.size);
-        append(output, &terminator, 1);
-    }
-    if (job->printing == PRINT_SELECTED)
-        gather_selected(output, records->spans, batch->answers.values, count,
-                        size_of_text(batch->chunk.text), job->selected_answer, terminator);
-    if (job->printing == PRINT_ANSWERS)
-        gather_answers(output, batch->answers.values, count, terminator);
-}
-
-static void report_failure(const struct lists *lists, const struct batch *batch,
-                           const struct failure *failure) {
-    struct text text = batch->chunk.text;
-    if (!failure->at) {
-        say("%s", failure->message);
-    } else if (are_typed(lists)) {
-        say("%s: %s", text.list_name, failure->message);
-    } else {
-        uint64_t line =
-            batch->position.first_line +
-            count_byte(text.start, (size_t)(failure->at - text.start), lists->syntax.terminator);
-        say("%s: line %llu: %s", text.list_name, (unsigned long long)line, failure->message);
-    }
-}
-
 static void make_checkpoint(struct pipeline *pipeline) {
     const struct job *job = pipeline->job;
     double started_at = seconds_now();
@@ -219,25 +201,54 @@ static void make_checkpoint(struct pipeline *pipeline) {
     pipeline->next_checkpoint_at = now + job->checkpoint_seconds;
 }
 
+static void collect_exceptions(struct buffer *exceptions, const struct records *records,
+                               size_t asides) {
+    for (size_t i = 0; i < asides; i++) {
+        bitsift_rule rule = records->asides[i].rule;
+        bitsift_key key;
+        while (records->asides[i].kind == ASIDE_EXCEPTION && bitsift_next_rule_key(&rule, &key)) {
+            append(exceptions, key.data, key.size);
+            append(exceptions, "\n", 1);
+        }
+    }
+}
+
+static void write_batch(const struct job *job, const struct batch *batch, struct ending ending) {
+    if (!job->shards) {
+        write_output(batch->output.bytes, batch->output.size);
+        return;
+    }
+    bool has_new_keys = ending.count && memchr(batch->answers.values, 1, ending.count);
+    write_shard(job->shards, batch->chunk.list, batch->output.bytes, batch->output.size,
+                has_new_keys);
+    if (batch->chunk.ends_list && !ending.ends_run)
+        finish_shard(job->shards);
+}
+
 static void write_step(struct pipeline *pipeline, const struct batch *batch, struct ending ending) {
+    const struct job *job = pipeline->job;
     struct totals *totals = &pipeline->totals;
-    uint64_t keys = ending.count ? ending.count - batch->answers.comments : 0;
-    uint64_t selected =
-        count_byte(batch->answers.values, ending.count, (char)pipeline->job->selected_answer);
+    uint64_t keys = ending.count ? ending.count - batch->answers.uncounted : 0;
+    uint64_t selected = count_byte(batch->answers.values, ending.count, (char)job->selected_answer);
 
     struct turn turn = take_turn(&pipeline->at_output, batch->ticket);
-    write_output(batch->output.bytes, batch->output.size);
+    /* After a failure, a later shard must not appear as if all before it were whole. */
+    if (!job->shards || !totals->exit_status)
+        write_batch(job, batch, ending);
+    remark_on(&totals->remarks, batch, ending);
+    if (job->exceptions)
+        collect_exceptions(job->exceptions, &batch->records, ending.asides);
     totals->keys += keys;
     totals->selected += selected;
     update_progress(&pipeline->progress, batch->chunk.bytes_read, totals->keys);
     /* A set that breaks down fails the batches behind as well. One report is enough. */
     if (ending.failure && !totals->exit_status) {
         totals->exit_status = ending.failure->exit_status;
-        report_failure(pipeline->lists, batch, ending.failure);
+        report_failure(batch, ending.failure);
     }
     if (ending.ends_run)
         request_stop(&pipeline->stop);
-    else if (batch->position.is_checkpoint)
+    else if (batch->position.is_checkpoint && !totals->exit_status)
         make_checkpoint(pipeline);
     give_up_turn(&turn);
 }
@@ -246,12 +257,12 @@ static void write_step(struct pipeline *pipeline, const struct batch *batch, str
 static bool carry_batch(struct pipeline *pipeline, struct batch *batch) {
     if (!read_step(pipeline, batch))
         return false;
-    split_step(pipeline, &batch->chunk, &batch->records);
+    split_step(pipeline->job, &batch->chunk, &batch->records);
     hash_step(pipeline->job, &batch->records, &batch->hashes);
     if (!answer_step(pipeline, batch))
         return false;
     struct ending ending = ending_of(batch);
-    gather_step(pipeline, batch, ending.count);
+    gather_output(pipeline->job, batch, ending);
     write_step(pipeline, batch, ending);
     return !ending.ends_run;
 }
@@ -266,9 +277,10 @@ static void *carry_batches(void *pipeline) {
 
 struct totals run_pipeline(const struct job *job, const struct lists *lists) {
     double started_at = seconds_now();
-    bool prints_lines = job->printing == PRINT_SELECTED || job->printing == PRINT_ANSWERS;
+    bool prints_lines =
+        !job->shards && job->printing != PRINT_NOTHING && job->printing != PRINT_KEYLESS;
     struct pipeline pipeline = {.job = job,
-                                .lists = lists,
+                                .lists = *lists,
                                 .at_input = TURNS_INIT,
                                 .at_set = TURNS_INIT,
                                 .at_output = TURNS_INIT,
@@ -276,16 +288,19 @@ struct totals run_pipeline(const struct job *job, const struct lists *lists) {
                                 .next_checkpoint_at = started_at + job->checkpoint_seconds,
                                 .progress = start_progress(lists->bytes, prints_lines)};
     unsigned threads = are_typed(lists) ? 1 : job->threads;
+    if (!are_typed(lists)) /* nobody types a key for it to be passed over */
+        pipeline.lists.syntax.skipping = job->skipping;
     open_stop(&pipeline.stop);
-    open_reader(&pipeline.reader, lists, chunk_sizes_for(threads), &pipeline.stop);
+    open_reader(&pipeline.reader, &pipeline.lists, chunk_sizes_for(threads), threads,
+                &pipeline.stop);
     if (job->is_satisfied_at_once)
         request_stop(&pipeline.stop);
 
     direct_signals_to(&pipeline.stop);
     run_on_threads(threads, carry_batches, &pipeline);
+    close_reader(&pipeline.reader);
     direct_signals_to(NULL);
 
-    close_reader(&pipeline.reader);
     close_stop(&pipeline.stop);
     free(pipeline.first_header.bytes);
     wipe_progress();

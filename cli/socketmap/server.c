@@ -5,11 +5,13 @@
 
 #include "backends/local/opening.h"
 #include "backends/status.h"
+#include "records/comments.h"
 #include "socketmap/connection.h"
 #include "socketmap/listen.h"
 
 #include <event2/listener.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -17,20 +19,42 @@ struct table {
     struct service service; /* first, so that `answer` can find the rest */
     bitsift_set *set;
     const char *path, *reply;
-    bool is_failing;
+    bool logs_hits, is_failing;
+    struct buffer sender, entry;
 };
 
 /* Postfix sends an address without its quotes, and never a comment. Read as a line of a list, the
- * sender "a@spam.example #"@ok.example would count as being at spam.example. */
-static bitsift_status look_up(const bitsift_set *set, bitsift_key key) {
+ * sender "a@spam.example #"@ok.example would count as being at spam.example. So each '#' after a
+ * space becomes a space. No user with a space can be listed, so that loses no match. */
+static bitsift_key without_false_comment(struct table *table, bitsift_key key) {
     const char *text = key.data, *at = memrchr(text, '@', key.size);
-    bool has_false_comment = at && memmem(text, (size_t)(at - text), " #", 2);
-    bitsift_key_kind kind = has_false_comment ? describe_set(set).keys : BITSIFT_KEYS_TEXT;
-    if (kind == BITSIFT_KEYS_EMAIL)
-        return BITSIFT_NO; /* no address with a space can be listed */
-    if (kind == BITSIFT_KEYS_DOMAIN)
-        return bitsift_may_contain(set, at, key.size - (size_t)(at - text));
-    return bitsift_may_contain(set, key.data, key.size);
+    if (!at || !memmem(text, (size_t)(at - text), " #", 2) ||
+        !has_comments(describe_set(table->set).keys))
+        return key;
+    struct buffer *sender = &table->sender;
+    sender->size = 0;
+    append(sender, text, key.size);
+    for (char *each = sender->bytes + 1; each < sender->bytes + (at - text); each++)
+        if (*each == '#' && each[-1] == ' ')
+            *each = ' ';
+    return (bitsift_key){sender->bytes, sender->size};
+}
+
+static void log_hit(struct table *table, bitsift_key asked, bitsift_key key) {
+    struct buffer *entry = &table->entry;
+    bitsift_cause cause;
+    reserve(entry, BITSIFT_NORMAL_FORM_ROOM(key.size));
+    if (bitsift_explain(table->set, key.data, key.size, &cause, entry->bytes, &entry->size) > 0)
+        say("hit: %s by %s %s", long_quoted_phrase(asked.data, asked.size).text,
+            bitsift_cause_name(cause), long_quoted_phrase(entry->bytes, entry->size).text);
+}
+
+static bitsift_status look_up(struct table *table, bitsift_key asked) {
+    bitsift_key key = without_false_comment(table, asked);
+    bitsift_status status = bitsift_may_contain(table->set, key.data, key.size);
+    if (status == BITSIFT_YES && table->logs_hits)
+        log_hit(table, asked, key);
+    return status;
 }
 
 static struct reply answer(struct service *service, bitsift_key key) {
@@ -41,7 +65,7 @@ static struct reply answer(struct service *service, bitsift_key key) {
         table->is_failing = false;
     }
     if (status >= 0)
-        status = look_up(table->set, key);
+        status = look_up(table, key);
     if (status < 0) {
         if (!table->is_failing)
             say("%s: %s; answering TEMP", table->path, explain_status(status));
@@ -93,7 +117,8 @@ int serve_socketmap(const char *path, const char *reply, const struct arguments 
     struct table table = {.service = {.events = events, .answer = answer},
                           .set = open_set(path, arguments, 0).set,
                           .path = path,
-                          .reply = reply};
+                          .reply = reply,
+                          .logs_hits = GIVEN(arguments, LOG_HITS)};
     if (!events)
         die("cannot start the event loop");
     allow_many_connections();
@@ -117,5 +142,7 @@ int serve_socketmap(const char *path, const char *reply, const struct arguments 
     event_free(stops[1]);
     event_base_free(events);
     bitsift_free(table.set);
+    free(table.sender.bytes);
+    free(table.entry.bytes);
     return result < 0 ? EXIT_ERROR : 0;
 }

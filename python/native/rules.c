@@ -13,22 +13,21 @@ static PyObject *list_keys(bitsift_rule rule) {
 PyObject *read_rule(PyObject *module, PyObject *arguments) {
     (void)module;
     int kind, is_in_adblock_list;
-    const char *line;
-    Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "ipy#", &kind, &is_in_adblock_list, &line, &size))
+    PyObject *line;
+    if (!PyArg_ParseTuple(arguments, "ipS", &kind, &is_in_adblock_list, &line))
         return NULL;
-    bitsift_rule rule =
-        bitsift_read_rule((bitsift_key_kind)kind, is_in_adblock_list, line, (size_t)size);
+    bitsift_rule rule = bitsift_read_rule((bitsift_key_kind)kind, is_in_adblock_list,
+                                          PyBytes_AsString(line), (size_t)PyBytes_Size(line));
     return Py_BuildValue("iN", (int)rule.effect, list_keys(rule));
 }
 
 PyObject *starts_adblock_list(PyObject *module, PyObject *arguments) {
     (void)module;
-    const char *line;
-    Py_ssize_t size;
-    if (!PyArg_ParseTuple(arguments, "y#", &line, &size))
+    PyObject *line;
+    if (!PyArg_ParseTuple(arguments, "S", &line))
         return NULL;
-    return PyBool_FromLong(bitsift_starts_adblock_list(line, (size_t)size));
+    return PyBool_FromLong(
+        bitsift_starts_adblock_list(PyBytes_AsString(line), (size_t)PyBytes_Size(line)));
 }
 
 static PyObject *explain(const bitsift_set *set, bitsift_key key) {
@@ -38,9 +37,10 @@ static PyObject *explain(const bitsift_set *set, bitsift_key key) {
     bitsift_cause cause;
     size_t size;
     bitsift_status found = bitsift_explain(set, key.data, key.size, &cause, entry, &size);
-    PyObject *result = found < 0 ? raise_status(found, NULL)
-                                 : Py_BuildValue("Nsy#", PyBool_FromLong(found),
-                                                 bitsift_cause_name(cause), entry, (Py_ssize_t)size);
+    PyObject *result = found < 0
+                           ? raise_status(found, NULL)
+                           : Py_BuildValue("NsN", PyBool_FromLong(found), bitsift_cause_name(cause),
+                                           PyBytes_FromStringAndSize(entry, (Py_ssize_t)size));
     PyMem_Free(entry);
     return result;
 }

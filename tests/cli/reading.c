@@ -96,7 +96,18 @@ static void note_records(struct transcript *transcript, const struct chunk *chun
         note_span(transcript, "<", records->header);
         note(transcript, ">");
     }
-    for (size_t i = 0; i < records->count; i++) {
+    size_t asides = 0;
+    for (size_t i = 0; i <= records->count; i++) {
+        const void *start = i < records->count ? records->spans[i].data : chunk->text.end;
+        for (; asides < records->aside_count && records->asides[asides].span.data < start;
+             asides++) {
+            static const char *const marks[ASIDE_KINDS] = {"(invalid ", "(left out ", "(allow "};
+            note_span(transcript, marks[records->asides[asides].kind],
+                      records->asides[asides].span);
+            note(transcript, ")");
+        }
+        if (i == records->count)
+            break;
         bitsift_key span = records->spans[i], key = records->keys[i];
         note_span(transcript, "[", span);
         if (key.size != span.size || memcmp(key.data, span.data, key.size) != 0)
@@ -131,14 +142,15 @@ static void touch_slack(struct text text) {
 struct transcript read_lists(const struct reading *reading, const char *const *paths,
                              size_t count) {
     struct syntax syntax = reading->syntax;
-    syntax.format = choose_format(&syntax);
+    syntax.skipping = reading->skipping;
+    choose_format(&syntax);
     struct lists lists = lists_at(paths, count, syntax);
     size_t size = reading->chunk_size;
     struct stop stop;
     struct reader reader;
     open_stop(&stop);
     open_reader(&reader, &lists, (struct chunk_sizes){.first = size, .usual = size, .dense = size},
-                &stop);
+                reading->threads ? reading->threads : 1, &stop);
 
     struct transcript transcript = {0};
     struct chunk chunk = {0};
@@ -153,7 +165,7 @@ struct transcript read_lists(const struct reading *reading, const char *const *p
             break;
         }
         touch_slack(chunk.text);
-        find_records(&syntax, chunk.text, chunk.starts_list, reading->skipping, &records);
+        find_records(&chunk.syntax, chunk.text, chunk.starts_list, &records);
         note_records(&transcript, &chunk, &records);
         if (has_failed(&records.failure))
             note_failure(&transcript, &records.failure, chunk.text, line, syntax.terminator);

@@ -25,10 +25,17 @@ void remove_list(const struct test_list *list);
 /* Appends one gzip member. */
 void append_gzipped(struct buffer *packed, bitsift_key text);
 
+/* For the members of a struct syntax. */
+#define COLUMN(number)                                                                             \
+    .field_count = 1, .fields = {{.typed = {#number, sizeof #number - 1}, .column = (number)}}
+#define NAMED(name)                                                                                \
+    { .typed = {name, sizeof(name) - 1}, .is_named = true }
+
 struct reading {
     struct syntax syntax; /* its format is chosen from the rest */
     struct skipping skipping;
     size_t chunk_size;
+    unsigned threads;    /* 0 is as 1 */
     uint64_t first_line; /* the number to give it */
 };
 
@@ -37,6 +44,7 @@ struct reading {
  *   <header>
  *   [record]       one that is its own key
  *   [record=key]
+ *   (invalid line) one that is set aside; also (left out line) and (allow line)
  *   !3: message    a failure at a line, or with no number, one that names no line */
 struct transcript {
     struct buffer text;

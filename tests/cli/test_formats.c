@@ -2,8 +2,8 @@
  * explains the notation of the expected records. */
 #include "checks.h"
 
-#define TABS(number) ((struct syntax){.terminator = '\n', .column = (number), .delimiter = '\t'})
-#define CSV(number) ((struct syntax){.terminator = '\n', .column = (number), .delimiter = ','})
+#define TABS(number) ((struct syntax){.terminator = '\n', COLUMN(number), .delimiter = '\t'})
+#define CSV(number) ((struct syntax){.terminator = '\n', COLUMN(number), .delimiter = ','})
 #define VALUES ((struct syntax){.terminator = '\n', .separator = ','})
 
 static const struct skipping text_keys = {0};
@@ -45,7 +45,8 @@ static void assert_middle_reads(struct syntax syntax, struct skipping skipping, 
         mapped_records += transcript.mapped_records;
         assert_transcript(transcript, all_expected.bytes, size, FROM_FILE);
     }
-    assert_int_equal(mapped_records > 0, choose_format(&syntax)->may_be_mapped);
+    choose_format(&syntax);
+    assert_int_equal(mapped_records > 0, syntax.format->may_be_mapped);
     free(file.bytes);
     free(all_expected.bytes);
 }

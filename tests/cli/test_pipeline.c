@@ -59,8 +59,8 @@ static struct test_list make_numbers(uint64_t short_row) {
 
 static struct totals run_counting(const struct test_list *list, struct counting *counting,
                                   bool has_checkpoints) {
-    struct syntax syntax = {.terminator = '\n', .column = 2, .delimiter = '\t'};
-    syntax.format = choose_format(&syntax);
+    struct syntax syntax = {.terminator = '\n', COLUMN(2), .delimiter = '\t'};
+    choose_format(&syntax);
     const char *path = list->path;
     struct lists lists = lists_at(&path, 1, syntax);
     struct job job = {.context = counting,

@@ -18,7 +18,7 @@ TEST(only_one_byte_order_mark_at_the_very_start_is_cut) {
     assert_list_reads(LINES, text_keys, BYTES(BYTE_ORDER_MARK BYTE_ORDER_MARK "x"),
                       "^[" BYTE_ORDER_MARK "x]");
     assert_list_reads(LINES, text_keys, BYTES("\xef\xbb\n"), "[\xef\xbb]");
-    struct syntax csv = {.terminator = '\n', .column = 1, .delimiter = ','};
+    struct syntax csv = {.terminator = '\n', COLUMN(1), .delimiter = ','};
     assert_list_reads(csv, text_keys, BYTES(BYTE_ORDER_MARK "\"x\ny\"\n"), "^[\"x\ny\"=x\ny]");
     struct syntax raw = {.terminator = '\n', .is_raw = true};
     assert_list_reads(raw, text_keys, BYTES(BYTE_ORDER_MARK "x\n"), "[" BYTE_ORDER_MARK "x]");
@@ -33,7 +33,7 @@ TEST(what_is_no_text_list_is_refused) {
 
 TEST(each_list_has_its_own_mark_header_line_numbers_and_last_line) {
     struct reading reading = {
-        .syntax = {.terminator = '\n', .has_header = true, .column = 2, .delimiter = '\t'},
+        .syntax = {.terminator = '\n', .has_header = true, COLUMN(2), .delimiter = '\t'},
         .first_line = 1};
     for (size_t size = 1; size <= 16; size++) {
         struct test_list lists[] = {
@@ -122,13 +122,13 @@ TEST(an_idle_pipe_gives_pauses_until_it_is_stopped) {
     snprintf(name, sizeof name, "/proc/self/fd/%d", ends[0]);
     const char *path = name;
     struct syntax syntax = LINES;
-    syntax.format = choose_format(&syntax);
+    choose_format(&syntax);
     struct lists lists = lists_at(&path, 1, syntax);
     struct stop stop;
     struct reader reader;
     struct chunk chunk = {0};
     open_stop(&stop);
-    open_reader(&reader, &lists, chunk_sizes_for(1), &stop);
+    open_reader(&reader, &lists, chunk_sizes_for(1), 1, &stop);
 
     assert_int_equal(write(ends[1], "a\nb", 3), 3);
     assert_chunk(&reader, &chunk, "a\n");
@@ -149,13 +149,13 @@ TEST(an_idle_pipe_gives_pauses_until_it_is_stopped) {
 
 TEST(typed_keys_are_not_inspected) {
     struct syntax syntax = LINES;
-    syntax.format = choose_format(&syntax);
+    choose_format(&syntax);
     struct lists lists = list_of_typed_keys(BYTES(BYTE_ORDER_MARK "x\ry\n"), syntax);
     struct stop stop;
     struct reader reader;
     struct chunk chunk = {0};
     open_stop(&stop);
-    open_reader(&reader, &lists, chunk_sizes_for(1), &stop);
+    open_reader(&reader, &lists, chunk_sizes_for(1), 1, &stop);
     assert_chunk(&reader, &chunk, BYTE_ORDER_MARK "x\ry\n");
     free_chunk(&chunk);
     close_reader(&reader);

@@ -194,6 +194,15 @@ static void look_up(struct target *target, const struct question *question,
         answers->count = question->count;
 }
 
+static void explain(struct target *target, bitsift_key key, struct explanation *explanation) {
+    struct buffer *entry = &explanation->entry;
+    reserve(entry, BITSIFT_NORMAL_FORM_ROOM(key.size));
+    bitsift_status status = bitsift_explain(set_of(target), key.data, key.size, &explanation->cause,
+                                            entry->bytes, &entry->size);
+    require_success(status, target->name);
+    explanation->is_found = status == BITSIFT_YES;
+}
+
 static void edit_each_key(struct target *target, const struct question *question,
                           struct answers *answers,
                           bitsift_status (*edit)(bitsift_set *set, const void *key, size_t size)) {
@@ -245,6 +254,7 @@ const struct backend local_backend = {
     .add_if_new = add_if_new,
     .remove = remove_keys,
     .look_up = look_up,
+    .explain = explain,
     .allow = allow,
     .unallow = unallow,
     .load = load,

@@ -24,6 +24,10 @@ void require_file_name(const char *path) {
     if (is_address(path))
         die("%s: this command works only on files; 'bitsift copy' moves a set to or from a server",
             path);
+    struct stat file;
+    if (stat(path, &file) == 0 && S_ISFIFO(file.st_mode))
+        die("%s: a set must be a regular file, and this is a pipe; save the set to a file first",
+            path);
 }
 
 static void require_memory(bitsift_status status, const bitsift_options *options) {

@@ -3,7 +3,8 @@
  * before any reply is read. The answers are then put back in input order. */
 #include "backends/server/session.h"
 
-#include "run/batch.h"
+#include "common/names.h"
+#include "records/comments.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,12 +53,13 @@ static void group_by_part(struct routing *routing, size_t parts) {
     routing->keys = grouped;
 }
 
-/* A key goes in its normal form, which picks its shard. But a lookup among domains goes as it is:
+/* A key goes in its normal form, which picks its shard. But a lookup in a blocklist goes as it is:
  * what has no normal form, such as an odd mail address, may still lie under a listed name. */
 static bitsift_status write_form(const struct remote *remote, bool is_lookup, bitsift_key key,
                                  void *form, size_t *size) {
-    if (!is_lookup || remote->kind != BITSIFT_KEYS_DOMAIN || remote->is_sharded)
-        return bitsift_normalise(remote->kind, key.data, key.size, form, size);
+    if (!is_lookup || !is_blocklist_kind(remote->kind) || remote->is_sharded)
+        return bitsift_normalise_with_flags(remote->kind, remote->flags, key.data, key.size, form,
+                                            size);
     memcpy(form, key.data, key.size);
     *size = key.size;
     return BITSIFT_OK;
@@ -71,7 +73,7 @@ static struct remote_outcome route(const struct remote *remote, bool is_lookup,
     routing->keys = resize(NULL, count * sizeof *routing->keys);
     for (size_t i = 0; i < count; i++) {
         size_t size;
-        reserve(forms, forms->size + keys[i].size + BITSIFT_NORMAL_FORM_SLACK);
+        reserve(forms, forms->size + BITSIFT_NORMAL_FORM_ROOM(keys[i].size));
         Bytef *form = (Bytef *)forms->bytes + forms->size;
         bitsift_status status = write_form(remote, is_lookup, keys[i], form, &size);
         if (status == BITSIFT_OK) {
@@ -168,4 +170,33 @@ struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb v
     free(routing.requests);
     free(routing.first_keys);
     return earliest;
+}
+
+static void read_explanation(const struct remote *remote, const redisReply *reply,
+                             struct explanation *explanation) {
+    unsigned cause;
+    if (expect(remote, reply, REDIS_REPLY_ARRAY)->elements != 3 ||
+        !find_name(bitsift_cause_name, expect(remote, reply->element[1], REDIS_REPLY_STATUS)->str,
+                   &cause))
+        die("%s: %s", remote->name, malformed_reply);
+    const redisReply *entry = expect(remote, reply->element[2], REDIS_REPLY_STRING);
+    explanation->is_found = reply->element[0]->integer;
+    explanation->cause = cause;
+    append(&explanation->entry, entry->str, entry->len);
+}
+
+void remote_explain(struct remote *remote, bitsift_key key, struct explanation *explanation) {
+    struct routing routing = {0};
+    uint8_t unwanted;
+    explanation->is_found = false;
+    explanation->cause = BITSIFT_BY_NOTHING;
+    explanation->entry.size = 0;
+    die_if_out_of_memory(route(remote, true, &key, 1, &unwanted, &routing).status < 0);
+    if (routing.key_count) {
+        begin_request(&remote->request, "BITSIFT.EXPLAIN", &remote->parts[routing.keys[0].part], 1);
+        add_argument(&remote->request, routing.forms.bytes, routing.keys[0].size);
+        read_explanation(remote, await_reply(remote, NULL), explanation);
+    }
+    free(routing.forms.bytes);
+    free(routing.keys);
 }

@@ -115,6 +115,12 @@ bool remote_exists(const char *address) {
     return exists;
 }
 
+static void learn_keys(struct remote *remote) {
+    bitsift_info info = remote_describe(remote, false).info;
+    remote->kind = info.keys;
+    remote->flags = info.flags;
+}
+
 struct remote *remote_open(const char *address, const bitsift_options *options) {
     struct remote *remote = begin_session(address);
     /* Another client may make the set first, which is just as good. */
@@ -122,7 +128,7 @@ struct remote *remote_open(const char *address, const bitsift_options *options) 
         reserve_key(remote, &remote->key, options, REPLY_EXISTS);
     ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
     learn_parts(remote, remote->request.reply);
-    remote->kind = remote_describe(remote, false).info.keys;
+    learn_keys(remote);
     return remote;
 }
 
@@ -165,7 +171,7 @@ struct remote *remote_create(const char *address, const bitsift_options *options
         expire_later(remote, &remote->draft);
     }
     free(prefix);
-    remote->kind = remote_describe(remote, false).info.keys;
+    learn_keys(remote);
     return remote;
 }
 

@@ -3,7 +3,7 @@
 #ifndef BACKENDS_SERVER_REMOTE_H
 #define BACKENDS_SERVER_REMOTE_H
 
-#include "output/set_report.h"
+#include "backends/backend.h"
 
 struct remote;
 
@@ -47,6 +47,8 @@ struct remote_outcome {
  * later keys. */
 struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb verb,
                                        const bitsift_key *keys, size_t count, uint8_t *answers);
+
+void remote_explain(struct remote *remote, bitsift_key key, struct explanation *explanation);
 
 bitsift_set *remote_download(const char *address);
 /* Replaces a set that is there; anything else only if forced. */

@@ -9,6 +9,7 @@
 #include "backends/status.h"
 #include "common/abilities.h"
 #include "common/memory.h"
+#include "records/comments.h"
 
 #include <stdlib.h>
 
@@ -33,6 +34,10 @@ static void refuse_options_for_files(const char *name, const struct arguments *a
         die("%s: --sort works only on a file", name);
     if (GIVEN(arguments, OVERFILL))
         die("%s: --overfill works only on a file", name);
+    if (GIVEN(arguments, OUTPUT_DIR))
+        die("%s: --output-dir needs its state in a file, as a server would keep the keys of an "
+            "output that was never finished",
+            name);
 }
 
 static struct target *make_target(const char *name, struct remote *remote, bitsift_info info) {
@@ -77,9 +82,10 @@ static struct target *open_or_create(const char *name, const struct arguments *a
 static struct target *create(const char *name, const struct arguments *arguments,
                              const struct lists *lists) {
     refuse_options_for_files(name, arguments);
-    if (arguments->shards && arguments->set.keys == BITSIFT_KEYS_DOMAIN)
-        die("--shards cannot be used with --keys domain, as a name and its parents would lie in "
-            "different shards");
+    if (arguments->shards && is_blocklist_kind(arguments->set.keys))
+        die("--shards cannot be used with --keys %s, as a name and its parents would lie in "
+            "different shards",
+            bitsift_key_kind_name(arguments->set.keys));
     bitsift_options options = options_to_create(arguments, lists, true);
     struct remote *remote =
         remote_create(name, &options, arguments->shards, GIVEN(arguments, FORCE));
@@ -153,6 +159,10 @@ static void look_up(struct target *target, const struct question *question,
     send_keys(target, REMOTE_CHECK, question, answers);
 }
 
+static void explain(struct target *target, bitsift_key key, struct explanation *explanation) {
+    remote_explain(remote_of(target), key, explanation);
+}
+
 static void allow(struct target *target, const struct question *question, struct answers *answers) {
     send_keys(target, REMOTE_ALLOW, question, answers);
 }
@@ -185,6 +195,7 @@ const struct backend server_backend = {
     .add_if_new = add_if_new,
     .remove = remove_keys,
     .look_up = look_up,
+    .explain = explain,
     .allow = allow,
     .unallow = unallow,
     .load = load,

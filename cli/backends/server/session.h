@@ -21,6 +21,7 @@ struct remote {
     struct placed_key *parts; /* the shards, or the one key that holds the set */
     size_t part_count;
     bitsift_key_kind kind;
+    uint32_t flags;
     struct request request;
 };
 

@@ -1,0 +1,63 @@
+/* zstd, whose members are called frames. */
+#include "compression/codec.h"
+
+#include "common/memory.h"
+
+#include <zstd.h>
+#include <zstd_errors.h>
+
+static enum step_result finish_step(struct flow *flow, size_t used, size_t given, size_t result) {
+    advance_flow(flow, flow->in_size - used, flow->out_size - given);
+    if (!ZSTD_isError(result))
+        return result == 0 ? STEP_ENDS_MEMBER : STEP_GOES_ON;
+    bool lacks_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
+    return lacks_memory ? STEP_LACKS_MEMORY : STEP_MEETS_DAMAGE;
+}
+
+static void *open_unpacker(unsigned threads) {
+    (void)threads;
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    die_if_out_of_memory(!context);
+    /* Public dumps are often packed with --long=31, which the library refuses by default. */
+    ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return context;
+}
+
+static enum step_result unpack(void *context, struct flow *flow) {
+    ZSTD_inBuffer in = {flow->in, flow->in_size, 0};
+    ZSTD_outBuffer out = {flow->out, flow->out_size, 0};
+    size_t result = ZSTD_decompressStream(context, &out, &in);
+    return finish_step(flow, in.pos, out.pos, result);
+}
+
+static void close_unpacker(void *context) {
+    ZSTD_freeDCtx(context);
+}
+
+static void *open_packer(unsigned threads) {
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    die_if_out_of_memory(!context);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    /* Any number of workers from 1 up gives the same bytes. A library without them declines. */
+    ZSTD_CCtx_setParameter(context, ZSTD_c_nbWorkers, (int)threads);
+    return context;
+}
+
+static enum step_result pack(void *context, struct flow *flow) {
+    ZSTD_inBuffer in = {flow->in, flow->in_size, 0};
+    ZSTD_outBuffer out = {flow->out, flow->out_size, 0};
+    size_t left =
+        ZSTD_compressStream2(context, &out, &in, flow->is_last ? ZSTD_e_end : ZSTD_e_continue);
+    enum step_result result = finish_step(flow, in.pos, out.pos, left);
+    return result == STEP_ENDS_MEMBER && !flow->is_last ? STEP_GOES_ON : result;
+}
+
+static void close_packer(void *context) {
+    ZSTD_freeCCtx(context);
+}
+
+const struct codec zstd_codec = {
+    .unpacker = {open_unpacker, unpack, close_unpacker},
+    .packer = {open_packer, pack, close_packer},
+};

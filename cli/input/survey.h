@@ -1,0 +1,14 @@
+/* Looks into the lists before a run. */
+#ifndef INPUT_SURVEY_H
+#define INPUT_SURVEY_H
+
+#include "input/lists.h"
+
+/* Dies if the start of one of several files shows that it cannot be read. A run over many files
+ * should not get half way, and print, before it finds that out. */
+void check_starts(const struct lists *lists);
+
+/* A little over the number of keys, from samples; 0 if some lists are not regular files. */
+uint64_t estimate_keys(const struct lists *lists);
+
+#endif

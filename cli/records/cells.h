@@ -1,0 +1,63 @@
+/* The cells of one row of a table, one after another. */
+#ifndef RECORDS_CELLS_H
+#define RECORDS_CELLS_H
+
+#include "records/records.h"
+#include "records/scan.h"
+
+struct cells {
+    const char *at, *end; /* `at` is NULL after the last cell */
+    char delimiter;
+    bool has_quoting;
+};
+
+struct cell {
+    bitsift_key text; /* without the quotes around it */
+    bool is_quoted, has_doubled_quotes;
+};
+
+static inline struct cells cells_of(bitsift_key row, char delimiter, bool has_quoting) {
+    return (struct cells){row.data, end_of(row), delimiter, has_quoting};
+}
+
+/* False if the cell's quotes are never closed, or if text follows them. */
+static inline bool take_cell(struct cells *cells, struct cell *cell) {
+    const char *start = cells->at, *end = cells->end, *stop;
+    cell->is_quoted = cells->has_quoting && start < end && *start == '"';
+    cell->has_doubled_quotes = false;
+    if (cell->is_quoted) {
+        const char *quote = find_byte(start + 1, end, '"');
+        for (; quote + 1 < end && quote[1] == '"'; quote = find_byte(quote + 2, end, '"'))
+            cell->has_doubled_quotes = true;
+        stop = quote + 1;
+        if (quote == end || (stop < end && *stop != cells->delimiter))
+            return false;
+        cell->text = span_between(start + 1, quote);
+    } else {
+        stop = find_byte(start, end, cells->delimiter);
+        cell->text = span_between(start, stop);
+    }
+    cells->at = stop < end ? stop + 1 : NULL;
+    return true;
+}
+
+/* Writes the cell's value, which is no longer than its text, and returns the size. */
+static inline size_t write_cell(struct cell cell, char *out) {
+    const char *text = cell.text.data;
+    size_t size = 0;
+    for (size_t i = 0; i < cell.text.size; i++) {
+        out[size++] = text[i];
+        i += cell.has_doubled_quotes && text[i] == '"';
+    }
+    return size;
+}
+
+/* The cell's value, which lasts until the next use of the scratch. */
+static inline bitsift_key value_of(struct cell cell, struct buffer *scratch) {
+    if (!cell.has_doubled_quotes)
+        return cell.text;
+    reserve(scratch, cell.text.size);
+    return (bitsift_key){scratch->bytes, write_cell(cell, scratch->bytes)};
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* If every quote opened or closed a field, a byte would be inside quotes exactly when an odd number
+ * of them came before it. That can be worked out for 64 bytes at once, from a mask of the quotes.
+ * The result is then checked: each quote that it takes for an opening one must stand where a field
+ * starts, or just after a closing one, as the second of a doubled quote does. If one does not, as
+ * in 5" disk, those 64 bytes are scanned one by one. */
+#include "records/quotes.h"
+
+#include "records/scan.h"
+
+#include <stdbool.h>
+
+static uint64_t match_stretch(const char *text, char byte) {
+    uint64_t matches = 0;
+    for (unsigned at = 0; at < STRETCH_BYTES; at += PIECE_BYTES)
+        matches |= (uint64_t)match_byte(text + at, byte) << at;
+    return matches;
+}
+
+/* Bit i is set if an odd number of bits up to it are. */
+static uint64_t running_parity(uint64_t bits) {
+    for (unsigned shift = 1; shift < STRETCH_BYTES; shift *= 2)
+        bits ^= bits << shift;
+    return bits;
+}
+
+/* Returns the mask of the bytes that are inside quotes. */
+static uint64_t scan_each_byte(struct quoting *quoting, const char *text, size_t size) {
+    uint64_t inside = 0;
+    for (size_t i = 0; i < size; i++) {
+        if (quoting->place == IN_QUOTES)
+            quoting->place = text[i] == '"' ? MAY_OPEN_QUOTES : IN_QUOTES;
+        else if (text[i] == quoting->delimiter || text[i] == quoting->terminator)
+            quoting->place = MAY_OPEN_QUOTES;
+        else if (text[i] == '"' && quoting->place == MAY_OPEN_QUOTES)
+            quoting->place = IN_QUOTES;
+        else
+            quoting->place = IN_BARE_TEXT;
+        inside |= (uint64_t)(quoting->place == IN_QUOTES) << i;
+    }
+    return inside;
+}
+
+struct terminators scan_stretch(struct quoting *quoting, const char *at, const char *end) {
+    size_t size = end - at < STRETCH_BYTES ? (size_t)(end - at) : STRETCH_BYTES;
+    uint64_t present = UINT64_MAX >> (STRETCH_BYTES - size);
+    uint64_t quotes = match_stretch(at, '"') & present;
+    uint64_t terminators = match_stretch(at, quoting->terminator) & present;
+    uint64_t marks = quotes | terminators | match_stretch(at, quoting->delimiter);
+
+    uint64_t inside = running_parity(quotes ^ (quoting->place == IN_QUOTES));
+    uint64_t may_open = marks << 1 | (quoting->place == MAY_OPEN_QUOTES);
+    if (quotes & inside & ~may_open) {
+        inside = scan_each_byte(quoting, at, size);
+    } else {
+        bool ends_inside = inside >> (size - 1) & 1, ends_in_mark = marks >> (size - 1) & 1;
+        enum place outside = ends_in_mark ? MAY_OPEN_QUOTES : IN_BARE_TEXT;
+        quoting->place = ends_inside ? IN_QUOTES : outside;
+    }
+    return (struct terminators){.all = terminators, .ending_rows = terminators & ~inside};
+}
+
+static const char *find_terminator(struct quoting *quoting, const char *at, const char *end,
+                                   bool is_quoted) {
+    for (; at < end; at += STRETCH_BYTES) {
+        struct terminators found = scan_stretch(quoting, at, end);
+        uint64_t wanted = is_quoted ? found.all & ~found.ending_rows : found.ending_rows;
+        if (wanted)
+            return at + __builtin_ctzll(wanted);
+    }
+    return NULL;
+}
+
+const char *find_row_end(struct quoting *quoting, const char *at, const char *end) {
+    return find_terminator(quoting, at, end, false);
+}
+
+const char *find_quoted_terminator(struct quoting *quoting, const char *at, const char *end) {
+    return find_terminator(quoting, at, end, true);
+}

@@ -1,0 +1,54 @@
+/* Searching text sixteen bytes at a time, inline. For the short fields of a record, a call of
+ * memchr costs more than the search. These read past the end of the text, into its BUFFER_SLACK. */
+#ifndef RECORDS_SCAN_H
+#define RECORDS_SCAN_H
+
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { PIECE_BYTES = 16 };
+
+typedef uint8_t piece __attribute__((vector_size(PIECE_BYTES)));
+typedef int8_t piece_matches __attribute__((vector_size(PIECE_BYTES))); /* from a comparison */
+
+static inline piece piece_at(const char *text) {
+    piece bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    return bytes;
+}
+
+/* Bit i says whether byte i matched. */
+static inline uint32_t mask_of(piece_matches matches) {
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
+#else
+    /* The multiplication gathers the top bits of eight bytes in its own top byte. */
+    const uint64_t top_bits = 0x8080808080808080, gather = 0x0002040810204081;
+    uint64_t halves[2];
+    memcpy(halves, &matches, sizeof halves);
+    return (uint32_t)((halves[0] & top_bits) * gather >> 56 |
+                      (halves[1] & top_bits) * gather >> 56 << 8);
+#endif
+}
+
+static inline uint32_t match_byte(const char *text, char byte) {
+    return mask_of(piece_at(text) == (uint8_t)byte);
+}
+
+/* The first such byte, or `end`. */
+static inline const char *find_byte(const char *at, const char *end, char byte) {
+    for (; at < end; at += PIECE_BYTES) {
+        uint32_t matches = match_byte(at, byte);
+        if (matches) {
+            at += __builtin_ctz(matches);
+            break;
+        }
+    }
+    return at < end ? at : end;
+}
+
+#endif
