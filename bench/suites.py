@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import dedup
+import formats
 import hashing
 import library
 import module
@@ -153,6 +154,7 @@ def python() -> None:
 SUITES: dict[str, Callable[[], None]] = {
     "sizes": sizes.run,
     "dedup": dedup.run,
+    "formats": formats.run,
     "serial": dedup.serial,
     "state": dedup.state,
     "hash": hashing.speed,

@@ -163,6 +163,7 @@ void take_column_keys(const struct syntax *syntax, struct text text, bool has_qu
     struct cell cells[MAX_FIELDS] = {0};
     for (size_t i = 0, count = begin_keeping(records); i < count; i++) {
         bitsift_key span = records->spans[i];
+        prefetch_after(span.data);
         bitsift_key row = cuts_cr ? without_cr(span) : span;
         /* An empty line has no columns, but is no mistake either. Its key is empty. */
         bitsift_key key = row;

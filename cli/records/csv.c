@@ -10,29 +10,45 @@
 
 #include <string.h>
 
-enum { PREFETCH_BYTES = 4096 }; /* the processor's own prefetch stops at each page of a mapping */
+enum { SEARCHED_END_BYTES = 16384 };
 
 static struct quoting quoting_of(const struct syntax *syntax) {
     return (struct quoting){.delimiter = syntax->delimiter, .terminator = syntax->terminator};
 }
 
+/* The length up to the last row's end in the text from `from` on, or 0 if there is none. */
+static size_t measure_from(struct quoting *quoting, const char *text, size_t from, size_t size) {
+    const char *end = find_end_of_rows(quoting, text + from, text + size);
+    return end ? (size_t)(end - text) : 0;
+}
+
+/* A quote that follows a plain character either closes a field or is plain itself. Unless another
+ * comes next, the text after it is outside quotes whatever came before. So a scan can start at such
+ * a quote near the end, which spares the one thread that reads a pass over all the text. */
+static size_t measure_from_late_quote(const struct syntax *syntax, const char *text, size_t size) {
+    for (size_t at = size > SEARCHED_END_BYTES ? size - SEARCHED_END_BYTES : 1; at + 1 < size;
+         at++) {
+        if (text[at] != '"' || text[at + 1] == '"' || text[at - 1] == '"' ||
+            text[at - 1] == syntax->delimiter || text[at - 1] == syntax->terminator)
+            continue;
+        struct quoting quoting = quoting_of(syntax);
+        quoting.place = IN_BARE_TEXT;
+        return measure_from(&quoting, text, at + 1, size);
+    }
+    return 0;
+}
+
 static size_t measure_rows(const struct syntax *syntax, const char *text, size_t size,
                            struct search *search) {
     size_t lines = measure_lines(syntax, text, size, search);
-    if (lines == 0)
-        return 0;
-    bool has_quotes = search->scanned > 0 || memchr(text, '"', lines);
-    if (!has_quotes)
+    if (lines == 0 || (search->scanned == 0 && !memchr(text, '"', lines)))
         return lines;
+    size_t whole = search->scanned == 0 ? measure_from_late_quote(syntax, text, lines) : 0;
+    if (whole)
+        return whole;
     struct quoting quoting = quoting_of(syntax);
     quoting.place = search->state;
-    size_t whole = 0;
-    for (size_t at = search->scanned; at < lines; at += STRETCH_BYTES) {
-        __builtin_prefetch(text + at + PREFETCH_BYTES);
-        uint64_t ends = scan_stretch(&quoting, text + at, text + lines).ending_rows;
-        size_t past_last = at + STRETCH_BYTES - (size_t)__builtin_clzll(ends | 1);
-        whole = ends ? past_last : whole;
-    }
+    whole = measure_from(&quoting, text, search->scanned, lines);
     search->state = quoting.place;
     search->scanned = lines;
     return whole;
@@ -43,33 +59,12 @@ static const char *find_header_end(const struct syntax *syntax, struct text text
     return find_row_end(&quoting, text.start, text.end);
 }
 
-static void split_quoted_rows(const struct syntax *syntax, struct text text,
-                              struct records *records) {
-    struct quoting quoting = quoting_of(syntax);
-    const char *row = text.start;
-    for (const char *at = text.start; at < text.end; at += STRETCH_BYTES) {
-        struct terminators found = scan_stretch(&quoting, at, text.end);
-        if (records->count + STRETCH_BYTES > records->capacity)
-            reserve_records(records, records->count + STRETCH_BYTES);
-        for (uint64_t ends = found.ending_rows; ends; ends &= ends - 1) {
-            const char *end = at + __builtin_ctzll(ends);
-            records->spans[records->count++] = span_between(row, end);
-            row = end + 1;
-        }
-        for (uint64_t quoted = found.all & ~found.ending_rows; quoted; quoted &= quoted - 1)
-            records->line_ends++;
-    }
-    records->line_ends += records->count;
-    if (row != text.end)
-        die_as_changed(text);
-}
-
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
     bool has_quotes = memchr(text.start, '"', size_of_text(text));
-    if (has_quotes)
-        split_quoted_rows(syntax, text, records);
-    else
+    if (!has_quotes)
         split_lines(syntax, text, records);
+    else if (list_rows(quoting_of(syntax), text.start, text.end, records) != text.end)
+        die_as_changed(text);
     take_column_keys(syntax, text, has_quotes, records);
 }
 

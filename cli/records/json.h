@@ -4,8 +4,9 @@
 #define RECORDS_JSON_H
 
 #include "records/fields.h"
+#include "records/json_text.h"
 
-enum { MAX_JSON_NESTING = 512, MAX_PATH_STEPS = 16 };
+enum { MAX_JSON_NESTING = 512, MAX_PATH_STEPS = 16, MAX_SHAPE_SLOTS = 64 };
 
 /* The way to a value, such as meta.tags.0. */
 struct json_path {
@@ -20,27 +21,38 @@ struct json_path {
 /* False if it has too many steps. */
 bool parse_json_path(bitsift_key typed, struct json_path *path);
 
-/* A value as it is written. Its data is NULL if it was not found. */
 struct json_value {
-    bitsift_key text;
-    bool has_escapes; /* if it is a string */
+    bitsift_key text; /* a string's contents, unescaped; its data is NULL if it was not found */
+    char type;        /* the value's first character */
 };
 
-struct json_error {
-    const char *at, *reason; /* NULL if there is none */
+/* What stood between the values of the last text that was scanned; json.c tells why. */
+struct json_shape {
+    size_t slot_count; /* 0 if there is no shape */
+    struct json_slot {
+        bitsift_key before;
+        uint32_t paths; /* that end at its value */
+    } slots[MAX_SHAPE_SLOTS];
+    bitsift_key after;
 };
 
-/* Fills in a value for each path. Of several members with one name, the last counts. The text must
- * have BUFFER_SLACK readable bytes after it. */
-struct json_error find_json_values(bitsift_key text, const struct json_path *paths, size_t count,
-                                   struct json_value *values);
+/* It keeps pointers into each text, so all the texts that it is given must outlive it. */
+struct json_finder {
+    size_t path_count;
+    struct json_path paths[MAX_FIELDS];
+    struct json_value values[MAX_FIELDS];
+    struct json_text text; /* has the error */
+    char *unescaped;       /* the end of the strings that had to be copied */
+    struct json_shape shape;
+};
 
-/* Whether the value, as it stands in the text, is the same as what write_json_value gives. */
-bool is_plain_json_value(struct json_value value, bitsift_key *plain);
+/* Fills in a value for each path. Of several members with one name, the last counts. A string with
+ * escapes is copied to `room`, which holds as many bytes as the text and BUFFER_SLACK more. False
+ * if the text is not JSON. */
+bool find_json_values(struct json_finder *finder, bitsift_key text, char *room);
 
-/* Writes a string unescaped. Any other value loses the white space between its parts, and its
- * strings all escapes but \" and \\. Returns the size, which is at most the text's. `out` needs
- * BUFFER_SLACK more. */
-size_t write_json_value(bitsift_key text, char *out);
+/* Writes valid JSON without the white space between its parts, and its strings with no escapes but
+ * \" and \\. Returns the size, which is at most the text's. `out` needs BUFFER_SLACK more. */
+size_t write_compact_json(bitsift_key text, char *out);
 
 #endif

@@ -4,14 +4,6 @@
 #include "records/json.h"
 #include "records/lines.h"
 
-#include <string.h>
-
-struct finder {
-    const struct syntax *syntax;
-    struct json_path paths[MAX_FIELDS];
-    struct json_value values[MAX_FIELDS];
-};
-
 static bool check_paths(struct syntax *syntax, struct text text, struct failure *failure) {
     (void)text;
     for (size_t i = 0; i < syntax->field_count; i++) {
@@ -24,99 +16,126 @@ static bool check_paths(struct syntax *syntax, struct text text, struct failure 
     return true;
 }
 
-static void fail_as_malformed(bitsift_key line, struct json_error error, struct failure *failure) {
+static void fail_as_malformed(const struct json_text *text, bitsift_key line,
+                              struct failure *failure) {
     bitsift_key content = without_spaces(line);
     const char *first = content.data;
     bool is_spread_out = *first == '[' || (content.size == 1 && *first == '{');
-    fail_at(failure, line.data, "%s is not valid JSON at byte %s: %s%s",
-            quoted_phrase(line.data, line.size).text,
-            count_phrase((uint64_t)(error.at - (const char *)line.data) + 1).text, error.reason,
-            is_spread_out ? "; JSON Lines has one object on each line, and 'jq -c' writes that"
-                          : "");
+    fail_at(
+        failure, line.data, "%s is not valid JSON at byte %s: %s%s",
+        quoted_phrase(line.data, line.size).text,
+        count_phrase((uint64_t)(text->error_at - (const char *)line.data) + 1).text, text->error,
+        is_spread_out ? "; JSON Lines has one object on each line, and 'jq -c' writes that" : "");
 }
 
-static bool is_null(struct json_value value) {
-    return *(const char *)value.text.data == 'n';
+static void fail_as_missing(bitsift_key field, struct json_value value, bitsift_key line,
+                            struct failure *failure) {
+    struct phrase start = quoted_phrase(line.data, line.size);
+    struct phrase name = quoted_phrase(field.data, field.size);
+    if (value.text.data)
+        fail_at(failure, line.data,
+                "%s has null for the field %s; --skip-invalid goes on past such lines", start.text,
+                name.text);
+    else if (*(const char *)without_spaces(line).data == '[')
+        fail_at(failure, line.data,
+                "%s is an array, and has no field %s; \"jq -c '.[]'\" puts each of its items on a "
+                "line of its own",
+                start.text, name.text);
+    else
+        fail_at(failure, line.data,
+                "%s has no field %s; check -f, or go on past such lines with --skip-invalid",
+                start.text, name.text);
 }
 
 /* False with a failure. */
-static bool find_values(struct finder *finder, bitsift_key line, struct failure *failure) {
-    const struct syntax *syntax = finder->syntax;
-    struct json_error error =
-        find_json_values(line, finder->paths, syntax->field_count, finder->values);
-    if (error.reason) {
-        fail_as_malformed(line, error, failure);
+static bool find_values(const struct syntax *syntax, struct json_finder *finder, bitsift_key line,
+                        char *room, struct failure *failure) {
+    if (!find_json_values(finder, line, room)) {
+        fail_as_malformed(&finder->text, line, failure);
         return false;
     }
     for (size_t i = 0; i < syntax->field_count; i++) {
         struct json_value value = finder->values[i];
-        if (value.text.data && !is_null(value))
-            continue;
-        struct phrase start = quoted_phrase(line.data, line.size);
-        struct phrase name =
-            quoted_phrase(syntax->fields[i].typed.data, syntax->fields[i].typed.size);
-        if (value.text.data)
-            fail_at(failure, line.data, "%s has null for the field %s", start.text, name.text);
-        else if (*(const char *)without_spaces(line).data == '[')
-            fail_at(failure, line.data,
-                    "%s is an array, and has no field %s; 'jq -c .[]' puts each of its items on a "
-                    "line of its own",
-                    start.text, name.text);
-        else
-            fail_at(failure, line.data, "%s has no field %s", start.text, name.text);
-        return false;
+        if (!value.text.data || value.type == 'n') {
+            fail_as_missing(syntax->fields[i].typed, value, line, failure);
+            return false;
+        }
     }
     return true;
 }
 
-static bitsift_key key_of_value(struct json_value value, struct records *records) {
-    bitsift_key key;
-    if (is_plain_json_value(value, &key))
-        return key;
-    extend_key(records, write_json_value(value.text, room_in_key(records, value.text.size)));
+static bool is_container(struct json_value value) {
+    return value.type == '{' || value.type == '[';
+}
+
+static bitsift_key compact_key(bitsift_key json, struct records *records) {
+    extend_key(records, write_compact_json(json, room_in_key(records, json.size)));
     return finish_key(records);
 }
 
-static bitsift_key key_of_values(const struct json_value *values, size_t count,
-                                 struct records *records) {
-    struct buffer *scratch = &records->scratch;
-    for (size_t i = 0; i < count; i++) {
-        bitsift_key part;
-        if (!is_plain_json_value(values[i], &part)) {
-            reserve(scratch, values[i].text.size);
-            part = (bitsift_key){scratch->bytes, write_json_value(values[i].text, scratch->bytes)};
-        }
+/* Each of these three is false with a failure. */
+
+static bool find_whole_key(const struct syntax *syntax, struct json_finder *finder,
+                           bitsift_key line, struct records *records, bitsift_key *key) {
+    if (!find_values(syntax, finder, line, room_in_key(records, line.size), &records->failure))
+        return false;
+    *key = compact_key(line, records);
+    return true;
+}
+
+/* A string is unescaped straight into the key's place. */
+static bool find_one_key(const struct syntax *syntax, struct json_finder *finder, bitsift_key line,
+                         struct records *records, bitsift_key *key) {
+    char *room = room_in_key(records, line.size);
+    if (!find_values(syntax, finder, line, room, &records->failure))
+        return false;
+    extend_key(records, (size_t)(finder->unescaped - room));
+    finish_key(records);
+    struct json_value value = finder->values[0];
+    *key = is_container(value) ? compact_key(value.text, records) : value.text;
+    return true;
+}
+
+static bool find_joined_key(const struct syntax *syntax, struct json_finder *finder,
+                            bitsift_key line, struct records *records, bitsift_key *key) {
+    reserve(&records->scratch,
+            2 * line.size); /* for the strings, and for one container at a time */
+    if (!find_values(syntax, finder, line, records->scratch.bytes, &records->failure))
+        return false;
+    for (size_t i = 0; i < syntax->field_count; i++) {
+        bitsift_key part = finder->values[i].text;
+        if (is_container(finder->values[i]))
+            part = (bitsift_key){finder->unescaped, write_compact_json(part, finder->unescaped)};
         add_field_to_key(records, part, i == 0);
     }
-    return finish_key(records);
+    *key = finish_key(records);
+    return true;
 }
 
-static bitsift_key key_of_line(const struct finder *finder, bitsift_key line,
-                               struct records *records) {
-    size_t count = finder->syntax->field_count;
-    if (count == 0)
-        return key_of_value((struct json_value){without_spaces(line), .has_escapes = true},
-                            records);
-    if (count == 1)
-        return key_of_value(finder->values[0], records);
-    return key_of_values(finder->values, count, records);
+static bool find_key(const struct syntax *syntax, struct json_finder *finder, bitsift_key line,
+                     struct records *records, bitsift_key *key) {
+    if (syntax->field_count == 0)
+        return find_whole_key(syntax, finder, line, records, key);
+    if (syntax->field_count == 1)
+        return find_one_key(syntax, finder, line, records, key);
+    return find_joined_key(syntax, finder, line, records, key);
 }
 
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
-    struct finder finder;
-    finder.syntax = syntax;
+    struct json_finder finder;
+    finder.path_count = syntax->field_count;
+    finder.shape.slot_count = 0;
     for (size_t i = 0; i < syntax->field_count; i++)
         parse_json_path(syntax->fields[i].typed, &finder.paths[i]);
     split_lines(syntax, text, records);
     for (size_t i = 0, count = begin_keeping(records); i < count; i++) {
-        bitsift_key line = records->spans[i];
+        bitsift_key line = records->spans[i], key = line;
+        prefetch_after(line.data);
         bool is_blank = *(const unsigned char *)line.data <= ' ' && without_spaces(line).size == 0;
-        if (is_blank && syntax->skipping.keeps_blank_lines)
-            keep_record(records, line, line);
-        if (is_blank)
+        if (is_blank && !syntax->skipping.keeps_blank_lines)
             continue;
-        if (find_values(&finder, line, &records->failure))
-            keep_record(records, line, key_of_line(&finder, line, records));
+        if (is_blank || find_key(syntax, &finder, line, records, &key))
+            keep_record(records, line, key);
         else if (!pass_over_invalid(records, line, syntax->skips_invalid))
             break;
     }

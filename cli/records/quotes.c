@@ -7,9 +7,18 @@
 
 #include "records/scan.h"
 
-#include <stdbool.h>
+enum {
+    STRETCH_BYTES = 64,
+    PREFETCH_BYTES = 4096, /* the processor's own prefetch stops at each page of a mapping */
+    INTO_SECOND_LEVEL = 2,
+};
 
-static uint64_t match_stretch(const char *text, char byte) {
+/* In each mask, bit i is about byte i of a stretch. */
+struct terminators {
+    uint64_t all, ending_rows;
+};
+
+ALWAYS_INLINE uint64_t match_stretch(const char *text, char byte) {
     uint64_t matches = 0;
     for (unsigned at = 0; at < STRETCH_BYTES; at += PIECE_BYTES)
         matches |= (uint64_t)match_byte(text + at, byte) << at;
@@ -40,7 +49,8 @@ static uint64_t scan_each_byte(struct quoting *quoting, const char *text, size_t
     return inside;
 }
 
-struct terminators scan_stretch(struct quoting *quoting, const char *at, const char *end) {
+ALWAYS_INLINE struct terminators scan_stretch(struct quoting *quoting, const char *at,
+                                              const char *end) {
     size_t size = end - at < STRETCH_BYTES ? (size_t)(end - at) : STRETCH_BYTES;
     uint64_t present = UINT64_MAX >> (STRETCH_BYTES - size);
     uint64_t quotes = match_stretch(at, '"') & present;
@@ -50,13 +60,52 @@ struct terminators scan_stretch(struct quoting *quoting, const char *at, const c
     uint64_t inside = running_parity(quotes ^ (quoting->place == IN_QUOTES));
     uint64_t may_open = marks << 1 | (quoting->place == MAY_OPEN_QUOTES);
     if (quotes & inside & ~may_open) {
-        inside = scan_each_byte(quoting, at, size);
+        struct quoting copy = *quoting; /* so that the caller's can stay in registers */
+        inside = scan_each_byte(&copy, at, size);
+        quoting->place = copy.place;
     } else {
         bool ends_inside = inside >> (size - 1) & 1, ends_in_mark = marks >> (size - 1) & 1;
         enum place outside = ends_in_mark ? MAY_OPEN_QUOTES : IN_BARE_TEXT;
         quoting->place = ends_inside ? IN_QUOTES : outside;
     }
     return (struct terminators){.all = terminators, .ending_rows = terminators & ~inside};
+}
+
+const char *find_end_of_rows(struct quoting *quoting, const char *at, const char *end) {
+    const char *past_last = NULL;
+    for (; at < end; at += STRETCH_BYTES) {
+        uint64_t ends = scan_stretch(quoting, at, end).ending_rows;
+        past_last = ends ? at + STRETCH_BYTES - __builtin_clzll(ends) : past_last;
+    }
+    return past_last;
+}
+
+const char *list_rows(struct quoting quoting, const char *at, const char *end,
+                      struct records *records) {
+    const char *row = at;
+    size_t count = 0;
+    for (; at < end; at += STRETCH_BYTES) {
+        __builtin_prefetch(at + PREFETCH_BYTES, 0, INTO_SECOND_LEVEL);
+        struct terminators found = scan_stretch(&quoting, at, end);
+        if (count + STRETCH_BYTES > records->capacity)
+            reserve_records(records, count + STRETCH_BYTES);
+        /* Whether a row ends in this stretch is as good as random. So its span is written in any
+         * case, and counted only if it does. */
+        uint64_t ends = found.ending_rows;
+        do {
+            const char *row_end = at + __builtin_ctzll(ends | UINT64_C(1) << 63);
+            uintptr_t all_ones_if_ended = -(uintptr_t)(ends != 0);
+            records->spans[count] = span_between(row, row_end);
+            count += ends != 0;
+            row += (uintptr_t)(row_end + 1 - row) & all_ones_if_ended;
+            ends &= ends - 1;
+        } while (ends);
+        for (uint64_t quoted = found.all & ~found.ending_rows; quoted; quoted &= quoted - 1)
+            records->line_ends++;
+    }
+    records->count = count;
+    records->line_ends += count;
+    return row;
 }
 
 static const char *find_terminator(struct quoting *quoting, const char *at, const char *end,

@@ -4,8 +4,7 @@
 #ifndef RECORDS_QUOTES_H
 #define RECORDS_QUOTES_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "records/records.h"
 
 enum place {
     MAY_OPEN_QUOTES, /* at the start of a field, or just past a closing quote */
@@ -19,15 +18,14 @@ struct quoting {
     enum place place;
 };
 
-enum { STRETCH_BYTES = 64 };
+/* Each of these reads past `end`, into the text's BUFFER_SLACK. */
 
-/* In each mask, bit i is about byte i. */
-struct terminators {
-    uint64_t all, ending_rows;
-};
+/* Just past the last terminator that ends a row, or NULL. */
+const char *find_end_of_rows(struct quoting *quoting, const char *at, const char *end);
 
-/* Scans from `at` up to STRETCH_BYTES on. It reads that many even where `end` comes first. */
-struct terminators scan_stretch(struct quoting *quoting, const char *at, const char *end);
+/* Fills the records with the rows, and counts the line ends. Returns where the rows end. */
+const char *list_rows(struct quoting quoting, const char *at, const char *end,
+                      struct records *records);
 
 /* The first terminator that ends a row, or the first that does not. NULL if there is none. */
 const char *find_row_end(struct quoting *quoting, const char *at, const char *end);

@@ -68,10 +68,8 @@ bool pass_over_invalid(struct records *records, bitsift_key span, bool skips_inv
     return true;
 }
 
-char *room_in_key(struct records *records, size_t size) {
+void enlarge_room_for_keys(struct records *records, size_t size) {
     struct buffer *old = &records->rewritten;
-    if (old->size + size <= old->capacity)
-        return old->bytes + old->size;
     /* The keys that were kept point into it, and have to move with it. */
     struct buffer larger = {0};
     reserve(&larger, 2 * old->size + size);
@@ -83,7 +81,6 @@ char *room_in_key(struct records *records, size_t size) {
     }
     free(old->bytes);
     records->rewritten = larger;
-    return larger.bytes + larger.size;
 }
 
 bitsift_key without_spaces(bitsift_key span) {

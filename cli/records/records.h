@@ -89,8 +89,14 @@ static inline void note_doubt(struct records *records, enum doubt doubt, const c
 
 /* ---- Writing a key that does not stand in the text ---- */
 
+void enlarge_room_for_keys(struct records *records, size_t size);
+
 /* Where up to `size` more bytes of it go, with BUFFER_SLACK after them. */
-char *room_in_key(struct records *records, size_t size);
+static inline char *room_in_key(struct records *records, size_t size) {
+    if (records->rewritten.size + size > records->rewritten.capacity)
+        enlarge_room_for_keys(records, size);
+    return records->rewritten.bytes + records->rewritten.size;
+}
 
 static inline void extend_key(struct records *records, size_t size) {
     records->rewritten.size += size;

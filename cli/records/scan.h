@@ -10,6 +10,8 @@
 #include <emmintrin.h>
 #endif
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 enum { PIECE_BYTES = 16 };
 
 typedef uint8_t piece __attribute__((vector_size(PIECE_BYTES)));
@@ -37,6 +39,13 @@ static inline uint32_t mask_of(piece_matches matches) {
 
 static inline uint32_t match_byte(const char *text, char byte) {
     return mask_of(piece_at(text) == (uint8_t)byte);
+}
+
+/* For a second pass over a text, which has left the nearest cache since the first. */
+static inline void prefetch_after(const char *record) {
+    enum { LEAD_BYTES = 1024, CACHE_LINE_BYTES = 64 };
+    __builtin_prefetch(record + LEAD_BYTES);
+    __builtin_prefetch(record + LEAD_BYTES + CACHE_LINE_BYTES);
 }
 
 /* The first such byte, or `end`. */
