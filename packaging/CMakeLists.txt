@@ -26,6 +26,10 @@ if(BITSIFT_TOOL)
   install(FILES completion.bash RENAME bitsift
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   install(FILES completion.zsh RENAME _bitsift DESTINATION ${BITSIFT_ZSH_DIR})
+
+  set(BITSIFT_SYSTEMD_DIR lib/systemd/system CACHE STRING "Where the systemd unit goes")
+  configure_file(install-unit.cmake.in install-unit.cmake @ONLY)
+  install(SCRIPT ${CMAKE_CURRENT_BINARY_DIR}/install-unit.cmake)
 endif()
 if(BITSIFT_MODULE)
   # Redis refuses a module that is not executable, and Debian's CMake would clear that bit.

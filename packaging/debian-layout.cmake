@@ -11,3 +11,11 @@ endif()
 if(EXISTS ${share}/zsh/site-functions)
   file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
 endif()
+
+# The unit names the tool where it was staged.
+set(unit ${CPACK_TEMPORARY_DIRECTORY}/usr/lib/systemd/system/bitsift-serve.service)
+if(EXISTS ${unit})
+  file(READ ${unit} text)
+  string(REPLACE ${CPACK_TEMPORARY_DIRECTORY} "" text "${text}")
+  file(WRITE ${unit} "${text}")
+endif()

@@ -2,6 +2,8 @@
  * explains the notation of the expected records. */
 #include "checks.h"
 
+#include <stdio.h>
+
 #define TABS(number) ((struct syntax){.terminator = '\n', COLUMN(number), .delimiter = '\t'})
 #define CSV(number) ((struct syntax){.terminator = '\n', COLUMN(number), .delimiter = ','})
 #define VALUES ((struct syntax){.terminator = '\n', .separator = ','})
@@ -147,6 +149,68 @@ TEST(a_header_is_one_whole_line_or_row) {
     assert_list_reads(with_header(VALUES), text_keys, BYTES("x,y,z\na,b\n"), "<x,y,z>[a][b]");
 }
 
+#define FIELDS(count, ...) .terminator = '\n', .field_count = (count), .fields = {__VA_ARGS__}
+
+TEST(named_columns_are_found_in_the_header) {
+    struct syntax by_name = {FIELDS(1, NAMED("e mail"))};
+    assert_list_reads(by_name, text_keys, BYTES("\"i\nd\",\" E Mail\"\r\n1,\"a\"\r\n"),
+                      "<\"i\nd\",\" E Mail\"\r>[1,\"a\"\r=a]");
+    assert_list_reads(by_name, text_keys, BYTES("E mail\te mail\n1\ta,b\n"),
+                      "<E mail\te mail>[1\ta,b=a,b]");
+    assert_list_reads(by_name, text_keys, BYTES("id,name\n1,a\n"), "!1: the header has no column");
+    assert_list_reads(by_name, text_keys, BYTES("e mail,x\na,1\nb,c,2\n"),
+                      "<e mail,x>[a,1=a]!3: 'b,c,2' has 3 columns");
+}
+
+TEST(several_columns_join_so_that_no_two_rows_are_confused) {
+    struct syntax two = {FIELDS(2, NAMED("b"), NAMED("a"))}, whole = {FIELDS(0), .delimiter = ','};
+    assert_list_reads(two, text_keys, BYTES("a,b\nc,ab\n\"bc\",a\n\"x\t\",\\\n"),
+                      "<a,b>[c,ab=ab\tc][\"bc\",a=a\tbc][\"x\t\",\\=\\\\\tx\\t]");
+    assert_reads(whole, text_keys, BYTES("1,\"a\nb\"\n\"1\",c\r\n"),
+                 "[1,\"a\nb\"=1\ta\nb][\"1\",c\r=1\tc]");
+}
+
+/* The rows are scanned 64 bytes at a time, and a stray quote sends a stretch down a slower way. */
+TEST(csv_quotes_are_followed_from_one_stretch_into_the_next) {
+    for (int padding = 50; padding < 70; padding++) {
+        char text[200], expected[300];
+        int size =
+            snprintf(text, sizeof text, "%0*d,5\" x\n\"a\"\"\n,\",\"\"\nb,\"\n\"\n", padding, 0);
+        snprintf(expected, sizeof expected, "[%0*d,5\" x=5\" x][\"a\"\"\n,\",\"\"=][b,\"\n\"=\n]",
+                 padding, 0);
+        assert_reads(CSV(2), text_keys, (bitsift_key){text, (size_t)size}, expected);
+    }
+}
+
+TEST(json_fields_are_unescaped) {
+    struct syntax one = {FIELDS(1, NAMED("m.u")), .framing = FRAMING_JSONL};
+    struct syntax two = {FIELDS(2, NAMED("b"), NAMED("a.1"))};
+    assert_list_reads(one, text_keys,
+                      BYTES("{\"m\":{\"u\":\"\\u00e9\"}}\n\n{\"m\":{\"u\":[1, 2]}}\r\n{\"u\":1}\n"),
+                      "[{\"m\":{\"u\":\"\\u00e9\"}}=\u00e9][{\"m\":{\"u\":[1, 2]}}\r=[1,2]]"
+                      "!4: '{\"u\":1}' has no field 'm.u'");
+    assert_list_reads(two, text_keys, BYTES("{\"a\":[0,true],\"b\":\"x\"}"),
+                      "[{\"a\":[0,true],\"b\":\"x\"}=x\ttrue]");
+}
+
+TEST(invalid_lines_can_be_set_aside) {
+    struct syntax json = {FIELDS(1, NAMED("a")), .framing = FRAMING_JSONL, .skips_invalid = true};
+    struct syntax table = CSV(2);
+    table.skips_invalid = true;
+    assert_list_reads(json, text_keys, BYTES("{\"a\":1\n{\"a\":2}\n{\"a\":null}\n"),
+                      "(invalid {\"a\":1)[{\"a\":2}=2](invalid {\"a\":null})");
+    assert_list_reads(table, text_keys, BYTES("1\n2,b\n"), "(invalid 1)[2,b=b]");
+}
+
+TEST(a_rule_has_any_number_of_keys) {
+    assert_reads(LINES, domains,
+                 BYTES("0.0.0.0 a.test b.test\n::1 localhost\nc.test OK\n||d.test/x\ne.test\n"),
+                 "[0.0.0.0 a.test b.test=a.test][=b.test](allow c.test OK)(left out ||d.test/x)"
+                 "[e.test]");
+    assert_list_reads(LINES, domains, BYTES("\n[Adblock]\n-ad.js\na.test\n"),
+                      "(left out -ad.js)[a.test]");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lines_are_their_own_keys_but_for_a_cr),
@@ -162,6 +226,12 @@ int main(void) {
         cmocka_unit_test(split_values_lose_their_spaces_and_empty_ones_are_dropped),
         cmocka_unit_test(the_last_record_needs_no_terminator),
         cmocka_unit_test(a_header_is_one_whole_line_or_row),
+        cmocka_unit_test(named_columns_are_found_in_the_header),
+        cmocka_unit_test(several_columns_join_so_that_no_two_rows_are_confused),
+        cmocka_unit_test(csv_quotes_are_followed_from_one_stretch_into_the_next),
+        cmocka_unit_test(json_fields_are_unescaped),
+        cmocka_unit_test(invalid_lines_can_be_set_aside),
+        cmocka_unit_test(a_rule_has_any_number_of_keys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,6 +69,24 @@ TEST(gzip_members_join_up_even_inside_a_line) {
     free(packed.bytes);
 }
 
+TEST(a_gzip_header_with_every_optional_part_may_be_cut_anywhere) {
+    enum { FLAGS_AT = 3, FIXED_HEADER_BYTES = 10, EXTRA_NAME_AND_COMMENT = 4 | 8 | 16 };
+    static const char parts[] = "\3\0xyz"
+                                "name\0"
+                                "comment";
+    struct buffer plain = {0}, packed = {0};
+    append_gzipped(&plain, BYTES("a\nb"));
+    plain.bytes[FLAGS_AT] = EXTRA_NAME_AND_COMMENT;
+    for (int member = 0; member < 2; member++) {
+        append(&packed, plain.bytes, FIXED_HEADER_BYTES);
+        append(&packed, parts, sizeof parts);
+        append(&packed, plain.bytes + FIXED_HEADER_BYTES, plain.size - FIXED_HEADER_BYTES);
+    }
+    assert_packed_reads(packed.bytes, packed.size, "[a][ba][b]");
+    free(plain.bytes);
+    free(packed.bytes);
+}
+
 TEST(bad_gzip_data_fails_after_the_lines_before_it) {
     enum { TRAILER_BYTES = 8 };
     struct buffer packed = {0};
@@ -169,6 +187,7 @@ int main(void) {
         cmocka_unit_test(what_is_no_text_list_is_refused),
         cmocka_unit_test(each_list_has_its_own_mark_header_line_numbers_and_last_line),
         cmocka_unit_test(gzip_members_join_up_even_inside_a_line),
+        cmocka_unit_test(a_gzip_header_with_every_optional_part_may_be_cut_anywhere),
         cmocka_unit_test(bad_gzip_data_fails_after_the_lines_before_it),
         cmocka_unit_test(a_large_file_reads_the_same_across_its_mappings),
         cmocka_unit_test(an_idle_pipe_gives_pauses_until_it_is_stopped),

@@ -1,5 +1,6 @@
 """Both compilers, with and without the optional libraries."""
 
+import gzip
 import shutil
 from pathlib import Path
 
@@ -20,15 +21,32 @@ NEEDS = {
     f"copy seen.bsf {ADDRESS}": "hiredis",
     "serve seen.bsf --socketmap unix:socket": "libevent",
 }
+UNPACKERS = {"zstd": "libzstd", "xz": "liblzma", "bzip2": "libbz2"}
+OPTIONAL = ("libhiredis", "libevent", "libisal", *UNPACKERS.values())
 
 
 def optional_libraries():
-    return [name for name in needed_by(TOOL) if name.startswith(("libhiredis", "libevent"))]
+    return [name for name in needed_by(TOOL) if name.startswith(OPTIONAL)]
+
+
+def assert_only_gzip_is_unpacked():
+    text = "".join(f"{number}\n" for number in range(200_000))
+    Path("list").write_text(text)
+    Path("list.gz").write_bytes(gzip.compress(text.encode()) * 2)
+    call(TOOL, "dedup", "--force", "--output-dir", "out", "list.gz")
+    assert gzip.decompress(Path("out/list.gz").read_bytes()).decode() == text
+    for program, library in UNPACKERS.items():
+        call("sh", "-c", f"{program} < list > packed")
+        result = attempt(TOOL, "dedup", "list", "packed")
+        assert (result.returncode, result.stdout) == (2, "")
+        assert f"needs {library}, and this bitsift was built without it" in result.stderr
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_without_the_optional_libraries_and_then_with_them(compiler):
-    hidden = hide_headers("hiredis/hiredis.h", "event2/event.h")
+    hidden = hide_headers(
+        "hiredis/hiredis.h", "event2/event.h", "isa-l/igzip_lib.h", "zstd.h", "lzma.h", "bzlib.h"
+    )
     cmake_build(
         ROOT,
         CMAKE_C_COMPILER=compiler,
@@ -36,10 +54,11 @@ def test_without_the_optional_libraries_and_then_with_them(compiler):
         CMAKE_BUILD_TYPE="None",
         BITSIFT_WERROR="ON",
         HIREDIS_LIBRARY="OFF",  # as if the search had failed
-        BITSIFT_LIBEVENT="OFF",
+        **{f"BITSIFT_{name}": "OFF" for name in ("LIBEVENT", "ISAL", "ZSTD", "LZMA", "BZ2")},
     )
     assert optional_libraries() == []
     assert_dedup_works(TOOL)
+    assert_only_gzip_is_unpacked()
     call(TOOL, "create", "seen.bsf")
     for arguments, library in NEEDS.items():
         result = attempt(TOOL, *arguments.split())
@@ -50,9 +69,9 @@ def test_without_the_optional_libraries_and_then_with_them(compiler):
     assert insisting.returncode != 0 and "hiredis was not found" in insisting.stderr
 
     shutil.rmtree(hidden)
-    call("cmake", "-UHIREDIS_LIBRARY", "-UBITSIFT_HIREDIS", "-UBITSIFT_LIBEVENT", "build")
+    call("cmake", "-UHIREDIS_LIBRARY", "-UBITSIFT_*", "-DBITSIFT_WERROR=ON", "build")
     cmake_build(ROOT)
-    assert len(optional_libraries()) == 2
+    assert len(optional_libraries()) == len(OPTIONAL)
     assert_dedup_works(TOOL)
 
 

@@ -36,6 +36,7 @@ def test_the_installed_files(prefix):
         f"{library}/cmake/bitsift/bitsift-config.cmake",
         f"{library}/cmake/bitsift/bitsift-config-version.cmake",
         f"{library}/cmake/bitsift/bitsift-targets.cmake",
+        "lib/systemd/system/bitsift-serve.service",
         "share/bash-completion/completions/bitsift",
         "share/zsh/site-functions/_bitsift",
         "share/man/man1/bitsift.1",
@@ -78,6 +79,15 @@ def test_man_shows_all_of_the_help(prefix):
     assert "EXIT STATUS 0 success" in shown and "ENVIRONMENT BITSIFT_" in shown
 
 
+def test_systemd_accepts_the_unit():
+    call("cmake", "--install", BUILD, "--prefix", "with space")
+    unit = Path("with space/lib/systemd/system/bitsift-serve.service").resolve()
+    verdict = attempt("systemd-analyze", "verify", "--man=no", unit)
+    assert (verdict.returncode, verdict.stdout, verdict.stderr) == (0, "", "")
+    os.remove("with space/bin/bitsift")
+    assert "is not executable" in attempt("systemd-analyze", "verify", "--man=no", unit).stderr
+
+
 @pytest.fixture(scope="module")
 def deb(tmp_path_factory):
     if not shutil.which("dpkg-deb"):
@@ -115,3 +125,5 @@ def test_the_deb_has_debians_layout(usr):
     assert "BITSIFT(1)" in call(MAN, "--local-file", usr / "share/man/man1/bitsift.1.gz")
     assert (usr / "share/zsh/vendor-completions/_bitsift").is_file()
     assert (usr / "share/doc/bitsift/copyright").is_file()
+    unit = usr / "lib/systemd/system/bitsift-serve.service"
+    assert 'ExecStart="/usr/bin/bitsift" serve ' in unit.read_text()

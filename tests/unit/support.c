@@ -54,6 +54,26 @@ uint64_t count_found(const bitsift_set *set, int64_t first, uint64_t count) {
     return use_range((bitsift_set *)set, first, count, false);
 }
 
+static bitsift_status copy_key(void *out, bitsift_key key) {
+    snprintf(out, 4096, "%.*s", (int)key.size, (const char *)key.data);
+    return BITSIFT_OK;
+}
+
+void assert_forms(const bitsift_options *options, const char *const rows[][2], size_t count) {
+    bitsift_options small = *options;
+    small.capacity = 10;
+    for (size_t i = 0; i < count; i++) {
+        bitsift_set *set = make_set(&small);
+        char normal[4096] = "(refused)";
+        bitsift_status added = bitsift_add(set, TEXT(rows[i][0]));
+        assert_int_equal(bitsift_may_contain(set, TEXT(rows[i][rows[i][1] != NULL])), added > 0);
+        assert_int_equal(bitsift_allow(set, TEXT(rows[i][0])), added);
+        assert_ok(bitsift_list_allowed(set, copy_key, normal));
+        assert_string_equal(normal, rows[i][1] ? rows[i][1] : "(refused)");
+        bitsift_free(set);
+    }
+}
+
 struct bytes saved_bytes(const bitsift_set *set) {
     struct bytes bytes = {malloc(bitsift_saved_size(set)), bitsift_saved_size(set)};
     assert_ok(bitsift_save_memory(set, bytes.data, bytes.size));

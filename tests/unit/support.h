@@ -30,6 +30,9 @@ double rate_of(const bitsift_set *set);
 uint64_t add_range(bitsift_set *set, int64_t first, uint64_t count);
 uint64_t count_found(const bitsift_set *set, int64_t first, uint64_t count);
 
+/* Each row is a line and its normal form, which the allowlist shows; NULL if it is refused. */
+void assert_forms(const bitsift_options *options, const char *const rows[][2], size_t count);
+
 struct bytes {
     uint8_t *data;
     size_t size;

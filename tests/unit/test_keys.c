@@ -2,25 +2,6 @@
 
 #include "keys/integer.h"
 
-static bitsift_status copy_key(void *out, bitsift_key key) {
-    snprintf(out, 4096, "%.*s", (int)key.size, (const char *)key.data);
-    return BITSIFT_OK;
-}
-
-/* Each row is a line and its normal form, which the allowlist shows; NULL if it is refused. */
-static void assert_forms(bitsift_key_kind kind, const char *const rows[][2], size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        bitsift_set *set = make_set(OPTIONS(.capacity = 10, .keys = kind));
-        char normal[4096] = "(refused)";
-        bitsift_status added = bitsift_add(set, TEXT(rows[i][0]));
-        assert_int_equal(bitsift_may_contain(set, TEXT(rows[i][rows[i][1] != NULL])), added > 0);
-        assert_int_equal(bitsift_allow(set, TEXT(rows[i][0])), added);
-        assert_ok(bitsift_list_allowed(set, copy_key, normal));
-        assert_string_equal(normal, rows[i][1] ? rows[i][1] : "(refused)");
-        bitsift_free(set);
-    }
-}
-
 TEST(urls) {
     static const char *const rows[][2] = {
         {"  HTTP://WWW.H.Example/Path?Q=A#Part\t", "http://www.h.example/Path?Q=A"},
@@ -43,14 +24,14 @@ TEST(urls) {
         {"MAILTO:A@B", "MAILTO:A@B"},
         {" \t", NULL},
     };
-    assert_forms(BITSIFT_KEYS_URL, rows, COUNT(rows));
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_URL), rows, COUNT(rows));
 }
 
 TEST(a_url_longer_than_the_stack_buffer) {
     char line[3000], normal[3000];
     snprintf(line, sizeof line, "HTTP://H.example/%02900d#x", 7);
     snprintf(normal, sizeof normal, "http://h.example/%02900d", 7);
-    assert_forms(BITSIFT_KEYS_URL, (const char *const[][2]){{line, normal}}, 1);
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_URL), (const char *const[][2]){{line, normal}}, 1);
 }
 
 TEST(domains) {
@@ -66,6 +47,8 @@ TEST(domains) {
         {"bu\xcc\x88"
          "cher.example.",
          "xn--bcher-kva.example"},
+        {"\u2603.example", "xn--n3h.example"},
+        {"\u2603.fa\u00df.example", "xn--n3h.xn--fa-hia.example"},
         {"tk", "tk"},
         {"a..example", NULL},
         {".example", NULL},
@@ -80,7 +63,7 @@ TEST(domains) {
         {"# note", NULL},
         {"a123456789b123456789c123456789d123456789e123456789f123456789g123.example", NULL},
     };
-    assert_forms(BITSIFT_KEYS_DOMAIN, rows, COUNT(rows));
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_DOMAIN), rows, COUNT(rows));
 }
 
 TEST(mail_addresses) {
@@ -95,7 +78,7 @@ TEST(mail_addresses) {
         {"Bob <bob@mail.example>", NULL},
         {"a@x.example;b@y.example", NULL},
     };
-    assert_forms(BITSIFT_KEYS_EMAIL, rows, COUNT(rows));
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_EMAIL), rows, COUNT(rows));
 }
 
 TEST(integers) {
@@ -121,7 +104,7 @@ TEST(integers) {
         {"1 2", NULL},
         {"0x10", NULL},
     };
-    assert_forms(BITSIFT_KEYS_INT, rows, COUNT(rows));
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_INT), rows, COUNT(rows));
 }
 
 TEST(integers_that_share_bits_or_a_double_are_distinct) {

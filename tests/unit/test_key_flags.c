@@ -1,0 +1,129 @@
+/* Letter case and the URL rules. tests/tool/test_key_flags.py holds the case of every letter
+ * against Python's. */
+#include "support.h"
+
+#define URLS(rules) OPTIONS(.keys = BITSIFT_KEYS_URL, .flags = (rules))
+
+TEST(text_in_any_case) {
+    static const char *const rows[][2] = {
+        {" MiXed [@Z`{", " mixed [@z`{"},
+        {"\u00c9COLE \u041c\u0418\u0420", "\u00e9cole \u043c\u0438\u0440"},
+        {"\u03a3\u03c2", "\u03c3\u03c3"},
+        {"\u212a", "k"},
+        {"\u023a\u023a", "\u2c65\u2c65"}, /* which is longer */
+        {"\u1e9e\u00df", "\u00df\u00df"},
+        {"A\xff\xc3Z\xe2\x84", "a\xff\xc3z\xe2\x84"},
+    };
+    assert_forms(OPTIONS(.flags = BITSIFT_IGNORE_CASE), rows, COUNT(rows));
+}
+
+TEST(other_kinds_in_any_case) {
+    static const char *const urls[][2] = {{"HTTP://H.example/Path?Q#X", "http://h.example/path?q"}};
+    static const char *const addresses[][2] = {
+        {"\u00c9ve@B\u00dccher.example", "\u00e9ve@xn--bcher-kva.example"}};
+    assert_forms(URLS(BITSIFT_IGNORE_CASE), urls, 1);
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_EMAIL, .flags = BITSIFT_IGNORE_CASE), addresses, 1);
+    assert_forms(OPTIONS(.keys = BITSIFT_KEYS_ACCESS, .flags = BITSIFT_IGNORE_CASE), addresses, 1);
+}
+
+TEST(sorted_queries) {
+    static const char *const rows[][2] = {
+        {"http://h.example/p?b=1&a=2#x", "http://h.example/p?a=2&b=1"},
+        {"http://h.example?b&&a=&", "http://h.example/?a=&b"},
+        {"http://h.example/?t=2&a=0&t=1", "http://h.example/?a=0&t=2&t=1"},
+        {"http://h.example/?a1=0&a=1", "http://h.example/?a=1&a1=0"},
+        {"http://h.example/b&a?", "http://h.example/b&a"},
+        {"http://h.example/#?b&a", "http://h.example/"},
+    };
+    assert_forms(URLS(BITSIFT_SORT_QUERY), rows, COUNT(rows));
+}
+
+TEST(tracking_parameters) {
+    static const char *const rows[][2] = {
+        {"http://h.example/?z=1&utm_source=x&a=2&gclid=3", "http://h.example/?z=1&a=2"},
+        {"http://h.example/p?fbclid=1&UTM_Medium", "http://h.example/p"},
+        {"http://h.example/?q=utm_x&utm=1&gclid2=1", "http://h.example/?q=utm_x&utm=1&gclid2=1"},
+        {"http://h.example/utm_source=x", "http://h.example/utm_source=x"},
+    };
+    assert_forms(URLS(BITSIFT_DROP_TRACKING), rows, COUNT(rows));
+}
+
+TEST(routes) {
+    static const char *const rows[][2] = {
+        {"http://h.example/#!/Inbox", "http://h.example/#!/Inbox"},
+        {"http://h.example#/a?b#c", "http://h.example/#/a?b#c"},
+        {"http://h.example/#top", "http://h.example/"},
+        {"http://h.example/#", "http://h.example/"},
+    };
+    static const char *const with_all[][2] = {
+        {"http://h.example/?b&utm_x&a#/z?y&utm_x", "http://h.example/?a&b#/z?y&utm_x"}};
+    assert_forms(URLS(BITSIFT_KEEP_ROUTES), rows, COUNT(rows));
+    assert_forms(URLS(BITSIFT_URL_RULES), with_all, 1);
+}
+
+/* A kernel passes most URLs without normalising them. */
+TEST(a_url_hashes_as_its_normal_form_under_any_flags) {
+    static const char *const parts[] = {"?",  "&",     "#", "#!",
+                                        "#/", "/",     "=", "A",
+                                        "b",  "utm_x", " ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"};
+    bitsift_set *texts = make_set(NULL);
+    uint64_t random = 1;
+    for (uint32_t flags = 0; flags <= BITSIFT_KEY_FLAGS; flags += BITSIFT_IGNORE_CASE) {
+        bitsift_set *urls = make_set(URLS(flags));
+        for (int round = 0; round < 5000; round++) {
+            char url[400] = "https://h.example", normal[BITSIFT_NORMAL_FORM_ROOM(sizeof url)];
+            size_t size = strlen(url);
+            for (int i = round % 10; i > 0; i--)
+                size += (size_t)snprintf(url + size, sizeof url - size, "%s",
+                                         parts[next_random(&random) % COUNT(parts)]);
+            bitsift_key form = {normal, 0};
+            bitsift_hash found, expected, again;
+            assert_ok(bitsift_normalise_with_flags(BITSIFT_KEYS_URL, flags, url, size, normal,
+                                                   &form.size));
+            assert_ok(bitsift_hash_batch(texts, &form, 1, &expected, NULL));
+            assert_ok(bitsift_hash_batch(urls, &(bitsift_key){url, size}, 1, &found, NULL));
+            assert_ok(bitsift_hash_batch(urls, &form, 1, &again, NULL));
+            if (memcmp(&found, &expected, sizeof found) != 0 ||
+                memcmp(&again, &expected, sizeof again) != 0)
+                fail_msg("'%s' with flags %u", url, flags);
+        }
+        bitsift_free(urls);
+    }
+    bitsift_free(texts);
+}
+
+TEST(the_flags_are_saved_and_must_agree_in_a_merge) {
+    bitsift_set *set = make_set(URLS(BITSIFT_KEY_FLAGS)), *plain = make_set(URLS(0)), *loaded;
+    assert_yes(bitsift_add(set, TEXT("http://h.example/A?b&a&gclid=1#/r")));
+    struct bytes saved = saved_bytes(set);
+    assert_ok(bitsift_load_memory(saved.data, saved.size, NULL, &loaded));
+    assert_int_equal(info_of(loaded).flags & BITSIFT_KEY_FLAGS, BITSIFT_KEY_FLAGS);
+    assert_yes(bitsift_may_contain(loaded, TEXT("http://h.example/a?a&b#/R")));
+    assert_no(bitsift_may_contain(loaded, TEXT("http://h.example/a?a&b")));
+    assert_int_equal(bitsift_merge(plain, loaded), BITSIFT_ERROR_MISMATCH);
+    assert_ok(bitsift_merge(set, loaded));
+    free(saved.data);
+    bitsift_free(set);
+    bitsift_free(plain);
+    bitsift_free(loaded);
+}
+
+TEST(url_rules_need_urls) {
+    bitsift_set *set;
+    assert_int_equal(bitsift_create(OPTIONS(.flags = BITSIFT_SORT_QUERY), &set),
+                     BITSIFT_ERROR_ARGUMENT);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(text_in_any_case),
+        cmocka_unit_test(other_kinds_in_any_case),
+        cmocka_unit_test(sorted_queries),
+        cmocka_unit_test(tracking_parameters),
+        cmocka_unit_test(routes),
+        cmocka_unit_test(a_url_hashes_as_its_normal_form_under_any_flags),
+        cmocka_unit_test(the_flags_are_saved_and_must_agree_in_a_merge),
+        cmocka_unit_test(url_rules_need_urls),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
