@@ -1,5 +1,5 @@
 /* The key kinds. A key's normal form must be the same key, since files and `allow --list`
- * hold it. */
+ * hold it. A rule must give only valid keys. */
 #include "exercise.h"
 
 static bitsift_status add_to(void *set, bitsift_key normal) {
@@ -8,40 +8,71 @@ static bitsift_status add_to(void *set, bitsift_key normal) {
 }
 
 /* The kernels pass plain URLs without normalising them. */
-static void check_url_shortcut(bitsift_key url) {
-    static bitsift_set *urls, *texts;
+static void check_url_shortcut(bitsift_key url, uint32_t flags) {
+    static bitsift_set *texts, *sets[BITSIFT_KEY_FLAGS + 1];
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     options.keys = BITSIFT_KEYS_URL;
-    REQUIRE(urls || (bitsift_create(&options, &urls) == BITSIFT_OK &&
-                     bitsift_create(NULL, &texts) == BITSIFT_OK));
-    char *normal = malloc(url.size + BITSIFT_NORMAL_FORM_SLACK);
+    options.flags = flags;
+    REQUIRE(texts || bitsift_create(NULL, &texts) == BITSIFT_OK);
+    REQUIRE(sets[flags] || bitsift_create(&options, &sets[flags]) == BITSIFT_OK);
+    char *normal = malloc(BITSIFT_NORMAL_FORM_ROOM(url.size));
     bitsift_key form = {normal, 0};
     bitsift_hash found, expected;
-    bitsift_status status =
-        bitsift_normalise(BITSIFT_KEYS_URL, url.data, url.size, normal, &form.size);
-    REQUIRE(bitsift_hash_batch(urls, &url, 1, &found, NULL) == status);
+    bitsift_status status = bitsift_normalise_with_flags(BITSIFT_KEYS_URL, flags, url.data,
+                                                         url.size, normal, &form.size);
+    REQUIRE(bitsift_hash_batch(sets[flags], &url, 1, &found, NULL) == status);
     REQUIRE(bitsift_hash_batch(texts, &form, 1, &expected, NULL) == BITSIFT_OK);
     REQUIRE(status < 0 || (found.low == expected.low && found.high == expected.high));
     free(normal);
 }
 
+static void check_explanation(const bitsift_set *set, bitsift_key key, bitsift_status expected) {
+    char *entry = malloc(BITSIFT_NORMAL_FORM_ROOM(key.size));
+    bitsift_cause cause;
+    size_t size;
+    REQUIRE(bitsift_explain(set, key.data, key.size, &cause, entry, &size) == expected);
+    free(entry);
+}
+
+static void check_normal_form(bitsift_key_kind kind, bitsift_key key, uint32_t flags) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.keys = kind;
+    options.flags = kind == BITSIFT_KEYS_URL ? flags : flags & BITSIFT_IGNORE_CASE;
+    options.structure = BITSIFT_CLASSIC; /* which is the quickest to plan */
+    options.capacity = 1000;
+    options.funnel = kind == BITSIFT_KEYS_TEXT ? BITSIFT_FUNNEL_CHARS : BITSIFT_FUNNEL_AUTO;
+    bitsift_set *allowing, *adding;
+    REQUIRE(bitsift_create(&options, &allowing) == BITSIFT_OK);
+    REQUIRE(bitsift_create(&options, &adding) == BITSIFT_OK);
+    bool is_key = bitsift_allow(allowing, key.data, key.size) == BITSIFT_YES;
+    REQUIRE(!is_key || !bitsift_is_blank_line(kind, key.data, key.size));
+    REQUIRE(bitsift_list_allowed(allowing, add_to, adding) == BITSIFT_OK);
+    REQUIRE(bitsift_may_contain(adding, key.data, key.size) == is_key);
+    check_explanation(adding, key, is_key);
+    bitsift_free(allowing);
+    bitsift_free(adding);
+}
+
+static void check_rule(bitsift_key_kind kind, bitsift_key line, bool is_in_adblock_list) {
+    bitsift_rule rule = bitsift_read_rule(kind, is_in_adblock_list, line.data, line.size);
+    char *normal = malloc(BITSIFT_NORMAL_FORM_ROOM(line.size));
+    size_t keys = 0, size;
+    for (bitsift_key key; bitsift_next_rule_key(&rule, &key); keys++)
+        REQUIRE(bitsift_normalise(kind, key.data, key.size, normal, &size) == BITSIFT_OK);
+    REQUIRE((keys > 0) ==
+            (rule.effect == BITSIFT_RULE_BLOCKS || rule.effect == BITSIFT_RULE_ALLOWS));
+    free(normal);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    check_url_shortcut((bitsift_key){data, size});
-    for (int kind = BITSIFT_KEYS_TEXT; kind <= BITSIFT_KEYS_INT; kind++) {
-        bitsift_options options = BITSIFT_OPTIONS_INIT;
-        options.keys = (bitsift_key_kind)kind;
-        options.structure = BITSIFT_CLASSIC; /* which is the quickest to plan */
-        options.capacity = 1000;
-        options.funnel = kind == BITSIFT_KEYS_TEXT ? BITSIFT_FUNNEL_CHARS : BITSIFT_FUNNEL_AUTO;
-        bitsift_set *allowing, *adding;
-        REQUIRE(bitsift_create(&options, &allowing) == BITSIFT_OK);
-        REQUIRE(bitsift_create(&options, &adding) == BITSIFT_OK);
-        bool is_key = bitsift_allow(allowing, data, size) == BITSIFT_YES;
-        REQUIRE(!is_key || !bitsift_is_blank_line(options.keys, data, size));
-        REQUIRE(bitsift_list_allowed(allowing, add_to, adding) == BITSIFT_OK);
-        REQUIRE(bitsift_may_contain(adding, data, size) == is_key);
-        bitsift_free(allowing);
-        bitsift_free(adding);
+    bitsift_key key = {data, size};
+    uint32_t flags = (uint32_t)size * BITSIFT_IGNORE_CASE & BITSIFT_KEY_FLAGS;
+    check_url_shortcut(key, 0);
+    check_url_shortcut(key, flags);
+    for (bitsift_key_kind kind = 0; bitsift_key_kind_name(kind); kind++) {
+        check_normal_form(kind, key, flags);
+        check_rule(kind, key, false);
+        check_rule(kind, key, true);
     }
     return 0;
 }

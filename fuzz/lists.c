@@ -1,4 +1,4 @@
-/* The tool's reader, its gzip decoder and its record formats. What they make of a list must not
+/* The tool's reader, its unpackers and its record formats. What they make of a list must not
  * depend on where it is cut into chunks, nor on whether it is read, mapped or unpacked.
  *
  * The first three bytes choose the syntax, the way to read and a chunk size. The rest is
@@ -20,7 +20,7 @@ static bool has_bit(uint8_t byte, int bit) {
     return (byte >> bit) & 1;
 }
 
-static struct reading reading_for(uint8_t choice) {
+static struct reading reading_for(uint8_t choice, uint8_t more) {
     static const struct syntax formats[] = {
         {0},
         {COLUMN(1), .delimiter = '\t'},
@@ -30,13 +30,27 @@ static struct reading reading_for(uint8_t choice) {
         {COLUMN(2), .delimiter = ' '},
         {.separator = ','},
         {.separator = ' '},
+        {.delimiter = ','},
+        {.field_count = 1, .fields = {NAMED("a")}, .framing = FRAMING_CSV},
+        {.field_count = 2, .fields = {NAMED("b"), NAMED("a")}, .framing = FRAMING_CSV},
+        {.field_count = 2, .fields = {NAMED("b"), NAMED("a")}, .framing = FRAMING_TSV},
+        {.framing = FRAMING_JSONL},
+        {.field_count = 1, .fields = {NAMED("a")}, .framing = FRAMING_JSONL},
+        {.field_count = 1, .fields = {NAMED("a.b.1")}, .framing = FRAMING_JSONL},
+        {.field_count = 3,
+         .fields = {NAMED("a"), NAMED("a.b"), NAMED("c")},
+         .framing = FRAMING_JSONL},
     };
-    struct reading reading = {.syntax = formats[choice % 8], .first_line = 1};
+    struct reading reading = {.syntax = formats[choice % 8 + 8 * has_bit(more, 2)],
+                              .first_line = 1};
     reading.syntax.terminator = has_bit(choice, 3) ? '\0' : '\n';
     reading.syntax.is_raw = has_bit(choice, 4);
     reading.syntax.has_header = has_bit(choice, 5);
-    reading.skipping.kind = has_bit(choice, 6) ? BITSIFT_KEYS_DOMAIN : BITSIFT_KEYS_TEXT;
-    reading.skipping.reads_senders = has_bit(choice, 6) && has_bit(choice, 7);
+    reading.syntax.skips_invalid = has_bit(more, 3);
+    if (has_bit(choice, 6)) {
+        reading.skipping.kind = has_bit(more, 4) ? BITSIFT_KEYS_ACCESS : BITSIFT_KEYS_DOMAIN;
+        reading.skipping.reads_senders = has_bit(choice, 7);
+    }
     return reading;
 }
 
@@ -61,7 +75,7 @@ static void compare(const struct transcript *whole, struct reading reading, bits
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (size < CHOICE_BYTES || size > MOST_LIST_BYTES)
         return 0;
-    struct reading reading = reading_for(data[0]);
+    struct reading reading = reading_for(data[0], data[1]);
     bool is_packed = has_bit(data[1], 0);
     bool is_padded = has_bit(data[1], 1) && !is_packed;
     size_t chunk_size = 1 + (size_t)data[2];

@@ -61,8 +61,8 @@ struct line_reading line_reading_for(const struct syntax *syntax, struct text te
                                      may_have_sender_comments(text, syntax->skipping)};
 }
 
-inline void keep_whole_line(const struct syntax *syntax, struct line_reading reading,
-                            bitsift_key span, struct records *records) {
+void keep_whole_line(const struct syntax *syntax, struct line_reading reading, bitsift_key span,
+                     struct records *records) {
     bitsift_key key = reading.cuts_cr ? without_cr(span) : span;
     bool may_be_sender = reading.has_sender_comments && is_comment_or_address(key);
     if (may_be_sender || !is_skipped(syntax->skipping.kind, key))

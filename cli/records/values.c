@@ -47,7 +47,8 @@ static void split_line(const struct syntax *syntax, bitsift_key line, struct rec
     const char *at = line.data, *end = find_comment(syntax, line);
     while (at < end) {
         const char *stop = at;
-        while (stop < end && *stop != syntax->separator)
+        /* A value is printed as it stands, with a comment that starts inside it. */
+        while (stop < end_of(line) && *stop != syntax->separator)
             stop++;
         bitsift_key value = span_between(at, stop);
         if (!syntax->is_raw)

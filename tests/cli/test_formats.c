@@ -48,7 +48,7 @@ static void assert_middle_reads(struct syntax syntax, struct skipping skipping, 
         assert_transcript(transcript, all_expected.bytes, size, FROM_FILE);
     }
     choose_format(&syntax);
-    assert_int_equal(mapped_records > 0, syntax.format->may_be_mapped);
+    assert_int_equal(mapped_records > 0, syntax.format->may_be_mapped && expected[0] != '!');
     free(file.bytes);
     free(all_expected.bytes);
 }
@@ -159,11 +159,12 @@ TEST(named_columns_are_found_in_the_header) {
                       "<E mail\te mail>[1\ta,b=a,b]");
     assert_list_reads(by_name, text_keys, BYTES("id,name\n1,a\n"), "!1: the header has no column");
     assert_list_reads(by_name, text_keys, BYTES("e mail,x\na,1\nb,c,2\n"),
-                      "<e mail,x>[a,1=a]!3: 'b,c,2' has 3 columns");
+                      "<e mail,x>[a,1=a]!3: 'b,c,2' has more than");
 }
 
 TEST(several_columns_join_so_that_no_two_rows_are_confused) {
-    struct syntax two = {FIELDS(2, NAMED("b"), NAMED("a"))}, whole = {FIELDS(0), .delimiter = ','};
+    struct syntax two = {FIELDS(2, NAMED("b"), NAMED("a"))};
+    struct syntax whole = {.terminator = '\n', .delimiter = ','};
     assert_list_reads(two, text_keys, BYTES("a,b\nc,ab\n\"bc\",a\n\"x\t\",\\\n"),
                       "<a,b>[c,ab=ab\tc][\"bc\",a=a\tbc][\"x\t\",\\=\\\\\tx\\t]");
     assert_reads(whole, text_keys, BYTES("1,\"a\nb\"\n\"1\",c\r\n"),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from bitsift import BloomFilter, Guard
-from support import lines, output, read, write
+from support import info, lines, output, read, run, write
 from test_guard import EXAMPLES, replay
 
 DATA = Path(os.environ["BITSIFT_DATA"])
@@ -68,3 +68,34 @@ def test_each_missing_path_costs_at_most_one_query_even_behind_a_poor_filter():
     guard = Guard(paths, lambda path: path if path in existing else misses.append(path))
     assert [guard.get(path) for path in asked] == [p if p in existing else None for p in asked]
     assert 0 < len(misses) == len(set(misses)) and guard.counts.remembered > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "left_out"),
+    [
+        ("adaway-hosts.txt", 6540, 0),
+        ("no-google-hosts.txt", 6832, 0),
+        ("no-google-dnsmasq.conf", 6832, 0),
+        ("no-google-adblock.txt", 3156, 0),
+        ("nocoin-adblock.txt", 48, 269),
+    ],
+)
+def test_published_blocklists(name, count, left_out):
+    path = DATA / "blocklists" / name
+    said = run(f"create s.bsf --keys domain -p 1e-9 {path}").stderr
+    assert f"left {left_out} rules out".encode() in said if left_out else said == b""
+    names = BloomFilter(10_000, 1e-9, keys="domain")
+    with open(path, "rb") as rules:
+        assert names.add_rules(rules) == left_out
+    assert info("s.bsf")["count"] == len(names) == count
+
+
+@pytest.mark.parametrize(("fields", "count"), [("'Organization name'", 146), ("City,State", 75)])
+def test_columns_by_name(fields, count):
+    assert output(f"dedup -f {fields} {DATA / 'gov-domains.csv'}").count(b"\n") == 1 + count
+
+
+def test_a_corpus_given_twice():
+    corpus = DATA / "questions.jsonl.zst"
+    once = subprocess.check_output(["zstd", "-dc", corpus])
+    assert output(f"dedup -f question {corpus} {corpus}") == once and once.count(b"\n") == 1319

@@ -16,6 +16,7 @@ BUILD = Path(os.environ.get("BITSIFT_BUILD", ROOT / "build")).resolve()
 TOOL = str(BUILD / "bitsift")
 IS_SANITIZED = bool(os.environ.get("BITSIFT_SANITIZE"))
 PATIENCE = 60  # seconds before a wait counts as a hang
+PACKERS = {"gzip": ".gz", "zstd": ".zst", "xz": ".xz", "bzip2": ".bz2"}
 
 # Postfix takes each as a sender, though none could be a line of a list.
 ODD_SENDERS = [
@@ -69,6 +70,10 @@ def lines(values):
     return "".join(f"{value}\n" for value in values).encode()
 
 
+def pack(program, data, *options):
+    return subprocess.check_output([program, *options], input=data)
+
+
 def write(name, data):
     Path(name).write_bytes(data)
     return name
@@ -108,8 +113,8 @@ def ask(process, line):
     return read_line(process.stdout)
 
 
-def wait_until(condition):
+def wait_until(condition, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(pause)

@@ -73,7 +73,6 @@ def test_even_the_false_positives_do_not_depend_on_threads_or_kernel(options):
         ("-f 2 -d ';'", b'"x\r\ny";a\r\n"x\r\ny";b\r\nz;"a"\r\n', b'"x\r\ny";a\r\n"x\r\ny";b\r\n'),
         ("-f 1 -d ,", BOM + b'"a\nb",1\n"a\nb",2', BOM + b'"a\nb",1\n'),
         ("-f 2 -d ,", b"1,a\n\n\n2,a\n", b"1,a\n\n"),
-        ("-f 2 -d , --keys email", b"# note\n#1,a@x.test\n,\n#2,A@x.test\n", b"#1,a@x.test\n"),
         ("-f 1 -d , --keys domain", b"# a, b\nx.test,1\n", b"x.test,1\n"),
         ("--split ,", BOM + b"a, b,,a\r\nb,c,\n", b"a\nb\nc\n"),
         ("", b"http://h.example/p#1\nhttp://h.example/p#2\nhttp://h.example/p/\n", None),
@@ -101,7 +100,7 @@ def test_line_rules(options, given, expected):
     assert output(f"dedup {options} {write('list', given)}") == expected
 
 
-@pytest.mark.parametrize("options", ["", "--keys url", "-f 1", "-z", "--header"])
+@pytest.mark.parametrize("options", ["", "--keys url", "-f 1 --quiet", "-z", "--header"])
 def test_the_mapped_middle_of_a_file_reads_as_a_pipe_does(options):
     given = random_lines(50_000)
     given[20_000] = b"y" * 1_500_000 + b"\n"
@@ -180,8 +179,7 @@ def test_long_lines_are_read_whole_up_to_the_limit():
 @pytest.mark.parametrize(
     ("options", "given", "words"),
     [
-        ("", "a\nb\n".encode("utf-16"), ["NUL", "UTF-16", "compress", "-z", "--raw"]),
-        ("", gzip.compress(b"a\n"), ["NUL"]),
+        ("", "a\nb\n".encode("utf-16"), ["NUL", "UTF-16", "archive", "-z", "--raw"]),
         ("", b"a\rb\ra\r", ["CR alone", "--raw"]),
         ("-f 2", b"a\tb\nc,d\n", ["line 2", "no column 2", "tab"]),
         ("-f 1 -d ,", b'a\n"b\nc\n', ["line 2", "never closed"]),

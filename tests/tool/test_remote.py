@@ -53,6 +53,29 @@ def test_the_verbs_agree_with_a_file(server, options):
     assert all(server("TTL", key) == ":-1" for key in server.contents())
 
 
+def test_rules_and_explanations_agree_with_a_file(server):
+    write("rules", lines(["0.0.0.0 a.test b.test", "ok.a.test OK", "10.0.0.0/8", "\u00e9ve@", "x y"]))
+    write("keys", lines(["x.b.test", "bob@ok.a.test", "10.1.1.1", "\u00c9ve+1@c.test", "c.test"]))
+    address = server.address("listed")
+    for name in (address, "s.bsf"):
+        run(f"create {name} --keys access -i --skip-invalid rules")
+    explained = output(f"check {address} --explain keys")
+    assert explained == output("check s.bsf --explain keys") and explained.count(b"none") == 1
+    assert server("BITSIFT.EXPLAIN listed x.b.test") == "*3 :1 +parent $b.test"
+    assert server("BITSIFT.EXPLAIN listed c.test") == "*3 :0 +none $"
+
+
+@pytest.mark.parametrize("shards", ["", "-n 1000 --shards 7"])
+def test_a_set_keeps_its_key_flags(server, shards):
+    address = server.address("seen")
+    output(f"create {address} --keys url -i --url-rule sort-query {shards}")
+    urls = [f"http://h.test/{n}?a&b" for n in range(100)]
+    others = [f"http://h.test/{n}?B&a" for n in range(100)]
+    assert output(f"dedup -s {address}", lines(urls + others)) == lines(urls)
+    assert info(address)["sort_query"] is True
+    refused(f"check {address} --url-rule keep-routes -k x", "which has sort-query")
+
+
 def test_crawlers_that_share_a_set_print_each_line_once_between_them(server):
     write("list", lines(range(200_000)))
     arguments = command(f"dedup -s {server.address('seen')} list")

@@ -16,13 +16,13 @@ def test_any_sender_at_a_listed_domain_is_found(sender):
     line = lines([sender])
     assert output(f"check s.bsf -k {shlex.quote(sender)}") == line
     assert output("check s.bsf --answers", line) == b"1\n"
-    for options in ["", "--split ,", "-f 1"]:
+    for options in ["", "--split ,", "-f 1 --quiet"]:
         assert output(f"check s.bsf {options}", line) == line
         assert output(f"check s.bsf -v {options}", line, status=1) == b""
     assert output("check s.bsf -f 2", b"1\t" + line) == b"1\t" + line
 
 
-@pytest.mark.parametrize("options", ["", "-f 1", "--split ,"])
+@pytest.mark.parametrize("options", ["", "-f 1 --quiet", "--split ,"])
 def test_comments_in_a_list_are_still_comments(options):
     skipped = ["# bob@spam.example", "#was bob@spam.example", "#a.spam.example", "#al@good.example"]
     unlisted = ["good.example # was bob@spam.example", "al@good.example # see www.spam.example"]

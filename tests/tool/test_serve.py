@@ -1,11 +1,13 @@
 """The socketmap server, through Postfix's own postmap and through plain sockets."""
 
 import os
+import random
 import resource
 import signal
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager
+from ipaddress import ip_address, ip_network
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,7 @@ from support import (
     read,
     read_line,
     refused,
+    run,
     started,
     write,
 )
@@ -86,6 +89,41 @@ def test_the_example_answers_postmap(where):
             finally:
                 server.kill()
         assert result.stdout == lines(f"{key}\tREJECT this domain is listed" for key in listed)
+
+
+def test_an_access_list_answers_as_postfixs_own_table_does():
+    table = ["eve@mail.example REJECT", "192.0.2.1 REJECT", "sales@ REJECT", "ok.example OK"]
+    write("access", lines(table))
+    run("create s.bsf --keys access -p 1e-9 access")
+    keys = ["Eve@Mail.example", "ann@mail.example", "192.0.2.1", "192.0.2.2", "sales@"]
+    with serving("inet:127.0.0.1:0 --reply REJECT") as address:
+        ours = postmap(f"socketmap:{address}:bl", *keys).stdout
+    assert ours.count(b"\n") == 3 and ours == postmap("texthash:access", *keys).stdout
+
+
+def test_networks_answer_as_postfixs_own_table_does():
+    rng = random.Random(1)
+    bases = [ip_address(rng.randbytes(size)) for size in [4, 16] * 30]
+    networks = [ip_network((base, rng.randint(8, base.max_prefixlen)), False) for base in bases]
+    write("networks", lines(f"{network} REJECT" for network in networks))
+    output("create s.bsf --keys access -p 1e-9 networks")
+    keys = [
+        type(base)(int(base) ^ 1 << rng.randrange(base.max_prefixlen)) for base in bases * 20
+    ]
+    with serving("inet:127.0.0.1:0 --reply REJECT") as address:
+        ours = postmap(f"socketmap:{address}:bl", *keys).stdout
+    assert 300 < ours.count(b"\n") < 900 and ours == postmap("cidr:networks", *keys).stdout
+
+
+def test_hits_are_logged_as_text_on_one_line():
+    output("create s.bsf --keys domain -", b"spam.example\n")
+    with started("serve s.bsf --socketmap inet:127.0.0.1:0 --log-hits") as server:
+        with connect(address_of(server)) as client:
+            assert look_up(client, b"a@good.example") == UNLISTED
+            assert look_up(client, b"a\nb@x.spam.example") == LISTED
+        assert read_line(server.stderr) == (
+            b"bitsift: hit: 'a\\x0ab@x.spam.example' by parent 'spam.example'\n"
+        )
 
 
 def test_600_connections_follow_every_change():

@@ -1,0 +1,70 @@
+"""--ignore-case and --url-rule."""
+
+import sys
+import unicodedata
+
+import pytest
+from support import info, lines, output, refused, run
+
+FLAGS = ["ignore_case", "sort_query", "drop_tracking", "keep_routes"]
+URLS = [
+    "https://a.example/?x=1&y=2",
+    "https://a.example/?y=2&x=1",
+    "https://a.example/?x=1&y=2&utm_source=mail",
+    "https://a.example/?x=1&y=2#!/inbox",
+]
+
+
+def folded(letter):
+    """Unicode's simple case folding, which never turns one letter into two."""
+    return next(form for form in (letter.casefold(), letter.lower(), letter) if len(form) == 1)
+
+
+def test_every_letter_folds_as_in_python():
+    """The tool keeps to Unicode 14, so a later Python is asked only about older letters."""
+    assigned = unicodedata if unicodedata.unidata_version == "14.0.0" else unicodedata.ucd_3_2_0
+    letters = [
+        chr(code)
+        for code in range(ord(" "), sys.maxunicode + 1)
+        if assigned.category(chr(code)) not in ("Cn", "Cs", "Co")
+    ]
+    first = {}
+    for letter in letters:
+        first.setdefault(folded(letter), letter)
+    assert len(letters) - len(first) > 700
+    assert output("dedup -i", lines(letters)) == lines(first.values())
+
+
+@pytest.mark.parametrize(
+    ("rules", "kept"),
+    [
+        ("sort-query", [0, 2]),
+        ("drop-tracking", [0, 1]),
+        ("keep-routes", [0, 1, 2, 3]),
+        ("sort-query,keep-routes --url-rule drop-tracking", [0, 3]),
+    ],
+)
+def test_url_rules(rules, kept):
+    assert output(f"dedup --keys url --url-rule {rules}", lines(URLS)) == lines(URLS[n] for n in kept)
+
+
+def test_the_flags_are_saved_with_the_set():
+    output("dedup -s s.bsf -i --keys url --url-rule sort-query", lines(URLS[:1]))
+    assert output("dedup -s s.bsf", lines([URLS[1].upper()])) == b""
+    described = info("s.bsf")
+    assert [described[flag] for flag in FLAGS] == [True, True, False, False]
+    refused("add s.bsf --url-rule keep-routes -k x", "which has sort-query")
+    output("create plain.bsf --keys url")
+    refused("check plain.bsf -i -k x", "--ignore-case")
+    refused("merge -o both.bsf s.bsf plain.bsf", "case")
+
+
+def test_mistakes():
+    refused("dedup --url-rule sort-query", "--keys url")
+    refused("dedup --keys url --url-rule sort", "sort-query", "drop-tracking", "keep-routes")
+    refused("dedup --bitmap -i", "--ignore-case")
+
+
+def test_an_export_warns_that_guava_heeds_case():
+    output("create s.bsf --layout classic -n 10 -i --quiet")
+    assert b"case" in run("export s.bsf --to guava -o g").stderr

@@ -1,0 +1,138 @@
+"""CSV and TSV files as spreadsheets and programs save them."""
+
+import csv
+import io
+import random
+
+import pytest
+from support import lines, output, pack, refused, run, write
+
+CLEAN = "id,email\n1,a@x.example\n2,b@x.example\n3,a@x.example\n"
+
+
+def saved(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize(
+    ("options", "columns"),
+    [
+        ("-f b", [1]),
+        ("-f c,a", [2, 0]),
+        ("-f 1 -f b", [0, 1]),
+        ("--header -d , -f 2,3", [1, 2]),
+        ("--header --format csv", [0, 1, 2]),
+    ],
+)
+def test_rows_are_those_of_pythons_csv(options, columns, quoting, threads):
+    rng = random.Random(1)
+    parts = ["a", "b", ",", '"', "\n", "\r\n", "\t", "\\", "t", "x" * 70]
+    rows = [
+        ["".join(rng.choices(parts, k=rng.randrange(3))) for _ in range(3)] for _ in range(30_000)
+    ]
+    first = {}
+    for row in rows:
+        first.setdefault(tuple(row[column] for column in columns), row)
+    write("t.csv", saved([["a", "b", "c"], *rows], quoting=quoting))
+    expected = saved([["a", "b", "c"], *first.values()], quoting=quoting)
+    assert output(f"dedup --threads {threads} {options} t.csv") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "text"),
+    [
+        ("t.csv", "", CLEAN),
+        ("t.csv.gz", "", CLEAN),
+        ("export", "", CLEAN),
+        ("t.csv", "", "\ufeff" + CLEAN.replace("\n", "\r\n")),
+        ("t.csv", "", CLEAN.replace("email", " Email ")),
+        ("t.csv", "", "email,id\na@x.example,1\nb@x.example,2\n"),
+        ("t.csv", "-d ';'", CLEAN.replace(",", ";")),
+        ("t.tsv", "", CLEAN.replace(",", "\t")),
+        ("export", "", CLEAN.replace(",", "\t")),
+        ("t.jsonl", "--format csv", CLEAN),
+    ],
+)
+def test_a_column_by_its_name(name, options, text):
+    write(name, pack("gzip" if name.endswith(".gz") else "cat", text.encode()))
+    output(f"create s.bsf -f email {options} {name}")
+    keys = ["a@x.example", "b@x.example"]
+    assert output("check s.bsf", lines([*keys, "email", "1"])) == lines(keys)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (CLEAN.replace(",", ";"), "it has with -d ';'"),
+        ("sep=,\n" + CLEAN, "named in line 2"),
+        ("Customers,\n,\n" + CLEAN, "tail -n +3"),
+        (CLEAN.replace("email", "mail"), "it has 'id', 'mail'"),
+        (CLEAN.replace("id", "email"), "2 columns named 'email'"),
+        (CLEAN.replace("1,", "Lee, Ann,"), "more than the header's 2 columns"),
+    ],
+)
+def test_a_name_that_leads_nowhere_sure_is_refused_with_the_cause(text, words):
+    refused(f"dedup -f email {write('t.csv', text.encode())}", words)
+
+
+def test_each_file_has_its_own_order_of_columns():
+    write("a.csv", CLEAN.encode())
+    write("b.tsv", b"email\tid\nb@x.example\t4\nc@x.example\t5\n")
+    write("c.jsonl", b'{"email":"c@x.example"}\n{"email":"d@x.example"}\n')
+    output("create s.bsf -f email a.csv b.tsv c.jsonl")
+    assert output("check -c s.bsf", lines(f"{user}@x.example" for user in "abcde")) == b"4\n"
+
+
+def test_rows_under_another_header_are_not_printed_in_silence():
+    write("a.csv", CLEAN.encode())
+    write("b.csv", b"email,id\nc@x.example,5\n")
+    refused("dedup -f email a.csv b.csv", "b.csv", "header")
+
+
+def test_a_name_with_a_comma_or_of_digits():
+    given = b'"a,b",2024\n1,x\n1,y\n2,y\n'
+    assert output("dedup -f 'a\\,b'", given) == given.replace(b"1,y\n", b"")
+    assert output("dedup -f '\\2024'", given) == given.replace(b"2,y\n", b"")
+
+
+def test_the_whole_record_may_have_line_ends():
+    given = b'id,note\n1,"hi\nbye"\n2,"yo\nbye"\n'
+    for options in ("-d ,", "--format csv"):
+        assert output(f"dedup --header {options}", given + b'"1","hi\nbye"\n') == given
+    assert b"add --format csv" in run("dedup --header", given).stderr
+    assert b"add --format csv" in run(f"dedup {write('t.csv', given)}").stderr
+    output("dedup --header --format lines", given)
+
+
+def test_quoting_can_be_turned_off_or_on():
+    given = b'b|"Weird" one|y\n'
+    refused("dedup -d '|' -f 2", "--format tsv", data=given)
+    assert output("dedup --format tsv -d '|' -f 2", given * 2) == given
+    quoted = b'k\tv\n"a"\t1\na\t2\n'
+    assert output("dedup --format csv -d tab -f k", quoted) == b'k\tv\n"a"\t1\n'
+    assert b"--format csv -d tab" in run("dedup -f k", quoted).stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "given", "words"),
+    [
+        ("-f 1", CLEAN.encode(), b"none of the first lines has the delimiter"),
+        ("--keys url", b'{"url":"https://a.example/"}\n', b"none of the first keys is a URL"),
+    ],
+)
+def test_a_likely_slip_gets_a_warning(options, given, words):
+    result = run(f"dedup {options}", given)
+    assert result.stdout == given and words in result.stderr
+
+
+def test_a_row_that_starts_like_a_comment_is_data_with_a_warning():
+    result = run("dedup -f 2 -d , --keys email", b"# note\n#1,a@x.test\n,\n#2,A@x.test\n")
+    assert result.stdout == b"#1,a@x.test\n" and b"line 2: this row starts with" in result.stderr
+
+
+def test_several_fields_need_text_keys():
+    refused("dedup --keys email -f id,email", "give -f one field", data=CLEAN.encode())
