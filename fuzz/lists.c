@@ -54,16 +54,24 @@ static struct reading reading_for(uint8_t choice, uint8_t more) {
     return reading;
 }
 
+static bool has_reader_said(const struct transcript *transcript, const char *words) {
+    return transcript->has_reader_failed &&
+           memmem(transcript->text.bytes, transcript->text.size, words, strlen(words));
+}
+
+/* Some things do depend on the chunks, but only in a list that is refused when read at once:
+ * - Small chunks give out the records before a NUL.
+ * - An unpacker that meets damage may keep back what it unpacked in the same call.
+ * - Only the first chunk is searched for a header that is not in the first line.
+ * - Small chunks give out the first values of a line, after which it is too late to refuse the line
+ *   for its CRs. */
 static void compare(const struct transcript *whole, struct reading reading, bitsift_key list,
                     unsigned way, size_t chunk_size) {
     reading.chunk_size = chunk_size;
     struct transcript cut = read_text(&reading, list, way);
-    /* Two things do depend on the chunks, both only in a list that is refused when read at once.
-     * Small chunks give out the records before a NUL. And they give out the first values of a line,
-     * after which it is too late to refuse the line for its CRs. */
-    bool is_refused_for_nul = whole->has_reader_failed && strstr(whole->text.bytes, "!: holds a");
     bool cuts_refused_line = whole->has_reader_failed && reading.syntax.separator;
-    if (is_refused_for_nul) {
+    if (has_reader_said(whole, "!: holds a") || has_reader_said(whole, "!: the data is damaged") ||
+        has_reader_said(whole, "the header must be the first line")) {
         REQUIRE(cut.has_failed);
     } else if (!cuts_refused_line) {
         REQUIRE(cut.text.size == whole->text.size);

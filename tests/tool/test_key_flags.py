@@ -56,7 +56,7 @@ def test_the_flags_are_saved_with_the_set():
     refused("add s.bsf --url-rule keep-routes -k x", "which has sort-query")
     output("create plain.bsf --keys url")
     refused("check plain.bsf -i -k x", "--ignore-case")
-    refused("merge -o both.bsf s.bsf plain.bsf", "case")
+    refused("merge both.bsf s.bsf plain.bsf", "case")
 
 
 def test_mistakes():
@@ -67,4 +67,4 @@ def test_mistakes():
 
 def test_an_export_warns_that_guava_heeds_case():
     output("create s.bsf --layout classic -n 10 -i --quiet")
-    assert b"case" in run("export s.bsf --to guava -o g").stderr
+    assert b"case" in run("export --to guava s.bsf g").stderr
