@@ -48,15 +48,18 @@ def test_the_commands_do_what_the_readme_says(shell):
 
     write("urls.txt", URLS)
     write("urls.txt.gz", gzip.compress(URLS))
+    write("a.zst", subprocess.check_output(["zstd"], input=b'{"text": "a"}\n' * 2))
     write("ids.txt", b"30\n4\n30\n")
     write("spam.txt", b"spam.example\n")
     assert [shell(line) for line in uses] == [
         b"",
         UNIQUE,
         b"https://a.example/\nhttps://b.example/\n",
+        b"",
         b"4\n30\n",
         b"",
         b"bob@spam.example\n",
     ]
     assert read("unique.txt") == UNIQUE
+    assert shell("zstd -dc out/a.zst") == b'{"text": "a"}\n'
     assert shell(uses[2]) == b""
