@@ -95,7 +95,7 @@ def run() -> None:
         ("One zstd file", dedup(zstd), peer("`zstd -dc`", f"zstd -dc {zstd}")),
         ("Eight gzip files", dedup(shards), peer("`igzip -dc`", f"igzip -dc {shards}")),
         ("A JSON field", by_field, peer("`wc -l`", f"wc -l {rows}")),
-        ("A JSON field", by_field, peer("DuckDB", f"{install_duckdb()} {rows}", 5)),
+        ("A JSON field", by_field, peer("DuckDB", f"{install_duckdb()} {rows}", 11)),
         ("A quoted CSV column", dedup(f"-f url {table}"), peer("`wc -l`", f"wc -l {table}")),
         (
             "`--keys url`, each with a fragment",
@@ -104,7 +104,7 @@ def run() -> None:
         ),
         ("JSON documents, by `text`", dedup(f"-f text {prose}"), peer("`wc -l`", f"wc -l {prose}")),
     ]
-    race(list({id(each): each for _, *both in pairs for each in both}.values()), 11)
+    race(list({id(each): each for _, *both in pairs for each in both}.values()), 21)
     print_table(
         "`dedup` of 8M URLs in other formats",
         ["Input", "Seconds", "Peak memory", "Beside", "Its seconds", "Ratio"],
@@ -115,7 +115,7 @@ def run() -> None:
                 megabytes(ours.peak_bytes),
                 other.name,
                 f"{other.seconds:.2f}",
-                f"{ours.seconds / other.seconds:.2f}",
+                f"{ours.seconds / other.seconds:#.3g}",
             ]
             for name, ours, other in pairs
         ],

@@ -11,12 +11,14 @@
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/queue.h>
 
 enum {
     BLOCK_BYTES = 512 << 10,
+    MOST_MOVED_BYTES = 64 << 10,
     ASSURED_BLOCKS = 4,
-    BLOCKS_FOR_EACH_FURTHER_WORKER = 64,
+    BLOCKS_FOR_EACH_WORKER = 64,
     MOST_WORKERS = 8,
 };
 
@@ -71,15 +73,32 @@ static struct block *await_room(struct ahead *ahead, size_t index) {
     return NULL;
 }
 
+/* A block that ends with a line can be handed to the reader whole, with no copy. */
+static void move_last_line(struct buffer *text, char terminator, struct buffer *unended) {
+    size_t searched = text->size < MOST_MOVED_BYTES ? text->size : MOST_MOVED_BYTES;
+    const char *last = memrchr(text->bytes + text->size - searched, terminator, searched);
+    size_t whole = last ? (size_t)(last + 1 - text->bytes) : text->size;
+    append(unended, text->bytes + whole, text->size - whole);
+    text->size = whole;
+}
+
+/* `unended` has the start of a line that the last block left. */
 static enum read_result fill_block(struct ahead *ahead, struct source *source, struct block *block,
-                                   struct failure *failure) {
+                                   struct buffer *unended, struct failure *failure) {
     block->text.size = 0;
     if (!source)
         return READ_FAILURE;
-    struct read_request request = {
-        .into = &block->text, .size = BLOCK_BYTES, .stop = &ahead->stop, .failure = failure};
+    struct read_request request = {.into = &block->text,
+                                   .size = BLOCK_BYTES - unended->size,
+                                   .stop = &ahead->stop,
+                                   .failure = failure};
     pthread_mutex_unlock(&ahead->lock);
+    reserve(&block->text, BLOCK_BYTES);
+    append(&block->text, unended->bytes, unended->size);
+    unended->size = 0;
     enum read_result result = source->functions->read(source, &request);
+    if (block->text.size == BLOCK_BYTES && result == READ_BYTES)
+        move_last_line(&block->text, ahead->lists->syntax.terminator, unended);
     pthread_mutex_lock(&ahead->lock);
     block->bytes_read = source->bytes_read;
     return result;
@@ -89,11 +108,13 @@ static void unpack_list(struct ahead *ahead, size_t index) {
     struct queue *queue = &ahead->queues[index];
     struct failure failure = {0};
     struct source *source = open_list(ahead->lists, index, &failure);
+    struct buffer unended = {0};
+    reserve(&unended, 0);
     while (queue->ending == READ_BYTES) {
         struct block *block = await_room(ahead, index);
         if (!block)
             break;
-        queue->ending = fill_block(ahead, source, block, &failure);
+        queue->ending = fill_block(ahead, source, block, &unended, &failure);
         STAILQ_INSERT_TAIL(&queue->blocks, block, link);
         if (queue->ending == READ_FAILURE) {
             queue->failure = resize(NULL, sizeof failure);
@@ -102,6 +123,7 @@ static void unpack_list(struct ahead *ahead, size_t index) {
         if (index == ahead->being_read)
             pthread_cond_signal(&ahead->has_text);
     }
+    free(unended.bytes);
     if (source)
         source->functions->close(source);
 }
@@ -157,6 +179,12 @@ static enum read_result take_next_block(struct queue_source *reading) {
     return result;
 }
 
+/* A buffer that a long line has swollen stays with the reader, or all the blocks could swell. */
+static bool may_swap(const struct block *block, const struct read_request *request) {
+    return request->into->size == 0 && block->text.size <= request->size &&
+           request->into->capacity <= 2 * (size_t)BLOCK_BYTES;
+}
+
 static enum read_result read_queue(struct source *source, const struct read_request *request) {
     struct queue_source *reading = (struct queue_source *)source;
     if (request->stop->is_requested)
@@ -168,12 +196,18 @@ static enum read_result read_queue(struct source *source, const struct read_requ
         if (result != READ_BYTES)
             return result;
     }
-    const struct block *block = reading->block;
+    struct block *block = reading->block;
+    source->bytes_read = block->bytes_read;
+    if (reading->taken == 0 && may_swap(block, request)) {
+        struct buffer empty = *request->into;
+        *request->into = block->text;
+        block->text = empty;
+        return READ_BYTES;
+    }
     size_t left = block->text.size - reading->taken;
     size_t size = left < request->size ? left : request->size;
     append(request->into, block->text.bytes + reading->taken, size);
     reading->taken += size;
-    source->bytes_read = block->bytes_read;
     return READ_BYTES;
 }
 
@@ -221,7 +255,7 @@ struct ahead *start_ahead(const struct lists *lists, unsigned threads) {
         if (queue->is_wanted && workers < threads && workers < MOST_WORKERS)
             workers++;
     }
-    ahead->budget = workers ? (workers - 1) * BLOCKS_FOR_EACH_FURTHER_WORKER : 0;
+    ahead->budget = workers > 1 ? workers * BLOCKS_FOR_EACH_WORKER : 0;
     while (ahead->worker_count < workers &&
            pthread_create(&ahead->workers[ahead->worker_count], NULL, work, ahead) == 0)
         ahead->worker_count++;

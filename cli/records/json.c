@@ -90,14 +90,20 @@ ALWAYS_INLINE const char *take_value(struct json_finder *finder, const char *at,
 
 /* ---- The descent ---- */
 
+/* For the text from the last slot up to `end`. */
+static struct json_gap gap_until(const struct json_shape *shape, const char *end) {
+    bitsift_key text = span_between(shape->after.text.data, end);
+    size_t start_size = text.size < PIECE_BYTES ? text.size : PIECE_BYTES;
+    return (struct json_gap){piece_at(text.data), (1U << start_size) - 1, text};
+}
+
 /* A count past the most means that the text has no shape that can be kept. */
 static void note_slot(struct json_shape *shape, const char *start, const char *end,
                       uint32_t paths) {
     if (shape->slot_count < MAX_SHAPE_SLOTS)
-        shape->slots[shape->slot_count] =
-            (struct json_slot){span_between(shape->after.data, start), paths};
+        shape->slots[shape->slot_count] = (struct json_slot){gap_until(shape, start), paths};
     shape->slot_count++;
-    shape->after.data = end;
+    shape->after.text.data = end;
 }
 
 /* For an item of a container that some paths lead into. `paths` are those that take this item for
@@ -203,7 +209,7 @@ static bool descend(struct json_finder *finder, bitsift_key json) {
     for (size_t i = 0; i < finder->path_count; i++)
         finder->values[i].text.data = NULL;
     shape->slot_count = 0;
-    shape->after.data = json.data;
+    shape->after.text.data = json.data;
     const char *at = skip_space(text, json.data);
     /* Only an object has fields. To take a line's own items would hide a file that is one array. */
     uint32_t paths = is_at(text, at, '{') ? (uint32_t)((UINT64_C(1) << finder->path_count) - 1) : 0;
@@ -211,7 +217,7 @@ static bool descend(struct json_finder *finder, bitsift_key json) {
     if (at && skip_space(text, at) < text->end)
         at = fail_in_json(text, skip_space(text, at), "more text follows the value");
     if (at && shape->slot_count <= MAX_SHAPE_SLOTS && has_found_all(finder))
-        shape->after = span_between(shape->after.data, text->end);
+        shape->after = gap_until(shape, text->end);
     else
         shape->slot_count = 0;
     return at != NULL;
@@ -219,22 +225,22 @@ static bool descend(struct json_finder *finder, bitsift_key json) {
 
 /* ---- The shape ---- */
 
-/* Returns the end of the expected text if that stands at `at`, and otherwise NULL. */
+/* Returns the end of the expected text if that stands at `at`, and otherwise NULL. That end may lie
+ * past the text's. */
 ALWAYS_INLINE const char *expect(const struct json_text *text, const char *at,
-                                 bitsift_key expected) {
-    if (expected.size > (size_t)(text->end - at))
-        return NULL;
-    if (expected.size > PIECE_BYTES)
-        return memcmp(at, expected.data, expected.size) == 0 ? at + expected.size : NULL;
-    uint32_t different = ~mask_of(piece_at(at) == piece_at(expected.data));
-    return (size_t)__builtin_ctz(different) >= expected.size ? at + expected.size : NULL;
+                                 const struct json_gap *gap) {
+    bool is_same = (mask_of(piece_at(at) == gap->start) & gap->start_mask) == gap->start_mask;
+    if (is_same && gap->text.size > PIECE_BYTES)
+        is_same = gap->text.size <= (size_t)(text->end - at) &&
+                  memcmp(at, gap->text.data, gap->text.size) == 0;
+    return is_same ? at + gap->text.size : NULL;
 }
 
 static bool fits_shape(struct json_finder *finder, const char *at) {
     const struct json_shape *shape = &finder->shape;
-    for (size_t i = 0; i < shape->slot_count; i++) {
-        const struct json_slot *slot = &shape->slots[i];
-        at = expect(&finder->text, at, slot->before);
+    const struct json_slot *last = &shape->slots[shape->slot_count - 1];
+    for (const struct json_slot *slot = shape->slots; slot <= last; slot++) {
+        at = expect(&finder->text, at, &slot->before);
         if (!at)
             return false;
         /* No slot lies deeper than this. A value that comes near the limit is left to the descent,
@@ -244,7 +250,7 @@ static bool fits_shape(struct json_finder *finder, const char *at) {
         if (!at)
             return false;
     }
-    return expect(&finder->text, at, shape->after) == finder->text.end;
+    return expect(&finder->text, at, &shape->after) == finder->text.end;
 }
 
 bool find_json_values(struct json_finder *finder, bitsift_key text, char *room) {

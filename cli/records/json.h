@@ -26,14 +26,21 @@ struct json_value {
     char type;        /* the value's first character */
 };
 
+/* The text between two values. Most fit in one piece, which is kept ready to be compared. */
+struct json_gap {
+    piece start;
+    uint32_t start_mask; /* of the bytes that belong to it */
+    bitsift_key text;
+};
+
 /* What stood between the values of the last text that was scanned; json.c tells why. */
 struct json_shape {
     size_t slot_count; /* 0 if there is no shape */
     struct json_slot {
-        bitsift_key before;
+        struct json_gap before;
         uint32_t paths; /* that end at its value */
     } slots[MAX_SHAPE_SLOTS];
-    bitsift_key after;
+    struct json_gap after;
 };
 
 /* It keeps pointers into each text, so all the texts that it is given must outlive it. */

@@ -46,10 +46,17 @@ ALWAYS_INLINE uint32_t string_marks(piece bytes) {
 
 /* The first quote, backslash or control character. It may lie past the end. */
 ALWAYS_INLINE const char *skip_plain(const struct json_text *text, const char *at) {
-    for (; at < text->end; at += PIECE_BYTES) {
-        uint32_t marks = string_marks(piece_at(at));
-        if (marks)
-            return at + __builtin_ctz(marks);
+    uint32_t marks = string_marks(piece_at(at));
+    if (marks)
+        return at + __builtin_ctz(marks);
+    /* A loop's last round is hard to foresee, and longer steps make that less common. */
+    for (at += PIECE_BYTES; at < text->end; at += 4 * sizeof(piece)) {
+        uint64_t more = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 4 * sizeof(piece); i += PIECE_BYTES)
+            more |= (uint64_t)string_marks(piece_at(at + i)) << i;
+        if (more)
+            return at + __builtin_ctzll(more);
     }
     return at;
 }
@@ -61,11 +68,8 @@ ALWAYS_INLINE const char *scan_json_string(struct json_text *text, const char *a
 
 ALWAYS_INLINE const char *scan_digits(struct json_text *text, const char *start) {
     const char *at = start;
-    for (uint32_t others = 0; at < text->end && !others;) {
-        others = mask_of((piece)(piece_at(at) - '0') > 9);
-        at += __builtin_ctz(others | 1U << PIECE_BYTES);
-    }
-    at = at < text->end ? at : text->end;
+    while (at < text->end && (unsigned char)(*at - '0') <= 9)
+        at++;
     return at > start ? at : fail_in_json(text, start, "a digit should come");
 }
 
