@@ -28,23 +28,23 @@ static void fail_as_malformed(const struct json_text *text, bitsift_key line,
         is_spread_out ? "; JSON Lines has one object on each line, and 'jq -c' writes that" : "");
 }
 
-static void fail_as_missing(bitsift_key field, struct json_value value, bitsift_key line,
-                            struct failure *failure) {
+static void fail_as_missing(const struct syntax *syntax, size_t field, struct json_value value,
+                            bitsift_key line, struct failure *failure) {
+    bitsift_key typed = syntax->fields[field].typed;
     struct phrase start = quoted_phrase(line.data, line.size);
-    struct phrase name = quoted_phrase(field.data, field.size);
+    struct phrase name = quoted_phrase(typed.data, typed.size);
+    const char *advice =
+        syntax->skips_invalid ? "" : "; check -f, or go on past such lines with --skip-invalid";
     if (value.text.data)
-        fail_at(failure, line.data,
-                "%s has null for the field %s; --skip-invalid goes on past such lines", start.text,
-                name.text);
+        fail_at(failure, line.data, "%s has null for the field %s%s", start.text, name.text,
+                advice);
     else if (*(const char *)without_spaces(line).data == '[')
         fail_at(failure, line.data,
                 "%s is an array, and has no field %s; \"jq -c '.[]'\" puts each of its items on a "
                 "line of its own",
                 start.text, name.text);
     else
-        fail_at(failure, line.data,
-                "%s has no field %s; check -f, or go on past such lines with --skip-invalid",
-                start.text, name.text);
+        fail_at(failure, line.data, "%s has no field %s%s", start.text, name.text, advice);
 }
 
 /* False with a failure. */
@@ -57,7 +57,7 @@ static bool find_values(const struct syntax *syntax, struct json_finder *finder,
     for (size_t i = 0; i < syntax->field_count; i++) {
         struct json_value value = finder->values[i];
         if (!value.text.data || value.type == 'n') {
-            fail_as_missing(syntax->fields[i].typed, value, line, failure);
+            fail_as_missing(syntax, i, value, line, failure);
             return false;
         }
     }
@@ -98,8 +98,8 @@ static bool find_one_key(const struct syntax *syntax, struct json_finder *finder
 
 static bool find_joined_key(const struct syntax *syntax, struct json_finder *finder,
                             bitsift_key line, struct records *records, bitsift_key *key) {
-    reserve(&records->scratch,
-            2 * line.size); /* for the strings, and for one container at a time */
+    /* For the strings, and for one container at a time. */
+    reserve(&records->scratch, 2 * line.size);
     if (!find_values(syntax, finder, line, records->scratch.bytes, &records->failure))
         return false;
     for (size_t i = 0; i < syntax->field_count; i++) {

@@ -34,8 +34,8 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .add_to_table = add_to_table, .test_table = test_table, .add_to_page = add_to_page,        \
         .find_in_page = find_in_page, .mix_hashes = mix_hashes, .count_bytes = count_bytes,        \
         .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
-        .count_bits = count_bits, .split_lines = split_lines,                                      \
-        .cut_plain_urls = cut_plain_urls, .checksum = checksum,                                \
+        .count_bits = count_bits, .split_lines = split_lines, .cut_plain_urls = cut_plain_urls,    \
+        .checksum = checksum,                                                                      \
     }
 
 #endif

@@ -67,12 +67,13 @@ BS_INLINE bool has_plain_origin(const char *text, size_t size) {
     return scheme && slashes && !((marks >> scheme) & up_to_first_slash);
 }
 
-/* Where the first such byte is, or else the size. For up to 96 bytes no branch depends on either. */
+/* Where the first such byte is, or else the size. For up to 96 bytes no branch depends on either.
+ */
 BS_INLINE size_t find_in_url(const char *text, size_t size, char byte) {
     size_t last = size - BS_HASH_PIECE_BYTES, second = bs_min(last, BS_HASH_PIECE_BYTES);
     const uint64_t past_piece = UINT64_C(1) << BS_HASH_PIECE_BYTES;
-    uint64_t early = match_range(text, byte, byte) |
-                     (uint64_t)match_range(text + second, byte, byte) << second;
+    uint64_t early =
+        match_range(text, byte, byte) | (uint64_t)match_range(text + second, byte, byte) << second;
     size_t at = 2 * BS_HASH_PIECE_BYTES;
     while (at < last && !match_range(text + at, byte, byte))
         at += BS_HASH_PIECE_BYTES;

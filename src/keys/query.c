@@ -14,9 +14,9 @@ static bitsift_key name_of(bitsift_key parameter) {
 
 static bool is_tracking(bitsift_key name) {
     static const char *const names[] = {
-        "gclid",  "gclsrc",  "dclid",  "gbraid", "wbraid", "gad_source", "srsltid", "_ga",
-        "_gl",    "fbclid",  "igshid", "msclkid", "yclid", "twclid",     "ttclid",  "li_fat_id",
-        "mc_cid", "mc_eid", "_hsenc", "_hsmi",  "mkt_tok"};
+        "gclid",  "gclsrc",    "dclid",  "gbraid", "wbraid",  "gad_source", "srsltid",
+        "_ga",    "_gl",       "fbclid", "igshid", "msclkid", "yclid",      "twclid",
+        "ttclid", "li_fat_id", "mc_cid", "mc_eid", "_hsenc",  "_hsmi",      "mkt_tok"};
     if (bs_starts_with(name, "utm_"))
         return true;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)

@@ -117,8 +117,8 @@ static bitsift_rule read_hosts_line(bitsift_key_kind kind, const struct bs_netwo
     bitsift_key name;
     if (!bitsift_next_rule_key(&trial, &name)) {
         /* In "192.0.2.1 spammer" it is the address that is meant, but the line does not say so. */
-        bool is_own_line = leads_nowhere(address) || kind != BITSIFT_KEYS_ACCESS ||
-                           address->bytes[0] >= 0xfe;
+        bool is_own_line =
+            leads_nowhere(address) || kind != BITSIFT_KEYS_ACCESS || address->bytes[0] >= 0xfe;
         return without_keys(is_own_line ? BITSIFT_RULE_EMPTY : BITSIFT_RULE_NONE);
     }
     if (!are_all_names(kind, rule))

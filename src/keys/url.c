@@ -1,6 +1,6 @@
 /* A URL's normal form. It makes only those changes that never turn two different pages into one
- * key, unless the set has URL rules. It uses no full URL parser, as those reject real URLs and take many times as long as all the
- * rest of a dedup. */
+ * key, unless the set has URL rules. It uses no full URL parser, as those reject real URLs and take
+ * many times as long as all the rest of a dedup. */
 #include "keys/keys.h"
 
 #include "base/status.h"
