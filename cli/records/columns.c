@@ -94,11 +94,23 @@ static bitsift_key key_of_cells(const struct cell *cells, size_t count, struct r
 }
 
 /* A spreadsheet saves an empty row as its delimiters alone. */
-static bool has_no_values(const struct syntax *syntax, bitsift_key row) {
-    for (const char *at = row.data; at < end_of(row); at++)
-        if (*at != syntax->delimiter && *at != '"' && !isspace((unsigned char)*at))
+static bool has_only_blank_cells(const struct table *table, bitsift_key row) {
+    struct cells cells = cells_of(row, table->syntax->delimiter, table->has_quotes);
+    struct cell cell;
+    while (cells.at)
+        if (!take_cell(&cells, &cell) || without_spaces(cell.text).size)
             return false;
     return true;
+}
+
+/* Most rows show in their first two bytes that they have a value. */
+ALWAYS_INLINE bool has_no_values(const struct table *table, bitsift_key row) {
+    if (row.size == 0)
+        return true;
+    const char *start = row.data;
+    unsigned char first = (unsigned char)(start[0] == '"' ? start[1] : start[0]);
+    bool may_be_blank = first <= '"' || first == (unsigned char)table->syntax->delimiter;
+    return may_be_blank && has_only_blank_cells(table, row);
 }
 
 /* A row that has data must not vanish, even if its key is empty or its first column is "#12". So a
@@ -107,8 +119,6 @@ static bool has_no_values(const struct syntax *syntax, bitsift_key row) {
 static bool is_skipped_row(const struct syntax *syntax, bitsift_key row, enum finding finding,
                            struct records *records) {
     bitsift_key_kind kind = syntax->skipping.kind;
-    if (has_no_values(syntax, row))
-        return true;
     if (is_adblock_comment(kind, row))
         return true;
     if (!is_skipped(kind, row))
@@ -158,6 +168,9 @@ void take_column_keys(const struct syntax *syntax, struct text text, bool has_qu
     const struct table table = table_for(syntax, has_quotes);
     bool cuts_cr = may_have_crs(syntax, text);
     bool skips_rows = syntax->skipping.kind != BITSIFT_KEYS_TEXT;
+    /* For text in columns that are picked by number, release 0.1 gave an empty row a key. */
+    bool skips_empty_rows =
+        skips_rows || (syntax->header_columns && !syntax->skipping.keeps_blank_lines);
     bool has_sender_comments = may_have_sender_comments(text, syntax->skipping);
     records->may_hold_comments = has_sender_comments;
     struct cell cells[MAX_FIELDS] = {0};
@@ -165,6 +178,8 @@ void take_column_keys(const struct syntax *syntax, struct text text, bool has_qu
         bitsift_key span = records->spans[i];
         prefetch_after(span.data);
         bitsift_key row = cuts_cr ? without_cr(span) : span;
+        if (skips_empty_rows && has_no_values(&table, row))
+            continue;
         /* An empty line has no columns, but is no mistake either. Its key is empty. */
         bitsift_key key = row;
         enum finding finding = FOUND;

@@ -15,6 +15,9 @@ const char *doubt_message(enum doubt doubt) {
         [DOUBT_NO_DELIMITER] =
             "none of the first lines has the delimiter, so each is a key as a whole; -d sets the "
             "delimiter, as in -d , for CSV",
+        [DOUBT_PADDED_NAME] =
+            "the header has spaces around the column's name; any around its values are part of "
+            "the keys, so take them out of the file, or give -f the name with its spaces",
         [DOUBT_NO_URL] = "none of the first keys is a URL with a scheme, such as https://, so they "
                          "are compared as text; -f picks a column or a JSON field",
         [DOUBT_COMMENT_AS_ROW] = "this row starts with '#' but has the key's column, so it is "
@@ -72,6 +75,8 @@ void look_for_doubts(const struct syntax *syntax, struct text text, bool starts_
     if (syntax->format->delimiter && syntax->field_count && !has_named_field(syntax) &&
         !memchr(text.start, syntax->delimiter, size_of_text(text)))
         note_doubt(records, DOUBT_NO_DELIMITER, text.start);
+    if (syntax->has_padded_name && syntax->skipping.kind == BITSIFT_KEYS_TEXT)
+        note_doubt(records, DOUBT_PADDED_NAME, text.start);
     if (syntax->skipping.kind == BITSIFT_KEYS_URL && has_no_url(records))
         note_doubt(records, DOUBT_NO_URL, records->spans[0].data);
 }

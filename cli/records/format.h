@@ -43,6 +43,7 @@ struct syntax {
     bool is_format_open; /* it is only a stand-in until the first line has been seen */
     bool is_named_as_csv;
     uint64_t header_columns;  /* how many, if a field was found there by its name */
+    bool has_padded_name;     /* such a field has spaces around its name there */
     char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
     bool is_adblock_list;
 };

@@ -12,6 +12,7 @@
 struct matches {
     uint64_t columns;
     uint64_t exact_count, exact_column, loose_count, loose_column;
+    bool is_padded; /* the last loose match has spaces around it */
 };
 
 static struct matches match_name(struct cells cells, bitsift_key name) {
@@ -29,6 +30,7 @@ static struct matches match_name(struct cells cells, bitsift_key name) {
         if (bare.size == bare_name.size && strncasecmp(bare.data, bare_name.data, bare.size) == 0) {
             matches.loose_count++;
             matches.loose_column = matches.columns;
+            matches.is_padded = bare.size < value.size;
         }
     }
     free(scratch.bytes);
@@ -115,6 +117,7 @@ bool find_named_columns(struct syntax *syntax, struct text text, struct failure 
         uint64_t count = matches.exact_count ? matches.exact_count : matches.loose_count;
         field->column = matches.exact_count ? matches.exact_column : matches.loose_column;
         syntax->header_columns = matches.columns;
+        syntax->has_padded_name |= !matches.exact_count && matches.is_padded;
         if (count == 0)
             fail_to_find(syntax, text, name, failure);
         else if (count > 1)

@@ -36,7 +36,8 @@ def test_rows_are_those_of_pythons_csv(options, columns, quoting, threads):
     ]
     first = {}
     for row in rows:
-        first.setdefault(tuple(row[column] for column in columns), row)
+        if "--header" in options or "".join(row).strip():
+            first.setdefault(tuple(row[column] for column in columns), row)
     write("t.csv", saved([["a", "b", "c"], *rows], quoting=quoting))
     expected = saved([["a", "b", "c"], *first.values()], quoting=quoting)
     assert output(f"dedup --threads {threads} {options} t.csv") == expected
@@ -77,6 +78,18 @@ def test_a_column_by_its_name(name, options, text):
 )
 def test_a_name_that_leads_nowhere_sure_is_refused_with_the_cause(text, words):
     refused(f"dedup -f email {write('t.csv', text.encode())}", words)
+
+
+def test_empty_rows_have_no_key_where_a_column_is_named():
+    data = saved([["1", ""], [",", '"']])
+    assert output("dedup -f b", b'a,b\n\n,\n  \n"",""\n' + data) == b"a,b\n" + data
+    assert output("dedup -d , -f 2", b"a,b\n\n") == b"a,b\n\n"
+
+
+def test_spaces_after_the_delimiter_are_pointed_out():
+    rows = b"id, city\n1, Bonn\n"
+    assert b"spaces around the column's name" in run("dedup -f city", rows).stderr
+    assert run("dedup -f ' city'", rows).stderr == b""
 
 
 def test_each_file_has_its_own_order_of_columns():
