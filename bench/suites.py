@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 import dedup
-import formats
 import hashing
 import library
 import module
@@ -25,6 +24,8 @@ from measure import (
     race_programs,
     rows_of,
 )
+
+import formats
 
 ROOT = Path(__file__).resolve().parents[1]
 

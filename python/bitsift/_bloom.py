@@ -35,7 +35,11 @@ def _options(
 
 
 def _key_flags(
-    keys: KeyKind | None, ignore_case: bool, sort_query: bool, drop_tracking: bool, keep_routes: bool
+    keys: KeyKind | None,
+    ignore_case: bool,
+    sort_query: bool,
+    drop_tracking: bool,
+    keep_routes: bool,
 ) -> dict[str, bool]:
     url_rules = {
         "sort_query": bool(sort_query),

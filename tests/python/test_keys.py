@@ -39,7 +39,8 @@ def test_rules_are_read_as_the_tool_reads_them(mode):
     assert b"left 2 rules out" in run("create s.bsf --keys domain list").stderr
     keys = ["x.a.example", "ok.a.example", "-ad.js", "c.example", "good.example"]
     found = [key for key in keys if key in names]
-    assert found == ["x.a.example", "c.example"] and output("check s.bsf", lines(keys)) == lines(found)
+    assert found == ["x.a.example", "c.example"]
+    assert output("check s.bsf", lines(keys)) == lines(found)
 
 
 def test_what_is_no_list_of_rules_is_refused():

@@ -84,7 +84,8 @@ def test_keys_and_errors_are_those_of_pythons_json(fields, threads):
         if None not in values:
             seen.add(key)
     assert min(invalid, len(seen), len(given) - len(expected)) > 500
-    result = run(f"dedup --threads {threads} --skip-invalid -f {fields} {write('a.jsonl', lines(given))}")
+    write("a.jsonl", lines(given))
+    result = run(f"dedup --threads {threads} --skip-invalid -f {fields} a.jsonl")
     assert result.stdout == lines(expected)
     assert f" {invalid:,} lines had no valid key".encode() in result.stderr
 

@@ -45,7 +45,9 @@ def test_every_letter_folds_as_in_python():
     ],
 )
 def test_url_rules(rules, kept):
-    assert output(f"dedup --keys url --url-rule {rules}", lines(URLS)) == lines(URLS[n] for n in kept)
+    assert output(f"dedup --keys url --url-rule {rules}", lines(URLS)) == lines(
+        URLS[n] for n in kept
+    )
 
 
 def test_the_flags_are_saved_with_the_set():

@@ -9,7 +9,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import PACKERS, PATIENCE, lines, output, pack, read, refused, run, started, wait_until, write
+from support import (
+    PACKERS,
+    PATIENCE,
+    lines,
+    output,
+    pack,
+    read,
+    refused,
+    run,
+    started,
+    wait_until,
+    write,
+)
 
 
 def make_corpus(programs, size):

@@ -54,7 +54,9 @@ def test_the_verbs_agree_with_a_file(server, options):
 
 
 def test_rules_and_explanations_agree_with_a_file(server):
-    write("rules", lines(["0.0.0.0 a.test b.test", "ok.a.test OK", "10.0.0.0/8", "\u00e9ve@", "x y"]))
+    write(
+        "rules", lines(["0.0.0.0 a.test b.test", "ok.a.test OK", "10.0.0.0/8", "\u00e9ve@", "x y"])
+    )
     write("keys", lines(["x.b.test", "bob@ok.a.test", "10.1.1.1", "\u00c9ve+1@c.test", "c.test"]))
     address = server.address("listed")
     for name in (address, "s.bsf"):

@@ -107,9 +107,7 @@ def test_networks_answer_as_postfixs_own_table_does():
     networks = [ip_network((base, rng.randint(8, base.max_prefixlen)), False) for base in bases]
     write("networks", lines(f"{network} REJECT" for network in networks))
     output("create s.bsf --keys access -p 1e-9 networks")
-    keys = [
-        type(base)(int(base) ^ 1 << rng.randrange(base.max_prefixlen)) for base in bases * 20
-    ]
+    keys = [type(base)(int(base) ^ 1 << rng.randrange(base.max_prefixlen)) for base in bases * 20]
     with serving("inet:127.0.0.1:0 --reply REJECT") as address:
         ours = postmap(f"socketmap:{address}:bl", *keys).stdout
     assert 300 < ours.count(b"\n") < 900 and ours == postmap("cidr:networks", *keys).stdout

@@ -6,7 +6,9 @@ from support import info, lines, output, refused, run, write
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_dedup_prints_such_lines_in_their_places_and_shows_the_first(threads):
-    rows = [f"{n}" if n % 1000 == 7 else f"{n},{n % 50_000 if n % 999 else 'x'}" for n in range(200_000)]
+    rows = [
+        f"{n}" if n % 1000 == 7 else f"{n},{n % 50_000 if n % 999 else 'x'}" for n in range(200_000)
+    ]
     seen, expected, invalid = set(), [], []
     for number, row in enumerate(rows, 1):
         key = row.partition(",")[2]

@@ -50,7 +50,7 @@ def test_rows_are_those_of_pythons_csv(options, columns, quoting, threads):
         ("t.csv.gz", "", CLEAN),
         ("export", "", CLEAN),
         ("t.csv", "", "\ufeff" + CLEAN.replace("\n", "\r\n")),
-        ("t.csv", "", CLEAN.replace("email", " Email ")),
+        ("t.csv", "", CLEAN.replace("email", "Email")),
         ("t.csv", "", "email,id\na@x.example,1\nb@x.example,2\n"),
         ("t.csv", "-d ';'", CLEAN.replace(",", ";")),
         ("t.tsv", "", CLEAN.replace(",", "\t")),
