@@ -28,9 +28,9 @@ struct skipping {
 /* How a list is written. */
 struct syntax {
     /* As the command line says. */
-    enum framing framing;
     size_t field_count; /* 0 if the whole record is the key */
     struct field fields[MAX_FIELDS];
+    enum framing framing;
     char terminator; /* newline, or NUL for -z */
     char delimiter;  /* between columns, or 0 for the format's own */
     char separator;  /* between the values of --split, or 0 */
@@ -40,12 +40,11 @@ struct syntax {
 
     /* From choose_format, and then from the list's name and its start. */
     const struct record_format *format;
-    bool is_format_open; /* it is only a stand-in until the first line has been seen */
-    bool is_named_as_csv;
     uint64_t header_columns;  /* how many, if a field was found there by its name */
     bool has_padded_name;     /* such a field has spaces around its name there */
     char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
-    bool is_adblock_list;
+    bool is_format_open;      /* it is only a stand-in until the first line has been seen */
+    bool is_named_as_csv, is_adblock_list;
 };
 
 /* Whole records, the last with its terminator or separator. */

@@ -64,14 +64,14 @@ static void unwrap_ipv4(struct bs_network *network) {
 
 bool bs_parse_network(bitsift_key text, struct bs_network *network) {
     enum { MOST_CHARS = 56, FILLING_CHARS = 2 * IPV6_GROUPS };
-    char copy[MOST_CHARS + FILLING_CHARS], length[MOST_CHARS] = "";
+    char copy[MOST_CHARS + FILLING_CHARS], length[MOST_CHARS];
     if (text.size == 0 || text.size >= MOST_CHARS || memchr(text.data, '\0', text.size))
         return false;
     memcpy(copy, text.data, text.size);
     copy[text.size] = '\0';
     char *address = copy, *slash = strchr(copy, '/');
     if (slash) {
-        memcpy(length, slash + 1, strlen(slash));
+        memcpy(length, slash + 1, strlen(slash + 1) + 1);
         *slash = '\0';
     }
     size_t size = strlen(address);

@@ -135,12 +135,12 @@ static bitsift_rule read_dnsmasq_line(bitsift_key_kind kind, bitsift_key text,
     bitsift_rule rule = {.unread = {start, (size_t)(slash - start)}, .separator = '/'};
     bitsift_key target = {slash + 1, text.size - rule.unread.size - 1};
     struct bs_network address;
-    if (target.size == 0)
+    bool is_default = bs_is_word(target, "#"); /* the usual servers, or else the null address */
+    bool is_null = is_default || (parse_ip_address(target, &address) && leads_nowhere(&address));
+    if (target.size == 0 || (is_null && !target_is_server))
         rule.effect = BITSIFT_RULE_BLOCKS;
-    else if (bs_is_word(target, "#")) /* the usual servers, or else the null address */
-        rule.effect = target_is_server ? BITSIFT_RULE_ALLOWS : BITSIFT_RULE_BLOCKS;
-    else if (!target_is_server && parse_ip_address(target, &address) && leads_nowhere(&address))
-        rule.effect = BITSIFT_RULE_BLOCKS;
+    else if (is_default)
+        rule.effect = BITSIFT_RULE_ALLOWS;
     bool fits = rule.effect && rule.unread.size && are_all_names(kind, rule);
     return fits ? rule : without_keys(BITSIFT_RULE_LEFT_OUT);
 }
