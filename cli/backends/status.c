@@ -63,9 +63,20 @@ static bool is_access_key(bitsift_key key) {
            bitsift_normalise(BITSIFT_KEYS_ACCESS, key.data, key.size, normal, &size) == BITSIFT_OK;
 }
 
+static bool starts_with_access_key(bitsift_key line) {
+    const unsigned char *text = line.data;
+    size_t size = 0;
+    while (size < line.size && !isspace(text[size]))
+        size++;
+    return size > 0 && is_access_key((bitsift_key){text, size});
+}
+
 static const char *advice_for_bad_key(bitsift_key key, bitsift_key_kind kind) {
     if (key.size == 0)
         return "the field is empty, and --skip-invalid goes on past such lines";
+    if (kind == BITSIFT_KEYS_ACCESS && starts_with_access_key(key))
+        return "what follows the entry is no Postfix action that bitsift knows, such as REJECT or "
+               "OK; correct the line, or go on past such lines with --skip-invalid";
     if (memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size) ||
         *(const char *)key.data == '{')
         return "-f picks a column or a JSON field, and --split reads several values a line";

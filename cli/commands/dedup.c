@@ -90,10 +90,13 @@ static void settle_state(struct adding *adding, const struct job *job, struct to
         totals->exit_status != EXIT_ERROR && (!job->shards || are_shards_finished(job->shards));
     if (has_all_lines && !allow_exceptions(adding->target, &adding->exceptions))
         totals->exit_status = EXIT_ERROR;
-    if (totals->exit_status == EXIT_ERROR)
+    if (totals->exit_status == EXIT_ERROR) {
         remove_new_file();
-    else if (has_all_lines)
+    } else if (has_all_lines) {
         commit_state(adding);
+        if (job->shards)
+            note_commit(job->shards);
+    }
     keep_new_file();
 }
 
@@ -105,6 +108,8 @@ static int run(const struct arguments *arguments) {
      * have been printing into the same file. */
     if (arguments->state && !shards)
         end_torn_line(lists.syntax.terminator);
+    if (arguments->state && shards)
+        refuse_forgotten_shards(shards);
     warn_of_loose_rate(target, arguments);
 
     struct adding adding;

@@ -3,23 +3,34 @@
 #include "common/memory.h"
 #include "common/paths.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-struct shard_paths shard_paths_for(const struct shard_plan *plan, size_t list) {
+static const char marker_suffix[] = ".bitsift-new";
+
+static struct shard_paths paths_in(const char *directory, const char *name) {
     struct shard_paths paths;
-    const char *directory = plan->directory, *name = base_name(plan->lists->paths[list]);
     const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
     if (snprintf(paths.output, PATH_MAX, "%s%s%s", directory, slash, name) >= PATH_MAX ||
-        snprintf(paths.draft, PATH_MAX, "%s%s.%s.bitsift-tmp", directory, slash, name) >= PATH_MAX)
+        snprintf(paths.draft, PATH_MAX, "%s%s.%s.bitsift-tmp", directory, slash, name) >=
+            PATH_MAX ||
+        snprintf(paths.marker, PATH_MAX, "%s%s.%s%s", directory, slash, name, marker_suffix) >=
+            PATH_MAX)
         die("--output-dir: the path is too long");
     return paths;
+}
+
+struct shard_paths shard_paths_for(const struct shard_plan *plan, size_t list) {
+    return paths_in(plan->directory, base_name(plan->lists->paths[list]));
 }
 
 /* A corpus may have many thousands of files, so both checks on pairs of them sort. */
@@ -92,10 +103,38 @@ void check_shard_names(const struct shard_plan *plan) {
     for (size_t i = 0; i < lists->count; i++) {
         struct shard_paths paths = shard_paths_for(plan, i);
         check_path(paths.draft, inputs, lists->count);
+        check_path(paths.marker, inputs, lists->count);
         if (check_path(paths.output, inputs, lists->count) && plan->existing == REFUSE_EXISTING)
             die("%s: already exists; add --force to replace it", paths.output);
         if (is_state(plan, paths.output))
             die("%s is both the set and an output; give --state another name", plan->state);
     }
     free(inputs);
+}
+
+static bool has_input_named(const struct lists *lists, const char *name) {
+    for (size_t i = 0; i < lists->count; i++)
+        if (strcmp(base_name(lists->paths[i]), name) == 0)
+            return true;
+    return false;
+}
+
+void check_markers(const struct shard_plan *plan) {
+    DIR *directory = opendir(plan->directory);
+    if (!directory)
+        die("%s: %s", plan->directory, strerror(errno));
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        const char *hidden = entry->d_name;
+        if (hidden[0] != '.' || !has_suffix(hidden + 1, strlen(hidden + 1), marker_suffix))
+            continue;
+        char name[NAME_MAX + 1];
+        snprintf(name, sizeof name, "%.*s", (int)(strlen(hidden + 1) - strlen(marker_suffix)),
+                 hidden + 1);
+        struct shard_paths paths = paths_in(plan->directory, name);
+        if (!has_input_named(plan->lists, name) && access(paths.output, F_OK) == 0)
+            die("%s: the run that wrote it stopped before it saved those keys, so their repeats "
+                "would get through; name all of that run's inputs again",
+                paths.output);
+    }
+    closedir(directory);
 }

@@ -1,12 +1,15 @@
 /* A run with a state commits only between lists, and only after their outputs are on the disk. So
- * after a kill, each list is in one of three conditions, and a second run needs no record of which:
+ * after a kill, each list is in one of three conditions, and a second run can tell which:
  *
  * - It has no output. The state then has none of its keys, and the output is written.
  * - It has an output, and its keys were committed. None of them is new now, and the output stays.
  * - It has an output, but its keys were not committed. The run writes the same bytes again.
  *
  * A file that fits neither of the last two is from some other run. To keep it would lose this run's
- * lines, and to replace it would lose its own. */
+ * lines, and to replace it would lose its own.
+ *
+ * A list in the third condition looks finished, so a user may leave it out of the second run. Its
+ * output therefore has a marker until the commit, and a run without that list is refused. */
 #include "output/shards.h"
 
 #include "common/memory.h"
@@ -25,13 +28,14 @@
 
 struct shards {
     struct shard_plan plan;
-    size_t finished;
+    size_t finished, committed;
+    bool has_warned;
 
     /* The output that is being written. */
     struct packing *packing; /* NULL if there is none */
     int fd;
     struct shard_paths paths;
-    bool has_new_keys;
+    struct shard_keys keys;
 };
 
 static void require(bool has_succeeded, const char *path) {
@@ -82,14 +86,15 @@ static void begin_shard(struct shards *shards, size_t list) {
     note_draft(shards->paths.draft);
     shards->packing = open_packing(shards->fd, shards->paths.output,
                                    compression_of_file(plan->lists, list), plan->threads);
-    shards->has_new_keys = false;
+    shards->keys = (struct shard_keys){0};
 }
 
 void write_shard(struct shards *shards, size_t list, const char *bytes, size_t size,
-                 bool has_new_keys) {
+                 struct shard_keys keys) {
     if (!shards->packing)
         begin_shard(shards, list);
-    shards->has_new_keys |= has_new_keys;
+    shards->keys.has_any |= keys.has_any;
+    shards->keys.has_new |= keys.has_new;
     write_packed(shards->packing, bytes, size);
 }
 
@@ -115,9 +120,9 @@ static bool keeps_existing(const struct shards *shards) {
     const struct shard_paths *paths = &shards->paths;
     if (shards->plan.existing != RESUME_EXISTING || access(paths->output, F_OK) < 0)
         return false;
-    if (shards->has_new_keys && !have_same_bytes(paths->draft, paths->output))
+    if (shards->keys.has_new && !have_same_bytes(paths->draft, paths->output))
         die("%s: already exists, and is not what this run writes, so it is from other input, "
-            "options or state; move it away, or name another --output-dir",
+            "options or state; start afresh, with a new --state and a new --output-dir",
             paths->output);
     return true;
 }
@@ -135,17 +140,48 @@ static void end_shard(struct shards *shards) {
     close(shards->fd);
 }
 
+static void make_marker(const char *path) {
+    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    require(fd >= 0, path);
+    close(fd);
+}
+
+static void warn_of_only_repeats(struct shards *shards) {
+    if (shards->has_warned || !shards->keys.has_any || shards->keys.has_new)
+        return;
+    shards->has_warned = true;
+    warning("%s: its input has no new key; if an earlier run with this state read that input, the "
+            "lines are only in that run's output",
+            shards->paths.output);
+}
+
 void finish_shard(struct shards *shards) {
     const struct shard_paths *paths = &shards->paths;
     finish_packing(shards->packing);
-    if (!keeps_existing(shards)) {
+    bool is_kept = keeps_existing(shards);
+    if (shards->plan.state && shards->keys.has_new)
+        make_marker(paths->marker);
+    if (!is_kept) {
         require(fsync(shards->fd) == 0 && rename(paths->draft, paths->output) == 0, paths->output);
         keep_draft();
+        if (shards->plan.state)
+            warn_of_only_repeats(shards);
     }
     /* Even an output that stays may have been renamed just before a kill, and not synced. */
     sync_directory(shards->plan.directory);
     end_shard(shards);
     shards->finished++;
+}
+
+void refuse_forgotten_shards(const struct shards *shards) {
+    check_markers(&shards->plan);
+}
+
+void note_commit(struct shards *shards) {
+    for (; shards->committed < shards->finished; shards->committed++) {
+        struct shard_paths paths = shard_paths_for(&shards->plan, shards->committed);
+        require(unlink(paths.marker) == 0 || errno == ENOENT, paths.marker);
+    }
 }
 
 bool are_shards_finished(const struct shards *shards) {

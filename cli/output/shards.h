@@ -28,11 +28,23 @@ struct shards;
 /* Checks every name, and then makes the directory. */
 struct shards *open_shards(struct shard_plan plan);
 
+/* For a run with a state, once it holds the state's lock. Dies if an output that is not this run's
+ * has keys that were never committed. */
+void refuse_forgotten_shards(const struct shards *shards);
+
+/* What a piece of a list had. */
+struct shard_keys {
+    bool has_any, has_new;
+};
+
 /* These two are for one list after another. */
 void write_shard(struct shards *shards, size_t list, const char *bytes, size_t size,
-                 bool has_new_keys);
+                 struct shard_keys keys);
 /* When this returns, the output is on the disk. */
 void finish_shard(struct shards *shards);
+
+/* The state now has the keys of all the finished outputs. */
+void note_commit(struct shards *shards);
 
 /* Whether each list has its output. */
 bool are_shards_finished(const struct shards *shards);

@@ -144,6 +144,7 @@ static void look_for_exception(const struct syntax *syntax, bitsift_key row,
 static void fail_at_row(const struct table *table, bitsift_key row, enum finding finding,
                         struct failure *failure) {
     const struct syntax *syntax = table->syntax;
+    enum { LIKE_A_YEAR = 1000 };
     struct phrase delimiter = quoted_phrase(&syntax->delimiter, 1);
     if (finding == BADLY_QUOTED)
         fail_at(
@@ -156,6 +157,10 @@ static void fail_at_row(const struct table *table, bitsift_key row, enum finding
                 "%s has more than the header's %s columns, so a name may not lead to the right "
                 "one; quote each field that holds the delimiter, or give -f a number",
                 quoted_phrase(row.data, row.size).text, count_phrase(syntax->header_columns).text);
+    else if (table->last_column >= LIKE_A_YEAR)
+        fail_at(failure, row.data, "%s has no column %s; if that is a name, type it as -f '\\%llu'",
+                quoted_phrase(row.data, row.size).text, count_phrase(table->last_column).text,
+                (unsigned long long)table->last_column);
     else
         fail_at(failure, row.data,
                 "%s has no column %s; check -f and the delimiter (-d), which is %s",
@@ -199,6 +204,8 @@ void take_column_keys(const struct syntax *syntax, struct text text, bool has_qu
             look_for_exception(syntax, row, records);
         }
         if (finding == FOUND) {
+            if (key.size == 0 && skips_empty_rows && !skips_rows)
+                note_doubt(records, DOUBT_EMPTY_KEY, row.data);
             keep_record(records, span, has_sender_comments ? without_comment(syntax, key) : key);
             continue;
         }

@@ -19,12 +19,17 @@ const char *doubt_message(enum doubt doubt) {
             "the header has spaces around the column's name; any around its values are part of "
             "the keys, so take them out of the file, or give -f the name with its spaces",
         [DOUBT_NO_URL] = "none of the first keys is a URL with a scheme, such as https://, so they "
-                         "are compared as text; -f picks a column or a JSON field",
+                         "are not tidied as URLs; -f picks a column or a JSON field",
         [DOUBT_COMMENT_AS_ROW] = "this row starts with '#' but has the key's column, so it is "
                                  "taken for data; put a space after the '#' if it is a comment",
         [DOUBT_EXCEPTION_AS_ROW] =
             "in a Postfix table this line is an exception, but -f takes its first column for a key "
             "like any other; leave -f and -d out to have it put on the allowlist",
+        [DOUBT_CONTINUED_LINE] =
+            "in a Postfix table this line would go on with the one before, but that one is read "
+            "alone, as an entry to block; join the two",
+        [DOUBT_EMPTY_KEY] = "this row has nothing in the key's column, and all such rows have one "
+                            "key",
     };
     return messages[doubt];
 }

@@ -46,6 +46,22 @@ static bitsift_key first_row(const struct syntax *syntax, struct text text) {
     return span_between(text.start, end ? end : text.end - 1);
 }
 
+static bool are_same_bytes(bitsift_key one, bitsift_key other) {
+    return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
+}
+
+bool are_same_headers(const struct syntax *syntax, bitsift_key one, bitsift_key other) {
+    if (are_same_bytes(one, other))
+        return true;
+    struct cells ours = cells_in(syntax, one), theirs = cells_in(syntax, other);
+    while (ours.at && theirs.at) {
+        struct cell a, b;
+        if (!take_cell(&ours, &a) || !take_cell(&theirs, &b) || !are_same_bytes(a.text, b.text))
+            return false;
+    }
+    return !ours.at && !theirs.at;
+}
+
 /* ---- Why a name is not there ---- */
 
 /* The option that would make this row show the name, or NULL. */

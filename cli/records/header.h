@@ -7,4 +7,7 @@
 /* Fits `settle` of struct record_format. */
 bool find_named_columns(struct syntax *syntax, struct text text, struct failure *failure);
 
+/* Whether two headers have the same names in the same order, however those are quoted. */
+bool are_same_headers(const struct syntax *syntax, bitsift_key one, bitsift_key other);
+
 #endif

@@ -4,6 +4,8 @@
 #include "records/lines.h"
 #include "records/scan.h"
 
+#include <ctype.h>
+
 bool may_have_rules(const struct syntax *syntax, struct text text) {
     if (!is_blocklist_kind(syntax->skipping.kind) || text.start == text.end)
         return false;
@@ -72,6 +74,8 @@ void split_rules(const struct syntax *syntax, struct text text, struct records *
             set_aside(records, (struct aside){ASIDE_EXCEPTION, span, rule});
         } else if (rule.effect == BITSIFT_RULE_LEFT_OUT) {
             set_aside(records, (struct aside){ASIDE_LEFT_OUT, span, rule});
+            if (isblank(*(const unsigned char *)span.data) && !syntax->is_adblock_list)
+                note_doubt(records, DOUBT_CONTINUED_LINE, span.data);
         }
     }
 }

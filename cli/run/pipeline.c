@@ -21,6 +21,7 @@
 #include "common/clock.h"
 #include "common/phrases.h"
 #include "output/stdout.h"
+#include "records/header.h"
 #include "run/printing.h"
 #include "run/progress.h"
 #include "run/signals.h"
@@ -104,12 +105,13 @@ static void answer_keys(const struct job *job, struct batch *batch, struct turn 
 }
 
 /* Only the first header is printed. A later one that differs may mean other columns. */
-static void compare_header(struct buffer *first, bitsift_key header, struct position *position) {
+static void compare_header(const struct syntax *syntax, struct buffer *first, bitsift_key header,
+                           struct position *position) {
     header = without_cr(header);
     if (!first->bytes) {
         append(first, header.data, header.size);
         position->has_first_header = true;
-    } else if (header.size != first->size || memcmp(header.data, first->bytes, header.size) != 0) {
+    } else if (!are_same_headers(syntax, header, (bitsift_key){first->bytes, first->size})) {
         fail_at(&position->failure, header.data, "the header %s differs from the first file's, %s",
                 quoted_phrase(header.data, header.size).text,
                 quoted_phrase(first->bytes, first->size).text);
@@ -136,7 +138,7 @@ static void compare_with_first_list(struct pipeline *pipeline, struct batch *bat
                 batch->chunk.text.list_name, syntax->format->name, pipeline->first_format->name);
     else if (batch->records.header.data &&
              (shares_output || has_numbers || !pipeline->first_header.bytes))
-        compare_header(&pipeline->first_header, batch->records.header, position);
+        compare_header(syntax, &pipeline->first_header, batch->records.header, position);
     if (job->shards) {
         position->has_first_header = batch->records.header.data && !has_failed(&position->failure);
         pipeline->has_had_keys = false;
@@ -195,6 +197,8 @@ static void make_checkpoint(struct pipeline *pipeline) {
     const struct job *job = pipeline->job;
     double started_at = seconds_now();
     job->checkpoint(job->context);
+    if (job->shards)
+        note_commit(job->shards);
     double now = seconds_now();
     double pause = fmin((now - started_at) * pause_per_checkpoint_time, job->checkpoint_seconds);
     pipeline->pause_seconds = fmax(pause, least_pause_seconds);
@@ -218,9 +222,9 @@ static void write_batch(const struct job *job, const struct batch *batch, struct
         write_output(batch->output.bytes, batch->output.size);
         return;
     }
-    bool has_new_keys = ending.count && memchr(batch->answers.values, 1, ending.count);
-    write_shard(job->shards, batch->chunk.list, batch->output.bytes, batch->output.size,
-                has_new_keys);
+    struct shard_keys keys = {.has_any = ending.count > 0};
+    keys.has_new = keys.has_any && memchr(batch->answers.values, 1, ending.count);
+    write_shard(job->shards, batch->chunk.list, batch->output.bytes, batch->output.size, keys);
     if (batch->chunk.ends_list && !ending.ends_run)
         finish_shard(job->shards);
 }

@@ -22,6 +22,9 @@ class Explanation(NamedTuple):
     cause: str
     entry: bytes
 
+    def __bool__(self) -> bool:
+        return self.found
+
 
 def read_rules(kind: str, lines: Iterable[str | bytes]) -> Iterator[tuple[Effect, list[bytes]]]:
     """A line that is no rule blocks itself."""

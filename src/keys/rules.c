@@ -123,7 +123,11 @@ static bitsift_rule read_hosts_line(bitsift_key_kind kind, const struct bs_netwo
     }
     if (!are_all_names(kind, rule))
         return without_keys(BITSIFT_RULE_NONE);
-    return leads_nowhere(address) ? rule : without_keys(BITSIFT_RULE_LEFT_OUT);
+    /* Debian gives the machine's own name this address. */
+    static const uint8_t own_address[] = {127, 0, 1, 1};
+    bool is_own_address =
+        address->address_bits == 32 && memcmp(address->bytes, own_address, 4) == 0;
+    return leads_nowhere(address) && !is_own_address ? rule : without_keys(BITSIFT_RULE_LEFT_OUT);
 }
 
 /* `text` is NAME/NAME/TARGET. */
@@ -163,7 +167,7 @@ static bool is_refusing_code(bitsift_key word) {
 /* Postfix takes a number alone for OK. Here it is no action, as it is more often a count. */
 static bitsift_rule_effect effect_of_action(bitsift_key text) {
     static const char *const blocking[] = {"reject", "defer", "discard", NULL};
-    static const char *const allowing[] = {"ok", "permit", "dunno", NULL};
+    static const char *const allowing[] = {"ok", "relay", "permit", "dunno", NULL};
     static const char *const others[] = {"hold", "filter", "redirect", "prepend",
                                          "bcc",  "warn",   "info",     NULL};
     bitsift_key action = take_word(&text);
@@ -178,15 +182,36 @@ static bitsift_rule_effect effect_of_action(bitsift_key text) {
 
 static bitsift_rule read_access_line(bitsift_key_kind kind, bitsift_key pattern,
                                      bitsift_rule_effect effect) {
+    bitsift_key written = pattern;
     if (!has_byte(pattern, '@'))
         pattern = without_wildcard(pattern);
     if (!is_key(BITSIFT_KEYS_ACCESS, pattern))
         return without_keys(BITSIFT_RULE_NONE);
     bool fits = kind == BITSIFT_KEYS_ACCESS ||
                 (is_name(kind, pattern) && !bitsift_key_caution(kind, pattern.data, pattern.size));
-    if (!fits || effect == BITSIFT_RULE_LEFT_OUT)
+    /* An exception for the subdomains alone must not free the domain itself. */
+    bool would_widen = effect == BITSIFT_RULE_ALLOWS && pattern.size < written.size;
+    if (!fits || would_widen || effect == BITSIFT_RULE_LEFT_OUT)
         return without_keys(BITSIFT_RULE_LEFT_OUT);
     return with_key(effect, pattern);
+}
+
+/* As in "!10.0.0.0/8 REJECT", which is for all that lies outside the network. */
+static bool is_negated_entry(bitsift_key line) {
+    bitsift_key pattern = take_word(&line);
+    struct bs_network network;
+    return skip_prefix(&pattern, "!") && bs_parse_network(pattern, &network) &&
+           effect_of_action(line);
+}
+
+/* An indented line goes on with the one before, so "  OK" is not the domain "ok". But "info" is a
+ * real domain, and so may "reject_me.example" be. */
+static bool is_continued_action(bitsift_key line) {
+    if (line.size == 0 || !bs_is_space(*(const char *)line.data))
+        return false;
+    bitsift_key rest = line, first = take_word(&rest);
+    return !has_byte(first, '.') && !has_byte(first, '@') && !bs_is_word(first, "info") &&
+           effect_of_action(line);
 }
 
 /* ---- AdBlock ---- */
@@ -202,7 +227,8 @@ static bool starts_as_adblock_rule(bitsift_key line) {
 
 bool bitsift_starts_adblock_list(const void *line, size_t size) {
     bitsift_key text = bs_trim((bitsift_key){line, size});
-    bool is_comment = bs_starts_with(text, "!") && !is_key(BITSIFT_KEYS_ACCESS, text);
+    bool is_comment =
+        bs_starts_with(text, "!") && !is_key(BITSIFT_KEYS_ACCESS, text) && !is_negated_entry(text);
     return is_comment || is_adblock_title(text) || bs_starts_with(text, "||") ||
            bs_starts_with(text, "@@|");
 }
@@ -222,7 +248,8 @@ static bitsift_rule read_adblock_rule(bitsift_key_kind kind, bitsift_key line) {
     if (!skip_prefix(&line, "||") || !has_byte(line, '^'))
         return without_keys(BITSIFT_RULE_LEFT_OUT);
     bitsift_key name = bs_take_until(&line, '^');
-    skip_prefix(&name, "*.");
+    if (!is_exception)
+        skip_prefix(&name, "*.");
     skip_prefix(&line, "|");
     bool is_whole = line.size == 0 || bs_is_word(line, "$important") || bs_is_word(line, "$all");
     if (!is_whole || !is_name(BITSIFT_KEYS_DOMAIN, name) || !is_key(kind, name))
@@ -281,6 +308,8 @@ bitsift_rule bitsift_read_rule(bitsift_key_kind kind, bool is_in_adblock_list, c
         bool is_rule = is_in_adblock_list && is_cosmetic(whole);
         return without_keys(is_rule ? BITSIFT_RULE_LEFT_OUT : BITSIFT_RULE_EMPTY);
     }
+    if (is_continued_action((bitsift_key){line, size}) || is_negated_entry(text))
+        return without_keys(BITSIFT_RULE_LEFT_OUT);
     if (skip_prefix(&domain, "*@") && is_name(kind, domain))
         return with_key(BITSIFT_RULE_BLOCKS, domain);
     if (!is_in_adblock_list && is_key(kind, text))

@@ -69,31 +69,48 @@ static size_t append(char *out, size_t size, bitsift_key piece) {
     return size + piece.size;
 }
 
+static bool rewrites_query(const struct bs_normaliser *normaliser) {
+    return normaliser->flags & (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING);
+}
+
+/* `rest` is the path and the query. */
+static bitsift_status append_rest(struct bs_normaliser *normaliser, bitsift_key rest, char *out,
+                                  size_t *size) {
+    if (!rewrites_query(normaliser)) {
+        *size = append(out, *size, rest);
+        return BITSIFT_OK;
+    }
+    size_t query_size;
+    *size = append(out, *size, bs_trim(bs_take_until(&rest, '?')));
+    BS_TRY(bs_rewrite_query(normaliser, rest, out + *size, &query_size));
+    *size += query_size;
+    return BITSIFT_OK;
+}
+
+/* Without a scheme, as in a web server's log, only the rules for the query apply. */
 bitsift_status bs_normalise_url(struct bs_normaliser *normaliser, bitsift_key line,
                                 bitsift_key *key) {
     size_t scheme = scheme_size(line.data, line.size);
     *key = line;
-    if (!scheme)
+    /* A key that is only a query could come to be empty. */
+    if (!scheme && (!rewrites_query(normaliser) || bs_starts_with(line, "?")))
         return BITSIFT_OK;
     char *out = bs_scratch_reserve(&normaliser->normal, line.size + 1);
     if (!out)
         return BITSIFT_ERROR_MEMORY;
-    bitsift_key fragment = line, url = bs_trim(bs_take_until(&fragment, '#'));
-    size_t path_start, size = write_origin(url, scheme, &path_start, out);
-
-    bitsift_key rest = {(const char *)url.data + path_start, url.size - path_start};
-    if (!bs_starts_with(rest, "/"))
-        out[size++] = '/';
-    if (normaliser->flags & (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING)) {
-        size_t query_size;
-        size = append(out, size, bs_trim(bs_take_until(&rest, '?')));
-        BS_TRY(bs_rewrite_query(normaliser, rest, out + size, &query_size));
-        size += query_size;
-    } else {
-        size = append(out, size, rest);
+    bitsift_key fragment = line, url = bs_take_until(&fragment, '#'), rest = bs_trim(url);
+    size_t size = 0;
+    if (scheme) {
+        size_t path_start;
+        size = write_origin(rest, scheme, &path_start, out);
+        rest = (bitsift_key){(const char *)rest.data + path_start, rest.size - path_start};
+        if (!bs_starts_with(rest, "/"))
+            out[size++] = '/';
     }
+    BS_TRY(append_rest(normaliser, rest, out, &size));
     bool is_route = bs_starts_with(fragment, "!") || bs_starts_with(fragment, "/");
-    if (is_route && normaliser->flags & BITSIFT_KEEP_ROUTES) {
+    bool keeps_route = is_route && normaliser->flags & BITSIFT_KEEP_ROUTES;
+    if (keeps_route || (!scheme && url.size < line.size)) {
         out[size++] = '#';
         size = append(out, size, fragment);
     }

@@ -58,3 +58,4 @@ def test_explain():
     assert entries.explain("10.2.3.4") == Explanation(True, "network", b"10.0.0.0/8")
     assert entries.explain(b"10.1.3.4") == (False, "allowlist", b"10.1.0.0/16")
     assert entries.explain("a@b.example") == (False, "none", b"")
+    assert entries.explain("10.2.3.4") and not entries.explain("a@b.example")

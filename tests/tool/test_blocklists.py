@@ -109,3 +109,9 @@ def test_a_sender_cannot_pass_for_a_rule(kind):
     output(f"create s.bsf --keys {kind} -", b"spam.example\n")
     senders = ["ok.example OK@spam.example", "!a@spam.example", "||a^@spam.example"]
     assert output("check s.bsf", lines(senders)) == lines(senders)
+
+
+def test_what_a_set_cannot_take_from_a_postfix_table_is_named():
+    result = run(f"create s.bsf --keys access {write('a', lines(['b.example', '  OK']))}")
+    assert b"line 2: in a Postfix table this line would go on" in result.stderr
+    refused(f"add s.bsf {write('b', lines(['a.example greylist']))}", "no Postfix action")

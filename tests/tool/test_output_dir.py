@@ -95,10 +95,19 @@ def test_a_run_goes_on_once_a_bad_shard_is_mended():
     write("in/01.jsonl", good + b"{\n")
     dedup = f"dedup -f k --state s.bsf --output-dir out {inputs()}"
     refused(dedup, "in/01.jsonl: line 50001")
-    assert os.listdir("out") == ["00.jsonl"]
+    assert finished("out") == [Path("out/00.jsonl")]
     write("in/01.jsonl", good)
+    refused(dedup.replace("in/00.jsonl", ""), "out/00.jsonl: the run that wrote it stopped")
     output(dedup)
     assert contents("out") == expected
+
+
+def test_a_deleted_output_does_not_come_back_empty_in_silence():
+    dedup = f"dedup --state s.bsf --output-dir out {write('a', lines('12'))}"
+    output(dedup)
+    output(dedup)
+    os.remove("out/a")
+    assert b"out/a: its input has no new key" in run(dedup).stderr
 
 
 def test_a_full_disk_leaves_no_part_of_an_output():

@@ -40,7 +40,7 @@ def test_rows_are_those_of_pythons_csv(options, columns, quoting, threads):
             first.setdefault(tuple(row[column] for column in columns), row)
     write("t.csv", saved([["a", "b", "c"], *rows], quoting=quoting))
     expected = saved([["a", "b", "c"], *first.values()], quoting=quoting)
-    assert output(f"dedup --threads {threads} {options} t.csv") == expected
+    assert output(f"dedup --quiet --threads {threads} {options} t.csv") == expected
 
 
 @pytest.mark.parametrize(
@@ -82,7 +82,7 @@ def test_a_name_that_leads_nowhere_sure_is_refused_with_the_cause(text, words):
 
 def test_empty_rows_have_no_key_where_a_column_is_named():
     data = saved([["1", ""], [",", '"']])
-    assert output("dedup -f b", b'a,b\n\n,\n  \n"",""\n' + data) == b"a,b\n" + data
+    assert output("dedup --quiet -f b", b'a,b\n\n,\n  \n"",""\n' + data) == b"a,b\n" + data
     assert output("dedup -d , -f 2", b"a,b\n\n") == b"a,b\n\n"
 
 
@@ -90,6 +90,22 @@ def test_spaces_after_the_delimiter_are_pointed_out():
     rows = b"id, city\n1, Bonn\n"
     assert b"spaces around the column's name" in run("dedup -f city", rows).stderr
     assert run("dedup -f ' city'", rows).stderr == b""
+
+
+def test_rows_that_have_nothing_in_the_named_column_are_pointed_out():
+    assert b"line 3: this row has nothing" in run("dedup -f b", b"a,b\n1,x\n2,\n3,\n").stderr
+
+
+def test_a_name_that_is_a_number():
+    rows = b"name,2024\na,1\nb,1\n"
+    refused(f"dedup -f name,2024 {write('t.csv', rows)}", r"type it as -f '\2024'")
+    assert output(r"dedup -f '\2024' t.csv") == b"name,2024\na,1\n"
+
+
+def test_headers_may_differ_in_their_quoting():
+    write("a.csv", b"n,c\n1,x\n")
+    write("b.csv", b'"n","c"\n"2","y"\n')
+    assert output("dedup -f c a.csv b.csv") == b'n,c\n1,x\n"2","y"\n'
 
 
 def test_each_file_has_its_own_order_of_columns():

@@ -56,9 +56,13 @@ TEST(routes) {
         {"http://h.example/#", "http://h.example/"},
     };
     static const char *const with_all[][2] = {
-        {"http://h.example/?b&utm_x&a#/z?y&utm_x", "http://h.example/?a&b#/z?y&utm_x"}};
+        {"http://h.example/?b&utm_x&a#/z?y&utm_x", "http://h.example/?a&b#/z?y&utm_x"},
+        {"/p?b&utm_x&a", "/p?a&b"},
+        {"H.example/?utm_x#top", "H.example/#top"},
+        {"?utm_x", "?utm_x"},
+    };
     assert_forms(URLS(BITSIFT_KEEP_ROUTES), rows, COUNT(rows));
-    assert_forms(URLS(BITSIFT_URL_RULES), with_all, 1);
+    assert_forms(URLS(BITSIFT_URL_RULES), with_all, COUNT(with_all));
 }
 
 /* A kernel passes most URLs without normalising them. */

@@ -35,6 +35,7 @@ TEST(hosts_files) {
         {"0.0.0.0 0.0.0.0", "empty"},
         {"#0.0.0.0 good.example", "empty"},
         {"192.0.2.1 intranet.example", "left out"},
+        {"127.0.1.1 me.example me", "left out"},
         {"0.0.0.0 http://a.example/", "none"},
         {"a.example b.example", "none"},
     };
@@ -80,6 +81,7 @@ TEST(adblock) {
         {"@@||ok.a.example^|", "allows ok.a.example"},
         {"||a.example^$third-party", "left out"},
         {"@@||a.example^$script", "left out"},
+        {"@@||*.a.example^", "left out"},
         {"||a.example/ads/", "left out"},
         {"||a.example^*/ads.js", "left out"},
         {"||a.example", "left out"},
@@ -101,6 +103,7 @@ TEST(adblock) {
     assert_true(bitsift_starts_adblock_list(TEXT("[Adblock Plus 2.0]")));
     assert_true(bitsift_starts_adblock_list(TEXT("! Title")));
     assert_false(bitsift_starts_adblock_list(TEXT("!bob@a.example")));
+    assert_false(bitsift_starts_adblock_list(TEXT("!10.0.0.0/8 REJECT")));
     assert_false(bitsift_starts_adblock_list(TEXT("# hosts")));
 }
 
@@ -111,6 +114,12 @@ TEST(postfix_tables) {
         {"a.example discard", "blocks a.example"},
         {"good.example OK", "allows good.example"},
         {"good.example DUNNO", "allows good.example"},
+        {"good.example RELAY", "allows good.example"},
+        {".a.example OK", "left out"},
+        {"   OK", "left out"},
+        {"   info", "none"},
+        {"   reject_me.example", "none"},
+        {"!10.0.0.0/8 REJECT", "left out"},
         {"a.example HOLD", "left out"},
         {"a.example reject_unknown_sender_domain", "left out"},
         {"a.example 550", "none"},
