@@ -37,7 +37,9 @@ static enum step_result unpack(void *state, struct flow *flow) {
     body->next_out = flow->out;
     body->avail_out = (uint32_t)flow->out_size;
     int result = isal_inflate(body);
-    advance_flow(flow, body->avail_in, body->avail_out);
+    /* After damage in the body, its counts can be nonsense. */
+    if (result == ISAL_DECOMP_OK || result == ISAL_INCORRECT_CHECKSUM)
+        advance_flow(flow, body->avail_in, body->avail_out);
     if (result != ISAL_DECOMP_OK)
         return STEP_MEETS_DAMAGE;
     unpacker->is_in_body = body->block_state != ISAL_BLOCK_FINISH;

@@ -11,13 +11,15 @@ bool may_have_rules(const struct syntax *syntax, struct text text) {
         return false;
     if (syntax->is_adblock_list || *text.start == '.')
         return true;
-    /* Every rule has one of these bytes, or starts with a dot. */
+    /* Every rule has one of these bytes or an "@@", or starts with a dot. */
+    const uint8_t terminator = (uint8_t)syntax->terminator;
     for (const char *at = text.start; at < text.end; at += PIECE_BYTES) {
-        piece bytes = piece_at(at);
-        piece_matches is_end = bytes == (uint8_t)syntax->terminator;
-        piece_matches is_mark = ((bytes < '+') & ~is_end & (bytes != '\r')) | (bytes == '|') |
-                                (bytes == '=') | (bytes == ';') | (bytes == '[');
-        if (mask_of(is_mark | (is_end & (piece_at(at + 1) == '.'))))
+        piece bytes = piece_at(at), next = piece_at(at + 1);
+        piece_matches is_end = (bytes == terminator) | ((bytes == '\r') & (next == terminator));
+        piece_matches is_mark = ((bytes < '+') & ~is_end) | (bytes == '|') | (bytes == '=') |
+                                (bytes == ';') | (bytes == '[');
+        piece_matches is_pair = (is_end & (next == '.')) | ((bytes == '@') & (next == '@'));
+        if (mask_of(is_mark | is_pair))
             return true;
     }
     return false;
