@@ -36,15 +36,15 @@ struct syntax {
     char separator;  /* between the values of --split, or 0 */
     bool is_raw, has_header, skips_invalid, is_typed;
 
-    struct skipping skipping; /* as the command says */
-
     /* From choose_format, and then from the list's name and its start. */
-    const struct record_format *format;
-    uint64_t header_columns;  /* how many, if a field was found there by its name */
-    bool has_padded_name;     /* such a field has spaces around its name there */
-    char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
-    bool is_format_open;      /* it is only a stand-in until the first line has been seen */
     bool is_named_as_csv, is_adblock_list;
+    char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
+    bool has_padded_name;     /* a named field has spaces around its name in the header */
+    bool is_format_open;      /* `format` is only a stand-in until the first line has been seen */
+    const struct record_format *format;
+    uint64_t header_columns; /* how many, if a field was found there by its name */
+
+    struct skipping skipping; /* as the command says */
 };
 
 /* Whole records, the last with its terminator or separator. */
