@@ -35,6 +35,8 @@
  * longer, so that input in bursts cannot keep a large set busy saving. */
 static const double least_pause_seconds = 0.25, pause_per_checkpoint_time = 10;
 
+/* There is only one, so its fields are grouped by the turn that guards them, and not by size.
+ * NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct pipeline {
     struct turns at_input, at_set, at_output;
     const struct job *job;
