@@ -73,10 +73,10 @@ static struct block *await_room(struct ahead *ahead, size_t index) {
     return NULL;
 }
 
-/* A block that ends with a line can be handed to the reader whole, with no copy. */
+/* For a full block. One that ends with a line can be handed to the reader with no copy. */
 static void move_last_line(struct buffer *text, char terminator, struct buffer *unended) {
-    size_t searched = text->size < MOST_MOVED_BYTES ? text->size : MOST_MOVED_BYTES;
-    const char *last = memrchr(text->bytes + text->size - searched, terminator, searched);
+    const char *end = text->bytes + text->size;
+    const char *last = memrchr(end - MOST_MOVED_BYTES, terminator, MOST_MOVED_BYTES);
     size_t whole = last ? (size_t)(last + 1 - text->bytes) : text->size;
     append(unended, text->bytes + whole, text->size - whole);
     text->size = whole;

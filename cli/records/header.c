@@ -23,7 +23,7 @@ static struct matches match_name(struct cells cells, bitsift_key name) {
     while (cells.at && take_cell(&cells, &cell)) {
         bitsift_key value = value_of(cell, &scratch), bare = without_spaces(value);
         matches.columns++;
-        if (value.size == name.size && memcmp(value.data, name.data, name.size) == 0) {
+        if (are_same_bytes(value, name)) {
             matches.exact_count++;
             matches.exact_column = matches.columns;
         }
@@ -44,10 +44,6 @@ static struct cells cells_in(const struct syntax *syntax, bitsift_key row) {
 static bitsift_key first_row(const struct syntax *syntax, struct text text) {
     const char *end = syntax->format->find_header_end(syntax, text);
     return span_between(text.start, end ? end : text.end - 1);
-}
-
-static bool are_same_bytes(bitsift_key one, bitsift_key other) {
-    return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
 }
 
 bool are_same_headers(const struct syntax *syntax, bitsift_key one, bitsift_key other) {

@@ -131,8 +131,7 @@ static uint32_t paths_by_name(const struct json_finder *finder, bitsift_key name
     uint32_t matching = 0;
     for (; paths; paths &= paths - 1) {
         int path = __builtin_ctz(paths);
-        bitsift_key step = finder->paths[path].steps[depth].name;
-        if (step.size == name.size && memcmp(step.data, name.data, name.size) == 0)
+        if (are_same_bytes(finder->paths[path].steps[depth].name, name))
             matching |= 1U << path;
     }
     return matching;

@@ -7,6 +7,8 @@
 #include "common/buffer.h"
 #include "common/failure.h"
 
+#include <string.h>
+
 /* A line that gives the set no key, but is neither dropped in silence nor an error. */
 enum aside_kind {
     ASIDE_INVALID,   /* under --skip-invalid */
@@ -123,6 +125,10 @@ static inline bitsift_key span_between(const char *start, const char *end) {
 }
 
 /* Takes off the CR that a Windows line end leaves. */
+static inline bool are_same_bytes(bitsift_key one, bitsift_key other) {
+    return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
+}
+
 static inline bitsift_key without_cr(bitsift_key span) {
     span.size -= span.size && end_of(span)[-1] == '\r';
     return span;

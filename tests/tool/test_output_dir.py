@@ -95,7 +95,7 @@ def test_a_run_goes_on_once_a_bad_shard_is_mended():
     write("in/01.jsonl", good + b"{\n")
     dedup = f"dedup -f k --state s.bsf --output-dir out {inputs()}"
     refused(dedup, "in/01.jsonl: line 50001")
-    assert finished("out") == [Path("out/00.jsonl")]
+    assert sorted(os.listdir("out")) == [".00.jsonl.bitsift-new", "00.jsonl"]
     write("in/01.jsonl", good)
     refused(dedup.replace("in/00.jsonl", ""), "out/00.jsonl: the run that wrote it stopped")
     output(dedup)

@@ -87,9 +87,10 @@ def test_empty_rows_have_no_key_where_a_column_is_named():
 
 
 def test_spaces_after_the_delimiter_are_pointed_out():
-    rows = b"id, city\n1, Bonn\n"
-    assert b"spaces around the column's name" in run("dedup -f city", rows).stderr
-    assert run("dedup -f ' city'", rows).stderr == b""
+    rows = b"id, City \n1, Bonn\n2, Bonn\n"
+    result = run("dedup -f city", rows)
+    assert b"spaces around the column's name" in result.stderr
+    assert result.stdout == output("dedup -f ' City '", rows) == b"id, City \n1, Bonn\n"
 
 
 def test_rows_that_have_nothing_in_the_named_column_are_pointed_out():
