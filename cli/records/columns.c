@@ -93,7 +93,13 @@ static bitsift_key key_of_cells(const struct cell *cells, size_t count, struct r
     return finish_key(records);
 }
 
-/* A spreadsheet saves an empty row as its delimiters alone. */
+static bool has_only_marks(const struct syntax *syntax, bitsift_key row) {
+    for (const char *at = row.data; at < end_of(row); at++)
+        if (*at != syntax->delimiter && *at != '"' && !isspace((unsigned char)*at))
+            return false;
+    return true;
+}
+
 static bool has_only_blank_cells(const struct table *table, bitsift_key row) {
     struct cells cells = cells_of(row, table->syntax->delimiter, table->has_quotes);
     struct cell cell;
@@ -103,14 +109,19 @@ static bool has_only_blank_cells(const struct table *table, bitsift_key row) {
     return true;
 }
 
-/* Most rows show in their first two bytes that they have a value. */
+/* A spreadsheet saves an empty row as its delimiters alone. Only as text is a quote or a quoted
+ * delimiter a value. Most rows show in their first two bytes that they have one. */
 ALWAYS_INLINE bool has_no_values(const struct table *table, bitsift_key row) {
     if (row.size == 0)
         return true;
     const char *start = row.data;
     unsigned char first = (unsigned char)(start[0] == '"' ? start[1] : start[0]);
     bool may_be_blank = first <= '"' || first == (unsigned char)table->syntax->delimiter;
-    return may_be_blank && has_only_blank_cells(table, row);
+    if (!may_be_blank)
+        return false;
+    if (table->syntax->skipping.kind == BITSIFT_KEYS_TEXT)
+        return has_only_blank_cells(table, row);
+    return has_only_marks(table->syntax, row);
 }
 
 /* A row that has data must not vanish, even if its key is empty or its first column is "#12". So a

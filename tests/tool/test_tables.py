@@ -86,6 +86,11 @@ def test_empty_rows_have_no_key_where_a_column_is_named():
     assert output("dedup -d , -f 2", b"a,b\n\n") == b"a,b\n\n"
 
 
+def test_a_row_of_quotes_and_delimiters_is_empty_unless_keys_are_text():
+    assert output("dedup --keys int -f 2", b'""\t""\na\t1\n') == b"a\t1\n"
+    assert output("dedup --keys int -d , -f 2", b'",",","\na,1\n') == b"a,1\n"
+
+
 def test_spaces_after_the_delimiter_are_pointed_out():
     rows = b"id, City \n1, Bonn\n2, Bonn\n"
     result = run("dedup -f city", rows)
