@@ -1,7 +1,7 @@
 /* Bitmap work on 100M bits:  bitmaps bitsift|croaring VALUES
  * Prints each job's median milliseconds and its result. Peers.java does the same for BitSet. */
 #include "bitsift.h"
-#include "random.h"
+#include "support.h"
 
 #include <inttypes.h>
 #include <roaring/roaring.h>
@@ -86,10 +86,6 @@ static void run_roaring(const uint32_t *values, size_t count, int round) {
     roaring_bitmap_free(b);
 }
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(int argc, char **argv) {
     if (argc != 3)
         return 2;
@@ -106,10 +102,9 @@ int main(int argc, char **argv) {
         else
             run_roaring(narrow, count, round);
     }
-    for (int job = 0; job < JOBS; job++) {
-        qsort(times[job], ROUNDS, sizeof(double), compare_times);
-        printf("%s\t%.4f\t%" PRIu64 "\n", job_names[job], times[job][ROUNDS / 2], results[job]);
-    }
+    for (int job = 0; job < JOBS; job++)
+        printf("%s\t%.4f\t%" PRIu64 "\n", job_names[job], median_of(times[job], ROUNDS),
+               results[job]);
     free(wide);
     free(narrow);
     return 0;

@@ -5,7 +5,7 @@
 // ns for add, hit and miss: in batches, and one key at a time.
 #include "bitsift.h"
 #include "floor.h"
-#include "random.h"
+#include "support.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,7 +1,7 @@
 /* The classic layout on 64-bit keys at 1%:  classic KEYS
  * Prints each job's nanoseconds a key and its result. Peers.java does the same for Guava. */
 #include "bitsift.h"
-#include "random.h"
+#include "support.h"
 
 #include <inttypes.h>
 #include <stdio.h>

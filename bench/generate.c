@@ -1,5 +1,5 @@
 /* Seeded lists:  generate urls LINES DISTINCT SEED  |  generate ints LINES LARGEST SEED */
-#include "random.h"
+#include "support.h"
 
 #include <inttypes.h>
 #include <stdio.h>

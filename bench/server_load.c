@@ -2,7 +2,7 @@
  *   server_load PORT COMMAND KEY FIRST_URL COMMANDS
  * Prints commands a second and the number of yes answers. It does next to nothing itself, so that
  * the figure is the server's. */
-#include "random.h"
+#include "support.h"
 
 #include <arpa/inet.h>
 #include <netinet/tcp.h>

@@ -52,6 +52,7 @@ extern "C" {
 #include "bitsift/relay.h"    /* several threads that add one ordered stream */
 #include "bitsift/guard.h"    /* a guard in front of a database */
 #include "bitsift/java.h"     /* Guava's and BitSet's formats */
+#include "bitsift/roaring.h"  /* Roaring's formats, and Redis's bitmaps */
 #include "bitsift/bitmap.h"   /* all of java.util.BitSet, with 64-bit indexes */
 #include "bitsift/fields.h"   /* options and info by name, for front ends and bindings */
 /* clang-format on */

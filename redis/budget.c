@@ -37,6 +37,11 @@ void close_budget(void) {
     budget.is_open = budget.has_limits = false;
 }
 
+void apply_budget_to(bitsift_set *set) {
+    if (bitsift_bitmap_of(set))
+        bitsift_bitmap_waive_limit(bitsift_bitmap_of(set), !budget.has_limits);
+}
+
 static double number_after(const char *text, const char *label) {
     const char *found = text ? strstr(text, label) : NULL;
     return found ? strtod(found + strlen(label), NULL) : 0;

@@ -14,6 +14,11 @@ extern const bitsift_allocator server_allocator;
 void open_budget(Context *context, uint64_t bytes);
 void close_budget(void);
 
+/* Holds a bitmap to its own max_bytes only while the budget has limits. Its memory depends on the
+ * order of its changes and on when it was loaded, so a replica's may be larger than the primary's.
+ */
+void apply_budget_to(bitsift_set *set);
+
 /* Whether that much more would be granted. */
 bool can_afford(uint64_t size);
 

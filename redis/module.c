@@ -87,6 +87,8 @@ static int dispatch(command *run, struct call call, bool is_write) {
     open_call_key(&call, call.argv[1], is_write ? OPEN_TO_READ | OPEN_TO_WRITE : OPEN_TO_READ);
     if (is_write)
         open_budget(call.context, call.value ? value_bytes(call.value) : 0);
+    if (is_write && call.value && call.value->set)
+        apply_budget_to(call.value->set);
     run(&call);
     close_budget();
     server.CloseKey(call.key);

@@ -219,10 +219,12 @@ static bool merge_key(const struct call *call, String *name, bitsift_set **merge
     if (require_set(&source)) {
         const bitsift_set *set = source.value->set;
         status = *merged ? bitsift_merge(*merged, set) : bitsift_copy(set, merged);
-        if (status < 0)
+        if (status < 0) {
             reply_why_no_merge(call, status, *merged, set);
-        else
+        } else {
             bitsift_imitate(*merged, imitated_version(call));
+            apply_budget_to(*merged);
+        }
     }
     server.CloseKey(source.key);
     return status >= 0;

@@ -89,18 +89,13 @@ bitsift_info describe_value(const struct value *value) {
 }
 
 bool counts_copies(const struct value *value) {
-    /* Describing a bitmap would count its bits. */
-    return !bitsift_bitmap_of(value->set) &&
-           bitsift_abilities(describe_value(value).structure) & BITSIFT_COUNTS_COPIES;
+    return bitsift_abilities(describe_value(value).structure) & BITSIFT_COUNTS_COPIES;
 }
 
 size_t value_bytes(const void *stored) {
     const struct value *value = stored;
     if (!value->set)
         return sizeof *value + value->upload.received;
-    /* Describing a bitmap would count its bits, and this runs for every write. */
-    const bitsift_bitmap *bitmap = bitsift_bitmap_of(value->set);
-    bitsift_info info =
-        bitmap ? (bitsift_info){.bytes = bitsift_bitmap_bytes(bitmap)} : describe_value(value);
+    bitsift_info info = describe_value(value);
     return SET_OVERHEAD_BYTES + info.bytes + info.allowed * ALLOWED_KEY_BYTES;
 }

@@ -49,7 +49,8 @@ static const char *kind_phrase(const bitsift_info *info) {
 
 static const char *range_phrase(const bitsift_info *info) {
     if (has_abilities(info->structure, BITSIFT_KEEPS_KEYS))
-        return "a bitmap's range of 0 to 2^42 - 1; use a filter (--keys int) in place of --bitmap";
+        return "a bitmap's range of 0 to 2^63 - 1; use --keys int in place of --bitmap, and with "
+               "dedup add --exact";
     if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         return info->funnel == BITSIFT_FUNNEL_INT ? "the range of a Java int"
                                                   : "the range of a Java long";
@@ -126,11 +127,10 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
         fail_at(failure, at, "%s is outside %s", quoted.text, range_phrase(info));
         break;
     case BITSIFT_ERROR_TOO_LARGE:
-        fail_at(
-            failure, at,
-            "%s would take the bitmap past its memory limit, at %s; for scattered values "
-            "use a filter (--keys int) in place of --bitmap, or a bitmap with a larger --memory",
-            quoted.text, size_phrase(info->bytes).text);
+        fail_at(failure, at,
+                "%s would take the bitmap past its memory limit, at %s; give it a larger --memory, "
+                "or use --keys int in place of --bitmap, and with dedup add --exact",
+                quoted.text, size_phrase(info->bytes).text);
         break;
     case BITSIFT_ERROR_FULL:
         fail_as_full(failure, at, info, set_name);

@@ -11,7 +11,8 @@ enum {
     VALUES_AT_ONCE = 4096,
     LOW_DIGITS = 4,
     LOW_RANGE = 10000,
-    WIDTH = 16, /* enough for any value of a bitmap, with its terminator */
+    WIDTH = 20, /* enough for any value of a bitmap, with its terminator */
+    MOST_LEADING_DIGITS = 16,
 };
 
 static void fill_table(char low_digits[LOW_RANGE][LOW_DIGITS]) {
@@ -44,7 +45,7 @@ void write_values(const bitsift_bitmap *bitmap, char terminator) {
                 leading_size = (size_t)snprintf(leading, sizeof leading, "%llu",
                                                 (unsigned long long)(base / LOW_RANGE));
             }
-            memcpy(out, leading, WIDTH);
+            memcpy(out, leading, MOST_LEADING_DIGITS);
             memcpy(out + leading_size, low_digits[values[i] - base], LOW_DIGITS);
             out += leading_size + LOW_DIGITS;
             *out++ = terminator;

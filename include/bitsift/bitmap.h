@@ -3,7 +3,7 @@
  * A range runs from `from` up to but not including `to`. One whose `from` is above its `to` is
  * BITSIFT_ERROR_ARGUMENT. Reading or clearing past BITSIFT_BITMAP_MAX is fine, but setting a bit
  * there is BITSIFT_ERROR_RANGE. A call that would take the bitmap past its max_bytes gives
- * BITSIFT_ERROR_TOO_LARGE.
+ * BITSIFT_ERROR_TOO_LARGE. Clearing can take memory too, as it may cut a run of values in two.
  *
  * These calls take no lock. Those that take a const bitmap may run at the same time. */
 #ifndef BITSIFT_BITMAP_H
@@ -15,7 +15,7 @@
 
 #include "set.h"
 
-#define BITSIFT_BITMAP_MAX ((UINT64_C(1) << 42) - 1)
+#define BITSIFT_BITMAP_MAX ((UINT64_C(1) << 63) - 1)
 #define BITSIFT_NO_INDEX UINT64_MAX
 
 typedef struct bitsift_bitmap bitsift_bitmap;
@@ -63,7 +63,12 @@ bool bitsift_bitmap_get(const bitsift_bitmap *bitmap, uint64_t index);
 /* Sets the bit. BITSIFT_YES if it was clear, and BITSIFT_NO if not. */
 bitsift_status bitsift_bitmap_set(bitsift_bitmap *bitmap, uint64_t index);
 
-/* Clears the bit. */
+/* Clears the bit. BITSIFT_YES if it was set, and BITSIFT_NO if not. */
+bitsift_status bitsift_bitmap_remove(bitsift_bitmap *bitmap, uint64_t index);
+
+/* The same without a result, so it may pass max_bytes. If the allocator refuses, the bit stays set.
+ * Every later call on the bitmap that has a status then gives BITSIFT_ERROR_MEMORY, until
+ * bitsift_bitmap_clear_all. */
 void bitsift_bitmap_clear(bitsift_bitmap *bitmap, uint64_t index);
 
 /* Sets the bit if it was clear, and clears it if not. It returns BITSIFT_OK for both. */
@@ -81,7 +86,7 @@ bitsift_status bitsift_bitmap_set_batch(bitsift_bitmap *bitmap, const uint64_t *
 /* Sets every bit of the range. */
 bitsift_status bitsift_bitmap_set_range(bitsift_bitmap *bitmap, uint64_t from, uint64_t to);
 
-/* Clears every bit of the range. The bitmap keeps the memory, for bits that are set later. */
+/* Clears every bit of the range. */
 bitsift_status bitsift_bitmap_clear_range(bitsift_bitmap *bitmap, uint64_t from, uint64_t to);
 
 /* Flips every bit of the range. */
@@ -89,6 +94,20 @@ bitsift_status bitsift_bitmap_flip_range(bitsift_bitmap *bitmap, uint64_t from, 
 
 /* Clears every bit, and gives the memory back. */
 void bitsift_bitmap_clear_all(bitsift_bitmap *bitmap);
+
+/* ---- Memory ---- */
+
+/* The memory that the values and their index take. It is known at once. Pages of bits that have
+ * been given up are kept for later values, and are not counted. */
+uint64_t bitsift_bitmap_bytes(const bitsift_bitmap *bitmap);
+
+/* Puts all values into their smallest form, and gives the other memory back. Changes in random
+ * order leave a bitmap larger than it need be, for speed. It makes a copy on the way. */
+bitsift_status bitsift_bitmap_compact(bitsift_bitmap *bitmap);
+
+/* While the limit is waived, no call on the bitmap is refused for max_bytes. Equal bitmaps can
+ * differ in memory, so a replica needs this to repeat all that its primary has done. */
+void bitsift_bitmap_waive_limit(bitsift_bitmap *bitmap, bool is_waived);
 
 /* ---- Searching and counting ---- */
 
@@ -112,10 +131,7 @@ size_t bitsift_bitmap_list(const bitsift_bitmap *bitmap, uint64_t from, uint64_t
 /* The highest set bit plus one, or 0 for an empty bitmap. */
 uint64_t bitsift_bitmap_length(const bitsift_bitmap *bitmap);
 
-/* The memory that the bits and their index take. It is known at once. */
-uint64_t bitsift_bitmap_bytes(const bitsift_bitmap *bitmap);
-
-/* The number of set bits. It counts them, so its time grows with the bitmap's memory. */
+/* The number of set bits. It is known at once. */
 uint64_t bitsift_bitmap_count(const bitsift_bitmap *bitmap);
 
 /* The number of set bits below `index`. It counts them from the start. */

@@ -34,7 +34,7 @@ bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift
 bitsift_status bitsift_export_bitset(const bitsift_set *set, const bitsift_stream *stream);
 
 /* Writes what `exporter` makes of the set as a file, which appears whole or not at all. `exporter`
- * is one of the two export calls above. `flags` are those of bitsift_save_file. */
+ * is one of the library's export calls. `flags` are those of bitsift_save_file. */
 bitsift_status bitsift_export_file(const bitsift_set *set, const char *path, uint32_t flags,
                                    bitsift_status (*exporter)(const bitsift_set *set,
                                                               const bitsift_stream *stream));

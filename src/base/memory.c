@@ -11,6 +11,10 @@ void *bs_allocate(const bitsift_allocator *allocator, size_t size) {
                                       : calloc(1, size);
 }
 
+void *bs_allocate_unzeroed(const bitsift_allocator *allocator, size_t size) {
+    return allocator->allocate_zeroed ? bs_allocate(allocator, size) : malloc(bs_max(size, 1));
+}
+
 void bs_release(const bitsift_allocator *allocator, void *memory) {
     if (!allocator->release)
         free(memory);

@@ -8,15 +8,16 @@
 enum {
     BS_CACHE_LINE_BYTES = 64,
     BS_LANES = 8, /* the 64-bit words of a cache line */
-    /* The unit of checksums, of reads on demand, of commits, and of a bitmap's memory. */
+    /* The unit of checksums, of reads on demand, of commits, and of a bitmap's bits. */
     BS_PAGE_BYTES = 8192,
     BS_PAGE_WORDS = 1024,
     BS_PAGE_CACHE_LINES = BS_PAGE_BYTES / BS_CACHE_LINE_BYTES,
     BS_HUGE_PAGE_BYTES = 2 << 20,
 };
 
-/* Zeroed memory, or NULL. */
+/* Memory, or NULL. The first zeroes it. */
 void *bs_allocate(const bitsift_allocator *allocator, size_t size);
+void *bs_allocate_unzeroed(const bitsift_allocator *allocator, size_t size);
 void bs_release(const bitsift_allocator *allocator, void *memory);
 
 /* A longer copy of `memory`, which is released; or NULL, and it is kept. */

@@ -11,4 +11,7 @@
             return tried_;                                                                         \
     } while (0)
 
+/* For bytes that came from outside. */
+#define BS_REQUIRE(condition) BS_TRY((condition) ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED)
+
 #endif

@@ -96,7 +96,7 @@ bool bs_can_append(const bitsift_set *set) {
     for (size_t i = 0; bs_region_of(set, i); i++)
         if (bs_region_of(set, i)->is_reshaped)
             return false;
-    return true;
+    return !bs_packing_of(set) || bs_packing_of(set)->can_append(set->contents);
 }
 
 void bs_mark_committed(bitsift_set *set) {
@@ -105,5 +105,7 @@ void bs_mark_committed(bitsift_set *set) {
         region->calls->forget_changes(region);
         region->is_reshaped = false;
     }
+    if (bs_packing_of(set))
+        bs_packing_of(set)->forget_changes(set->contents);
     set->allowlist.changed = false;
 }

@@ -4,7 +4,8 @@
  * set, and each later one holds the changes of a commit. The root says where the log ends. A
  * committed section never changes, so a reader needs no lock and a crash cannot tear it.
  *
- * Of a structure, the format sees only the descriptors and the regions that its table gives. */
+ * Of a structure, the format sees only what its table gives: descriptors and regions, or packed
+ * bytes. */
 #ifndef BS_BSF_H
 #define BS_BSF_H
 

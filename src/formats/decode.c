@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#define REQUIRE(condition) BS_TRY((condition) ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED)
-
 struct reading {
     struct bs_decoder *decoder;
     bitsift_set *set;
@@ -33,75 +31,79 @@ static bitsift_status adopt_options(bitsift_set *set, const struct bs_stored_opt
                              .error_rate = stored->error_rate,
                              .max_bytes = stored->max_bytes};
     bitsift_options options;
-    REQUIRE(bs_read_options(&given, &options) == BITSIFT_OK);
+    BS_REQUIRE(bs_read_options(&given, &options) == BITSIFT_OK);
     bs_set_adopt_options(set, &options);
     return set->structure->create_blank(&set->options, &set->contents);
+}
+
+/* Without runs, the pages of a structure that packs are just one row of bytes. */
+static bool is_packed(const struct reading *reading) {
+    return reading->set->structure->packing && reading->header.run_count == 0;
 }
 
 static bitsift_status read_header(struct reading *reading, uint64_t end) {
     struct bs_decoder *decoder = reading->decoder;
     struct bs_header *header = &reading->header;
     bitsift_set *set = reading->set;
-    REQUIRE(end - reading->offset >= sizeof *header);
+    BS_REQUIRE(end - reading->offset >= sizeof *header);
     BS_TRY(decoder->storage->read(decoder->storage, reading->offset, header, sizeof *header));
     reading->offset += sizeof *header;
-    REQUIRE(header->checksum == bs_header_checksum(header, decoder->position.checksum));
+    BS_REQUIRE(header->checksum == bs_header_checksum(header, decoder->position.checksum));
     if (decoder->sections == 0)
         BS_TRY(adopt_options(set, &header->options));
     struct bs_stored_options expected = bs_store_options(&set->options);
     /* The struct has no padding, and its rate is a copy of the same bits. */
-    REQUIRE(memcmp((const uint8_t *)&expected, (const uint8_t *)&header->options,
-                   sizeof expected) == 0);
+    BS_REQUIRE(memcmp((const uint8_t *)&expected, (const uint8_t *)&header->options,
+                      sizeof expected) == 0);
 
     if (set->structure->descriptors)
-        REQUIRE(header->descriptor_count <= BS_MAX_REGIONS &&
-                header->descriptor_count >= bs_region_count(set));
+        BS_REQUIRE(header->descriptor_count <= BS_MAX_REGIONS &&
+                   header->descriptor_count >= bs_region_count(set));
     else
-        REQUIRE(header->descriptor_count == 0);
-    REQUIRE(header->data_bytes <= BITSIFT_MAX_BYTES && header->run_count <= header->page_count &&
-            header->page_count <= header->data_bytes / BS_PAGE_BYTES + header->descriptor_count);
-    REQUIRE(header->allowlist_bytes <=
-            BITSIFT_MAX_ALLOWED_BYTES + BITSIFT_MAX_ALLOWED_KEYS * sizeof(uint32_t));
-    REQUIRE(bs_section_bytes(header) <= end - decoder->position.end);
+        BS_REQUIRE(header->descriptor_count == 0);
+    BS_REQUIRE(header->data_bytes <= BITSIFT_MAX_BYTES && header->run_count <= header->page_count);
+    if (is_packed(reading))
+        BS_REQUIRE(header->page_count == bs_pages_in(header->data_bytes));
+    else
+        BS_REQUIRE(header->page_count <=
+                   header->data_bytes / BS_PAGE_BYTES + header->descriptor_count);
+    BS_REQUIRE(header->allowlist_bytes <=
+               BITSIFT_MAX_ALLOWED_BYTES + BITSIFT_MAX_ALLOWED_KEYS * sizeof(uint32_t));
+    BS_REQUIRE(bs_section_bytes(header) <= end - decoder->position.end);
     if (!decoder->max_bytes)
         return BITSIFT_OK;
     uint64_t most_data = bs_whole_cache_lines(bs_min(decoder->max_bytes, BITSIFT_MAX_BYTES));
+    if (is_packed(reading))
+        most_data *= 2; /* some values take more in a file than in memory, but never that much */
     bool fits = header->data_bytes <= most_data && header->allowlist_bytes <= decoder->max_bytes;
     return fits ? BITSIFT_OK : BITSIFT_ERROR_TOO_LARGE;
 }
 
-/* The runs must rise, and account for exactly the section's data. A region that the set does not
- * have yet must come whole, as one run. That keeps a small file from asking for much memory. */
+/* The runs must rise, and account for exactly the section's data. The set has `whole_regions` so
+ * far, and a new one must come whole, as one run. That keeps a small file from asking for much
+ * memory. */
 static bitsift_status check_runs(const struct reading *reading, const uint64_t *region_bytes,
-                                 size_t regions) {
+                                 size_t regions, size_t whole_regions) {
     const struct bs_header *header = &reading->header;
-    uint64_t pages = 0, bytes = 0, whole_regions = bs_region_count(reading->set);
+    uint64_t pages = 0, bytes = 0;
     struct bs_run last = {0};
     for (size_t i = 0; i < header->run_count; i++) {
         struct bs_run run = reading->index.runs[i];
-        REQUIRE(run.region < regions);
+        BS_REQUIRE(run.region < regions);
         uint64_t region_pages = bs_pages_in(region_bytes[run.region]);
-        REQUIRE(run.pages && run.pages <= region_pages &&
-                run.first_page <= region_pages - run.pages);
-        REQUIRE(run.region > last.region ||
-                (run.region == last.region && run.first_page >= last.first_page + last.pages));
+        BS_REQUIRE(run.pages && run.pages <= region_pages &&
+                   run.first_page <= region_pages - run.pages);
+        BS_REQUIRE(run.region > last.region ||
+                   (run.region == last.region && run.first_page >= last.first_page + last.pages));
         pages += run.pages;
         bytes += bs_bytes_of_pages(region_bytes[run.region], run.first_page, run.pages);
         if (run.region == whole_regions && run.pages == region_pages)
             whole_regions++;
         last = run;
     }
-    REQUIRE(pages == header->page_count && bytes == header->data_bytes && whole_regions == regions);
+    BS_REQUIRE(pages == header->page_count && bytes == header->data_bytes &&
+               whole_regions == regions);
     return BITSIFT_OK;
-}
-
-/* For a structure with no descriptors, whose regions are all there from the start. */
-static bitsift_status check_fixed_regions(const struct reading *reading) {
-    uint64_t region_bytes[BS_MAX_REGIONS] = {0};
-    size_t regions = bs_region_count(reading->set);
-    for (size_t i = 0; i < regions; i++)
-        region_bytes[i] = bs_region_of(reading->set, i)->bytes;
-    return check_runs(reading, region_bytes, regions);
 }
 
 static bitsift_status apply_descriptors(const struct reading *reading) {
@@ -109,8 +111,8 @@ static bitsift_status apply_descriptors(const struct reading *reading) {
     const struct bs_decoder *decoder = reading->decoder;
     const struct bs_descriptors *descriptors = &reading->index.descriptors;
     struct bs_extent extent = {0};
-    REQUIRE(set->structure->descriptors->check(set->contents, descriptors, &extent));
-    BS_TRY(check_runs(reading, extent.region_bytes, descriptors->count));
+    BS_REQUIRE(set->structure->descriptors->check(set->contents, descriptors, &extent));
+    BS_TRY(check_runs(reading, extent.region_bytes, descriptors->count, bs_region_count(set)));
     if (decoder->max_bytes && extent.memory > decoder->max_bytes)
         return BITSIFT_ERROR_TOO_LARGE;
     struct bs_storage *lasting_storage =
@@ -124,14 +126,14 @@ static bitsift_status apply_allowlist(const struct reading *reading) {
         bs_allowlist_clear(&reading->set->allowlist);
     while (at < end) {
         uint32_t size;
-        REQUIRE(reading->header.has_allowlist && (size_t)(end - at) >= sizeof size);
+        BS_REQUIRE(reading->header.has_allowlist && (size_t)(end - at) >= sizeof size);
         memcpy(&size, at, sizeof size);
         at += sizeof size;
-        REQUIRE((size_t)(end - at) >= size);
+        BS_REQUIRE((size_t)(end - at) >= size);
         bitsift_status status = bs_edit_allowlist(reading->set, (bitsift_key){at, size}, true);
         if (status == BITSIFT_ERROR_MEMORY)
             return status;
-        REQUIRE(status >= 0);
+        BS_REQUIRE(status >= 0);
         at += size;
     }
     return BITSIFT_OK;
@@ -150,10 +152,36 @@ static bitsift_status apply_pages(struct reading *reading) {
             .count = run.pages,
             .checksums = checksums,
             .only_checks = decoder->page_use == BS_CHECK_PAGES,
-            .max_bytes = decoder->max_bytes,
         };
         BS_TRY(region->calls->restore(region, &pages));
         reading->offset += bs_bytes_of_pages(region->bytes, run.first_page, run.pages);
+        checksums += run.pages;
+    }
+    return BITSIFT_OK;
+}
+
+static bitsift_status unpack(struct reading *reading, struct bs_packed_part part, uint64_t bytes,
+                             const uint64_t *checksums) {
+    const struct bs_decoder *decoder = reading->decoder;
+    struct bs_unpacker unpacker = {.storage = decoder->storage,
+                                   .offset = reading->offset,
+                                   .unread = bytes,
+                                   .checksums = checksums};
+    part.unpacker = &unpacker;
+    part.only_checks = decoder->page_use == BS_CHECK_PAGES;
+    part.max_bytes = decoder->max_bytes;
+    reading->offset += bytes;
+    return reading->set->structure->packing->unpack(reading->set->contents, &part);
+}
+
+/* A bitmap of format version 2 was one region, of 2^42 bits. */
+static bitsift_status unpack_plain_pages(struct reading *reading) {
+    const uint64_t region_bytes = UINT64_C(1) << 39, *checksums = reading->index.checksums;
+    BS_TRY(check_runs(reading, &region_bytes, 1, 1));
+    for (size_t i = 0; i < reading->header.run_count; i++) {
+        struct bs_run run = reading->index.runs[i];
+        struct bs_packed_part part = {.is_plain_bits = true, .first_page = run.first_page};
+        BS_TRY(unpack(reading, part, run.pages * BS_PAGE_BYTES, checksums));
         checksums += run.pages;
     }
     return BITSIFT_OK;
@@ -167,10 +195,11 @@ static bitsift_status apply_section(struct reading *reading, void *index) {
     reading->index = bs_index_at(header, index);
     if (reading->set->structure->descriptors)
         BS_TRY(apply_descriptors(reading));
-    else
-        BS_TRY(check_fixed_regions(reading));
     BS_TRY(apply_allowlist(reading));
-    return apply_pages(reading);
+    if (is_packed(reading))
+        return unpack(reading, (struct bs_packed_part){0}, header->data_bytes,
+                      reading->index.checksums);
+    return reading->set->structure->packing ? unpack_plain_pages(reading) : apply_pages(reading);
 }
 
 bitsift_status bs_decode(struct bs_decoder *decoder, struct bs_position target, bitsift_set *set) {
@@ -184,6 +213,7 @@ bitsift_status bs_decode(struct bs_decoder *decoder, struct bs_position target, 
         decoder->position = (struct bs_position){reading.offset, reading.header.checksum};
         decoder->sections++;
     }
-    REQUIRE(decoder->position.end == target.end && decoder->position.checksum == target.checksum);
+    BS_REQUIRE(decoder->position.end == target.end &&
+               decoder->position.checksum == target.checksum);
     return BITSIFT_OK;
 }

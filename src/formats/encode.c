@@ -5,6 +5,8 @@
 
 enum { MAX_WRITE_BYTES = 1 << 20 };
 
+/* ---- Contents that lie in regions ---- */
+
 /* Walks over the pages that a section holds. It starts as all zeros. */
 struct cursor {
     size_t region_index;
@@ -38,6 +40,53 @@ static const uint64_t *words_at(const struct cursor *at) {
     return at->region->calls->words(at->region, at->page);
 }
 
+/* ---- Contents that are packed. That is done three times: to measure, to sum and to write. ---- */
+
+struct packing {
+    struct bs_packer packer; /* first, so that the calls for a page can find the rest */
+    uint64_t *checksums;
+    struct bs_sink *sink;
+};
+
+static bitsift_status pack(const struct bs_section *section, struct bs_packer *packer) {
+    const bitsift_set *set = section->set;
+    BS_TRY(set->structure->packing->pack(set->contents, !section->is_whole, packer));
+    return bs_finish_packing(packer);
+}
+
+/* A failure comes up again when the section is written. */
+static void outline_packed(struct bs_section *section) {
+    struct bs_packer packer;
+    bs_start_packing(&packer, NULL);
+    (void)pack(section, &packer);
+    section->header.data_bytes = packer.total;
+    section->header.page_count = bs_pages_in(packer.total);
+}
+
+static bitsift_status sum_page(struct bs_packer *packer, const void *bytes, size_t size) {
+    *((struct packing *)packer)->checksums++ = bs_checksum(bytes, size);
+    return BITSIFT_OK;
+}
+
+static bitsift_status sum_packed(const struct bs_section *section, uint64_t *checksums) {
+    struct packing packing = {.checksums = checksums};
+    bs_start_packing(&packing.packer, sum_page);
+    return pack(section, &packing.packer);
+}
+
+static bitsift_status write_page(struct bs_packer *packer, const void *bytes, size_t size) {
+    struct bs_sink *sink = ((struct packing *)packer)->sink;
+    return sink->write(sink, bytes, size);
+}
+
+static bitsift_status write_packed(const struct bs_section *section, struct bs_sink *sink) {
+    struct packing packing = {.sink = sink};
+    bs_start_packing(&packing.packer, write_page);
+    return pack(section, &packing.packer);
+}
+
+/* ---- The section ---- */
+
 struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     struct bs_section section = {.set = set, .is_whole = is_whole};
     struct bs_header *header = &section.header;
@@ -48,6 +97,8 @@ struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     if (header->has_allowlist)
         header->allowlist_bytes =
             set->allowlist.count * sizeof(uint32_t) + set->allowlist.key_bytes;
+    if (bs_packing_of(set))
+        outline_packed(&section);
     for (struct cursor at = {0}; advance(&section, &at);) {
         header->run_count += at.starts_run;
         header->page_count++;
@@ -70,6 +121,8 @@ static bitsift_status fill_index(struct bs_section *section) {
     struct bs_index index = bs_index_at(&section->header, section->index);
     if (set->structure->descriptors)
         set->structure->descriptors->write(set->contents, &index.descriptors);
+    if (bs_packing_of(set))
+        BS_TRY(sum_packed(section, index.checksums));
     size_t runs = 0, pages = 0;
     for (struct cursor at = {0}; advance(section, &at);) {
         if (at.starts_run)
@@ -82,16 +135,15 @@ static bitsift_status fill_index(struct bs_section *section) {
     return bs_allowlist_visit(&set->allowlist, put_allowed_key, &index.allowlist);
 }
 
-/* The pages are written straight from the set's memory. Those of one array are joined into larger
- * writes. Others may be neighbours only by chance, and equal sets should be written in equal
- * pieces. */
+/* A region's pages are written straight from the set's memory, joined into larger writes. */
 bitsift_status bs_write_pages(const struct bs_section *section, struct bs_sink *sink) {
+    if (bs_packing_of(section->set))
+        return write_packed(section, sink);
     const uint64_t *start = NULL;
     size_t size = 0;
     for (struct cursor at = {0}; advance(section, &at);) {
         const uint64_t *words = words_at(&at);
-        bool joins = size && size < MAX_WRITE_BYTES && at.region->calls->is_one_array &&
-                     words == start + size / 8;
+        bool joins = size && size < MAX_WRITE_BYTES && words == start + size / 8;
         if (!joins) {
             if (size)
                 BS_TRY(sink->write(sink, start, size));

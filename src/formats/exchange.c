@@ -18,15 +18,6 @@ bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_
                          set);
 }
 
-bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift_options *given,
-                                     bitsift_set **set) {
-    bitsift_options options;
-    *set = NULL;
-    BS_TRY(bs_read_options_as(BITSIFT_BITMAP, given, &options));
-    BS_TRY(bs_set_new(&options, set));
-    return bs_set_finish(bs_read_bitset(stream, &(*set)->options, &(*set)->contents), set);
-}
-
 static bitsift_status export_guava(const bitsift_set *set, const bitsift_stream *stream) {
     if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA) || set->allowlist.count)
         return BITSIFT_ERROR_UNSUPPORTED;
@@ -51,12 +42,62 @@ bitsift_status bitsift_approximate_count(const bitsift_set *set, uint64_t *count
     return bs_end(&access, status);
 }
 
-bitsift_status bitsift_export_bitset(const bitsift_set *set, const bitsift_stream *stream) {
+/* ---- The bitmap's formats ---- */
+
+static bitsift_status import_bitmap(bs_bitmap_reader *read, const bitsift_stream *stream,
+                                    const bitsift_options *given, bitsift_set **made) {
+    bitsift_options options;
+    *made = NULL;
+    BS_TRY(bs_read_options_as(BITSIFT_BITMAP, given, &options));
+    BS_TRY(bs_set_new(&options, made));
+    bitsift_set *set = *made;
+    bitsift_status status = set->structure->create(&set->options, &set->contents);
+    return bs_set_finish(status < 0 ? status : read(stream, bitsift_bitmap_of(set)), made);
+}
+
+static bitsift_status export_bitmap(bs_bitmap_writer *write, const bitsift_set *set,
+                                    const bitsift_stream *stream) {
     struct bs_access access;
     bitsift_status status = bs_begin_read(set, &access);
     if (status == BITSIFT_OK) {
         const bitsift_bitmap *bitmap = bitsift_bitmap_of(access.set);
-        status = bitmap ? bs_write_bitset(bitmap, stream) : BITSIFT_ERROR_UNSUPPORTED;
+        status = bitmap ? write(bitmap, stream) : BITSIFT_ERROR_UNSUPPORTED;
     }
     return bs_end(&access, status);
+}
+
+bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift_options *options,
+                                     bitsift_set **set) {
+    return import_bitmap(bs_read_bitset, stream, options, set);
+}
+
+bitsift_status bitsift_export_bitset(const bitsift_set *set, const bitsift_stream *stream) {
+    return export_bitmap(bs_write_bitset, set, stream);
+}
+
+bitsift_status bitsift_import_roaring(const bitsift_stream *stream, const bitsift_options *options,
+                                      bitsift_set **set) {
+    return import_bitmap(bs_read_roaring, stream, options, set);
+}
+
+bitsift_status bitsift_export_roaring(const bitsift_set *set, const bitsift_stream *stream) {
+    return export_bitmap(bs_write_roaring, set, stream);
+}
+
+bitsift_status bitsift_import_roaring64(const bitsift_stream *stream,
+                                        const bitsift_options *options, bitsift_set **set) {
+    return import_bitmap(bs_read_roaring64, stream, options, set);
+}
+
+bitsift_status bitsift_export_roaring64(const bitsift_set *set, const bitsift_stream *stream) {
+    return export_bitmap(bs_write_roaring64, set, stream);
+}
+
+bitsift_status bitsift_import_redis_bitmap(const bitsift_stream *stream,
+                                           const bitsift_options *options, bitsift_set **set) {
+    return import_bitmap(bs_read_redis_bitmap, stream, options, set);
+}
+
+bitsift_status bitsift_export_redis_bitmap(const bitsift_set *set, const bitsift_stream *stream) {
+    return export_bitmap(bs_write_redis_bitmap, set, stream);
 }

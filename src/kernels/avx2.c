@@ -83,6 +83,17 @@ static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
     return (uint32_t)_mm256_movemask_epi8(_mm256_permute4x64_epi64(packed, 0xd8));
 }
 
+/* There is no unsigned comparison, but a subtraction stops at zero for each item that is not below.
+ */
+static inline unsigned count_halfwords_below(const uint16_t *items, unsigned value) {
+    const __m256i *halves = (const __m256i *)items;
+    __m256i copies = _mm256_set1_epi16((short)value), zero = _mm256_setzero_si256();
+    __m256i low = _mm256_cmpeq_epi16(_mm256_subs_epu16(copies, _mm256_loadu_si256(halves)), zero);
+    __m256i high =
+        _mm256_cmpeq_epi16(_mm256_subs_epu16(copies, _mm256_loadu_si256(halves + 1)), zero);
+    return bs_popcount(~(uint32_t)_mm256_movemask_epi8(_mm256_packs_epi16(low, high)));
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_avx2_kernel = BS_KERNEL("avx2");

@@ -59,6 +59,11 @@ static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
     return _mm512_cmpeq_epi16_mask(_mm512_loadu_si512(line), _mm512_set1_epi16((short)tag));
 }
 
+static inline unsigned count_halfwords_below(const uint16_t *items, unsigned value) {
+    return bs_popcount(
+        ~_mm512_cmpge_epu16_mask(_mm512_loadu_si512(items), _mm512_set1_epi16((short)value)));
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_avx512_kernel = BS_KERNEL("avx512");

@@ -43,4 +43,14 @@ static uint64_t count_bits(const uint64_t *words, size_t cache_lines) {
     return combine_with(vector_or, words, words, NULL, cache_lines);
 }
 
+static uint32_t count_runs(const uint64_t *words, uint32_t most) {
+    uint32_t runs = 0;
+    uint64_t carry = 0;
+    for (size_t i = 0; i < BS_PAGE_WORDS && runs <= most; i++) {
+        runs += bs_popcount(words[i] & ~(words[i] << 1 | carry));
+        carry = words[i] >> 63;
+    }
+    return runs;
+}
+
 #endif

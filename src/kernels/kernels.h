@@ -56,6 +56,21 @@ struct bs_one_key_calls {
     bitsift_status (*has_bytes)(const struct bs_lone_stage *stage, const void *key, size_t size);
 };
 
+/* Rising halfwords, at least one. With a width of 1 they are values. With 2 they are the first and
+ * the last value of each run. */
+struct bs_list {
+    const uint16_t *items;
+    uint32_t size, width;
+};
+
+struct bs_list_result {
+    uint32_t size;   /* of the list that was written */
+    uint32_t shared; /* the number of values that are in both lists */
+};
+
+/* A kernel may write this many halfwords past the end of a list. */
+enum { BS_LIST_SLACK = 32 };
+
 enum { BS_ONE_KEY_VARIANTS = 3 };
 
 struct bs_kernel {
@@ -83,6 +98,12 @@ struct bs_kernel {
     uint64_t (*combine)(bitsift_operation operation, const uint64_t *a, const uint64_t *b,
                         uint64_t *result, size_t cache_lines);
     uint64_t (*count_bits)(const uint64_t *words, size_t cache_lines);
+    /* The runs of set bits in a page. It may stop once it has counted more than `most`. */
+    uint32_t (*count_runs)(const uint64_t *words, uint32_t most);
+    /* Writes runs that do not touch, unless `runs` is NULL. */
+    struct bs_list_result (*intersect_lists)(struct bs_list a, struct bs_list b, uint16_t *runs);
+    /* All three lists have one width. */
+    struct bs_list_result (*unite_lists)(struct bs_list a, struct bs_list b, uint16_t *out);
     size_t (*split_lines)(const char *text, size_t size, char terminator, bitsift_key *lines,
                           size_t capacity);
     /* Gives the normal forms of the leading URLs that surely need only lose a fragment, and says

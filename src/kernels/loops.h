@@ -10,6 +10,7 @@
  *   match_bytes                    bit i says whether byte i of 64 unaligned bytes is the given one
  *   match_range                    the same for 32 bytes and an ASCII range
  *   match_tags                     the same for the 32 halfwords of a cache line, aligned or not
+ *   count_halfwords_below          of 32 unaligned ones that rise
  *   sum_products                   for bs_hash_bytes
  *
  * It then defines its kernel as BS_KERNEL("name"). */
@@ -18,6 +19,7 @@
 
 #include "kernels/bitmap_loops.h"
 #include "kernels/filter_loops.h"
+#include "kernels/list_loops.h"
 #include "kernels/one_key.h"
 #include "kernels/table_loops.h"
 #include "kernels/text_loops.h"
@@ -35,6 +37,7 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .find_in_page = find_in_page, .mix_hashes = mix_hashes, .count_bytes = count_bytes,        \
         .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
         .count_bits = count_bits, .split_lines = split_lines, .cut_plain_urls = cut_plain_urls,    \
+        .count_runs = count_runs, .intersect_lists = intersect_lists, .unite_lists = unite_lists,  \
         .checksum = checksum,                                                                      \
     }
 

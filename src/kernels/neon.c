@@ -117,6 +117,14 @@ BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t pieces)
     return (bitsift_hash){vaddvq_u64(low), vaddvq_u64(high)};
 }
 
+/* Each item that is below gives all ones, which is minus one. */
+static inline unsigned count_halfwords_below(const uint16_t *items, unsigned value) {
+    uint16x8_t counts = vdupq_n_u16(0), copies = vdupq_n_u16((uint16_t)value);
+    for (size_t i = 0; i < QUARTERS; i++)
+        counts = vsubq_u16(counts, vcltq_u16(vld1q_u16(items + 8 * i), copies));
+    return vaddvq_u16(counts);
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_neon_kernel = BS_KERNEL("neon");

@@ -92,6 +92,13 @@ BS_INLINE bitsift_hash sum_products(const char *key, size_t size, size_t pieces)
     return sums;
 }
 
+static inline unsigned count_halfwords_below(const uint16_t *items, unsigned value) {
+    unsigned count = 0;
+    for (unsigned step = 16; step > 0; step /= 2)
+        count += items[count + step - 1] < value ? step : 0;
+    return count + (items[count] < value);
+}
+
 #include "kernels/loops.h"
 
 const struct bs_kernel bs_portable_kernel = BS_KERNEL("portable");

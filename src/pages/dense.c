@@ -231,7 +231,6 @@ static const uint64_t *words_of(const struct bs_region *region, uint64_t page) {
 /* ---- A region's life ---- */
 
 static const struct bs_region_calls dense_calls = {
-    .is_one_array = true,
     .next_page = next_page,
     .words = words_of,
     .restore = restore,

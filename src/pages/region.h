@@ -1,12 +1,9 @@
-/* The paged store, in which every structure keeps its bits.
+/* The paged store, in which the filters keep their bits.
  *
  * A region is a row of numbered pages of 8 KiB. It knows which pages have changed since the last
  * commit, and it can take pages back from a file and check them. Saving, loading and committing use
- * only what this file declares, so they work for any structure.
- *
- * A region lies in memory in one of two ways. A dense region (dense.h) is one array, for a
- * structure that touches all of it at random. A sparse region (sparse.h) has memory only for the
- * pages that are not all zero. */
+ * only what this file declares, so they work for any structure. dense.h has the kind of region that
+ * is one array. */
 #ifndef BS_REGION_H
 #define BS_REGION_H
 
@@ -37,8 +34,7 @@ struct bs_stored_pages {
     uint64_t offset; /* of the first */
     uint64_t first_page, count;
     const uint64_t *checksums;
-    bool only_checks;   /* read and check each page, but keep none */
-    uint64_t max_bytes; /* of memory that the region may take for them, or 0 */
+    bool only_checks; /* read and check each page, but keep none */
 };
 
 struct bs_region {
@@ -51,11 +47,10 @@ struct bs_region {
 };
 
 struct bs_region_calls {
-    bool is_one_array;
-    /* The first page from `page` on that exists or, with `only_changed`, has changed. Otherwise
+    /* `page` itself or, with `only_changed`, the first from there on that has changed. Otherwise
      * BS_NO_PAGE. */
     uint64_t (*next_page)(const struct bs_region *region, uint64_t page, bool only_changed);
-    /* For a page that exists and is loaded, as every changed page is. */
+    /* For a page that is loaded, as every changed page is. */
     const uint64_t *(*words)(const struct bs_region *region, uint64_t page);
     /* Takes the pages in place of any that it has. It may leave them in storage for now. */
     bitsift_status (*restore)(struct bs_region *region, const struct bs_stored_pages *pages);

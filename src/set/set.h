@@ -51,7 +51,8 @@ bitsift_status bs_set_finish(bitsift_status status, bitsift_set **set);
 
 /* NULL past the last. */
 static inline struct bs_region *bs_region_of(const bitsift_set *set, size_t index) {
-    return set->contents ? set->structure->region(set->contents, index) : NULL;
+    bool has_regions = set->contents && set->structure->region;
+    return has_regions ? set->structure->region(set->contents, index) : NULL;
 }
 
 static inline size_t bs_region_count(const bitsift_set *set) {
@@ -59,6 +60,11 @@ static inline size_t bs_region_count(const bitsift_set *set) {
     while (bs_region_of(set, count))
         count++;
     return count;
+}
+
+/* NULL for a set that has regions, or no contents. */
+static inline const struct bs_packing_calls *bs_packing_of(const bitsift_set *set) {
+    return set->contents ? set->structure->packing : NULL;
 }
 
 static inline bool bs_has_ability(const bitsift_set *set, uint32_t ability) {

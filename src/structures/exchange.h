@@ -15,9 +15,11 @@ bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy
 bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream);
 bitsift_status bs_count_as_guava(const void *contents, uint64_t *count);
 
-/* For the bitmap. */
-bitsift_status bs_read_bitset(const bitsift_stream *stream, bitsift_options *options,
-                              void **contents);
-bitsift_status bs_write_bitset(const bitsift_bitmap *bitmap, const bitsift_stream *stream);
+/* For the bitmap, which the caller has made. */
+typedef bitsift_status bs_bitmap_reader(const bitsift_stream *stream, bitsift_bitmap *empty);
+typedef bitsift_status bs_bitmap_writer(const bitsift_bitmap *bitmap, const bitsift_stream *stream);
+
+bs_bitmap_reader bs_read_bitset, bs_read_redis_bitmap, bs_read_roaring, bs_read_roaring64;
+bs_bitmap_writer bs_write_bitset, bs_write_redis_bitmap, bs_write_roaring, bs_write_roaring64;
 
 #endif

@@ -8,13 +8,13 @@
  * `contents` is the structure's own state, which only it looks into. Keys come in bundles, so that
  * a call through the table is shared by hundreds of them.
  *
- * A structure keeps its bits in regions: pages/dense.h is one array, and pages/sparse.h has memory
- * only where bits are set. A filter that is made of stages can build on bloom/filter.h. */
+ * A structure keeps its bits in regions, such as those of pages/dense.h, or else packs them when it
+ * is saved. A filter that is made of stages can build on bloom/filter.h. */
 #ifndef BS_STRUCTURE_H
 #define BS_STRUCTURE_H
 
 #include "kernels/kernels.h"
-#include "pages/region.h"
+#include "pages/packed.h"
 
 /* ---- Keys ---- */
 
@@ -148,6 +148,28 @@ struct bs_descriptor_calls {
                             struct bs_storage *storage);
 };
 
+/* ---- A structure that has no regions, and packs its contents for a file ---- */
+
+/* What one section has of it. */
+struct bs_packed_part {
+    struct bs_unpacker *unpacker;
+    /* Format version 2 stored a bitmap as plain pages. A part is then one run of those. */
+    bool is_plain_bits;
+    uint64_t first_page;
+    bool only_checks;   /* keep none of it */
+    uint64_t max_bytes; /* of memory that the contents may take, or 0 */
+};
+
+struct bs_packing_calls {
+    /* Equal contents give equal bytes. With `only_changed`, no change gives none. */
+    bitsift_status (*pack)(const void *contents, bool only_changed, struct bs_packer *packer);
+    /* Applies the part to what the earlier ones made. The bytes are untrusted. */
+    bitsift_status (*unpack)(void *contents, const struct bs_packed_part *part);
+    /* Whether `only_changed` can express all that has happened since `forget_changes`. */
+    bool (*can_append)(const void *contents);
+    void (*forget_changes)(void *contents);
+};
+
 /* ---- The structure ---- */
 
 struct bs_hasher;
@@ -217,10 +239,11 @@ struct bs_structure {
     /* Optional. A phrase for why `merge` refuses, or NULL if it does not. */
     const char *(*merge_obstacle)(const void *contents, const void *other);
 
-    /* The regions are numbered from 0. NULL past the last. */
+    /* It has either the first two of these, or the third. The regions are numbered from 0, and past
+     * the last comes NULL. */
     struct bs_region *(*region)(const void *contents, size_t index);
-    /* Optional for a structure whose regions `create_blank` makes, and that has no other state. */
     const struct bs_descriptor_calls *descriptors;
+    const struct bs_packing_calls *packing;
 };
 
 extern const struct bs_structure bs_blocked_structure, bs_classic_structure, bs_bitmap_structure,

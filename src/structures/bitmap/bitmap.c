@@ -1,14 +1,39 @@
-/* A bitmap's life. */
+/* A bitmap's life, and the account of its memory. */
 #include "structures/bitmap/bitmap.h"
 
-#include "base/status.h"
 #include "structures/options.h"
 
-static bitsift_status make_bitmap(struct bs_sparse pages, bitsift_bitmap **bitmap) {
-    *bitmap = bs_allocate(&pages.allocator, sizeof **bitmap);
-    if (!*bitmap)
+bitsift_status bs_take_memory(bitsift_bitmap *bitmap, size_t size, void **memory) {
+    if (bitmap->bytes + size > bitmap->limit)
+        return BITSIFT_ERROR_TOO_LARGE;
+    *memory = bs_allocate_unzeroed(&bitmap->allocator, size);
+    if (!*memory)
         return BITSIFT_ERROR_MEMORY;
-    **bitmap = (bitsift_bitmap){.pages = pages, .kernel = bs_kernel()};
+    bitmap->bytes += size;
+    return BITSIFT_OK;
+}
+
+void bs_give_memory(bitsift_bitmap *bitmap, void *memory, size_t size) {
+    bs_release(&bitmap->allocator, memory);
+    bitmap->bytes -= size;
+}
+
+bitsift_bitmap bs_bitmap_like(const bitsift_bitmap *model) {
+    return (bitsift_bitmap){.kernel = model->kernel,
+                            .allocator = model->allocator,
+                            .max_bytes = model->max_bytes,
+                            .limit = model->limit,
+                            .has_default_limit = model->has_default_limit};
+}
+
+bitsift_status bs_bitmap_finish(bitsift_status status, bitsift_bitmap *made,
+                                bitsift_bitmap **bitmap) {
+    *bitmap = status < 0 ? NULL : bs_allocate_unzeroed(&made->allocator, sizeof *made);
+    if (!*bitmap) {
+        bitsift_bitmap_clear_all(made);
+        return status < 0 ? status : BITSIFT_ERROR_MEMORY;
+    }
+    **bitmap = *made;
     return BITSIFT_OK;
 }
 
@@ -16,26 +41,38 @@ bitsift_status bitsift_bitmap_create(const bitsift_options *given, bitsift_bitma
     bitsift_options options;
     *bitmap = NULL;
     BS_TRY(bs_read_options(given, &options));
-    return make_bitmap(bs_sparse_new(options.allocator, BS_BITMAP_END / 8, options.max_bytes),
-                       bitmap);
-}
-
-bitsift_status bs_bitmap_like(const bitsift_bitmap *model, bitsift_bitmap **bitmap) {
-    return make_bitmap(bs_sparse_like(&model->pages), bitmap);
+    uint64_t max_bytes = options.max_bytes ? options.max_bytes : bitsift_usable_memory() / 2;
+    bitsift_bitmap empty = {.kernel = bs_kernel(),
+                            .allocator = *options.allocator,
+                            .max_bytes = max_bytes,
+                            .limit = max_bytes,
+                            .has_default_limit = options.max_bytes == 0};
+    return bs_bitmap_finish(BITSIFT_OK, &empty, bitmap);
 }
 
 void bitsift_bitmap_clear_all(bitsift_bitmap *bitmap) {
-    bs_sparse_clear(&bitmap->pages);
+    bs_drop_shortcuts(bitmap);
+    for (size_t i = 0; i < bitmap->leaves.count; i++)
+        bs_release_leaf(bitmap, &bitmap->leaves.items[i]);
+    bs_release_leaves(bitmap, &bitmap->leaves);
+    bs_pool_clear(&bitmap->pool, &bitmap->allocator);
+    bs_release(&bitmap->allocator, bitmap->changes.flags);
+    *bitmap = bs_bitmap_like(bitmap);
+    bs_note_dropped_page(bitmap);
 }
 
 void bitsift_bitmap_free(bitsift_bitmap *bitmap) {
     if (!bitmap)
         return;
-    bitsift_allocator allocator = bitmap->pages.allocator;
-    bs_sparse_clear(&bitmap->pages);
+    bitsift_allocator allocator = bitmap->allocator;
+    bitsift_bitmap_clear_all(bitmap);
     bs_release(&allocator, bitmap);
 }
 
 uint64_t bitsift_bitmap_bytes(const bitsift_bitmap *bitmap) {
-    return bs_sparse_memory(&bitmap->pages);
+    return bitmap->bytes;
+}
+
+void bitsift_bitmap_waive_limit(bitsift_bitmap *bitmap, bool is_waived) {
+    bitmap->limit = is_waived ? UINT64_MAX : bitmap->max_bytes;
 }

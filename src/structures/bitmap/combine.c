@@ -1,95 +1,221 @@
-/* Operations on two bitmaps. */
-#include "structures/bitmap/bitmap.h"
+/* Operations on two bitmaps. Both are walked at once, and most pages are in only one of them. */
+#include "structures/bitmap/builder.h"
 
-#include "base/status.h"
+/* ---- Counting ---- */
 
-#include <string.h>
-
-/* A lone bit is one that is set in only one of the two bitmaps. */
-static bool keeps_lone_bits_of_first(bitsift_operation operation) {
-    return operation != BITSIFT_AND;
-}
-
-static bool keeps_lone_bits_of_second(bitsift_operation operation) {
-    return operation == BITSIFT_OR || operation == BITSIFT_XOR;
-}
-
-bool bitsift_bitmap_equals(const bitsift_bitmap *a, const bitsift_bitmap *b) {
-    BS_FOR_EACH_PAGE (page, &a->pages, 0) {
-        const uint64_t *theirs = bs_page_at(&b->pages, page);
-        if (!theirs || memcmp(bs_page_at(&a->pages, page), theirs, BS_PAGE_BYTES) != 0)
-            return false;
-    }
-    return a->pages.page_count == b->pages.page_count;
-}
-
-bool bitsift_bitmap_intersects(const bitsift_bitmap *a, const bitsift_bitmap *b) {
-    BS_FOR_EACH_PAGE (page, &a->pages, 0) {
-        const uint64_t *theirs = bs_page_at(&b->pages, page);
-        if (theirs && a->kernel->combine(BITSIFT_AND, bs_page_at(&a->pages, page), theirs, NULL,
-                                         BS_PAGE_CACHE_LINES))
-            return true;
-    }
-    return false;
-}
-
-uint64_t bitsift_bitmap_combined_count(const bitsift_bitmap *a, bitsift_operation operation,
-                                       const bitsift_bitmap *b) {
+/* It may stop as soon as it has counted `enough`. */
+static uint64_t count_shared(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enough) {
+    struct bs_walk ours, theirs;
+    bs_start_walk(&ours, a);
+    bs_start_walk(&theirs, b);
     uint64_t count = 0;
-    for (uint64_t page = bs_next_page_of_either(&a->pages, &b->pages, 0); page != BS_NO_PAGE;
-         page = bs_next_page_of_either(&a->pages, &b->pages, page + 1)) {
-        const uint64_t *ours = bs_page_at(&a->pages, page), *theirs = bs_page_at(&b->pages, page);
-        if (ours && theirs)
-            count += a->kernel->combine(operation, ours, theirs, NULL, BS_PAGE_CACHE_LINES);
-        else if (ours && keeps_lone_bits_of_first(operation))
-            count += a->kernel->count_bits(ours, BS_PAGE_CACHE_LINES);
-        else if (theirs && keeps_lone_bits_of_second(operation))
-            count += a->kernel->count_bits(theirs, BS_PAGE_CACHE_LINES);
+    while (!bs_has_ended(&ours) && !bs_has_ended(&theirs) && count < enough) {
+        if (ours.page < theirs.page) {
+            bs_skip_to(&ours, theirs.page);
+        } else if (theirs.page < ours.page) {
+            bs_skip_to(&theirs, ours.page);
+        } else {
+            struct bs_page our_page = bs_page_at(&ours), their_page = bs_page_at(&theirs);
+            uint64_t our_end = bs_end_of_pages(&ours), their_end = bs_end_of_pages(&theirs);
+            uint64_t pages = bs_min(our_end, their_end) - ours.page;
+            count += pages * bs_count_shared(a->kernel, &our_page, &their_page);
+            if (our_end <= their_end)
+                bs_walk_on(&ours);
+            if (their_end <= our_end)
+                bs_walk_on(&theirs);
+        }
     }
     return count;
 }
 
-/* Gives the bitmap every page that the other has. After that, nothing can fail. */
-static bitsift_status open_pages_of(bitsift_bitmap *bitmap, const bitsift_bitmap *other) {
-    uint64_t missing = 0, *words;
-    BS_FOR_EACH_PAGE (page, &other->pages, 0)
-        missing += !bs_page_at(&bitmap->pages, page);
-    if (!bs_has_room(&bitmap->pages, missing))
-        return BITSIFT_ERROR_TOO_LARGE;
-    BS_FOR_EACH_PAGE (page, &other->pages, 0) {
-        bitsift_status status = bs_open_page(&bitmap->pages, page, &words);
-        if (status < 0) {
-            bs_drop_empty_pages(&bitmap->pages);
-            return status;
-        }
+bool bitsift_bitmap_equals(const bitsift_bitmap *a, const bitsift_bitmap *b) {
+    return a->count == b->count && count_shared(a, b, UINT64_MAX) == a->count;
+}
+
+bool bitsift_bitmap_intersects(const bitsift_bitmap *a, const bitsift_bitmap *b) {
+    return count_shared(a, b, 1) > 0;
+}
+
+uint64_t bitsift_bitmap_combined_count(const bitsift_bitmap *a, bitsift_operation operation,
+                                       const bitsift_bitmap *b) {
+    uint64_t shared = count_shared(a, b, UINT64_MAX);
+    switch (operation) {
+    case BITSIFT_OR:
+        return a->count + (b->count - shared);
+    case BITSIFT_AND:
+        return shared;
+    case BITSIFT_XOR:
+        return (a->count - shared) + (b->count - shared);
+    default:
+        return a->count - shared;
     }
-    return BITSIFT_OK;
+}
+
+/* ---- Changing ----
+ *
+ * A builder makes the result beside the bitmap. To copy pages of bits would double the time and the
+ * memory, so those are carried over, and changed in place once nothing can fail any more. */
+
+struct combining {
+    struct bs_builder builder;
+    struct bs_walk ours, theirs;
+    bitsift_operation operation;
+    bool replaces;       /* their page is the result, wherever they have one */
+    uint64_t handled;    /* of our values, those that were in pages of both */
+    uint64_t *postponed; /* pages */
+    size_t postponed_count, postponed_capacity;
+    struct bs_page_room room;
+};
+
+static void postpone(struct combining *combining, uint64_t page) {
+    size_t count = combining->postponed_count;
+    if (count == combining->postponed_capacity) {
+        size_t capacity = 2 * count + 16;
+        uint64_t *larger = bs_enlarge(&combining->builder.bitmap->allocator, combining->postponed,
+                                      count * sizeof page, capacity * sizeof page);
+        if (!larger) {
+            combining->builder.status = BITSIFT_ERROR_MEMORY;
+            return;
+        }
+        combining->postponed = larger;
+        combining->postponed_capacity = capacity;
+    }
+    combining->postponed[combining->postponed_count++] = page;
+    bs_carry_over(&combining->builder, &combining->ours, page + 1);
+}
+
+static void combine_shared_pages(struct combining *combining) {
+    bitsift_bitmap *bitmap = combining->builder.bitmap;
+    struct bs_walk *ours = &combining->ours, *theirs = &combining->theirs;
+    uint64_t page = ours->page, end = bs_min(bs_end_of_pages(ours), bs_end_of_pages(theirs));
+    struct bs_page our_page = bs_page_at(ours), result = bs_page_at(theirs);
+    if (our_page.form == BS_BITS && result.count < BS_PAGE_BITS && !combining->replaces) {
+        /* It is counted as it is now, and then again when it changes. */
+        combining->builder.count += our_page.count;
+        postpone(combining, page);
+    } else {
+        if (!combining->replaces)
+            result = bs_combine_pages(bitmap->kernel, &our_page, combining->operation, &result,
+                                      &combining->room);
+        if (result.count == 0)
+            bs_note_dropped_page(bitmap);
+        bs_note_change(bitmap, page);
+        bs_append_pages(&combining->builder, page, end, &result);
+        bs_skip_to(ours, end);
+    }
+    combining->handled += our_page.count * (end - page);
+    bs_skip_to(theirs, end);
+}
+
+static void take_their_pages(struct combining *combining) {
+    bitsift_bitmap *bitmap = combining->builder.bitmap;
+    uint64_t end_page = combining->ours.page;
+    bitmap->changes.has_any = true;
+    if (bitmap->changes.flags)
+        for (struct bs_walk walk = combining->theirs; walk.page < end_page; bs_walk_on(&walk))
+            bs_note_change(bitmap, walk.page);
+    bs_append_copies(&combining->builder, &combining->theirs, end_page);
+}
+
+static void combine_walks(struct combining *combining) {
+    struct bs_builder *builder = &combining->builder;
+    struct bs_walk *ours = &combining->ours, *theirs = &combining->theirs;
+    bool keeps_ours = combining->operation != BITSIFT_AND;
+    bool keeps_theirs = combining->operation == BITSIFT_OR || combining->operation == BITSIFT_XOR;
+    while (!bs_has_ended(theirs) && (keeps_theirs || !bs_has_ended(ours)) && !builder->status) {
+        if (ours->page == theirs->page)
+            combine_shared_pages(combining);
+        else if (ours->page < theirs->page && keeps_ours)
+            bs_carry_over(builder, ours, theirs->page);
+        else if (ours->page < theirs->page)
+            bs_skip_to(ours, theirs->page);
+        else if (keeps_theirs)
+            take_their_pages(combining);
+        else
+            bs_skip_to(theirs, ours->page);
+    }
+}
+
+static void change_postponed(struct combining *combining, const bitsift_bitmap *other) {
+    bitsift_bitmap *bitmap = combining->builder.bitmap;
+    struct bs_walk *theirs = &combining->theirs;
+    bs_start_walk(theirs, other);
+    for (size_t i = 0; i < combining->postponed_count; i++) {
+        uint64_t page = combining->postponed[i];
+        if (theirs->page < page)
+            bs_skip_to(theirs, page);
+        struct bs_page their_page = bs_page_at(theirs);
+        struct bs_container *container = bs_find_container(bitmap, page);
+        uint64_t count = bitmap->kernel->combine(combining->operation, container->words,
+                                                 bs_bits_of(&their_page, combining->room.words),
+                                                 container->words, BS_PAGE_CACHE_LINES);
+        bs_settle_bits(bitmap, page, container, (uint32_t)count);
+    }
+}
+
+/* Takes the rest of the leaf that the walk has begun, and returns the number of the next. */
+static size_t finish_leaf(struct combining *combining) {
+    struct bs_walk *ours = &combining->ours;
+    if (!bs_has_ended(ours) && ours->page != ours->leaf->first_page) {
+        const struct bs_leaf *next = ours->leaf + 1;
+        bs_carry_over(&combining->builder, ours,
+                      next == ours->end_leaf ? BS_END_PAGE : next->first_page);
+    }
+    const struct bs_leaves *leaves = &combining->builder.bitmap->leaves;
+    bool goes_to_end = bs_has_ended(ours) || combining->builder.status < 0;
+    return goes_to_end ? leaves->count : (size_t)(ours->leaf - leaves->items);
+}
+
+/* Only the leaves that the other bitmap reaches are replaced, so a small one is combined quickly.
+ */
+static bitsift_status combine(bitsift_bitmap *bitmap, bitsift_operation operation, bool replaces,
+                              const bitsift_bitmap *other) {
+    struct combining combining;
+    combining.operation = operation;
+    combining.replaces = replaces;
+    combining.handled = 0;
+    combining.postponed = NULL;
+    combining.postponed_count = combining.postponed_capacity = 0;
+    bs_start_building(&combining.builder, bitmap);
+    bs_start_walk(&combining.ours, bitmap);
+    bs_start_walk(&combining.theirs, other);
+    struct bs_leaves leaves = bitmap->leaves;
+    size_t first = 0;
+    if (operation != BITSIFT_AND && leaves.count > 1) {
+        bs_enter_leaf(&combining.ours,
+                      bs_find_leaf(leaves.items, leaves.count, combining.theirs.page));
+        first = (size_t)(combining.ours.leaf - leaves.items);
+    }
+    combine_walks(&combining);
+
+    size_t end = operation == BITSIFT_AND ? leaves.count : finish_leaf(&combining);
+    uint64_t lost = operation == BITSIFT_AND ? bitmap->count : combining.handled;
+    bitsift_status status = bs_finish_building(&combining.builder, first, end);
+    if (status == BITSIFT_OK) {
+        bitmap->count -= lost;
+        if (lost > combining.handled)
+            bs_note_dropped_page(bitmap);
+        change_postponed(&combining, other);
+    }
+    bs_release(&bitmap->allocator, combining.postponed);
+    return status;
 }
 
 bitsift_status bitsift_bitmap_combine(bitsift_bitmap *bitmap, bitsift_operation operation,
                                       const bitsift_bitmap *other, uint64_t *count) {
     if ((unsigned)operation > BITSIFT_ANDNOT)
         return BITSIFT_ERROR_ARGUMENT;
-    if (keeps_lone_bits_of_second(operation))
-        BS_TRY(open_pages_of(bitmap, other));
-    uint64_t total = 0;
-    BS_FOR_EACH_PAGE (page, &bitmap->pages, 0) {
-        uint64_t *ours = bs_page_at(&bitmap->pages, page);
-        const uint64_t *theirs = bs_page_at(&other->pages, page);
-        if (!theirs && keeps_lone_bits_of_first(operation)) {
-            if (count)
-                total += bitmap->kernel->count_bits(ours, BS_PAGE_CACHE_LINES);
-            continue;
-        }
-        uint64_t left =
-            theirs ? bitmap->kernel->combine(operation, ours, theirs, ours, BS_PAGE_CACHE_LINES)
-                   : 0;
-        bs_note_page_change(&bitmap->pages, page);
-        if (!left)
-            bs_drop_page(&bitmap->pages, page);
-        total += left;
-    }
+    BS_TRY(bs_check_whole(bitmap));
+    BS_TRY(bs_check_whole(other));
+    if (bitmap != other)
+        BS_TRY(combine(bitmap, operation, false, other));
+    else if (operation == BITSIFT_XOR || operation == BITSIFT_ANDNOT)
+        bitsift_bitmap_clear_all(bitmap);
     if (count)
-        *count = total;
+        *count = bitmap->count;
     return BITSIFT_OK;
+}
+
+bitsift_status bs_replace_pages(bitsift_bitmap *bitmap, const bitsift_bitmap *other) {
+    return combine(bitmap, BITSIFT_OR, true, other);
 }

@@ -1,91 +1,121 @@
 /* Copies of a bitmap: whole, in part, and in BitSet's other forms. */
-#include "structures/bitmap/bitmap.h"
-
-#include "base/status.h"
+#include "structures/bitmap/builder.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-static bitsift_status discard_on_failure(bitsift_status status, bitsift_bitmap **bitmap) {
-    if (status < 0) {
-        bitsift_bitmap_free(*bitmap);
-        *bitmap = NULL;
+/* What is copied has fitted once, even if that was past the limit. */
+static bitsift_status fill_copy(const bitsift_bitmap *bitmap, bool takes_best_forms,
+                                bitsift_bitmap *copy) {
+    *copy = bs_bitmap_like(bitmap);
+    BS_TRY(bs_check_whole(bitmap));
+    copy->limit = UINT64_MAX;
+    struct bs_builder builder;
+    struct bs_walk walk;
+    bs_start_building(&builder, copy);
+    bs_start_walk(&walk, bitmap);
+    if (!takes_best_forms)
+        bs_append_copies(&builder, &walk, BS_END_PAGE);
+    for (; !bs_has_ended(&walk) && !builder.status; bs_walk_on(&walk)) {
+        struct bs_page page = bs_page_at(&walk);
+        bs_append_pages(&builder, walk.page, bs_end_of_pages(&walk), &page);
     }
+    bitsift_status status = bs_finish_building(&builder, 0, 0);
+    copy->limit = bitmap->limit;
     return status;
 }
 
 bitsift_status bitsift_bitmap_copy(const bitsift_bitmap *bitmap, bitsift_bitmap **copy) {
-    BS_TRY(bs_bitmap_like(bitmap, copy));
-    return discard_on_failure(bitsift_bitmap_combine(*copy, BITSIFT_OR, bitmap, NULL), copy);
+    bitsift_bitmap made;
+    return bs_bitmap_finish(fill_copy(bitmap, false, &made), &made, copy);
 }
 
-static uint64_t word_at(const bitsift_bitmap *bitmap, uint64_t word) {
-    const uint64_t *words = bs_page_at(&bitmap->pages, word / BS_PAGE_WORDS);
-    return words ? words[word % BS_PAGE_WORDS] : 0;
-}
-
-/* The 64 bits from `from` on, without those from `to` on. */
-static uint64_t bits_at(const bitsift_bitmap *bitmap, uint64_t from, uint64_t to) {
-    if (from >= to)
-        return 0;
-    uint64_t bits = word_at(bitmap, from / 64) >> from % 64;
-    if (from % 64)
-        bits |= word_at(bitmap, from / 64 + 1) << (64 - from % 64);
-    return to - from < 64 ? bits & ~bs_bits_from(to - from) : bits;
+/* Only a copy can give back the slabs of the pool. */
+bitsift_status bitsift_bitmap_compact(bitsift_bitmap *bitmap) {
+    bitsift_bitmap made;
+    bitsift_status status = fill_copy(bitmap, true, &made);
+    /* The copy of a bitmap that was compact already can be a little larger. */
+    if (status < 0 || made.bytes > bs_max(bitmap->bytes, bitmap->limit)) {
+        bitsift_bitmap_clear_all(&made);
+        return status;
+    }
+    made.changes = bitmap->changes;
+    bitmap->changes.flags = NULL;
+    bitsift_bitmap_clear_all(bitmap);
+    *bitmap = made;
+    return BITSIFT_OK;
 }
 
 static bitsift_status fill_slice(const bitsift_bitmap *bitmap, uint64_t from, uint64_t to,
                                  bitsift_bitmap *slice) {
-    for (uint64_t at = bitsift_bitmap_next_set(bitmap, from); at < to;
-         at = bitsift_bitmap_next_set(bitmap, at)) {
-        uint64_t page = (at - from) / BS_PAGE_BITS, *words;
-        BS_TRY(bs_open_page(&slice->pages, page, &words));
-        at = from + page * BS_PAGE_BITS;
-        for (size_t i = 0; i < BS_PAGE_WORDS; i++, at += 64)
-            words[i] = bits_at(bitmap, at, to);
+    BS_TRY(bs_check_whole(bitmap));
+    struct bs_writer writer;
+    struct bs_walk walk;
+    bs_start_writing(&writer, slice);
+    for (bs_start_walk_at(&walk, bitmap, from / BS_PAGE_BITS);
+         !bs_has_ended(&walk) && walk.page * BS_PAGE_BITS < to; bs_walk_on(&walk)) {
+        struct bs_page page = bs_page_at(&walk);
+        for (struct bs_runs runs = {.page = &page}; bs_next_run(&runs);) {
+            struct bs_range run = bs_range_of_run(&walk, &runs);
+            uint64_t start = bs_max(run.first, from), end = bs_min(run.last + 1, to);
+            if (start < end)
+                bs_write_run(&writer, start - from, end - 1 - from);
+        }
     }
-    return BITSIFT_OK;
+    return bs_finish_writing(&writer, BITSIFT_OK);
 }
 
 bitsift_status bitsift_bitmap_slice(const bitsift_bitmap *bitmap, uint64_t from, uint64_t to,
                                     bitsift_bitmap **slice) {
-    *slice = NULL;
-    if (from > to)
-        return BITSIFT_ERROR_ARGUMENT;
-    BS_TRY(bs_bitmap_like(bitmap, slice));
-    return discard_on_failure(fill_slice(bitmap, from, to, *slice), slice);
+    bitsift_bitmap made = bs_bitmap_like(bitmap);
+    bitsift_status status =
+        from > to ? BITSIFT_ERROR_ARGUMENT : fill_slice(bitmap, from, to, &made);
+    return bs_bitmap_finish(status, &made, slice);
 }
 
-static void copy_out(const bitsift_bitmap *bitmap, uint8_t *bytes, size_t size) {
+void bs_copy_bytes(const bitsift_bitmap *bitmap, uint64_t first_page, uint8_t *bytes, size_t size) {
+    struct bs_walk walk;
+    bs_start_walk_at(&walk, bitmap, first_page);
     for (size_t at = 0; at < size; at += BS_PAGE_BYTES) {
-        const uint64_t *words = bs_page_at(&bitmap->pages, at / BS_PAGE_BYTES);
-        if (words)
-            memcpy(bytes + at, words, bs_min(size - at, BS_PAGE_BYTES));
-        else
-            memset(bytes + at, 0, bs_min(size - at, BS_PAGE_BYTES));
+        size_t part = bs_min(size - at, BS_PAGE_BYTES);
+        if (walk.page != first_page + at / BS_PAGE_BYTES) {
+            memset(bytes + at, 0, part);
+            continue;
+        }
+        uint64_t room[BS_PAGE_WORDS];
+        struct bs_page page = bs_page_at(&walk);
+        memcpy(bytes + at, bs_bits_of(&page, room), part);
+        bs_skip_to(&walk, walk.page + 1);
     }
 }
 
 uint64_t bitsift_bitmap_to_bytes(const bitsift_bitmap *bitmap, void *bytes, size_t capacity) {
     uint64_t count = bs_divide_up(bitsift_bitmap_length(bitmap), 8);
-    copy_out(bitmap, bytes, bs_min(count, capacity));
+    bs_copy_bytes(bitmap, 0, bytes, bs_min(count, capacity));
     return count;
 }
 
 uint64_t bitsift_bitmap_to_words(const bitsift_bitmap *bitmap, uint64_t *words, size_t capacity) {
     uint64_t count = bs_divide_up(bitsift_bitmap_length(bitmap), 64);
-    copy_out(bitmap, (uint8_t *)words, bs_min(count, capacity) * sizeof *words);
+    bs_copy_bytes(bitmap, 0, (uint8_t *)words, bs_min(count, capacity) * sizeof *words);
     return count;
 }
 
 bitsift_status bitsift_bitmap_from_bytes(const void *bytes, size_t count,
                                          const bitsift_options *options, bitsift_bitmap **bitmap) {
-    bitsift_status status = bitsift_bitmap_create(options, bitmap);
-    for (size_t at = 0; at < count && status == BITSIFT_OK; at += BS_PAGE_BYTES)
-        status = bs_store_page(&(*bitmap)->pages, at / BS_PAGE_BYTES, (const uint8_t *)bytes + at,
-                               bs_min(count - at, BS_PAGE_BYTES));
-    return discard_on_failure(status, bitmap);
+    BS_TRY(bitsift_bitmap_create(options, bitmap));
+    struct bs_writer writer;
+    bs_start_writing(&writer, *bitmap);
+    for (size_t at = 0; at < count && !writer.builder.status; at += BS_PAGE_BYTES)
+        bs_write_page(&writer, at / BS_PAGE_BYTES, (const uint8_t *)bytes + at,
+                      bs_min(count - at, BS_PAGE_BYTES));
+    bitsift_status status = bs_finish_writing(&writer, BITSIFT_OK);
+    if (status < 0) {
+        bitsift_bitmap_free(*bitmap);
+        *bitmap = NULL;
+    }
+    return status;
 }
 
 bitsift_status bitsift_bitmap_from_words(const uint64_t *words, size_t count,
@@ -105,10 +135,15 @@ uint64_t bitsift_bitmap_to_text(const bitsift_bitmap *bitmap, char *text, size_t
     }
 }
 
+/* The words of a full page cancel out, so of many such pages it is enough to take one. */
 int32_t bitsift_bitmap_hash_code(const bitsift_bitmap *bitmap) {
-    uint64_t hash = 1234;
-    BS_FOR_EACH_PAGE (page, &bitmap->pages, 0)
+    uint64_t hash = 1234, room[BS_PAGE_WORDS];
+    struct bs_walk walk;
+    for (bs_start_walk(&walk, bitmap); !bs_has_ended(&walk); bs_walk_on(&walk)) {
+        struct bs_page page = bs_page_at(&walk);
+        const uint64_t *words = bs_bits_of(&page, room);
         for (size_t i = 0; i < BS_PAGE_WORDS; i++)
-            hash ^= bs_page_at(&bitmap->pages, page)[i] * (page * BS_PAGE_WORDS + i + 1);
+            hash ^= words[i] * (walk.page * BS_PAGE_WORDS + i + 1);
+    }
     return (int32_t)(uint32_t)(hash ^ hash >> 32);
 }

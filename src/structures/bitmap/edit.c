@@ -1,169 +1,179 @@
-/* Reading and changing single bits, batches and ranges. */
-#include "structures/bitmap/bitmap.h"
+/* Reading and changing single bits and ranges. */
+#include "structures/bitmap/builder.h"
 
-#include "base/status.h"
-
-static size_t word_in_page(uint64_t index) {
-    return index / 64 % BS_PAGE_WORDS;
+/* How many of the page's loose values are below this one. */
+static size_t rank_among_loose(struct bs_spot spot, uint64_t index) {
+    size_t rank = 0;
+    while (rank < spot.loose && spot.leaf->entries[spot.index + rank] < bs_loose_entry(index))
+        rank++;
+    return rank;
 }
 
-static uint64_t bit_in_word(uint64_t index) {
-    return UINT64_C(1) << index % 64;
+static bool is_loose_at(struct bs_spot spot, size_t rank, uint64_t index) {
+    return rank < spot.loose && spot.leaf->entries[spot.index + rank] == bs_loose_entry(index);
 }
 
 bool bitsift_bitmap_get(const bitsift_bitmap *bitmap, uint64_t index) {
-    const uint64_t *words = bs_page_at(&bitmap->pages, index / BS_PAGE_BITS);
-    return words && words[word_in_page(index)] & bit_in_word(index);
+    uint64_t page = index / BS_PAGE_BITS;
+    const struct bs_container *container = bs_shortcut_to(&bitmap->shortcuts, page);
+    if (!container) {
+        struct bs_spot spot = bs_find_spot(bitmap, page);
+        if (!spot.container)
+            return is_loose_at(spot, rank_among_loose(spot, index), index);
+        container = spot.container;
+    }
+    struct bs_page contents = bs_page_in(container);
+    return bs_page_has(&contents, index % BS_PAGE_BITS);
+}
+
+/* ---- Setting ---- */
+
+/* For a page that has no room for another loose value. */
+static bitsift_status gather_loose(bitsift_bitmap *bitmap, struct bs_spot spot, size_t rank,
+                                   uint64_t index) {
+    enum { COUNT = BS_MAX_LOOSE + 1, CAPACITY = 10 }; /* which the least allocation has room for */
+    uint16_t values[COUNT];
+    for (size_t i = 0; i < BS_MAX_LOOSE; i++)
+        values[i < rank ? i : i + 1] = bs_rest_of_entry(spot.leaf->entries[spot.index + i]);
+    values[rank] = (uint16_t)index;
+    struct bs_page contents = {.form = BS_VALUES, .count = COUNT, .size = COUNT, .items = values};
+    struct bs_container container;
+    BS_TRY(bs_make_container(bitmap, &contents, (struct bs_fit){BS_VALUES, COUNT, CAPACITY},
+                             &container));
+    bitsift_status status = bs_insert_container(bitmap, spot, index / BS_PAGE_BITS, container);
+    if (status < 0)
+        bs_release_container(bitmap, &container);
+    return status;
+}
+
+static bitsift_status add_by_search(bitsift_bitmap *bitmap, uint64_t index) {
+    if (index > BITSIFT_BITMAP_MAX)
+        return BITSIFT_ERROR_RANGE;
+    struct bs_spot spot = bs_find_spot(bitmap, index / BS_PAGE_BITS);
+    if (spot.container && spot.container->form == BS_FULL)
+        return BITSIFT_NO;
+    if (spot.container) {
+        bs_note_misses(bitmap, 1);
+        return bs_add_to_container(bitmap, spot.container, index % BS_PAGE_BITS);
+    }
+    size_t rank = rank_among_loose(spot, index);
+    if (is_loose_at(spot, rank, index))
+        return BITSIFT_NO;
+    if (spot.loose < BS_MAX_LOOSE)
+        BS_TRY(bs_insert_loose(bitmap, spot, rank, index));
+    else
+        BS_TRY(gather_loose(bitmap, spot, rank, index));
+    return BITSIFT_YES;
 }
 
 bitsift_status bitsift_bitmap_set(bitsift_bitmap *bitmap, uint64_t index) {
-    uint64_t *words;
-    if (bitsift_bitmap_get(bitmap, index))
+    BS_TRY(bs_check_whole(bitmap));
+    uint64_t page = index / BS_PAGE_BITS;
+    struct bs_container *container = bs_shortcut_to(&bitmap->shortcuts, page);
+    bitsift_status status = container ? bs_add_to_container(bitmap, container, index % BS_PAGE_BITS)
+                                      : add_by_search(bitmap, index);
+    if (status == BITSIFT_YES) {
+        bitmap->count++;
+        bs_note_change(bitmap, page);
+    }
+    return status;
+}
+
+/* ---- Clearing ---- */
+
+bitsift_status bitsift_bitmap_remove(bitsift_bitmap *bitmap, uint64_t index) {
+    BS_TRY(bs_check_whole(bitmap));
+    if (!bitsift_bitmap_get(bitmap, index))
         return BITSIFT_NO;
-    BS_TRY(bs_open_page(&bitmap->pages, index / BS_PAGE_BITS, &words));
-    words[word_in_page(index)] |= bit_in_word(index);
+    uint64_t page = index / BS_PAGE_BITS;
+    struct bs_container *container = bs_find_container(bitmap, page);
+    if (container && container->form == BS_FULL) {
+        BS_TRY(bitsift_bitmap_clear_range(bitmap, index, index + 1));
+        return BITSIFT_YES;
+    }
+    if (container && container->top_rank > 0) {
+        BS_TRY(bs_remove_from_container(bitmap, container, index % BS_PAGE_BITS));
+    } else {
+        struct bs_spot spot = bs_find_spot(bitmap, page);
+        if (spot.loose <= 1)
+            bs_note_dropped_page(bitmap);
+        bs_remove_entry(bitmap, spot, rank_among_loose(spot, index));
+    }
+    bitmap->count--;
+    bs_note_change(bitmap, page);
     return BITSIFT_YES;
 }
 
 void bitsift_bitmap_clear(bitsift_bitmap *bitmap, uint64_t index) {
-    uint64_t page = index / BS_PAGE_BITS;
-    if (!bitsift_bitmap_get(bitmap, index))
-        return;
-    bs_note_page_change(&bitmap->pages, page);
-    uint64_t *word = bs_page_at(&bitmap->pages, page) + word_in_page(index);
-    *word &= ~bit_in_word(index);
-    if (*word == 0)
-        bs_drop_page_if_empty(&bitmap->pages, page);
+    uint64_t limit = bitmap->limit;
+    bitmap->limit = UINT64_MAX;
+    if (bitsift_bitmap_remove(bitmap, index) < 0) {
+        bitmap->has_missed_a_clear = true;
+        bs_note_dropped_page(bitmap); /* so that a commit has something to write, and fails */
+    }
+    bitmap->limit = limit;
 }
 
 bitsift_status bitsift_bitmap_flip(bitsift_bitmap *bitmap, uint64_t index) {
-    bitsift_status was_clear = bitsift_bitmap_set(bitmap, index);
-    if (was_clear == BITSIFT_NO)
-        bitsift_bitmap_clear(bitmap, index);
-    return was_clear < 0 ? was_clear : BITSIFT_OK;
-}
-
-/* A batch finds and prefetches this many words, and then uses them. */
-enum { GROUP = 256 };
-
-void bitsift_bitmap_get_batch(const bitsift_bitmap *given, const uint64_t *indexes, size_t count,
-                              uint8_t *is_set) {
-    static const uint64_t missing = 0;
-    const bitsift_bitmap bitmap = *given; /* a local copy cannot alias the answers */
-    for (size_t first = 0; first < count; first += GROUP) {
-        size_t size = bs_min(GROUP, count - first);
-        const uint64_t *words[GROUP];
-        for (size_t i = 0; i < size; i++) {
-            const uint64_t *page = bs_page_at(&bitmap.pages, indexes[first + i] / BS_PAGE_BITS);
-            words[i] = page ? page + word_in_page(indexes[first + i]) : &missing;
-            __builtin_prefetch(words[i]);
-        }
-        for (size_t i = 0; i < size; i++)
-            is_set[first + i] = *words[i] >> indexes[first + i] % 64 & 1;
-    }
-}
-
-/* Stops at the first index whose page is missing or not yet marked as changed. */
-static size_t set_in_changed_pages(const bitsift_bitmap *bitmap, const uint64_t *indexes,
-                                   size_t count, uint8_t *was_clear) {
-    uint64_t *words[GROUP];
-    size_t size = 0;
-    for (; size < bs_min(GROUP, count); size++) {
-        uint64_t page = indexes[size] / BS_PAGE_BITS,
-                 *page_words = bs_page_at(&bitmap->pages, page);
-        if (!page_words || !bs_has_page_changed(&bitmap->pages, page))
-            break;
-        words[size] = page_words + word_in_page(indexes[size]);
-        __builtin_prefetch(words[size]);
-    }
-    for (size_t i = 0; i < size; i++) {
-        uint64_t before = *words[i], after = before | bit_in_word(indexes[i]);
-        *words[i] = after;
-        was_clear[i] = before != after;
-    }
-    return size;
-}
-
-bitsift_status bitsift_bitmap_set_batch(bitsift_bitmap *bitmap, const uint64_t *indexes,
-                                        size_t count, uint8_t *was_clear, size_t *done) {
-    bitsift_status status = BITSIFT_OK;
-    size_t at = 0;
-    while (at < count) {
-        uint8_t unwanted[GROUP], *answers = was_clear ? was_clear + at : unwanted;
-        size_t size = set_in_changed_pages(bitmap, indexes + at, count - at, answers);
-        at += size;
-        if (size == GROUP || at == count)
-            continue;
-        /* This index needs its page made, or marked as changed. */
-        status = bitsift_bitmap_set(bitmap, indexes[at]);
-        if (status < 0)
-            break;
-        answers[size] = status == BITSIFT_YES;
-        at++;
-    }
-    if (done)
-        *done = at;
+    bitsift_status status = bitsift_bitmap_set(bitmap, index);
+    if (status == BITSIFT_NO)
+        status = bitsift_bitmap_remove(bitmap, index);
     return status < 0 ? status : BITSIFT_OK;
 }
 
-/* Applies the operation between a page and the part of the range that lies in it. */
-static void edit_page(bitsift_bitmap *bitmap, uint64_t page, uint64_t from, uint64_t to,
-                      bitsift_operation operation) {
-    uint64_t *words = bs_page_at(&bitmap->pages, page);
-    uint64_t first = bs_max(from, page * BS_PAGE_BITS);
-    uint64_t last = bs_min(to, (page + 1) * BS_PAGE_BITS) - 1;
-    for (size_t i = word_in_page(first); i <= word_in_page(last); i++) {
-        uint64_t mask = (i == word_in_page(first) ? bs_bits_from(first) : UINT64_MAX) &
-                        (i == word_in_page(last) ? bs_bits_through(last) : UINT64_MAX);
-        if (operation == BITSIFT_OR)
-            words[i] |= mask;
-        else if (operation == BITSIFT_XOR)
-            words[i] ^= mask;
-        else
-            words[i] &= ~mask;
+/* ---- Ranges ---- */
+
+void bs_settle_bits(bitsift_bitmap *bitmap, uint64_t page, struct bs_container *container,
+                    uint32_t count) {
+    bitmap->count = bitmap->count - (container->top_rank + 1U) + count;
+    bs_note_change(bitmap, page);
+    if (count == 0) {
+        bs_note_dropped_page(bitmap);
+        bs_remove_entry(bitmap, bs_find_spot(bitmap, page), 0);
+        return;
     }
-    bs_note_page_change(&bitmap->pages, page);
-    if (operation != BITSIFT_OR)
-        bs_drop_page_if_empty(&bitmap->pages, page);
+    container->top_rank = (uint16_t)(count - 1);
+    bs_shrink_container(bitmap, container);
 }
 
-static bitsift_status open_pages(bitsift_bitmap *bitmap, uint64_t first, uint64_t last) {
-    uint64_t missing = last - first + 1, *words;
-    BS_FOR_EACH_PAGE (page, &bitmap->pages, first) {
-        if (page > last)
-            break;
-        missing--;
-    }
-    if (!bs_has_room(&bitmap->pages, missing))
-        return BITSIFT_ERROR_TOO_LARGE;
-    for (uint64_t page = first; page <= last; page++) {
-        bitsift_status status = bs_open_page(&bitmap->pages, page, &words);
-        if (status < 0) {
-            bs_drop_empty_pages(&bitmap->pages);
-            return status;
-        }
-    }
-    return BITSIFT_OK;
+/* Says whether the range lay within one page of bits. */
+static bool edit_in_place(bitsift_bitmap *bitmap, uint64_t first, uint64_t last,
+                          bitsift_operation operation) {
+    uint64_t page = first / BS_PAGE_BITS;
+    struct bs_container *container = bs_find_container(bitmap, page);
+    if (last / BS_PAGE_BITS != page || !container || container->form != BS_BITS)
+        return false;
+    uint32_t low = first % BS_PAGE_BITS, high = last % BS_PAGE_BITS;
+    uint32_t outside = container->top_rank + 1U - bs_count_bits_of_run(container->words, low, high);
+    bs_edit_bits(container->words, operation, low, high);
+    bs_settle_bits(bitmap, page, container,
+                   outside + bs_count_bits_of_run(container->words, low, high));
+    return true;
+}
+
+static bitsift_status fill_with_run(bitsift_bitmap *empty, uint64_t first, uint64_t last) {
+    struct bs_writer writer;
+    bs_start_writing(&writer, empty);
+    bs_write_run(&writer, first, last);
+    return bs_finish_writing(&writer, BITSIFT_OK);
 }
 
 static bitsift_status edit_range(bitsift_bitmap *bitmap, uint64_t from, uint64_t to,
                                  bitsift_operation operation) {
     if (from > to)
         return BITSIFT_ERROR_ARGUMENT;
-    if (from == to)
-        return BITSIFT_OK;
-    uint64_t first = from / BS_PAGE_BITS, last = (to - 1) / BS_PAGE_BITS;
-    bool may_set_bits = operation != BITSIFT_ANDNOT;
-    if (may_set_bits && to > BS_BITMAP_END)
+    if (from < to && to > BS_BITMAP_END && operation != BITSIFT_ANDNOT)
         return BITSIFT_ERROR_RANGE;
-    if (may_set_bits)
-        BS_TRY(open_pages(bitmap, first, last));
-    BS_FOR_EACH_PAGE (page, &bitmap->pages, first) {
-        if (page > last)
-            break;
-        edit_page(bitmap, page, from, to, operation);
-    }
-    return BITSIFT_OK;
+    BS_TRY(bs_check_whole(bitmap));
+    to = bs_min(to, BS_BITMAP_END);
+    if (from >= to || edit_in_place(bitmap, from, to - 1, operation))
+        return BITSIFT_OK;
+    bitsift_bitmap range = bs_bitmap_like(bitmap);
+    range.limit = UINT64_MAX;
+    BS_TRY(fill_with_run(&range, from, to - 1));
+    bitsift_status status = bitsift_bitmap_combine(bitmap, operation, &range, NULL);
+    bitsift_bitmap_clear_all(&range);
+    return status;
 }
 
 bitsift_status bitsift_bitmap_set_range(bitsift_bitmap *bitmap, uint64_t from, uint64_t to) {

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "structures/bitmap/bitmap.h"
+#include "structures/bitmap/saved.h"
 
 #include <math.h>
 
@@ -69,6 +70,7 @@ static bitsift_status add(void *bitmap, struct bs_bundle *bundle, uint8_t *is_ne
 
 static bitsift_status test(const void *bitmap, struct bs_bundle *bundle, uint8_t *found) {
     uint64_t values[BS_BUNDLE_KEYS];
+    BS_TRY(bs_check_whole(bitmap));
     take_values(bundle, values);
     bitsift_bitmap_get_batch(bitmap, values, bundle->keys.count, found);
     return BITSIFT_OK;
@@ -77,12 +79,11 @@ static bitsift_status test(const void *bitmap, struct bs_bundle *bundle, uint8_t
 static bitsift_status remove_values(void *bitmap, struct bs_bundle *bundle, uint8_t *was_there,
                                     size_t *done) {
     const bitsift_hash *hashes = bs_bundle_hashes(bundle);
-    for (size_t i = 0; i < bundle->keys.count; i++) {
-        was_there[i] = bitsift_bitmap_get(bitmap, hashes[i].low);
-        if (was_there[i])
-            bitsift_bitmap_clear(bitmap, hashes[i].low);
+    for (*done = 0; *done < bundle->keys.count; ++*done) {
+        bitsift_status status = bitsift_bitmap_remove(bitmap, hashes[*done].low);
+        BS_TRY(status);
+        was_there[*done] = status == BITSIFT_YES;
     }
-    *done = bundle->keys.count;
     return BITSIFT_OK;
 }
 
@@ -101,11 +102,6 @@ static bitsift_status merge(void *bitmap, const void *other) {
     return bitsift_bitmap_combine(bitmap, BITSIFT_OR, other, NULL);
 }
 
-static struct bs_region *region(const void *contents, size_t index) {
-    bitsift_bitmap *bitmap = (bitsift_bitmap *)contents;
-    return index == 0 ? &bitmap->pages.region : NULL;
-}
-
 const struct bs_structure bs_bitmap_structure = {
     .name = "bitmap",
     .abilities = BITSIFT_KEEPS_KEYS | BITSIFT_REMOVES,
@@ -122,5 +118,5 @@ const struct bs_structure bs_bitmap_structure = {
     .describe = describe,
     .measure = measure,
     .merge = merge,
-    .region = region,
+    .packing = &bs_bitmap_packing,
 };
