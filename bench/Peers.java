@@ -24,7 +24,7 @@ public final class Peers {
     private static final Map<String, List<Double>> times = new LinkedHashMap<>();
     private static final Map<String, Long> results = new LinkedHashMap<>();
 
-    // As in random.h.
+    // As in support.h.
     static long scramble(long number) {
         long value = (number + 1) * 0xd1342543de82ef95L;
         value = (value ^ value >>> 32) * 0xaf251af3b0f025b5L;

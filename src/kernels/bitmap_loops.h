@@ -4,6 +4,8 @@
 
 #include "kernels/kernels.h"
 
+#include <string.h>
+
 BS_INLINE uint64_t sum_lanes(vector counts) {
     _Alignas(BS_CACHE_LINE_BYTES) uint64_t lanes[BS_LANES];
     vector_store(lanes, counts);
@@ -51,6 +53,30 @@ static uint32_t count_runs(const uint64_t *words, uint32_t most) {
         carry = words[i] >> 63;
     }
     return runs;
+}
+
+/* A loop over one word's bits would mispredict its end. So a word first gives a fixed number of
+ * values, of which the surplus is overwritten. The caller's array must not get that surplus. */
+static size_t list_bits(const uint64_t *words, uint32_t from, uint64_t base, uint64_t *values,
+                        size_t capacity) {
+    enum { AT_ONCE = 10, BATCH = 256 };
+    uint64_t batch[BATCH + 64], mask = UINT64_MAX << from % 64;
+    size_t count = 0, i = from / 64;
+    while (i < BS_PAGE_WORDS && count < capacity) {
+        size_t size = 0, wanted = bs_min(capacity - count, BATCH);
+        for (; i < BS_PAGE_WORDS && size < wanted; i++, mask = UINT64_MAX) {
+            uint64_t word = words[i] & mask, *out = batch + size;
+            size += bs_popcount(word);
+            for (size_t j = 0; j < AT_ONCE; j++, word &= word - 1)
+                *out++ = base + i * 64 + bs_lowest_bit(word | UINT64_C(1) << 63);
+            for (; word; word &= word - 1)
+                *out++ = base + i * 64 + bs_lowest_bit(word);
+        }
+        size = bs_min(size, capacity - count);
+        memcpy(values + count, batch, size * sizeof *values);
+        count += size;
+    }
+    return count;
 }
 
 #endif

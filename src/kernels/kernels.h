@@ -100,6 +100,9 @@ struct bs_kernel {
     uint64_t (*count_bits)(const uint64_t *words, size_t cache_lines);
     /* The runs of set bits in a page. It may stop once it has counted more than `most`. */
     uint32_t (*count_runs)(const uint64_t *words, uint32_t most);
+    /* Writes up to `capacity` set bits of a page from `from` on, each with `base` added. */
+    size_t (*list_bits)(const uint64_t *words, uint32_t from, uint64_t base, uint64_t *values,
+                        size_t capacity);
     /* Writes runs that do not touch, unless `runs` is NULL. */
     struct bs_list_result (*intersect_lists)(struct bs_list a, struct bs_list b, uint16_t *runs);
     /* All three lists have one width. */

@@ -47,34 +47,62 @@ BS_INLINE size_t find_place(struct finder *finder, unsigned value) {
     return finder->block + count_halfwords_below(finder->items + finder->block, value);
 }
 
-BS_INLINE void add_overlap(struct bs_list_result *result, uint16_t *runs, unsigned first,
-                           unsigned last) {
-    result->shared += last - first + 1;
-    if (!runs)
-        return;
-    if (result->size == 0 || runs[result->size - 1] + 1U != first) {
-        runs[result->size] = (uint16_t)first;
-        result->size += 2;
+struct intersection {
+    struct bs_list many;
+    uint16_t *runs;
+    struct bs_list_result result;
+};
+
+/* Adds what a run shares with those of the longer list, none of which before `place` reach it. */
+__attribute__((noinline)) static void add_overlaps(struct intersection *both, size_t place,
+                                                   unsigned first, unsigned last) {
+    struct bs_list many = both->many;
+    struct bs_list_result *result = &both->result;
+    for (; place < many.size && many.items[place] <= last; place += many.width) {
+        unsigned start = (unsigned)bs_max(first, many.items[place]);
+        unsigned end = (unsigned)bs_min(last, many.items[place + many.width - 1]);
+        result->shared += end - start + 1;
+        if (!both->runs)
+            continue;
+        if (result->size == 0 || both->runs[result->size - 1] + 1U != start) {
+            both->runs[result->size] = (uint16_t)start;
+            result->size += 2;
+        }
+        both->runs[result->size - 1] = (uint16_t)end;
     }
-    runs[result->size - 1] = (uint16_t)last;
+}
+
+/* Each caller gets a copy that is made for its widths. */
+BS_INLINE void intersect_with(struct intersection *both, struct bs_list few, size_t few_width,
+                              size_t many_width) {
+    uint16_t padded[BLOCK_ITEMS];
+    struct finder finder = start_finding(both->many, padded);
+    const uint16_t *run = few.items, *end = run + few.size;
+    for (size_t start = 0; run != end; start = bs_min(start + BLOCK_ITEMS, finder.last_block)) {
+        const uint16_t *block = finder.items + start;
+        for (unsigned top = block[BLOCK_ITEMS - 1]; run != end && *run <= top; run += few_width) {
+            if (few_width == 1 && many_width == 1 &&
+                __builtin_expect(!match_tags((const uint8_t *)block, *run), 1))
+                continue;
+            size_t place = count_halfwords_below(block, *run) / many_width * many_width;
+            if (__builtin_expect(block[place] <= run[few_width - 1], 0))
+                add_overlaps(both, start + place, run[0], run[few_width - 1]);
+        }
+        if (start == finder.last_block)
+            return;
+    }
 }
 
 static struct bs_list_result intersect_lists(struct bs_list a, struct bs_list b, uint16_t *runs) {
     struct bs_list few = a.size < b.size ? a : b, many = a.size < b.size ? b : a;
-    struct bs_list_result result = {0};
-    uint16_t padded[BLOCK_ITEMS];
-    struct finder finder = start_finding(many, padded);
-    size_t start_of_run = ~(size_t)(many.width - 1);
-    for (size_t i = 0; i < few.size; i += few.width) {
-        unsigned first = few.items[i], last = few.items[i + few.width - 1];
-        size_t place = find_place(&finder, first) & start_of_run;
-        if (place == many.size)
-            break;
-        for (; place < many.size && many.items[place] <= last; place += many.width)
-            add_overlap(&result, runs, (unsigned)bs_max(first, many.items[place]),
-                        (unsigned)bs_min(last, many.items[place + many.width - 1]));
-    }
-    return result;
+    struct intersection both = {.many = many, .runs = runs};
+    if (few.width == 1 && many.width == 1)
+        intersect_with(&both, few, 1, 1);
+    else if (many.width == 1)
+        intersect_with(&both, few, 2, 1);
+    else
+        intersect_with(&both, few, few.width, 2);
+    return both.result;
 }
 
 /* Copies whole blocks where the list has them, as a copy of a fixed size needs no branch. */

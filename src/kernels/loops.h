@@ -37,8 +37,8 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .find_in_page = find_in_page, .mix_hashes = mix_hashes, .count_bytes = count_bytes,        \
         .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
         .count_bits = count_bits, .split_lines = split_lines, .cut_plain_urls = cut_plain_urls,    \
-        .count_runs = count_runs, .intersect_lists = intersect_lists, .unite_lists = unite_lists,  \
-        .checksum = checksum,                                                                      \
+        .count_runs = count_runs, .list_bits = list_bits, .intersect_lists = intersect_lists,      \
+        .unite_lists = unite_lists, .checksum = checksum,                                          \
     }
 
 #endif

@@ -62,6 +62,14 @@ static inline struct bs_page bs_page_in(const struct bs_container *container) {
                             .items = container->list->items};
 }
 
+/* For a container of bits, and the word in it that has the value. Says whether that is new. */
+static inline bool bs_add_to_word(struct bs_container *container, uint64_t *word, uint64_t value) {
+    uint64_t before = *word, after = before | UINT64_C(1) << value % 64;
+    *word = after;
+    container->top_rank = (uint16_t)(container->top_rank + (before != after));
+    return before != after;
+}
+
 /* ---- The directory ----
  *
  * An entry has its page in the top 47 bits. The next 16 have the rest of a loose value, or the
@@ -175,6 +183,8 @@ uint64_t bs_container_bytes(const struct bs_container *container);
 void bs_release_container(bitsift_bitmap *bitmap, const struct bs_container *container);
 /* Gives it a smaller form or list, if it has lost enough values and there is memory for that. */
 void bs_shrink_container(bitsift_bitmap *bitmap, struct bs_container *container);
+/* Turns a list of values into bits, if there is memory to spare. It takes NULL too. */
+void bs_make_quick(bitsift_bitmap *bitmap, struct bs_container *container);
 
 /* Neither takes full pages, or changes the bitmap's count. Each gives BITSIFT_YES for a change. The
  * value to remove must be there, and must not be the only one. */

@@ -3,27 +3,28 @@
 
 /* ---- Counting ---- */
 
+/* It takes copies, so that the caller's walks can stay in registers. */
+__attribute__((noinline)) static uint32_t
+count_in_page(const struct bs_kernel *kernel, struct bs_walk ours, struct bs_walk theirs) {
+    bs_prefetch_later_list(&ours);
+    bs_prefetch_later_list(&theirs);
+    struct bs_page our_page = bs_page_at(&ours), their_page = bs_page_at(&theirs);
+    return bs_count_shared(kernel, &our_page, &their_page);
+}
+
 /* It may stop as soon as it has counted `enough`. */
 static uint64_t count_shared(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enough) {
     struct bs_walk ours, theirs;
     bs_start_walk(&ours, a);
     bs_start_walk(&theirs, b);
     uint64_t count = 0;
-    while (!bs_has_ended(&ours) && !bs_has_ended(&theirs) && count < enough) {
-        if (ours.page < theirs.page) {
-            bs_skip_to(&ours, theirs.page);
-        } else if (theirs.page < ours.page) {
-            bs_skip_to(&theirs, ours.page);
-        } else {
-            struct bs_page our_page = bs_page_at(&ours), their_page = bs_page_at(&theirs);
-            uint64_t our_end = bs_end_of_pages(&ours), their_end = bs_end_of_pages(&theirs);
-            uint64_t pages = bs_min(our_end, their_end) - ours.page;
-            count += pages * bs_count_shared(a->kernel, &our_page, &their_page);
-            if (our_end <= their_end)
-                bs_walk_on(&ours);
-            if (their_end <= our_end)
-                bs_walk_on(&theirs);
-        }
+    while (count < enough && bs_meet(&ours, &theirs)) {
+        uint64_t our_end = bs_end_of_pages(&ours), their_end = bs_end_of_pages(&theirs);
+        count += (bs_min(our_end, their_end) - ours.page) * count_in_page(a->kernel, ours, theirs);
+        if (our_end <= their_end)
+            bs_walk_on(&ours);
+        if (their_end <= our_end)
+            bs_walk_on(&theirs);
     }
     return count;
 }
@@ -88,6 +89,8 @@ static void combine_shared_pages(struct combining *combining) {
     bitsift_bitmap *bitmap = combining->builder.bitmap;
     struct bs_walk *ours = &combining->ours, *theirs = &combining->theirs;
     uint64_t page = ours->page, end = bs_min(bs_end_of_pages(ours), bs_end_of_pages(theirs));
+    bs_prefetch_later_list(ours);
+    bs_prefetch_later_list(theirs);
     struct bs_page our_page = bs_page_at(ours), result = bs_page_at(theirs);
     if (our_page.form == BS_BITS && result.count < BS_PAGE_BITS && !combining->replaces) {
         /* It is counted as it is now, and then again when it changes. */

@@ -70,14 +70,19 @@ static bitsift_status refit(bitsift_bitmap *bitmap, struct bs_container *contain
 void bs_shrink_container(bitsift_bitmap *bitmap, struct bs_container *container) {
     struct bs_page page = bs_page_in(container);
     bool is_roomy = page.form == BS_BITS ? page.count <= BS_QUICK_ITEMS / 2
-                                         : page.size + 4 < container->list->capacity / 2U;
+                                         : page.size + 4 < container->list->capacity / 4U;
     if (is_roomy)
         (void)refit(bitmap, container, bs_best_fit(bitmap, &page));
 }
 
 /* Speed may take only half of the memory, so that it does not crowd out values. */
-static bool should_be_quick(const bitsift_bitmap *bitmap, uint32_t size) {
-    return size >= BS_QUICK_ITEMS && bitmap->bytes + BS_PAGE_BYTES <= bitmap->max_bytes / 2;
+static bool can_be_quick(const bitsift_bitmap *bitmap) {
+    return bitmap->bytes + BS_PAGE_BYTES <= bitmap->max_bytes / 2;
+}
+
+void bs_make_quick(bitsift_bitmap *bitmap, struct bs_container *container) {
+    if (container && container->form == BS_VALUES && can_be_quick(bitmap))
+        (void)refit(bitmap, container, (struct bs_fit){.form = BS_BITS});
 }
 
 /* Makes room for one more run, in whatever form is then best. */
@@ -85,9 +90,13 @@ static bitsift_status enlarge(bitsift_bitmap *bitmap, struct bs_container *conta
                               bool is_at_end) {
     struct bs_page page = bs_page_in(container);
     struct bs_fit fit = bs_best_fit(bitmap, &page);
-    uint32_t more = is_at_end || fit.size >= BS_QUICK_ITEMS ? fit.size / 4 : fit.size;
-    fit.capacity = (uint32_t)bs_min(fit.size + more + 4, BS_MAX_ITEMS);
-    if (fit.size + fit.form > BS_MAX_ITEMS || (!is_at_end && should_be_quick(bitmap, fit.size)))
+    /* A short list that is changed at random is likely to grow on, so it takes larger steps. */
+    if (!is_at_end && fit.size + fit.form <= BS_QUICK_ITEMS)
+        fit.capacity = (uint32_t)bs_min(3 * fit.size + 2, BS_QUICK_ITEMS);
+    else
+        fit.capacity = (uint32_t)bs_min(fit.size + fit.size / 4 + 4, BS_MAX_ITEMS);
+    bool is_slow = !is_at_end && fit.size >= BS_QUICK_ITEMS;
+    if (fit.size + fit.form > BS_MAX_ITEMS || (is_slow && can_be_quick(bitmap)))
         fit.form = BS_BITS;
     return refit(bitmap, container, fit);
 }
@@ -123,19 +132,11 @@ static bool extend_run(struct bs_items *list, uint32_t place, uint32_t value) {
     return touches_before || touches_after;
 }
 
-static bitsift_status add_to_bits(struct bs_container *container, uint32_t value) {
-    uint64_t *word = &container->words[value / 64], bit = UINT64_C(1) << value % 64;
-    if (*word & bit)
-        return BITSIFT_NO;
-    *word |= bit;
-    container->top_rank++;
-    return BITSIFT_YES;
-}
-
 bitsift_status bs_add_to_container(bitsift_bitmap *bitmap, struct bs_container *container,
                                    uint32_t value) {
     if (container->form == BS_BITS)
-        return add_to_bits(container, value);
+        return bs_add_to_word(container, &container->words[value / 64], value) ? BITSIFT_YES
+                                                                               : BITSIFT_NO;
     struct bs_items *list = container->list;
     bool is_at_end = value > list->items[list->size - 1], has_runs = container->form == BS_RUNS;
     uint32_t place = is_at_end ? list->size : bs_count_below(list->items, list->size, value);

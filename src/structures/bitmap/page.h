@@ -75,8 +75,8 @@ uint32_t bs_page_rank(const struct bs_page *page, uint32_t value);
 /* The rank must be below the count. */
 uint32_t bs_page_select(const struct bs_page *page, uint32_t rank);
 /* Writes up to `capacity` values from `from` on, each with `base` added, and returns how many. */
-size_t bs_page_list(const struct bs_page *page, uint32_t from, uint64_t base, uint64_t *values,
-                    size_t capacity);
+size_t bs_page_list(const struct bs_kernel *kernel, const struct bs_page *page, uint32_t from,
+                    uint64_t base, uint64_t *values, size_t capacity);
 
 /* ---- page_forms.c ---- */
 

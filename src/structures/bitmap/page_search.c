@@ -80,24 +80,10 @@ uint32_t bs_page_select(const struct bs_page *page, uint32_t rank) {
     return page->items[place] + rank;
 }
 
-static size_t list_bits(const uint64_t *words, uint32_t from, uint64_t base, uint64_t *values,
-                        size_t capacity) {
-    size_t count = 0;
-    uint64_t mask = bs_bits_from(from);
-    for (size_t i = from / 64; i < BS_PAGE_WORDS; i++, mask = UINT64_MAX) {
-        for (uint64_t word = words[i] & mask; word; word &= word - 1) {
-            if (count == capacity)
-                return count;
-            values[count++] = base + i * 64 + bs_lowest_bit(word);
-        }
-    }
-    return count;
-}
-
-size_t bs_page_list(const struct bs_page *page, uint32_t from, uint64_t base, uint64_t *values,
-                    size_t capacity) {
+size_t bs_page_list(const struct bs_kernel *kernel, const struct bs_page *page, uint32_t from,
+                    uint64_t base, uint64_t *values, size_t capacity) {
     if (page->form == BS_BITS)
-        return list_bits(page->words, from, base, values, capacity);
+        return kernel->list_bits(page->words, from, base, values, capacity);
     size_t count = 0;
     for (uint32_t place = place_of(page, from); place < page->size; place += page->form) {
         for (uint64_t value = bs_max(page->items[place], from); value <= last_at(page, place);

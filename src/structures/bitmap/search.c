@@ -82,8 +82,8 @@ size_t bitsift_bitmap_list(const bitsift_bitmap *bitmap, uint64_t from, uint64_t
     for (bs_start_walk_at(&walk, bitmap, from / BS_PAGE_BITS);
          !bs_has_ended(&walk) && count < capacity; bs_skip_to(&walk, walk.page + 1)) {
         struct bs_page page = bs_page_at(&walk);
-        count += bs_page_list(&page, offset_in_page(&walk, from), walk.page * BS_PAGE_BITS,
-                              indexes + count, capacity - count);
+        count += bs_page_list(bitmap->kernel, &page, offset_in_page(&walk, from),
+                              walk.page * BS_PAGE_BITS, indexes + count, capacity - count);
     }
     return count;
 }

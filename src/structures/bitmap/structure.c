@@ -58,8 +58,10 @@ static void release(void *bitmap) {
 
 static void take_values(struct bs_bundle *bundle, uint64_t *values) {
     const bitsift_hash *hashes = bs_bundle_hashes(bundle);
-    for (size_t i = 0; i < bundle->keys.count; i++)
+    for (size_t i = 0; i < bundle->keys.count; i++) {
         values[i] = hashes[i].low;
+        __builtin_prefetch(hashes + BS_BUNDLE_KEYS + i, 0, 2); /* the batch's next bundle */
+    }
 }
 
 static bitsift_status add(void *bitmap, struct bs_bundle *bundle, uint8_t *is_new, size_t *done) {

@@ -42,16 +42,21 @@ static inline void bs_start_walk(struct bs_walk *walk, const bitsift_bitmap *bit
 BS_INLINE void bs_skip_to(struct bs_walk *walk, uint64_t page) {
     enum { SINGLE_STEPS = 8 }; /* most skips are short */
     struct bs_leaf *next = walk->leaf + 1;
-    if (next != walk->end_leaf && next->first_page <= page)
+    if (__builtin_expect(next != walk->end_leaf && next->first_page <= page, 0)) {
         bs_enter_leaf(walk, bs_find_leaf(next, (size_t)(walk->end_leaf - next), page));
-    if (walk->page == page)
-        return;
+        if (walk->page == page)
+            return;
+    }
     const uint64_t *entry = walk->entry + 1, *end = walk->end;
-    if (end - entry > SINGLE_STEPS && bs_page_of_entry(entry[SINGLE_STEPS]) < page)
-        entry += bs_count_earlier(entry, (size_t)(end - entry), page);
-    while (entry != end && bs_page_of_entry(*entry) < page)
-        entry++;
-    if (bs_end_of_entry(walk->leaf, entry[-1]) > page) {
+    if (entry == end || bs_page_of_entry(end[-1]) < page) {
+        entry = end;
+    } else {
+        if (end - entry > SINGLE_STEPS && bs_page_of_entry(entry[SINGLE_STEPS]) < page)
+            entry += bs_count_earlier(entry, (size_t)(end - entry), page);
+        while (bs_page_of_entry(*entry) < page)
+            entry++;
+    }
+    if (__builtin_expect(bs_end_of_entry(walk->leaf, entry[-1]) > page, 0)) {
         walk->entry = entry - 1;
         walk->page = page;
     } else {
@@ -105,6 +110,31 @@ static inline struct bs_range bs_range_of_run(const struct bs_walk *walk,
 
 static inline bool bs_has_ended(const struct bs_walk *walk) {
     return walk->page == BS_END_PAGE;
+}
+
+/* Each list is an allocation of its own, which the processor cannot foresee. */
+static inline void bs_prefetch_later_list(const struct bs_walk *walk) {
+    enum { LEAD = 3, BYTES = 3 * BS_CACHE_LINE_BYTES };
+    if (walk->end - walk->entry <= LEAD || !bs_is_container(walk->entry[LEAD]))
+        return;
+    const struct bs_container *container = bs_container_of(walk->leaf, walk->entry[LEAD]);
+    for (size_t at = 0; container->form <= BS_RUNS && at < BYTES; at += BS_CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)container->list + at);
+}
+
+/* Goes on to the next page that both have, and says whether there is one. */
+BS_INLINE bool bs_meet(struct bs_walk *a, struct bs_walk *b) {
+    for (;;) {
+        if (bs_has_ended(b))
+            return false;
+        if (a->page < b->page)
+            bs_skip_to(a, b->page);
+        if (bs_has_ended(a))
+            return false;
+        if (a->page == b->page)
+            return true;
+        bs_skip_to(b, a->page);
+    }
 }
 
 #endif
