@@ -15,7 +15,7 @@ struct arguments {
     unsigned threads;
     uint64_t limit, shards;
     double checkpoint_seconds;
-    const char *state, *output_directory, *allow_file, *socketmap, *reply;
+    const char *state, *output_directory, *temporary_directory, *allow_file, *socketmap, *reply;
     bitsift_operation operation;
     enum exchange_format exchange_format;
     struct buffer typed_keys; /* those of -k, as the text of a list */

@@ -8,6 +8,12 @@
 ROW(STATE, .name = "state", .letter = 's', .value = "SET", .names_file = true,
     .help = "remember keys across runs; creates SET if missing",
     .read = read_text, .field = FIELD(state))
+ROW(EXACT, .name = "exact",
+    .help = "compare the keys' bytes, so no new line is ever dropped")
+ROW(TEMP_DIR, .name = "temp-dir", .value = "DIR", .names_file = true,
+    .help = "for what --exact cannot hold in -m (default: TMPDIR)",
+    .read = read_text, .field = FIELD(temporary_directory),
+    .needs_one_of = OPTION(EXACT))
 ROW(INVERT, .name = "invert", .letter = 'v',
     .help = "print only the lines that would be left out")
 ROW(LIMIT, .name = "limit", .value = "N",
@@ -50,10 +56,10 @@ ROW(OP, .name = "op", .value = "OP",
     .help = "for bitmaps: or (default), and, xor, andnot",
     .read = read_choice, .choices = operation_name, .field = FIELD(operation))
 ROW(FROM, .name = "from", .value = "FORMAT",
-    .help = "guava or bitset",
+    .help = EXCHANGE_FORMAT_NAMES,
     .read = read_choice, .choices = exchange_format_name, .field = FIELD(exchange_format))
 ROW(TO, .name = "to", .value = "FORMAT",
-    .help = "guava or bitset",
+    .help = EXCHANGE_FORMAT_NAMES,
     .read = read_choice, .choices = exchange_format_name, .field = FIELD(exchange_format))
 /* The automatic funnel, which is 0, is had by leaving the option out. */
 ROW(FUNNEL, .name = "funnel", .value = "FUNNEL",

@@ -25,11 +25,6 @@ const char *operation_name(unsigned operation) {
     return operation <= BITSIFT_ANDNOT ? names[operation] : NULL;
 }
 
-static const char *exchange_format_name(unsigned format) {
-    static const char *const names[] = {"guava", "bitset"};
-    return format <= FORMAT_BITSET ? names[format] : NULL;
-}
-
 #define FIELD(member)                                                                              \
     { offsetof(struct arguments, member), sizeof((struct arguments *)0)->member }
 

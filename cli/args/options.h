@@ -3,6 +3,7 @@
 #ifndef ARGS_OPTIONS_H
 #define ARGS_OPTIONS_H
 
+#include "common/exchange_formats.h"
 #include "common/names.h"
 #include "common/phrases.h"
 
@@ -58,8 +59,6 @@ uint64_t options_in(unsigned groups);
 
 /* "--name", or "-x" for an option that has only a letter. */
 struct phrase option_phrase(const struct option_spec *option);
-
-enum exchange_format { FORMAT_GUAVA, FORMAT_BITSET };
 
 name_function operation_name;
 

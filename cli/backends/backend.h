@@ -8,13 +8,14 @@
 
 #include "args/arguments.h"
 #include "output/set_report.h"
-#include "run/batch.h"
+#include "run/job.h"
 
 /* An open set. Each backend has a struct of its own that starts with this one. */
 struct target {
     const struct backend *backend;
-    const char *name;  /* NULL for a set that lasts only for the run */
-    bitsift_info info; /* as it was when it was opened */
+    const char *name;      /* NULL for a set that lasts only for the run */
+    bitsift_info info;     /* as it was when it was opened */
+    unsigned most_threads; /* or 0 for any number */
 };
 
 enum access { TO_DESCRIBE, TO_LOOK_UP, TO_LIST, TO_CHANGE };
@@ -68,7 +69,16 @@ struct backend {
     bitsift_set *(*load)(const char *name, const struct arguments *arguments);
     void (*store)(const bitsift_set *set, const char *name, const struct arguments *arguments);
 
-    bool needs_one_thread;
+    /* A plain string under such a name, for import and export. NULL where the name is a file's. The
+     * caller frees the buffer. */
+    struct buffer (*get_string)(const char *name);
+    void (*set_string)(const char *name, bitsift_key string, bool may_replace);
+
+    /* Optional. The first says the second line of --stats. The second takes the target as context.
+     */
+    void (*summarise)(struct target *target);
+    const struct backlog *backlog;
+
     const char *left_after_failure; /* tells the user what a failed change has done to the set */
 };
 

@@ -48,5 +48,5 @@ void say_what_is_left(const struct target *target) {
 }
 
 unsigned threads_for(const struct target *target, const struct arguments *arguments) {
-    return target->backend->needs_one_thread ? 1 : arguments->threads;
+    return target->most_threads ? target->most_threads : arguments->threads;
 }

@@ -78,6 +78,8 @@ struct job adding_job(struct adding *adding, struct target *target,
     return (struct job){.context = adding,
                         .hash = target->backend->hash ? hash_keys : NULL,
                         .answer = add_keys,
+                        .backlog = target->backend->backlog,
+                        .backlog_context = target,
                         .threads = threads_for(target, arguments),
                         .is_satisfied_at_once = arguments->limit == 0,
                         .skipping.kind = target->info.keys,
@@ -106,10 +108,14 @@ int add_lists(struct target *target, const struct arguments *arguments, const st
 }
 
 void report_adding(struct target *target, const struct job *job, struct totals totals) {
-    bitsift_info info = describe_target(target);
     uint64_t new_keys = job->selected_answer ? totals.selected : totals.keys - totals.selected;
     say("%s lines, %s new, %s seen before, in %.2f s", count_phrase(totals.keys).text,
         count_phrase(new_keys).text, count_phrase(totals.keys - new_keys).text, totals.seconds);
+    if (target->backend->summarise) {
+        target->backend->summarise(target);
+        return;
+    }
+    bitsift_info info = describe_target(target);
     if (!has_abilities(info.structure, BITSIFT_HAS_RATE))
         say("a %s of %s bytes with %s values", bitsift_structure_name(info.structure),
             count_phrase(info.bytes).text, count_phrase(info.count).text);

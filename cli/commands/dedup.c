@@ -2,6 +2,7 @@
  * kept, and the rule is that a line is printed before its key is committed. A crash can then repeat
  * lines in the next run, but never lose one. */
 #include "args/command.h"
+#include "backends/exact/exact.h"
 #include "backends/status.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
@@ -17,11 +18,11 @@ static void commit_state(void *context) {
     const struct adding *adding = context;
     struct target *target = adding->target;
     sync_output();
-    if (!target->backend->commit)
-        return;
-    target->backend->commit(target);
+    commit_target(target);
+    if (adding->shards)
+        note_commit(adding->shards);
     /* Idle input brings a commit even before the first key. That file is not worth keeping. */
-    if (describe_target(target).count)
+    if (target->backend->commit && describe_target(target).count)
         keep_new_file();
 }
 
@@ -90,20 +91,21 @@ static void settle_state(struct adding *adding, const struct job *job, struct to
         totals->exit_status != EXIT_ERROR && (!job->shards || are_shards_finished(job->shards));
     if (has_all_lines && !allow_exceptions(adding->target, &adding->exceptions))
         totals->exit_status = EXIT_ERROR;
-    if (totals->exit_status == EXIT_ERROR) {
+    if (totals->exit_status == EXIT_ERROR)
         remove_new_file();
-    } else if (has_all_lines) {
+    else if (has_all_lines)
         commit_state(adding);
-        if (job->shards)
-            note_commit(job->shards);
-    }
     keep_new_file();
 }
 
 static int run(const struct arguments *arguments) {
+    if (GIVEN(arguments, EXACT))
+        check_exact_options(arguments);
     struct lists lists = lists_of(arguments, 0);
     struct shards *shards = open_outputs(arguments, &lists);
-    struct target *target = open_or_create_target(arguments->state, arguments, &lists);
+    struct target *target = GIVEN(arguments, EXACT)
+                                ? open_exact(arguments, &lists, UINT64_MAX)
+                                : open_or_create_target(arguments->state, arguments, &lists);
     /* This must follow the opening, which waits for the state's last writer. Until then that may
      * have been printing into the same file. */
     if (arguments->state && !shards)
@@ -115,7 +117,7 @@ static int run(const struct arguments *arguments) {
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
     adding.add = target->backend->add_if_new;
-    job.shards = shards;
+    job.shards = adding.shards = shards;
     struct totals totals;
     if (GIVEN(arguments, SORT))
         totals = print_sorted(&job, &adding, &lists);
@@ -143,15 +145,18 @@ const struct command dedup_command = {
     .details =
         "Lines come out in input order. A repeat never gets through. The chance that a\n"
         "new line is dropped by mistake is at most -p, by default one in a billion. With\n"
+        "--exact there is no such chance, and what does not fit in -m goes to disk. With\n"
         "no FILE, or with -, it reads standard input. It unpacks gzip, zstd, xz and bzip2.\n",
     .examples = "bitsift dedup urls.txt > unique.txt\n"
                 "bitsift dedup -n 1B -p 1% urls.txt.gz          # a billion URLs in 1.25 GB\n"
+                "bitsift dedup --exact -m 2GB huge.log          # never drop a distinct line\n"
                 "bitsift dedup -i -f email people.csv           # by a column, in any case\n"
                 "bitsift dedup -f text --output-dir out *.jsonl.zst\n"
                 "crawl | bitsift dedup --keys url -s seen.bsf   # remember across runs\n"
                 "bitsift dedup --bitmap --sort ids.txt          # exact, like sort -nu\n",
     .groups = SET_OPTIONS | LIST_OPTIONS,
     .options = OPTION(STATE) | OPTION(INVERT) | OPTION(LIMIT) | OPTION(SORT) | OPTION(CHECKPOINT) |
-               OPTION(OVERFILL) | OPTION(OUTPUT_DIR) | OPTION(FORCE),
+               OPTION(OVERFILL) | OPTION(OUTPUT_DIR) | OPTION(FORCE) | OPTION(EXACT) |
+               OPTION(TEMP_DIR),
     .run = run,
 };

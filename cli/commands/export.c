@@ -1,5 +1,6 @@
-/* export writes a set as a file that Java can read. */
+/* export writes a set for another program. */
 #include "args/command.h"
+#include "backends/backend.h"
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
@@ -10,6 +11,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,12 +20,14 @@ static ptrdiff_t write_file(void *file, const void *buffer, size_t size) {
     return fwrite(buffer, 1, size, file) == size ? (ptrdiff_t)size : -1;
 }
 
-static void check_fits_bitset(bitsift_set *set, const char *path) {
+static void check_fits_bitmap(bitsift_set *set, const char *path, const struct exchange *format) {
     const bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
     if (!bitmap)
-        die("%s: only a bitmap can become a BitSet; create the set with --bitmap", path);
-    if (bitsift_bitmap_length(bitmap) > (uint64_t)INT32_MAX + 1)
-        die("%s: a BitSet ends at 2^31 - 1 and this bitmap goes higher; use 'bitsift list'", path);
+        die("%s: only a bitmap can become %s; create the set with --bitmap", path, format->noun);
+    if (bitsift_bitmap_length(bitmap) > UINT64_C(1) << format->value_bits)
+        die("%s: %s ends at 2^%u - 1 and this bitmap goes higher; use --to roaring64, or 'bitsift "
+            "list'",
+            path, format->noun, format->value_bits);
 }
 
 static void check_fits_guava(bitsift_info info, const char *path) {
@@ -48,8 +52,6 @@ static void check_fits_guava(bitsift_info info, const char *path) {
     if (info.flags & BITSIFT_IGNORE_CASE)
         warning("%s: Guava will find only keys in lower case, as the set ignores case", path);
 }
-
-typedef bitsift_status exporter(const bitsift_set *set, const bitsift_stream *stream);
 
 /* Whether to write into what the path names, rather than put a new file in its place. A path such
  * as /dev/fd/3 may lead to a regular file, but whoever passed it expects the bytes in that one. */
@@ -110,11 +112,27 @@ static void export_to_file(const bitsift_set *set, const char *path, exporter *w
     require_success(status, path);
 }
 
+static ptrdiff_t write_buffer(void *buffer, const void *bytes, size_t size) {
+    append(buffer, bytes, size);
+    return (ptrdiff_t)size;
+}
+
+static void export_to_string(const bitsift_set *set, const char *name, exporter *write_set,
+                             const struct arguments *arguments) {
+    struct buffer string = {0};
+    reserve(&string, 0);
+    require_success(write_set(set, &(bitsift_stream){.write = write_buffer, .context = &string}),
+                    name);
+    backend_for(name, arguments)
+        ->set_string(name, (bitsift_key){string.bytes, string.size}, GIVEN(arguments, FORCE));
+    free(string.bytes);
+}
+
 static int run(const struct arguments *arguments) {
     const char *from = arguments->operands[0], *to = arguments->operands[1];
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
     if (!GIVEN(arguments, TO))
-        die("export needs --to guava or --to bitset");
+        die("export needs --to " EXCHANGE_FORMAT_NAMES);
     if (are_one_file(from, to))
         die("%s is both the input and the output; write to another file", from);
     struct opened_set opened = open_set(from, arguments, BITSIFT_SHARED);
@@ -124,12 +142,14 @@ static int run(const struct arguments *arguments) {
     if (is_guava)
         check_fits_guava(opened.info, from);
     else
-        check_fits_bitset(set, from);
+        check_fits_bitmap(set, from, &exchanges[arguments->exchange_format]);
     double fill, rate;
     require_success(bitsift_measure(set, &fill, &rate), from);
 
-    exporter *write_set = is_guava ? bitsift_export_guava : bitsift_export_bitset;
-    if (is_stream(to, arguments))
+    exporter *write_set = exchanges[arguments->exchange_format].export;
+    if (backend_for(to, arguments)->set_string)
+        export_to_string(set, to, write_set, arguments);
+    else if (is_stream(to, arguments))
         export_to_stream(set, to, write_set);
     else
         export_to_file(set, to, write_set, arguments);
@@ -142,11 +162,12 @@ const struct command export_command = {
     .operands = "--to FORMAT SET OUT",
     .least_operands = 2,
     .most_operands = 2,
-    .summary = "Write a set as a Guava filter or a BitSet",
-    .details =
-        "OUT is for BloomFilter.readFrom or BitSet.valueOf. Guava needs the classic layout.\n",
+    .summary = "Write a set for Guava, BitSet, Roaring or Redis",
+    .details = "Guava needs the classic layout, and the other formats need a bitmap. OUT may be a\n"
+               "key's redis:// address.\n",
     .examples = "bitsift export --to guava users.bsf users.bin\n"
-                "bitsift export --to bitset ids.bsf ids.bin\n",
+                "bitsift export --to roaring64 ids.bsf ids.bin\n"
+                "bitsift export --to redis-bitmap ids.bsf redis://localhost/active\n",
     .options = OPTION(TO) | OPTION(FORCE),
     .run = run,
 };

@@ -1,60 +1,107 @@
-/* import makes a set from a file that Java wrote. */
+/* import makes a set from what another program wrote. */
 #include "args/command.h"
+#include "backends/backend.h"
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/set_options.h"
 #include "backends/status.h"
+#include "common/memory.h"
 #include "common/paths.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-struct java_file {
-    FILE *stream;
-    uint8_t start[16]; /* its first bytes, since a pipe cannot be read again */
-    size_t start_size;
+/* It keeps its first bytes and its last, since a pipe cannot be read again. */
+struct input {
+    const char *name;
+    FILE *file; /* or NULL for a server's string */
+    struct buffer string;
+    bitsift_stream stream;
+    uint8_t start[16], last;
+    size_t size; /* so far */
 };
 
-static ptrdiff_t read_java_file(void *context, void *buffer, size_t size) {
-    struct java_file *file = context;
-    size_t got = fread(buffer, 1, size, file->stream);
-    for (size_t i = 0; i < got && file->start_size < sizeof file->start; i++)
-        file->start[file->start_size++] = ((uint8_t *)buffer)[i];
-    return ferror(file->stream) ? -1 : (ptrdiff_t)got;
+static ptrdiff_t read_input(void *context, void *buffer, size_t size) {
+    struct input *input = context;
+    const uint8_t *bytes = buffer;
+    if (input->file) {
+        size = fread(buffer, 1, size, input->file);
+    } else {
+        size = smaller(size, input->string.size - input->size);
+        memcpy(buffer, input->string.bytes + input->size, size);
+    }
+    for (size_t i = 0; i < size && input->size + i < sizeof input->start; i++)
+        input->start[input->size + i] = bytes[i];
+    input->size += size;
+    if (size)
+        input->last = bytes[size - 1];
+    return input->file && ferror(input->file) ? -1 : (ptrdiff_t)size;
 }
 
-static bool has_at(const struct java_file *file, size_t offset, const char *bytes, size_t size) {
-    return offset + size <= file->start_size && !memcmp(file->start + offset, bytes, size);
+static void open_input(struct input *input, const char *from, const char *to,
+                       const struct arguments *arguments) {
+    *input =
+        (struct input){.name = list_name(from), .stream = {.read = read_input, .context = input}};
+    const struct backend *backend = backend_for(from, arguments);
+    if (backend->get_string) {
+        input->string = backend->get_string(from);
+        input->stream.length = input->string.size;
+        return;
+    }
+    struct lists lists = lists_at(&from, 1, arguments->syntax);
+    refuse_to_write_a_list(&lists, to);
+    input->stream.length = lists.bytes;
+    input->file = is_standard_stream(from) ? stdin : fopen(from, "rb");
+    if (!input->file)
+        die("%s: %s", from, explain_status(BITSIFT_ERROR_IO));
+}
+
+/* Says whether there were more bytes. */
+static bool read_on(struct input *input) {
+    uint8_t bytes[sizeof input->start];
+    return read_input(input, bytes, sizeof bytes) > 0;
+}
+
+static bool has_at(const struct input *input, size_t offset, const char *bytes, size_t size) {
+    return offset + size <= input->size && !memcmp(input->start + offset, bytes, size);
 }
 
 /* A 32-bit Roaring bitmap starts with 12346 in four bytes or, if it has runs, 12347 in two. */
-static bool has_roaring_cookie(const struct java_file *file, size_t offset) {
-    return has_at(file, offset, "\x3a\x30\0\0", 4) || has_at(file, offset, "\x3b\x30", 2);
+static bool has_roaring_cookie(const struct input *input, size_t offset) {
+    return has_at(input, offset, "\x3a\x30\0\0", 4) || has_at(input, offset, "\x3b\x30", 2);
 }
 
-/* Any bytes are a BitSet, so this can only be a guess. A 64-bit file has a count and a 32-bit key
- * before its first bitmap: eight bytes of count, or in Java's older form a flag and four. */
-static bool looks_like_roaring(const struct java_file *file) {
-    return has_roaring_cookie(file, 0) ||
-           (has_at(file, 4, "\0\0\0\0", 4) && has_roaring_cookie(file, 12)) ||
-           (file->start[0] <= 1 && has_roaring_cookie(file, 9));
+/* What to do if the input looks like a Roaring bitmap, or else NULL. A 64-bit file has a count and
+ * a 32-bit key before its first bitmap: eight bytes of count, or in Java's older form a flag and
+ * four. */
+static const char *advice_for_roaring(const struct input *input) {
+    if (has_roaring_cookie(input, 0))
+        return "use --from roaring";
+    if (has_at(input, 4, "\0\0\0\0", 4) && has_roaring_cookie(input, 12))
+        return "use --from roaring64";
+    if (input->start[0] <= 1 && has_roaring_cookie(input, 9))
+        return "have Java write it with SERIALIZATION_MODE_PORTABLE, and use --from roaring64";
+    return NULL;
 }
 
 static void check_import_options(const struct arguments *arguments) {
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
     if (!GIVEN(arguments, FROM))
-        die("import needs --from guava or --from bitset");
+        die("import needs --from " EXCHANGE_FORMAT_NAMES);
     if (is_guava && !GIVEN(arguments, FUNNEL))
         die("import --from guava needs --funnel utf8, bytes, chars, int or long: the file does not "
             "say which one the Java code uses, and the wrong one gives wrong answers");
     if (!is_guava &&
         arguments->given & (OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) | OPTION(KEYS)))
-        die("--funnel, --keys, -n and -p do not apply to --from bitset");
+        die("--funnel, --keys, -n and -p do not apply to --from %s",
+            exchanges[arguments->exchange_format].name);
     if (GIVEN(arguments, CAPACITY) && GIVEN(arguments, ERROR_RATE))
         die("give -n or -p but not both: with the file's size, either decides the other");
 }
 
-static void require_guava_filter(bitsift_status status, FILE *in, const char *name) {
+static void require_guava_filter(bitsift_status status, struct input *input) {
+    const char *name = input->name;
     if (status == BITSIFT_ERROR_FORMAT)
         die("%s: not a file from Guava's BloomFilter.writeTo; one from an ObjectOutputStream has "
             "to be read in Java and written again that way",
@@ -64,37 +111,59 @@ static void require_guava_filter(bitsift_status status, FILE *in, const char *na
             name);
     if (status == BITSIFT_ERROR_ARGUMENT)
         refuse_funnel();
-    if (status == BITSIFT_OK && fgetc(in) != EOF)
+    if (status == BITSIFT_OK && read_on(input))
         die("%s: more data follows the filter; if it holds several, import each on its own", name);
+}
+
+static void require_roaring(bitsift_status status, struct input *input, const char *noun) {
+    if (status == BITSIFT_ERROR_FORMAT) {
+        read_on(input);
+        const char *advice = advice_for_roaring(input);
+        die("%s: not %s in the portable format%s%s", input->name, noun, advice ? "; " : "",
+            advice ? advice : "");
+    }
+    if (status == BITSIFT_ERROR_DAMAGED)
+        die("%s: is cut short or damaged, or more follows the bitmap, so it is not %s", input->name,
+            noun);
+    if (status == BITSIFT_ERROR_RANGE)
+        die("%s: has a value of 2^63 or more, which a bitmap cannot hold; that may be a negative "
+            "Java long",
+            input->name);
+}
+
+/* Any bytes are a string of bits, so these can only be guesses. */
+static void warn_of_plain_bits(const struct input *input, enum exchange_format format) {
+    const char *advice = advice_for_roaring(input);
+    if (advice)
+        warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
+                "%s",
+                input->name, advice);
+    if (format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')
+        warning("%s: ends in a newline; if redis-cli added that, the values %zu and %zu are false, "
+                "so give the key's redis:// address in place of the file",
+                input->name, 8 * input->size - 4, 8 * input->size - 2);
 }
 
 static int run(const struct arguments *arguments) {
     const char *from = arguments->operands[0], *to = arguments->operands[1];
-    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
+    enum exchange_format format = arguments->exchange_format;
+    bool is_roaring = format == FORMAT_ROARING || format == FORMAT_ROARING64;
     check_import_options(arguments);
     check_can_save(to, GIVEN(arguments, FORCE));
-    struct lists input = lists_at(&from, 1, arguments->syntax);
-    refuse_to_write_a_list(&input, to);
-    FILE *in = is_standard_stream(from) ? stdin : fopen(from, "rb");
-    if (!in)
-        die("%s: %s", from, explain_status(BITSIFT_ERROR_IO));
-
-    struct java_file file = {.stream = in};
-    bitsift_stream stream = {.read = read_java_file, .context = &file, .length = input.bytes};
+    struct input input;
+    open_input(&input, from, to, arguments);
     bitsift_set *set;
-    bitsift_status status;
-    if (is_guava) {
-        status = bitsift_import_guava(&stream, &arguments->set, &set);
-        require_guava_filter(status, in, list_name(from));
-    } else {
-        status = bitsift_import_bitset(&stream, &arguments->set, &set);
-    }
-    require_success(status, list_name(from));
-    fclose(in);
-    if (!is_guava && looks_like_roaring(&file))
-        warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
-                "print them as a list, for 'bitsift create --bitmap'",
-                list_name(from));
+    bitsift_status status = exchanges[format].import(&input.stream, &arguments->set, &set);
+    if (format == FORMAT_GUAVA)
+        require_guava_filter(status, &input);
+    if (is_roaring)
+        require_roaring(status, &input, exchanges[format].noun);
+    require_success(status, input.name);
+    if (format != FORMAT_GUAVA && !is_roaring)
+        warn_of_plain_bits(&input, format);
+    if (input.file)
+        fclose(input.file);
+    free(input.string.bytes);
     save_set(set, to, GIVEN(arguments, FORCE));
     warn_if_overfilled(describe_set(set), to);
     bitsift_free(set);
@@ -106,12 +175,14 @@ const struct command import_command = {
     .operands = "--from FORMAT IN SET",
     .least_operands = 2,
     .most_operands = 2,
-    .summary = "Make a set from a Guava filter or a BitSet",
+    .summary = "Make a set from Guava's, BitSet's, Roaring's or Redis's bytes",
     .details =
-        "IN holds the bytes of BloomFilter.writeTo or of BitSet.toByteArray. Guava's file has\n"
-        "no capacity: -n or -p says when the filter counts as full.\n",
+        "IN holds the bytes of BloomFilter.writeTo, of BitSet.toByteArray, of a portable\n"
+        "Roaring bitmap, or of a string that SETBIT made. It may be a key's redis:// address.\n"
+        "Guava's file has no capacity: -n or -p says when the filter counts as full.\n",
     .examples = "bitsift import --from guava --funnel utf8 users.bin users.bsf\n"
-                "bitsift import --from bitset ids.bin ids.bsf\n",
+                "bitsift import --from roaring ids.bin ids.bsf\n"
+                "bitsift import --from redis-bitmap redis://localhost/active ids.bsf\n",
     .options = OPTION(FROM) | OPTION(FUNNEL) | OPTION(FORCE) | OPTION(CAPACITY) |
                OPTION(ERROR_RATE) | OPTION(MEMORY) | OPTION(KEYS),
     .run = run,

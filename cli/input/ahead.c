@@ -256,6 +256,8 @@ struct ahead *start_ahead(const struct lists *lists, unsigned threads) {
             workers++;
     }
     ahead->budget = workers > 1 ? workers * BLOCKS_FOR_EACH_WORKER : 0;
+    if (lists->most_unpacked_bytes)
+        ahead->budget = smaller(ahead->budget, lists->most_unpacked_bytes / BLOCK_BYTES);
     while (ahead->worker_count < workers &&
            pthread_create(&ahead->workers[ahead->worker_count], NULL, work, ahead) == 0)
         ahead->worker_count++;

@@ -18,6 +18,7 @@ struct file {
     struct source source;
     int fd;
     struct mapping *mapping; /* the latest, or NULL */
+    bool has_lent;
 };
 
 /* READ_PAUSE means that the call should be made again. */
@@ -70,6 +71,9 @@ static bool lend_mapped(struct source *source, const struct loan_request *reques
     off_t start = lseek(file->fd, 0, SEEK_CUR) - (off_t)request->unused;
     if (start < 0)
         return false;
+    if (request->wants_whole_mapping && !file->has_lent)
+        file->mapping = map_whole_file(file->fd);
+    file->has_lent = true;
     const char *bytes =
         map_bytes(&file->mapping, file->fd, (uint64_t)start, request->size + BUFFER_SLACK);
     size_t lent = bytes ? request->measure(request->context, bytes, request->size) : 0;

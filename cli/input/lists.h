@@ -13,9 +13,11 @@
 struct lists {
     struct syntax syntax;
     size_t count;
-    const char *const *paths; /* "-" is standard input; NULL for typed keys */
-    bitsift_key typed_keys;   /* each with its terminator */
-    uint64_t bytes;           /* of all together, or 0 if some are not regular files */
+    const char *const *paths;     /* "-" is standard input; NULL for typed keys */
+    bitsift_key typed_keys;       /* each with its terminator */
+    uint64_t bytes;               /* of all together, or 0 if some are not regular files */
+    bool maps_whole_files;        /* so that their text can outlast its chunks */
+    uint64_t most_unpacked_bytes; /* that may wait ahead of the reader, or 0 for the default */
 };
 
 /* Dies if one of them cannot be read, so that this comes out before any work is done. */

@@ -19,6 +19,7 @@ struct mapping {
     atomic_uint users;
     char *bytes;
     uint64_t start, end; /* offsets in the file */
+    bool is_whole;
 };
 
 /* SIGBUS comes when a mapped page is gone from the file. The run ends as it would in a crash: the
@@ -34,29 +35,45 @@ static void on_lost_page(int number) {
     _exit(EXIT_ERROR);
 }
 
-static struct mapping *open_mapping(int fd, uint64_t offset, size_t size) {
+static uint64_t size_of_file(int fd) {
     struct stat status;
-    if (fstat(fd, &status) < 0 || (uint64_t)status.st_size < offset + size)
-        return NULL;
-    uint64_t start = offset - offset % HUGE_PAGE_BYTES;
-    uint64_t end = start + HUGE_PAGE_BYTES + size;
-    if (end > (uint64_t)status.st_size)
-        end = (uint64_t)status.st_size;
+    return fstat(fd, &status) < 0 ? 0 : (uint64_t)status.st_size;
+}
+
+static struct mapping *open_mapping(int fd, uint64_t start, uint64_t end, bool is_whole) {
     char *bytes = mmap(NULL, end - start, PROT_READ, MAP_SHARED, fd, (off_t)start);
     if (bytes == MAP_FAILED)
         return NULL;
-    madvise(bytes, end - start, MADV_SEQUENTIAL);
+    if (!is_whole)
+        madvise(bytes, end - start, MADV_SEQUENTIAL);
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_lost_page}, NULL);
     struct mapping *mapping = resize(NULL, sizeof *mapping);
-    *mapping = (struct mapping){.users = 1, .bytes = bytes, .start = start, .end = end};
+    *mapping = (struct mapping){
+        .users = 1, .bytes = bytes, .start = start, .end = end, .is_whole = is_whole};
     return mapping;
+}
+
+static struct mapping *map_stretch(int fd, uint64_t offset, size_t size) {
+    uint64_t file_size = size_of_file(fd), start = offset - offset % HUGE_PAGE_BYTES;
+    if (file_size < offset + size)
+        return NULL;
+    return open_mapping(fd, start, smaller(start + HUGE_PAGE_BYTES + size, file_size), false);
+}
+
+struct mapping *map_whole_file(int fd) {
+    uint64_t size = size_of_file(fd);
+    return size < HUGE_PAGE_BYTES ? NULL : open_mapping(fd, 0, size, true);
+}
+
+bitsift_key whole_file_of(const struct mapping *mapping) {
+    return (bitsift_key){mapping->bytes, mapping->is_whole ? mapping->end : 0};
 }
 
 const char *map_bytes(struct mapping **mapping, int fd, uint64_t offset, size_t size) {
     bool holds_them = *mapping && offset >= (*mapping)->start && offset + size <= (*mapping)->end;
     if (!holds_them) {
         release_mapping(mapping);
-        *mapping = open_mapping(fd, offset, size);
+        *mapping = map_stretch(fd, offset, size);
     }
     return *mapping ? (*mapping)->bytes + (offset - (*mapping)->start) : NULL;
 }

@@ -224,6 +224,7 @@ static bool borrow_records(struct reader *reader, struct chunk *chunk) {
     struct loan loan;
     struct loan_request request = {.unused = reader->partial.size,
                                    .size = chunk_size(reader),
+                                   .wants_whole_mapping = reader->lists->maps_whole_files,
                                    .measure = measure_loan,
                                    .context = syntax};
     if (!source->functions->lend(source, &request, &loan))

@@ -30,6 +30,7 @@ struct loan_request {
      */
     size_t unused;
     size_t size; /* the most that is wanted */
+    bool wants_whole_mapping;
     /* Says how many of the bytes that are offered it takes. */
     size_t (*measure)(const void *context, const char *bytes, size_t size);
     const void *context;

@@ -71,16 +71,16 @@ bool pass_over_invalid(struct records *records, bitsift_key span, bool skips_inv
 void enlarge_room_for_keys(struct records *records, size_t size) {
     struct buffer *old = &records->rewritten;
     /* The keys that were kept point into it, and have to move with it. */
-    struct buffer larger = {0};
-    reserve(&larger, 2 * old->size + size);
-    append(&larger, old->bytes, old->size);
+    struct buffer enlarged = {0};
+    reserve(&enlarged, 2 * old->size + size);
+    append(&enlarged, old->bytes, old->size);
     for (size_t i = 0; i < records->count; i++) {
         uintptr_t offset = (uintptr_t)records->own_keys[i].data - (uintptr_t)old->bytes;
         if (offset <= old->size)
-            records->own_keys[i].data = larger.bytes + offset;
+            records->own_keys[i].data = enlarged.bytes + offset;
     }
     free(old->bytes);
-    records->rewritten = larger;
+    records->rewritten = enlarged;
 }
 
 bitsift_key without_spaces(bitsift_key span) {

@@ -72,7 +72,10 @@ struct ending ending_of(const struct batch *batch) {
 void free_batch(struct batch *batch) {
     free_chunk(&batch->chunk);
     free_records(&batch->records);
+    free(batch->known_answers.bytes);
     free(batch->hashes.values);
+    free(batch->hashes.own_forms.bytes);
+    free(batch->hashes.written_forms.bytes);
     free(batch->answers.values);
     free(batch->answers.notes.bytes);
     free(batch->output.bytes);

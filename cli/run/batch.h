@@ -16,6 +16,11 @@ struct hashes {
     size_t count;         /* the records that go on to be answered, in either case */
     struct failure failure;
     size_t capacity;
+
+    /* Only for a job that compares the keys themselves. */
+    const bitsift_key *normal_forms;
+    uint64_t stored_bytes; /* that it would take to keep them all */
+    struct buffer own_forms, written_forms;
 };
 
 /* Where the batch stands in the run, which only its turn at the set can tell. */
@@ -45,6 +50,7 @@ struct answers {
 struct batch {
     uint64_t ticket; /* its number in input order */
     struct chunk chunk;
+    struct buffer known_answers; /* of a chunk that comes back from a backlog */
     struct records records;
     struct hashes hashes;
     struct position position;
@@ -58,6 +64,8 @@ struct question {
     const struct chunk *chunk;
     const struct records *records;
     bitsift_hash *hashes; /* the step may use them up, as no later one reads them */
+    const bitsift_key *normal_forms;
+    const uint8_t *known_answers; /* or NULL */
     size_t count;
     /* Unless NULL, the turn at the set. The step may give it up early, so that the next batch can
      * start, once it is certain to answer every key without being satisfied, and without a

@@ -13,6 +13,22 @@ enum printing {
     PRINT_NOTES, /* what the step that answers has written */
 };
 
+/* For a job that may have to see the rest of the input before it can answer. From some batch on,
+ * all are put away instead. When the input has ended they are taken back, and go through the
+ * pipeline. */
+struct backlog {
+    /* Runs before each batch is answered, in its turn at the set, until it says true. */
+    bool (*must_begin)(void *context, const struct batch *batch);
+    /* The first runs on several batches at once, and the second on one at a time, in input order.
+     */
+    void (*prepare)(void *context, struct batch *batch);
+    void (*put)(void *context, const struct batch *batch);
+    /* Works out the answers. False if a signal has cut that short. */
+    bool (*settle)(void *context);
+    /* Gives the next chunk and an answer for each key that was hashed, or false after the last. */
+    bool (*take)(void *context, struct chunk *chunk, struct buffer *answers);
+};
+
 struct job {
     void *context;
     /* Optional. Sets records aside before they are hashed, on several batches at once. */
@@ -23,6 +39,8 @@ struct job {
     /* Runs on one batch at a time, in input order, unless the job `only_looks_up`. Neither of these
      * two is called for a batch without keys. */
     void (*answer)(void *context, const struct question *question, struct answers *answers);
+    const struct backlog *backlog; /* optional, and not together with a checkpoint */
+    void *backlog_context;
     bool only_looks_up;
 
     /* Optional. Called this often, and when the input goes idle, at a moment when every key that

@@ -15,7 +15,11 @@
  * A run ends when the reader has no more to give. A batch that fails, or that satisfies the job,
  * brings that about early: in its turn at the set it closes the set to the batches behind it, which
  * are dropped, and in its turn at the output it stops the reader. A signal only stops
- * the reader. */
+ * the reader.
+ *
+ * A job with a backlog can have batches put away after step 3. The threads then run a second time,
+ * and step 1 takes those chunks back. So all that follows from the answers is the same either way.
+ */
 #include "run/pipeline.h"
 
 #include "common/clock.h"
@@ -34,6 +38,8 @@
 /* A checkpoint on idle input waits this long, or ten times what the last one took if that is
  * longer, so that input in bursts cannot keep a large set busy saving. */
 static const double least_pause_seconds = 0.25, pause_per_checkpoint_time = 10;
+/* With a backlog, a pause only serves to tell the user why nothing is printed. */
+static const double backlog_pause_seconds = 5;
 
 /* There is only one, so its fields are grouped by the turn that guards them, and not by size.
  * NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
@@ -43,6 +49,7 @@ struct pipeline {
     struct lists lists;
     atomic_uint_fast64_t next_ticket;
     struct stop stop;
+    _Atomic enum { STREAMING, PUTTING_AWAY, TAKING_BACK } phase;
     /* These two are set by each checkpoint. */
     _Atomic double pause_seconds, next_checkpoint_at;
 
@@ -60,19 +67,32 @@ struct pipeline {
 
     /* For the thread whose turn it is at the output. */
     struct totals totals;
+    uint64_t keys_put_away;
     struct progress_bar progress;
 };
 
+static bool read_from_lists(struct pipeline *pipeline, struct chunk *chunk) {
+    double pause_seconds = pipeline->job->checkpoint ? pipeline->pause_seconds : 0;
+    if (pipeline->job->backlog)
+        pause_seconds = backlog_pause_seconds;
+    /* A second pause in a row would have nothing to save or to say. */
+    bool has_chunk = read_chunk(&pipeline->reader, chunk, pipeline->is_paused ? 0 : pause_seconds);
+    pipeline->is_paused = chunk->is_pause;
+    return has_chunk;
+}
+
 /* Returns false if there is no more input. */
 static bool read_step(struct pipeline *pipeline, struct batch *batch) {
+    const struct job *job = pipeline->job;
     release_chunk(&batch->chunk); /* before the turn, as unmapping takes a while */
     batch->ticket = atomic_fetch_add(&pipeline->next_ticket, 1);
     struct turn turn = take_turn(&pipeline->at_input, batch->ticket);
-    /* A pause is for a checkpoint, and a second one in a row would have nothing to save. */
-    bool wants_pause = pipeline->job->checkpoint && !pipeline->is_paused;
-    double pause_seconds = wants_pause ? pipeline->pause_seconds : 0;
-    bool has_chunk = read_chunk(&pipeline->reader, &batch->chunk, pause_seconds);
-    pipeline->is_paused = batch->chunk.is_pause;
+    bool has_chunk;
+    if (pipeline->phase == TAKING_BACK)
+        has_chunk = !caught_signal() &&
+                    job->backlog->take(job->backlog_context, &batch->chunk, &batch->known_answers);
+    else
+        has_chunk = read_from_lists(pipeline, &batch->chunk);
     give_up_turn(&turn);
     return has_chunk;
 }
@@ -86,18 +106,22 @@ static void split_step(const struct job *job, const struct chunk *chunk, struct 
         job->screen(job->screen_context, records);
 }
 
-static void hash_step(const struct job *job, const struct records *records, struct hashes *hashes) {
-    reset_hashes(hashes, records, job->hash != NULL);
-    if (job->hash && records->count)
-        job->hash(job->context, records, hashes);
+/* Keys whose answers are known are hashed again only to find the bad one among them. */
+static void hash_step(const struct job *job, struct batch *batch) {
+    const struct records *records = &batch->records;
+    reset_hashes(&batch->hashes, records, job->hash != NULL);
+    if (job->hash && records->count > batch->known_answers.size)
+        job->hash(job->context, records, &batch->hashes);
     else
-        hashes->count = records->count;
+        batch->hashes.count = records->count;
 }
 
 static void answer_keys(const struct job *job, struct batch *batch, struct turn *turn) {
     struct question question = {.chunk = &batch->chunk,
                                 .records = &batch->records,
                                 .hashes = batch->hashes.values,
+                                .normal_forms = batch->hashes.normal_forms,
+                                .known_answers = (const uint8_t *)batch->known_answers.bytes,
                                 .count = batch->hashes.count,
                                 .turn = turn};
     if (question.count)
@@ -182,25 +206,61 @@ static void use_turn_at_set(struct pipeline *pipeline, struct batch *batch, stru
         pipeline->is_set_closed = ending_of(batch).ends_run;
 }
 
-/* Returns false if an earlier batch has ended the run. */
-static bool answer_step(struct pipeline *pipeline, struct batch *batch) {
+static bool has_bad_input(const struct batch *batch) {
+    return has_failed(&batch->chunk.failure) || has_failed(&batch->records.failure) ||
+           has_failed(&batch->hashes.failure);
+}
+
+enum admission {
+    DROPPED, /* an earlier batch has ended the run */
+    ANSWERED,
+    TO_PUT_AWAY,
+};
+
+static enum admission admit(struct pipeline *pipeline, const struct batch *batch) {
+    const struct job *job = pipeline->job;
+    if (pipeline->is_set_closed)
+        return DROPPED;
+    if (job->backlog && pipeline->phase == STREAMING &&
+        job->backlog->must_begin(job->backlog_context, batch))
+        pipeline->phase = PUTTING_AWAY;
+    if (pipeline->phase != PUTTING_AWAY)
+        return ANSWERED;
+    pipeline->is_set_closed = has_bad_input(batch);
+    return TO_PUT_AWAY;
+}
+
+static enum admission answer_step(struct pipeline *pipeline, struct batch *batch) {
     reset_answers(&batch->answers, &batch->records);
     if (pipeline->job->only_looks_up)
         answer_keys(pipeline->job, batch, NULL);
     struct turn turn = take_turn(&pipeline->at_set, batch->ticket);
-    bool is_admitted = !pipeline->is_set_closed;
-    if (is_admitted)
+    enum admission admission = admit(pipeline, batch);
+    if (admission == ANSWERED)
         use_turn_at_set(pipeline, batch, &turn);
     give_up_turn(&turn);
-    return is_admitted;
+    return admission;
+}
+
+/* Bad input is reported when its batch comes back. Returns false if there is some. */
+static bool put_away(struct pipeline *pipeline, struct batch *batch) {
+    const struct job *job = pipeline->job;
+    job->backlog->prepare(job->backlog_context, batch);
+    struct turn turn = take_turn(&pipeline->at_output, batch->ticket);
+    job->backlog->put(job->backlog_context, batch);
+    pipeline->keys_put_away += batch->hashes.count;
+    update_progress(&pipeline->progress, batch->chunk.bytes_read,
+                    pipeline->totals.keys + pipeline->keys_put_away);
+    if (has_bad_input(batch))
+        request_stop(&pipeline->stop);
+    give_up_turn(&turn);
+    return !has_bad_input(batch);
 }
 
 static void make_checkpoint(struct pipeline *pipeline) {
     const struct job *job = pipeline->job;
     double started_at = seconds_now();
     job->checkpoint(job->context);
-    if (job->shards)
-        note_commit(job->shards);
     double now = seconds_now();
     double pause = fmin((now - started_at) * pause_per_checkpoint_time, job->checkpoint_seconds);
     pipeline->pause_seconds = fmax(pause, least_pause_seconds);
@@ -264,9 +324,10 @@ static bool carry_batch(struct pipeline *pipeline, struct batch *batch) {
     if (!read_step(pipeline, batch))
         return false;
     split_step(pipeline->job, &batch->chunk, &batch->records);
-    hash_step(pipeline->job, &batch->records, &batch->hashes);
-    if (!answer_step(pipeline, batch))
-        return false;
+    hash_step(pipeline->job, batch);
+    enum admission admission = answer_step(pipeline, batch);
+    if (admission != ANSWERED)
+        return admission == TO_PUT_AWAY && put_away(pipeline, batch);
     struct ending ending = ending_of(batch);
     gather_output(pipeline->job, batch, ending);
     write_step(pipeline, batch, ending);
@@ -279,6 +340,16 @@ static void *carry_batches(void *pipeline) {
         continue;
     free_batch(&batch);
     return NULL;
+}
+
+static void take_back(struct pipeline *pipeline, unsigned threads) {
+    if (!pipeline->job->backlog->settle(pipeline->job->backlog_context))
+        return;
+    pipeline->phase = TAKING_BACK;
+    pipeline->is_set_closed = false;
+    pipeline->next_ticket = 0;
+    pipeline->at_input.current = pipeline->at_set.current = pipeline->at_output.current = 0;
+    run_on_threads(threads, carry_batches, pipeline);
 }
 
 struct totals run_pipeline(const struct job *job, const struct lists *lists) {
@@ -306,6 +377,8 @@ struct totals run_pipeline(const struct job *job, const struct lists *lists) {
     run_on_threads(threads, carry_batches, &pipeline);
     close_reader(&pipeline.reader);
     direct_signals_to(NULL);
+    if (pipeline.phase == PUTTING_AWAY)
+        take_back(&pipeline, threads);
 
     close_stop(&pipeline.stop);
     free(pipeline.first_header.bytes);

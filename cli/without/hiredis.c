@@ -31,6 +31,14 @@ static void store(const bitsift_set *set, const char *name, const struct argumen
     refuse();
 }
 
+static struct buffer get_string(const char *name) {
+    refuse();
+}
+
+static void set_string(const char *name, bitsift_key string, bool may_replace) {
+    refuse();
+}
+
 const struct backend server_backend = {
     .is_chosen = is_chosen,
     .open = open_server,
@@ -38,4 +46,6 @@ const struct backend server_backend = {
     .create = create,
     .load = load,
     .store = store,
+    .get_string = get_string,
+    .set_string = set_string,
 };

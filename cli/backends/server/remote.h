@@ -54,4 +54,8 @@ bitsift_set *remote_download(const char *address);
 /* Replaces a set that is there; anything else only if forced. */
 void remote_upload(const bitsift_set *set, const char *address, bool is_forced);
 
+/* These two are a backend's functions. */
+struct buffer remote_get_string(const char *address);
+void remote_set_string(const char *address, bitsift_key string, bool may_replace);
+
 #endif

@@ -42,7 +42,10 @@ static void refuse_options_for_files(const char *name, const struct arguments *a
 
 static struct target *make_target(const char *name, struct remote *remote, bitsift_info info) {
     struct server *server = allocate_zeroed(sizeof *server);
-    server->target = (struct target){.backend = &server_backend, .name = name, .info = info};
+    /* A server keeps keys before their lines are printed. With only one batch under way, that is
+     * all that a crash can lose. */
+    server->target =
+        (struct target){.backend = &server_backend, .name = name, .info = info, .most_threads = 1};
     server->remote = remote;
     return &server->target;
 }
@@ -200,8 +203,7 @@ const struct backend server_backend = {
     .unallow = unallow,
     .load = load,
     .store = store,
-    /* A server keeps keys before their lines are printed. With only one batch under way, that is
-     * all that a crash can lose. */
-    .needs_one_thread = true,
+    .get_string = remote_get_string,
+    .set_string = remote_set_string,
     .left_after_failure = "the server keeps what it took before that",
 };

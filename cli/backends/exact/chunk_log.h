@@ -1,0 +1,29 @@
+/* Keeps chunks until the answers for their keys are known, and then gives them back as they were.
+ *
+ * The keys go to partitions. Most keys stand in the text as they are, so the log leaves a hole
+ * there, which is filled from the partition later. The input is thus written only once. */
+#ifndef BACKENDS_EXACT_CHUNK_LOG_H
+#define BACKENDS_EXACT_CHUNK_LOG_H
+
+#include "backends/exact/partitions.h"
+#include "input/reader.h"
+
+struct chunk_log {
+    struct partitions *partitions;
+    struct spill spill;
+    struct spill_reader reader;
+    struct syntax syntax; /* of the last chunk that was written or read */
+};
+
+/* The log does not own the partitions. */
+void open_chunk_log(struct chunk_log *log, struct partitions *partitions);
+/* `routes` has one for each key. */
+void log_chunk(struct chunk_log *log, const struct chunk *chunk, const bitsift_key *keys,
+               const uint8_t *routes, size_t count);
+/* The partitions must have been settled. */
+void begin_replay(struct chunk_log *log);
+/* False after the last chunk. `answers` gets one for each key. */
+bool replay_chunk(struct chunk_log *log, struct chunk *chunk, struct buffer *answers);
+void close_chunk_log(struct chunk_log *log);
+
+#endif

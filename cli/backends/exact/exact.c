@@ -1,0 +1,242 @@
+/* Keys go into a key table, and their lines are printed at once, for as long as memory lasts. From
+ * then on the table only recognises the keys that it has, and every batch joins the job's backlog.
+ * That is a log of chunks, whose other keys are dealt to partitions. When the input has ended, the
+ * partitions are settled, and the pipeline takes the chunks again with their answers. */
+#include "backends/exact/exact.h"
+
+#include "backends/exact/chunk_log.h"
+#include "backends/exact/normal_forms.h"
+#include "backends/set_options.h"
+#include "backends/status.h"
+#include "common/memory.h"
+#include "input/survey.h"
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum {
+    LEAST_MEMORY = 1000000,
+    /* A thread's batch takes about 2 MB, and several times that if the lines are very short. */
+    MEMORY_FOR_EACH_THREAD = 32 << 20,
+    /* A long list may be mostly repeats, so its length alone claims no more than some 600 MB. */
+    MOST_EXPECTED_KEYS = 64000000,
+};
+
+struct exact {
+    struct target target;
+    struct hashing hashing;
+    struct spill_folder folder;
+    uint64_t memory;
+    struct key_table *table;       /* NULL once the input has ended with a backlog */
+    uint64_t table_bytes;          /* when it had */
+    struct partitions *partitions; /* NULL until there is a backlog */
+    struct chunk_log log;
+    bool has_told_of_wait;
+};
+
+/* ---- The shares of memory. What these leave is for the batches. ---- */
+
+static uint64_t share_of_tables(uint64_t memory) {
+    return memory / 4 * 3;
+}
+
+static uint64_t share_of_buffers(uint64_t memory) {
+    return memory / 8;
+}
+
+static uint64_t share_of_unpacking(uint64_t memory) {
+    return memory / 16;
+}
+
+/* ---- Answering ---- */
+
+static void hash(struct target *target, const struct records *records, struct hashes *hashes) {
+    const struct exact *exact = (const struct exact *)target;
+    find_normal_forms(&target->info, records, hashes);
+    hash_keys_exactly(&exact->hashing, hashes->normal_forms, hashes->count, hashes->values);
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < hashes->count; i++)
+        bytes += stored_size(hashes->normal_forms[i]);
+    hashes->stored_bytes = bytes;
+}
+
+static void add_if_new(struct target *target, const struct question *question,
+                       struct answers *answers) {
+    size_t first = answers->count, count = question->count - first;
+    if (question->known_answers) {
+        memcpy(answers->values + first, question->known_answers + first, count);
+    } else {
+        struct hashed_keys keys = {question->normal_forms + first, question->hashes + first, count,
+                                   0};
+        add_new_keys(((struct exact *)target)->table, &keys, answers->values + first);
+    }
+    answers->count = question->count;
+}
+
+/* ---- The backlog ---- */
+
+static struct hashed_keys keys_of(const struct hashes *hashes) {
+    return (struct hashed_keys){hashes->normal_forms, hashes->values, hashes->count,
+                                hashes->count ? hashes->stored_bytes : 0};
+}
+
+/* The usual soft limit is 1,024, which is too few for many threads. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static bool must_begin(void *context, const struct batch *batch) {
+    struct exact *exact = context;
+    struct hashed_keys keys = keys_of(&batch->hashes);
+    keep_mapping(&exact->table->store, batch->chunk.mapping);
+    if (keys.count == 0 || make_room(exact->table, &keys))
+        return false;
+    allow_many_files();
+    exact->partitions =
+        open_partitions(&exact->folder, 0, MOST_PARTITIONS, share_of_buffers(exact->memory));
+    open_chunk_log(&exact->log, exact->partitions);
+    return true;
+}
+
+/* The batch's answers serve to hold the routes. */
+static void prepare(void *context, struct batch *batch) {
+    const struct exact *exact = context;
+    struct hashed_keys keys = keys_of(&batch->hashes);
+    uint8_t *routes = batch->answers.values;
+    find_new_keys(exact->table, &keys, routes);
+    for (size_t i = 0; i < keys.count; i++)
+        routes[i] = routes[i] ? route_of(exact->partitions, keys.hashes[i]) : ROUTE_OF_REPEAT;
+}
+
+static void put(void *context, const struct batch *batch) {
+    struct exact *exact = context;
+    if (!batch->chunk.is_pause) {
+        log_chunk(&exact->log, &batch->chunk, batch->hashes.normal_forms, batch->answers.values,
+                  batch->hashes.count);
+    } else if (!exact->has_told_of_wait) {
+        exact->has_told_of_wait = true;
+        warning("the keys have outgrown %s of memory, so the rest is printed only when the input "
+                "ends; raise -m, or leave out --exact",
+                size_phrase(exact->memory).text);
+    }
+}
+
+static bool settle(void *context) {
+    struct exact *exact = context;
+    exact->table_bytes = table_bytes(exact->table);
+    free_key_table(exact->table);
+    exact->table = NULL;
+    uint64_t budget = share_of_tables(exact->memory) + share_of_buffers(exact->memory);
+    if (!settle_partitions(exact->partitions, &exact->hashing, budget, exact->target.most_threads))
+        return false;
+    begin_replay(&exact->log);
+    return true;
+}
+
+static bool take(void *context, struct chunk *chunk, struct buffer *answers) {
+    return replay_chunk(&((struct exact *)context)->log, chunk, answers);
+}
+
+static const struct backlog backlog = {
+    .must_begin = must_begin, .prepare = prepare, .put = put, .settle = settle, .take = take};
+
+/* ---- Its life ---- */
+
+static void summarise(struct target *target) {
+    struct exact *exact = (struct exact *)target;
+    say("exact, with %s bytes of keys and their index in memory, and %s in temporary files",
+        count_phrase(exact->table ? table_bytes(exact->table) : exact->table_bytes).text,
+        count_phrase(exact->folder.written_bytes).text);
+}
+
+static void close_exact(struct target *target) {
+    struct exact *exact = (struct exact *)target;
+    if (exact->partitions) {
+        close_chunk_log(&exact->log);
+        close_partitions(exact->partitions, target->most_threads);
+    }
+    free_key_table(exact->table);
+    bitsift_free(exact->hashing.set);
+    free(exact);
+}
+
+static const struct backend exact_backend = {
+    .close = close_exact,
+    .summarise = summarise,
+    .hash = hash,
+    .add_if_new = add_if_new,
+    .backlog = &backlog,
+};
+
+static void refuse(const struct arguments *arguments, uint64_t options, const char *reason) {
+    uint64_t given = arguments->given & options;
+    if (given)
+        die("--exact cannot be used with %s, as %s",
+            option_phrase(&option_specs[__builtin_ctzll(given)]).text, reason);
+}
+
+void check_exact_options(const struct arguments *arguments) {
+    refuse(arguments, OPTION(BITMAP), "a bitmap is exact already; use either one");
+    refuse(arguments, OPTION(STATE) | OPTION(CHECKPOINT),
+           "a saved filter does not keep its keys. For integers, --bitmap is exact and can be "
+           "saved; for text, give all the files in one run");
+    refuse(arguments, OPTION(ERROR_RATE), "it makes no errors");
+    refuse(arguments,
+           OPTION(LAYOUT) | OPTION(BITS) | OPTION(HASHES) | OPTION(NO_GROW) | OPTION(OVERFILL),
+           "that option shapes a filter, and a filter can drop a distinct line");
+    if (GIVEN(arguments, MEMORY) && arguments->set.max_bytes < LEAST_MEMORY)
+        die("--exact needs a --memory of at least %s", size_phrase(LEAST_MEMORY).text);
+}
+
+static struct hashing make_hashing(uint64_t seed, uint64_t mask) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.capacity = 1;
+    options.flags = BITSIFT_KEEP_SEED;
+    options.seed = seed;
+    struct hashing hashing = {.mask = mask};
+    require_success(bitsift_create(&options, &hashing.set), "cannot start");
+    return hashing;
+}
+
+static bitsift_info describe_keys(const bitsift_options *given) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.keys = given->keys;
+    options.flags = given->flags;
+    return plan_set(&options);
+}
+
+/* Files that are mapped whole count in full, as any of their pages may be needed at any time. */
+static void make_table(struct exact *exact, const struct arguments *arguments,
+                       struct lists *lists) {
+    lists->most_unpacked_bytes = share_of_unpacking(exact->memory);
+    lists->maps_whole_files = lists->bytes && lists->bytes <= exact->memory / 3;
+    uint64_t mapped = lists->maps_whole_files ? lists->bytes : 0;
+    exact->table = make_key_table(&exact->hashing, share_of_tables(exact->memory) - mapped);
+    uint64_t lines = estimate_keys(lists), keys = arguments->set.capacity;
+    if (!keys)
+        keys = smaller(lines, MOST_EXPECTED_KEYS);
+    uint64_t line_bytes = (lists->bytes - mapped) / larger(lines, 1);
+    expect_keys(exact->table, keys, line_bytes * smaller(keys, lines));
+}
+
+struct target *open_exact(const struct arguments *arguments, struct lists *lists,
+                          uint64_t hash_mask) {
+    struct exact *exact = allocate_zeroed(sizeof *exact);
+    const char *usual_folder = getenv("TMPDIR");
+    exact->folder.path = usual_folder && *usual_folder ? usual_folder : "/tmp";
+    if (arguments->temporary_directory) {
+        exact->folder.path = arguments->temporary_directory;
+        check_spill_folder(&exact->folder);
+    }
+    exact->memory =
+        GIVEN(arguments, MEMORY) ? arguments->set.max_bytes : bitsift_usable_memory() / 2;
+    exact->hashing = make_hashing(arguments->set.seed, hash_mask);
+    uint64_t threads = smaller(arguments->threads, exact->memory / MEMORY_FOR_EACH_THREAD);
+    exact->target = (struct target){.backend = &exact_backend,
+                                    .info = describe_keys(&arguments->set),
+                                    .most_threads = (unsigned)larger(threads, 1)};
+    make_table(exact, arguments, lists);
+    return &exact->target;
+}

@@ -1,0 +1,35 @@
+/* Hashes only say where to look for a key. The answers never depend on them. */
+#ifndef BACKENDS_EXACT_HASHING_H
+#define BACKENDS_EXACT_HASHING_H
+
+#include "bitsift.h"
+
+struct hashing {
+    bitsift_set *set; /* an empty one of text, for its hash */
+    uint64_t mask;    /* all ones, except in tests that want collisions */
+};
+
+/* Only the low word of each hash is used. Any thread may call this. */
+static inline void hash_keys_exactly(const struct hashing *hashing, const bitsift_key *keys,
+                                     size_t count, bitsift_hash *hashes) {
+    bitsift_hash_batch(hashing->set, keys, count, hashes, NULL);
+    for (size_t i = 0; hashing->mask != UINT64_MAX && i < count; i++)
+        hashes[i].low &= hashing->mask;
+}
+
+__extension__ typedef unsigned __int128 double_word;
+
+/* Each use of a hash has a number, and is independent of the others. */
+static inline uint64_t mix_hash(bitsift_hash hash, uint64_t use) {
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    uint64_t word = hash.low ^ (use + 1) * golden;
+    double_word product = (double_word)word * (word ^ 0xd6e8feb86659fd93);
+    return ((uint64_t)product ^ (uint64_t)(product >> 64)) * golden;
+}
+
+/* One of so many, by the top bits. */
+static inline uint64_t scale_hash(uint64_t mixed, uint64_t count) {
+    return (uint64_t)((double_word)mixed * count >> 64);
+}
+
+#endif
