@@ -74,8 +74,8 @@ void free_batch(struct batch *batch) {
     free_records(&batch->records);
     free(batch->known_answers.bytes);
     free(batch->hashes.values);
-    free(batch->hashes.own_forms.bytes);
-    free(batch->hashes.written_forms.bytes);
+    if (batch->hashes.own)
+        batch->hashes.free_own(batch->hashes.own);
     free(batch->answers.values);
     free(batch->answers.notes.bytes);
     free(batch->output.bytes);

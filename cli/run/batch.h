@@ -17,10 +17,9 @@ struct hashes {
     struct failure failure;
     size_t capacity;
 
-    /* Only for a job that compares the keys themselves. */
-    const bitsift_key *normal_forms;
-    uint64_t stored_bytes; /* that it would take to keep them all */
-    struct buffer own_forms, written_forms;
+    /* What else the job has prepared, for it alone to read. It stays from batch to batch. */
+    void *own;
+    void (*free_own)(void *own);
 };
 
 /* Where the batch stands in the run, which only its turn at the set can tell. */
@@ -64,8 +63,8 @@ struct question {
     const struct chunk *chunk;
     const struct records *records;
     bitsift_hash *hashes; /* the step may use them up, as no later one reads them */
-    const bitsift_key *normal_forms;
-    const uint8_t *known_answers; /* or NULL */
+    const void *own;      /* that of the hashes */
+    const struct buffer *known_answers;
     size_t count;
     /* Unless NULL, the turn at the set. The step may give it up early, so that the next batch can
      * start, once it is certain to answer every key without being satisfied, and without a

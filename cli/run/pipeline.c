@@ -120,8 +120,8 @@ static void answer_keys(const struct job *job, struct batch *batch, struct turn 
     struct question question = {.chunk = &batch->chunk,
                                 .records = &batch->records,
                                 .hashes = batch->hashes.values,
-                                .normal_forms = batch->hashes.normal_forms,
-                                .known_answers = (const uint8_t *)batch->known_answers.bytes,
+                                .own = batch->hashes.own,
+                                .known_answers = &batch->known_answers,
                                 .count = batch->hashes.count,
                                 .turn = turn};
     if (question.count)

@@ -5,7 +5,7 @@
 #include "backends/exact/exact.h"
 
 #include "backends/exact/chunk_log.h"
-#include "backends/exact/normal_forms.h"
+#include "backends/exact/parted_table.h"
 #include "backends/set_options.h"
 #include "backends/status.h"
 #include "common/memory.h"
@@ -27,7 +27,8 @@ struct exact {
     struct hashing hashing;
     struct spill_folder folder;
     uint64_t memory;
-    struct key_table *table;       /* NULL once the input has ended with a backlog */
+    size_t part_count;
+    struct parted_table *table;    /* NULL once the input has ended with a backlog */
     uint64_t table_bytes;          /* when it had */
     struct partitions *partitions; /* NULL until there is a backlog */
     struct chunk_log log;
@@ -52,33 +53,23 @@ static uint64_t share_of_unpacking(uint64_t memory) {
 
 static void hash(struct target *target, const struct records *records, struct hashes *hashes) {
     const struct exact *exact = (const struct exact *)target;
-    find_normal_forms(&target->info, records, hashes);
-    hash_keys_exactly(&exact->hashing, hashes->normal_forms, hashes->count, hashes->values);
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < hashes->count; i++)
-        bytes += stored_size(hashes->normal_forms[i]);
-    hashes->stored_bytes = bytes;
+    prepare_batch_keys(&target->info, &exact->hashing, exact->part_count, records, hashes);
 }
 
+/* With --limit a batch is asked in pieces. Nothing outlasts the run, so the first answers them all.
+ */
 static void add_if_new(struct target *target, const struct question *question,
                        struct answers *answers) {
-    size_t first = answers->count, count = question->count - first;
-    if (question->known_answers) {
-        memcpy(answers->values + first, question->known_answers + first, count);
-    } else {
-        struct hashed_keys keys = {question->normal_forms + first, question->hashes + first, count,
-                                   0};
-        add_new_keys(((struct exact *)target)->table, &keys, answers->values + first);
-    }
+    const struct buffer *known = question->known_answers;
+    if (answers->count == 0 && known->size)
+        memcpy(answers->values, known->bytes, known->size);
+    else if (answers->count == 0)
+        add_batch(((struct exact *)target)->table, question->own, question->chunk->mapping,
+                  question->turn, answers->values);
     answers->count = question->count;
 }
 
 /* ---- The backlog ---- */
-
-static struct hashed_keys keys_of(const struct hashes *hashes) {
-    return (struct hashed_keys){hashes->normal_forms, hashes->values, hashes->count,
-                                hashes->count ? hashes->stored_bytes : 0};
-}
 
 /* The usual soft limit is 1,024, which is too few for many threads. */
 static void allow_many_files(void) {
@@ -89,9 +80,7 @@ static void allow_many_files(void) {
 
 static bool must_begin(void *context, const struct batch *batch) {
     struct exact *exact = context;
-    struct hashed_keys keys = keys_of(&batch->hashes);
-    keep_mapping(&exact->table->store, batch->chunk.mapping);
-    if (keys.count == 0 || make_room(exact->table, &keys))
+    if (batch->hashes.count == 0 || can_take(exact->table, batch->hashes.own))
         return false;
     allow_many_files();
     exact->partitions =
@@ -103,17 +92,19 @@ static bool must_begin(void *context, const struct batch *batch) {
 /* The batch's answers serve to hold the routes. */
 static void prepare(void *context, struct batch *batch) {
     const struct exact *exact = context;
-    struct hashed_keys keys = keys_of(&batch->hashes);
+    const struct hashes *hashes = &batch->hashes;
     uint8_t *routes = batch->answers.values;
-    find_new_keys(exact->table, &keys, routes);
-    for (size_t i = 0; i < keys.count; i++)
-        routes[i] = routes[i] ? route_of(exact->partitions, keys.hashes[i]) : ROUTE_OF_REPEAT;
+    if (hashes->count)
+        find_batch(exact->table, hashes->own, routes);
+    for (size_t i = 0; i < hashes->count; i++)
+        routes[i] = routes[i] ? route_of(exact->partitions, hashes->values[i]) : ROUTE_OF_REPEAT;
 }
 
 static void put(void *context, const struct batch *batch) {
     struct exact *exact = context;
+    const struct batch_keys *keys = batch->hashes.own;
     if (!batch->chunk.is_pause) {
-        log_chunk(&exact->log, &batch->chunk, batch->hashes.normal_forms, batch->answers.values,
+        log_chunk(&exact->log, &batch->chunk, keys ? keys->forms : NULL, batch->answers.values,
                   batch->hashes.count);
     } else if (!exact->has_told_of_wait) {
         exact->has_told_of_wait = true;
@@ -125,8 +116,8 @@ static void put(void *context, const struct batch *batch) {
 
 static bool settle(void *context) {
     struct exact *exact = context;
-    exact->table_bytes = table_bytes(exact->table);
-    free_key_table(exact->table);
+    exact->table_bytes = parted_table_bytes(exact->table);
+    free_parted_table(exact->table);
     exact->table = NULL;
     uint64_t budget = share_of_tables(exact->memory) + share_of_buffers(exact->memory);
     if (!settle_partitions(exact->partitions, &exact->hashing, budget, exact->target.most_threads))
@@ -147,7 +138,7 @@ static const struct backlog backlog = {
 static void summarise(struct target *target) {
     struct exact *exact = (struct exact *)target;
     say("exact, with %s bytes of keys and their index in memory, and %s in temporary files",
-        count_phrase(exact->table ? table_bytes(exact->table) : exact->table_bytes).text,
+        count_phrase(exact->table ? parted_table_bytes(exact->table) : exact->table_bytes).text,
         count_phrase(exact->folder.written_bytes).text);
 }
 
@@ -157,7 +148,7 @@ static void close_exact(struct target *target) {
         close_chunk_log(&exact->log);
         close_partitions(exact->partitions, target->most_threads);
     }
-    free_key_table(exact->table);
+    free_parted_table(exact->table);
     bitsift_free(exact->hashing.set);
     free(exact);
 }
@@ -213,12 +204,14 @@ static void make_table(struct exact *exact, const struct arguments *arguments,
     lists->most_unpacked_bytes = share_of_unpacking(exact->memory);
     lists->maps_whole_files = lists->bytes && lists->bytes <= exact->memory / 3;
     uint64_t mapped = lists->maps_whole_files ? lists->bytes : 0;
-    exact->table = make_key_table(&exact->hashing, share_of_tables(exact->memory) - mapped);
     uint64_t lines = estimate_keys(lists), keys = arguments->set.capacity;
     if (!keys)
         keys = smaller(lines, MOST_EXPECTED_KEYS);
     uint64_t line_bytes = (lists->bytes - mapped) / larger(lines, 1);
-    expect_keys(exact->table, keys, line_bytes * smaller(keys, lines));
+    exact->part_count = parts_for(exact->target.most_threads);
+    exact->table = make_parted_table(&exact->hashing, exact->part_count,
+                                     share_of_tables(exact->memory) - mapped, keys,
+                                     line_bytes * smaller(keys, lines));
 }
 
 struct target *open_exact(const struct arguments *arguments, struct lists *lists,

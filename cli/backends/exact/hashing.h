@@ -19,7 +19,9 @@ static inline void hash_keys_exactly(const struct hashing *hashing, const bitsif
 
 __extension__ typedef unsigned __int128 double_word;
 
-/* Each use of a hash has a number, and is independent of the others. */
+/* Each use of a hash is independent of the others. Each depth of partitions is a use of its own. */
+enum { TABLE_USE, PART_USE, FIRST_PARTITION_USE };
+
 static inline uint64_t mix_hash(bitsift_hash hash, uint64_t use) {
     const uint64_t golden = 0x9e3779b97f4a7c15;
     uint64_t word = hash.low ^ (use + 1) * golden;

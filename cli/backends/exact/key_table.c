@@ -3,7 +3,7 @@
  * one that its hash names on. Nothing is ever removed or moved, except when the table grows.
  *
  * A new key nearly always costs one cache miss. A repeat costs another for the earlier key's bytes.
- * To wait for those would be slow, so a key whose tag and size match is put aside while they are
+ * To wait for those would be slow, so a key whose tag matches is put aside while they are
  * prefetched. That cannot change the order between equal keys, as they are all put aside at the
  * same slot. */
 #include "backends/exact/key_table.h"
@@ -14,10 +14,11 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 8, GROUP = 256, GROWTH = 3, LEAST_BUCKETS = 64, TABLE_USE = 0 };
+enum { SLOTS = 8, GROUP = 256, GROWTH = 2, LEAST_BUCKETS = 64 };
 
-/* Keys a bucket. Near the most, a search for a new key reads about six buckets. */
-static const double planned_load = 6.8, most_load = 7.2;
+/* Keys a bucket. A fuller table is slower, so it is planned to be that only where the buckets are
+ * most of its memory. At the most, a search for a new key reads about two buckets. */
+static const double roomy_load = 4.5, tight_load = 6, most_load = 6.5;
 
 typedef uint16_t tag_row __attribute__((vector_size(SLOTS * sizeof(uint16_t))));
 
@@ -88,21 +89,17 @@ ALWAYS_INLINE void note_new(struct key_table *adding, struct probe probe, uint32
     adding->count++;
 }
 
-/* Says whether the key is surely new. Otherwise the probe stands at a slot that may have it. */
+/* Says whether the key is surely new. Otherwise the probe stands at a bucket that may have it. */
 ALWAYS_INLINE bool passes_all_tags(const struct key_table *table, struct key_table *adding,
                                    struct probe *probe, bitsift_key key) {
-    for (;; step_on(table, probe)) {
-        uint32_t matches = match_slots(probe->bucket, probe->tag);
-        if (matches) {
-            prefetch_key_in(table, probe->bucket, first_slot(matches));
-            return false;
-        }
+    for (; !match_slots(probe->bucket, probe->tag); step_on(table, probe)) {
         uint32_t free_slots = match_slots(probe->bucket, 0);
         if (free_slots) {
             note_new(adding, *probe, free_slots, key);
             return true;
         }
     }
+    return false;
 }
 
 ALWAYS_INLINE bool differs_from_all(const struct key_table *table, struct key_table *adding,
@@ -119,26 +116,33 @@ ALWAYS_INLINE bool differs_from_all(const struct key_table *table, struct key_ta
     }
 }
 
+/* Prefetches come in bursts of their own, so that many wait for the TLB at once. */
 ALWAYS_INLINE void search(const struct key_table *table, struct key_table *adding,
                           const struct hashed_keys *batch, uint8_t *is_new) {
+    const bitsift_key *keys = batch->keys;
     for (size_t first = 0; first < batch->count; first += GROUP) {
-        const bitsift_key *keys = batch->keys + first;
+        const uint32_t *order = batch->order + first;
         size_t count = smaller(batch->count - first, GROUP), aside_count = 0;
         struct probe probes[GROUP];
-        uint16_t asides[GROUP];
+        uint32_t asides[GROUP];
         for (size_t i = 0; i < count; i++) {
-            probes[i] = start_probe(table, batch->hashes[first + i]);
+            probes[i] = start_probe(table, batch->hashes[order[i]]);
             __builtin_prefetch(probes[i].bucket);
         }
         for (size_t i = 0; i < count; i++) {
-            if (passes_all_tags(table, adding, &probes[i], keys[i]))
-                is_new[first + i] = 1;
-            else
-                asides[aside_count++] = (uint16_t)i;
+            struct probe probe = probes[i];
+            if (passes_all_tags(table, adding, &probe, keys[order[i]])) {
+                is_new[order[i]] = 1;
+                continue;
+            }
+            probes[aside_count] = probe;
+            asides[aside_count++] = order[i];
         }
         for (size_t i = 0; i < aside_count; i++)
-            is_new[first + asides[i]] =
-                differs_from_all(table, adding, probes[asides[i]], keys[asides[i]]);
+            prefetch_key_in(table, probes[i].bucket,
+                            first_slot(match_slots(probes[i].bucket, probes[i].tag)));
+        for (size_t i = 0; i < aside_count; i++)
+            is_new[asides[i]] = differs_from_all(table, adding, probes[i], keys[asides[i]]);
     }
 }
 
@@ -187,13 +191,11 @@ static void resize_buckets(struct key_table *table, uint64_t count) {
         free_pages(old, old_count * sizeof *old);
 }
 
-static uint64_t buckets_for(double keys) {
-    return (uint64_t)(keys / planned_load) + LEAST_BUCKETS;
-}
-
-/* How many keys of that size the whole budget can hold, with their slots. */
-static double keys_within_budget(const struct key_table *table, double key_bytes) {
-    return (double)table->budget / (key_bytes + sizeof(struct bucket) / planned_load);
+/* For that many keys of that mean size, or for as many of them as the budget can hold. */
+static uint64_t buckets_for(const struct key_table *table, uint64_t keys, double key_bytes) {
+    double load = key_bytes < sizeof(struct bucket) / 2.0 ? tight_load : roomy_load;
+    double most = (double)table->budget / (key_bytes * load + sizeof(struct bucket));
+    return smaller((uint64_t)((double)keys / load) + LEAST_BUCKETS, (uint64_t)most);
 }
 
 static uint64_t spare_bytes(const struct key_table *table) {
@@ -204,26 +206,22 @@ static bool holds(uint64_t buckets, uint64_t keys) {
     return (double)keys <= (double)buckets * most_load;
 }
 
-static bool grow(struct key_table *table, uint64_t needed) {
-    if (table->count == 0) {
-        resize_buckets(table, buckets_for((double)needed));
-        return true;
-    }
-    double most = keys_within_budget(table, (double)table->store.copied / (double)table->count);
-    uint64_t buckets = smaller(buckets_for((double)(GROWTH * needed)), buckets_for(most));
-    buckets = smaller(buckets, spare_bytes(table) / sizeof(struct bucket));
-    if (!holds(buckets, needed + needed / 8))
-        return false; /* not worth the time */
-    resize_buckets(table, buckets);
-    return true;
+static bool grow(struct key_table *table, uint64_t needed, bool may_pass_budget) {
+    double key_bytes = (double)table->store.copied / (double)larger(table->count, 1);
+    uint64_t buckets = smaller(buckets_for(table, GROWTH * needed, key_bytes),
+                               spare_bytes(table) / sizeof(struct bucket));
+    bool is_worth_it = holds(buckets, needed + needed / 8);
+    if (is_worth_it || may_pass_budget)
+        resize_buckets(table, is_worth_it ? buckets : needed / 4 + 1);
+    return is_worth_it || may_pass_budget;
 }
 
-bool make_room(struct key_table *table, const struct hashed_keys *keys) {
+bool make_room(struct key_table *table, const struct hashed_keys *keys, bool may_pass_budget) {
     uint64_t needed = table->count + keys->count;
-    if (!holds(table->bucket_count, needed) && !grow(table, needed))
+    if (!holds(table->bucket_count, needed) && !grow(table, needed, may_pass_budget))
         return false;
     uint64_t allowance = spare_bytes(table);
-    if (table->count == 0)
+    if (may_pass_budget)
         allowance = larger(allowance, keys->stored_bytes + 1);
     return reserve_key_bytes(&table->store, keys->stored_bytes, allowance);
 }
@@ -238,8 +236,8 @@ struct key_table *make_key_table(const struct hashing *hashing, uint64_t budget)
 }
 
 void expect_keys(struct key_table *table, uint64_t count, uint64_t bytes) {
-    double most = keys_within_budget(table, (double)bytes / (double)larger(count, 1));
-    uint64_t buckets = smaller(buckets_for((double)count), buckets_for(most));
+    uint64_t buckets =
+        larger(buckets_for(table, count, (double)bytes / (double)larger(count, 1)), 1);
     table->count = 0;
     resize_buckets(table, 0);
     if (table->store.bytes + buckets * sizeof(struct bucket) > table->budget + table->budget / 32)

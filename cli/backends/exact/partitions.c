@@ -74,12 +74,13 @@ struct worker {
     struct hashed_keys group;
     bitsift_key keys[KEYS_AT_ONCE];
     bitsift_hash hashes[KEYS_AT_ONCE];
+    uint32_t order[KEYS_AT_ONCE];
     uint8_t is_new[KEYS_AT_ONCE];
 };
 
 static bool read_group(struct worker *worker, struct spill_reader *reader) {
     size_t count = caught_signal() ? 0 : read_keys(reader, worker->keys, KEYS_AT_ONCE);
-    worker->group = (struct hashed_keys){worker->keys, worker->hashes, count, 0};
+    worker->group = (struct hashed_keys){worker->keys, worker->hashes, worker->order, count, 0};
     for (size_t i = 0; i < count; i++)
         worker->group.stored_bytes += stored_size(worker->keys[i]);
     hash_keys_exactly(worker->table->hashing, worker->keys, count, worker->hashes);
@@ -124,7 +125,8 @@ static void settle(struct worker *worker, const struct partitions *outer,
     uint64_t left = partition->key_count;
     expect_keys(worker->table, partition->key_count, partition->key_bytes);
     begin_writing(&partition->spill, outer->buffer_bytes);
-    while (read_group(worker, &reader) && make_room(worker->table, &worker->group)) {
+    while (read_group(worker, &reader) &&
+           make_room(worker->table, &worker->group, worker->table->count == 0)) {
         add_new_keys(worker->table, &worker->group, worker->is_new);
         write_bytes(&partition->spill, worker->is_new, worker->group.count);
         left -= worker->group.count;
@@ -161,6 +163,8 @@ static void *settle_some(void *context) {
     struct partitions *partitions = settling->partitions;
     struct worker worker = {.bytes_of_buffers = settling->budget / 16};
     worker.table = make_key_table(settling->hashing, settling->budget - worker.bytes_of_buffers);
+    for (uint32_t i = 0; i < KEYS_AT_ONCE; i++)
+        worker.order[i] = i;
     for (size_t i = settling->next++; i < partitions->count; i = settling->next++)
         settle(&worker, partitions, &partitions->each[i]);
     free_key_table(worker.table);

@@ -33,7 +33,8 @@ struct partitions *open_partitions(struct spill_folder *folder, unsigned depth, 
                                    uint64_t bytes_of_buffers);
 
 static inline uint8_t route_of(const struct partitions *partitions, bitsift_hash hash) {
-    return (uint8_t)scale_hash(mix_hash(hash, 1 + partitions->depth), partitions->count);
+    return (uint8_t)scale_hash(mix_hash(hash, FIRST_PARTITION_USE + partitions->depth),
+                               partitions->count);
 }
 
 static inline void deal_key(struct partitions *partitions, uint8_t route, bitsift_key key) {

@@ -1,0 +1,82 @@
+#include "backends/exact/batch_keys.h"
+
+#include "backends/status.h"
+#include "common/memory.h"
+
+#include <stdlib.h>
+
+/* A form that is the start of its key stays in the text, where it need not be copied. Any other is
+ * appended to `written`, and has no data yet, as that buffer may still move. */
+static bitsift_status normalise(const bitsift_info *info, bitsift_key key, struct buffer *written,
+                                bitsift_key *form) {
+    reserve(written, written->size + BITSIFT_NORMAL_FORM_ROOM(key.size));
+    char *out = written->bytes + written->size;
+    bitsift_status status =
+        bitsift_normalise_with_flags(info->keys, info->flags, key.data, key.size, out, &form->size);
+    bool is_in_key = form->size <= key.size && memcmp(out, key.data, form->size) == 0;
+    form->data = is_in_key ? key.data : NULL;
+    if (!is_in_key)
+        written->size += form->size;
+    return status;
+}
+
+static void find_normal_forms(const bitsift_info *info, const struct records *records,
+                              struct batch_keys *keys, struct failure *failure) {
+    reserve(&keys->own_forms, records->count * sizeof(bitsift_key));
+    bitsift_key *forms = (bitsift_key *)keys->own_forms.bytes;
+    keys->forms = forms;
+    keys->written_forms.size = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        bitsift_status status = normalise(info, records->keys[i], &keys->written_forms, &forms[i]);
+        if (status < 0) {
+            fail_at_key(failure, records, i, status, info, NULL);
+            keys->count = i;
+        }
+    }
+    const char *written = keys->written_forms.bytes;
+    for (size_t i = 0; i < keys->count; i++) {
+        if (forms[i].data)
+            continue;
+        forms[i].data = written;
+        written += forms[i].size;
+    }
+}
+
+/* Each part has room in `order` for all the keys, of which it touches only its share. */
+static void share_out(struct batch_keys *keys, const bitsift_hash *hashes, size_t part_count) {
+    size_t count = keys->count;
+    reserve(&keys->order, part_count * count * sizeof(uint32_t));
+    uint32_t *order = (uint32_t *)keys->order.bytes;
+    for (size_t part = 0; part < part_count; part++)
+        keys->shares[part] = (struct hashed_keys){
+            .keys = keys->forms, .hashes = hashes, .order = order + part * count};
+    for (size_t i = 0; i < count; i++) {
+        size_t part = scale_hash(mix_hash(hashes[i], PART_USE), part_count);
+        order[part * count + keys->shares[part].count++] = (uint32_t)i;
+        keys->shares[part].stored_bytes += stored_size(keys->forms[i]);
+    }
+}
+
+static void free_batch_keys(void *own) {
+    struct batch_keys *keys = own;
+    free(keys->own_forms.bytes);
+    free(keys->written_forms.bytes);
+    free(keys->order.bytes);
+    free(keys);
+}
+
+void prepare_batch_keys(const bitsift_info *info, const struct hashing *hashing, size_t part_count,
+                        const struct records *records, struct hashes *hashes) {
+    if (!hashes->own) {
+        hashes->own = allocate_zeroed(sizeof(struct batch_keys));
+        hashes->free_own = free_batch_keys;
+    }
+    struct batch_keys *keys = hashes->own;
+    keys->forms = records->keys;
+    keys->count = records->count;
+    if (info->keys != BITSIFT_KEYS_TEXT || info->flags & BITSIFT_IGNORE_CASE)
+        find_normal_forms(info, records, keys, &hashes->failure);
+    hashes->count = keys->count;
+    hash_keys_exactly(hashing, keys->forms, keys->count, hashes->values);
+    share_out(keys, hashes->values, part_count);
+}
