@@ -79,6 +79,7 @@ struct backend {
     void (*summarise)(struct target *target);
     const struct backlog *backlog;
 
+    bool wants_small_chunks;
     const char *left_after_failure; /* tells the user what a failed change has done to the set */
 };
 

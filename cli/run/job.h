@@ -49,6 +49,7 @@ struct job {
     double checkpoint_seconds;
 
     unsigned threads;
+    bool wants_small_chunks;   /* those of a lone thread, however many there are */
     bool is_satisfied_at_once; /* it wants no key at all */
     struct skipping skipping;
     enum printing printing;

@@ -368,8 +368,8 @@ struct totals run_pipeline(const struct job *job, const struct lists *lists) {
     if (!are_typed(lists)) /* nobody types a key for it to be passed over */
         pipeline.lists.syntax.skipping = job->skipping;
     open_stop(&pipeline.stop);
-    open_reader(&pipeline.reader, &pipeline.lists, chunk_sizes_for(threads), threads,
-                &pipeline.stop);
+    open_reader(&pipeline.reader, &pipeline.lists,
+                chunk_sizes_for(job->wants_small_chunks ? 1 : threads), threads, &pipeline.stop);
     if (job->is_satisfied_at_once)
         request_stop(&pipeline.stop);
 

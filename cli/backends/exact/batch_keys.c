@@ -47,14 +47,16 @@ static void share_out(struct batch_keys *keys, const bitsift_hash *hashes, size_
     size_t count = keys->count;
     reserve(&keys->order, part_count * count * sizeof(uint32_t));
     uint32_t *order = (uint32_t *)keys->order.bytes;
-    for (size_t part = 0; part < part_count; part++)
-        keys->shares[part] = (struct hashed_keys){
-            .keys = keys->forms, .hashes = hashes, .order = order + part * count};
+    const bitsift_key *forms = keys->forms;
+    size_t counts[MOST_PARTS] = {0}, bytes[MOST_PARTS] = {0};
     for (size_t i = 0; i < count; i++) {
         size_t part = scale_hash(mix_hash(hashes[i], PART_USE), part_count);
-        order[part * count + keys->shares[part].count++] = (uint32_t)i;
-        keys->shares[part].stored_bytes += stored_size(keys->forms[i]);
+        order[part * count + counts[part]++] = (uint32_t)i;
+        bytes[part] += stored_size(forms[i]);
     }
+    for (size_t part = 0; part < part_count; part++)
+        keys->shares[part] =
+            (struct hashed_keys){forms, hashes, order + part * count, counts[part], bytes[part]};
 }
 
 static void free_batch_keys(void *own) {

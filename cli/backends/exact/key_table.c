@@ -14,7 +14,7 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 8, GROUP = 256, GROWTH = 2, LEAST_BUCKETS = 64 };
+enum { SLOTS = 8, GROUP = 128, GROWTH = 2, LEAST_BUCKETS = 64 };
 
 /* Keys a bucket. A fuller table is slower, so it is planned to be that only where the buckets are
  * most of its memory. At the most, a search for a new key reads about two buckets. */
@@ -67,7 +67,7 @@ static void prefetch_key_in(const struct key_table *table, const struct bucket *
                             unsigned slot) {
     const char *bytes = bytes_at(&table->store, place_in(bucket, slot));
     __builtin_prefetch(bytes);
-    __builtin_prefetch(bytes + smaller(bucket->size_codes[slot], sizeof *bucket));
+    __builtin_prefetch(bytes + bucket->size_codes[slot]);
 }
 
 static void fill_slot(struct probe probe, uint32_t free_slots, uint64_t place, uint8_t code) {
@@ -116,34 +116,58 @@ ALWAYS_INLINE bool differs_from_all(const struct key_table *table, struct key_ta
     }
 }
 
-/* Prefetches come in bursts of their own, so that many wait for the TLB at once. */
+/* The keys of a group whose tags have matched. */
+struct asides {
+    size_t count;
+    struct probe probes[GROUP];
+    uint32_t indexes[GROUP];
+};
+
+ALWAYS_INLINE void prefetch_asides(const struct key_table *table, const struct asides *asides) {
+    for (size_t i = 0; i < asides->count; i++) {
+        struct probe probe = asides->probes[i];
+        prefetch_key_in(table, probe.bucket, first_slot(match_slots(probe.bucket, probe.tag)));
+    }
+}
+
+ALWAYS_INLINE void compare_asides(const struct key_table *table, struct key_table *adding,
+                                  struct asides *asides, const bitsift_key *keys, uint8_t *is_new) {
+    for (size_t i = 0; i < asides->count; i++) {
+        uint32_t index = asides->indexes[i];
+        is_new[index] = differs_from_all(table, adding, asides->probes[i], keys[index]);
+    }
+    asides->count = 0;
+}
+
+/* Prefetches come in bursts of their own, so that many wait for the TLB at once. Spread among the
+ * other work, they made a run a tenth slower. */
 ALWAYS_INLINE void search(const struct key_table *table, struct key_table *adding,
                           const struct hashed_keys *batch, uint8_t *is_new) {
     const bitsift_key *keys = batch->keys;
+    struct asides asides;
+    asides.count = 0;
     for (size_t first = 0; first < batch->count; first += GROUP) {
         const uint32_t *order = batch->order + first;
-        size_t count = smaller(batch->count - first, GROUP), aside_count = 0;
+        size_t count = smaller(batch->count - first, GROUP);
         struct probe probes[GROUP];
-        uint32_t asides[GROUP];
         for (size_t i = 0; i < count; i++) {
             probes[i] = start_probe(table, batch->hashes[order[i]]);
             __builtin_prefetch(probes[i].bucket);
         }
+        compare_asides(table, adding, &asides, keys, is_new);
         for (size_t i = 0; i < count; i++) {
-            struct probe probe = probes[i];
-            if (passes_all_tags(table, adding, &probe, keys[order[i]])) {
+            if (passes_all_tags(table, adding, &probes[i], keys[order[i]])) {
                 is_new[order[i]] = 1;
                 continue;
             }
-            probes[aside_count] = probe;
-            asides[aside_count++] = order[i];
+            __builtin_prefetch(keys[order[i]].data);
+            __builtin_prefetch(end_of(keys[order[i]]));
+            asides.probes[asides.count] = probes[i];
+            asides.indexes[asides.count++] = order[i];
         }
-        for (size_t i = 0; i < aside_count; i++)
-            prefetch_key_in(table, probes[i].bucket,
-                            first_slot(match_slots(probes[i].bucket, probes[i].tag)));
-        for (size_t i = 0; i < aside_count; i++)
-            is_new[asides[i]] = differs_from_all(table, adding, probes[i], keys[asides[i]]);
+        prefetch_asides(table, &asides);
     }
+    compare_asides(table, adding, &asides, keys, is_new);
 }
 
 void add_new_keys(struct key_table *table, const struct hashed_keys *keys, uint8_t *is_new) {
