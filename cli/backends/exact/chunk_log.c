@@ -68,6 +68,7 @@ void begin_replay(struct chunk_log *log) {
     end_writing(&log->spill);
     log->reader = begin_reading(&log->spill, 0, log->spill.size, log->partitions->buffer_bytes);
     begin_answering(log->partitions, true);
+    start_sweeper(&log->sweeper, log->partitions);
 }
 
 /* Returns the number of keys. The chunk has room for its text, which is still to come. */
@@ -117,10 +118,12 @@ bool replay_chunk(struct chunk_log *log, struct chunk *chunk, struct buffer *ans
         at += read_key(keys, at);
     }
     read_bytes(&log->reader, at, (size_t)(chunk->text.end - at));
+    note_progress(&log->sweeper);
     return true;
 }
 
 void close_chunk_log(struct chunk_log *log) {
+    stop_sweeper(&log->sweeper);
     end_reading(&log->reader);
     close_spill(&log->spill);
 }

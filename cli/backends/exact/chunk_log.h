@@ -5,13 +5,14 @@
 #ifndef BACKENDS_EXACT_CHUNK_LOG_H
 #define BACKENDS_EXACT_CHUNK_LOG_H
 
-#include "backends/exact/partitions.h"
+#include "backends/exact/sweeper.h"
 #include "input/reader.h"
 
 struct chunk_log {
     struct partitions *partitions;
     struct spill spill;
     struct spill_reader reader;
+    struct sweeper sweeper;
     struct syntax syntax; /* of the last chunk that was written or read */
 };
 

@@ -52,12 +52,20 @@ size_t read_keys(struct spill_reader *reader, bitsift_key *keys, size_t capacity
 /* There may be hundreds of spills at work, which is more than the processor prefetches for. */
 enum { SPILL_LEAD_BYTES = 192 };
 
+/* Between two keys there is mostly just a line end, which is not worth a call. */
+static inline void copy_bytes(void *into, const void *bytes, size_t size) {
+    if (size == 1)
+        *(char *)into = *(const char *)bytes;
+    else
+        memcpy(into, bytes, size);
+}
+
 static inline void write_bytes(struct spill *spill, const void *bytes, size_t size) {
     if (size >= (size_t)(spill->end - spill->at)) {
         write_across_buffers(spill, bytes, size);
         return;
     }
-    memcpy(spill->at, bytes, size);
+    copy_bytes(spill->at, bytes, size);
     spill->at += size;
 }
 
@@ -85,7 +93,7 @@ static inline void read_bytes(struct spill_reader *reader, void *into, size_t si
         read_across_buffers(reader, into, size);
         return;
     }
-    memcpy(into, reader->at, size);
+    copy_bytes(into, reader->at, size);
     reader->at += size;
 }
 
