@@ -68,7 +68,7 @@ static bool has_reader_said(const struct transcript *transcript, const char *wor
 static void compare(const struct transcript *whole, struct reading reading, bitsift_key list,
                     unsigned way, size_t chunk_size) {
     reading.chunk_size = chunk_size;
-    struct transcript cut = read_text(&reading, list, way);
+    struct transcript cut = transcribe(&reading, list, way);
     bool cuts_refused_line = whole->has_reader_failed && reading.syntax.separator;
     if (has_reader_said(whole, "!: holds a") || has_reader_said(whole, "!: the data is damaged") ||
         has_reader_said(whole, "the header must be the first line")) {
@@ -98,7 +98,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     unsigned way = is_packed ? NAMED_AS_GZIP : FROM_FILE;
     reading.chunk_size = ALL_AT_ONCE;
-    struct transcript whole = read_text(&reading, list, way);
+    struct transcript whole = transcribe(&reading, list, way);
     compare(&whole, reading, list, way, chunk_size);
     compare(&whole, reading, list, way | FROM_PIPE, chunk_size + 1);
     if (!is_packed)

@@ -13,14 +13,15 @@ _bitsift() {
     else
         case $previous in
         -s | --state) return 0 ;;
+        --temp-dir) return 0 ;;
         --limit) ;;
         --checkpoint) ;;
         --output-dir) return 0 ;;
         -k | --key) ;;
         --allow) return 0 ;;
         --op) words='or and xor andnot' ;;
-        --from) words='guava bitset' ;;
-        --to) words='guava bitset' ;;
+        --from) words='guava bitset roaring roaring64 redis-bitmap' ;;
+        --to) words='guava bitset roaring roaring64 redis-bitmap' ;;
         --funnel) words='utf8 bytes chars int long' ;;
         --socketmap) ;;
         --reply) ;;
@@ -42,7 +43,7 @@ _bitsift() {
         *)
             [[ $typed == -* ]] || return 0
             case $command in
-            dedup) words='-s --state -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             plan) words='-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
             create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             add) words='-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;

@@ -17,8 +17,8 @@ summaries=(
     'verify:Check every checksum in a set'
     'merge:Write the union of sets'
     'list:Print a bitmap'\''s values, ascending'
-    'import:Make a set from a Guava filter or a BitSet'
-    'export:Write a set as a Guava filter or a BitSet'
+    'import:Make a set from Guava'\''s, BitSet'\''s, Roaring'\''s or Redis'\''s bytes'
+    'export:Write a set for Guava, BitSet, Roaring or Redis'
     'copy:Copy a set between a file and a server'
     'serve:Answer Postfix'\''s lookups from a set'
 )
@@ -26,6 +26,8 @@ summaries=(
 spec_of=(
     -s '*-s+[remember keys across runs; creates SET if missing]:SET:_files'
     --state '*--state=[remember keys across runs; creates SET if missing]:SET:_files'
+    --exact '*--exact[compare the keys'\'' bytes, so no new line is ever dropped]'
+    --temp-dir '*--temp-dir=[for what --exact cannot hold in -m (default: TMPDIR)]:DIR:_files'
     -v '*-v[print only the lines that would be left out]'
     --invert '*--invert[print only the lines that would be left out]'
     --limit '*--limit=[stop after N new lines]:N: '
@@ -43,8 +45,8 @@ spec_of=(
     --remove '*--remove[take the keys off the allowlist]'
     --list '*--list[print the allowlist]'
     --op '*--op=[for bitmaps: or (default), and, xor, andnot]:OP:(or and xor andnot)'
-    --from '*--from=[guava or bitset]:FORMAT:(guava bitset)'
-    --to '*--to=[guava or bitset]:FORMAT:(guava bitset)'
+    --from '*--from=[guava, bitset, roaring, roaring64 or redis-bitmap]:FORMAT:(guava bitset roaring roaring64 redis-bitmap)'
+    --to '*--to=[guava, bitset, roaring, roaring64 or redis-bitmap]:FORMAT:(guava bitset roaring roaring64 redis-bitmap)'
     --funnel '*--funnel=[Guava'\''s: utf8, bytes, chars, int or long]:FUNNEL:(utf8 bytes chars int long)'
     --force '*--force[replace an existing file]'
     --socketmap '*--socketmap=[inet:127.0.0.1:PORT or unix:PATH]:ADDRESS: '
@@ -97,7 +99,7 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
 create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 add) names=(-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;

@@ -11,6 +11,10 @@ foreach(name contract options plan rates placement seeds filter merge threads fo
   target_link_libraries(test_${name} PRIVATE bitsift_static ${CMOCKA_LIBRARY} Threads::Threads m)
   add_test(NAME ${name} COMMAND test_${name})
 endforeach()
+foreach(kernel portable avx2)
+  add_test(NAME bitmap_model_${kernel} COMMAND test_bitmap_model)
+  set_tests_properties(bitmap_model_${kernel} PROPERTIES ENVIRONMENT BITSIFT_KERNEL=${kernel})
+endforeach()
 # The linker takes this in place of the library's io.c.
 target_sources(test_crashes PRIVATE unit/fake_io.c)
 target_link_options(test_threads PRIVATE -Wl,--wrap=pthread_rwlock_unlock)

@@ -45,13 +45,13 @@ static void print_later_fields(const bitsift_info *info) {
     }
 }
 
+/* A bitmap's capacity is one short, so that it fits the signed integers of those who read it. */
 static void begin_json(const bitsift_info *info) {
     bool is_bloom = !is_exact(info) && !is_table(info->structure);
     printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
            ", \"error_rate\": %s, \"bytes\": %" PRIu64,
            is_bloom ? "bloom" : bitsift_structure_name(info->structure),
-           bitsift_key_kind_name(info->keys),
-           is_exact(info) ? BITSIFT_BITMAP_MAX + 1 : info->capacity,
+           bitsift_key_kind_name(info->keys), is_exact(info) ? BITSIFT_BITMAP_MAX : info->capacity,
            json_number(info->error_rate).text, info->bytes);
     if (info->max_bytes)
         printf(", \"max_bytes\": %" PRIu64, info->max_bytes);

@@ -3,11 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import Self
 
-from ._errors import warn
+from ._errors import DamagedError, warn
 from ._options import Format, Operation, Options, whole
 from ._sets import BaseSet, Info, Key, Mode, Path
 
 _BITMAP: Options = {"structure": "bitmap"}
+
+
+def _capped(max_bytes: int | None) -> Options:
+    return {**_BITMAP, "max_bytes": whole("max_bytes", max_bytes)}
 
 
 def _looks_like_roaring(data: bytes) -> bool:
@@ -22,12 +26,12 @@ def _looks_like_roaring(data: bytes) -> bool:
 
 
 class Bitmap(BaseSet):
-    """An exact set of integers from 0 to 2**42 - 1, at one bit for each possible value."""
+    """An exact set of integers from 0 to 2**63 - 1, whose size follows its contents."""
 
     _structures = ("bitmap",)
 
     def __init__(self, values: Iterable[Key] = (), *, max_bytes: int | None = None) -> None:
-        self._create({**_BITMAP, "max_bytes": whole("max_bytes", max_bytes)})
+        self._create(_capped(max_bytes))
         self.update(values)
 
     @classmethod
@@ -36,15 +40,67 @@ class Bitmap(BaseSet):
         return cls._opened(path, mode, wait, False, _BITMAP)
 
     @classmethod
-    def from_bitset(cls, data: bytes) -> Self:
-        """From the bytes of java.util.BitSet.toByteArray."""
+    def _from_bits(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
         data = bytes(data)
         if _looks_like_roaring(data):
-            warn("the data looks like a Roaring bitmap; read as a BitSet, it gives other values")
-        return cls._loaded(Format.BITSET, data, _BITMAP)
+            warn("the data looks like a Roaring bitmap; read as plain bits, it gives other values")
+        return cls._loaded(data_format, data, _capped(max_bytes))
+
+    @classmethod
+    def from_bitset(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
+        """From the bytes of java.util.BitSet.toByteArray."""
+        return cls._from_bits(Format.BITSET, data, max_bytes)
+
+    @classmethod
+    def from_redis_bitmap(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
+        """From a string that SETBIT made, as GET returns it."""
+        return cls._from_bits(Format.REDIS_BITMAP, data, max_bytes)
+
+    @classmethod
+    def _from_roaring(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
+        try:
+            return cls._loaded(data_format, data, _capped(max_bytes))
+        except DamagedError:
+            bits, other = (32, "from_roaring64")
+            if data_format == Format.ROARING64:
+                bits, other = (64, "from_roaring")
+            raise DamagedError(
+                f"the data is not one whole {bits}-bit Roaring bitmap in the portable format; "
+                f"{other} reads the other width"
+            ) from None
+
+    @classmethod
+    def from_roaring(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
+        """From Roaring's portable 32-bit format."""
+        return cls._from_roaring(Format.ROARING, data, max_bytes)
+
+    @classmethod
+    def from_roaring64(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
+        """From Roaring's portable 64-bit format."""
+        return cls._from_roaring(Format.ROARING64, data, max_bytes)
+
+    def _dump_below(self, data_format: Format, bits: int) -> bytes:
+        if self._list(2**bits):
+            raise ValueError(
+                f"a value is out of range, as this format ends at 2**{bits} - 1; use to_roaring64"
+            )
+        return self._dump(data_format)
 
     def to_bitset(self) -> bytes:
-        return self._dump(Format.BITSET)
+        return self._dump_below(Format.BITSET, 31)
+
+    def to_redis_bitmap(self) -> bytes:
+        return self._dump_below(Format.REDIS_BITMAP, 32)
+
+    def to_roaring(self) -> bytes:
+        return self._dump_below(Format.ROARING, 32)
+
+    def to_roaring64(self) -> bytes:
+        return self._dump(Format.ROARING64)
+
+    def compact(self) -> None:
+        """Gives back the memory that changes in random order took for speed."""
+        self._compact()
 
     def discard(self, value: Key) -> None:
         if value in self:

@@ -39,6 +39,9 @@ class Format(enum.IntEnum):
     BSF = 0
     GUAVA = 1
     BITSET = 2
+    ROARING = 3
+    ROARING64 = 4
+    REDIS_BITMAP = 5
 
 
 class Operation(enum.IntEnum):

@@ -72,3 +72,13 @@ PyObject *bitmap_list(PyObject *self, PyObject *arguments) {
     size_t count = bitsift_bitmap_list(bitmap, from, values, sizeof values / sizeof *values);
     return PyBytes_FromStringAndSize((const char *)values, (Py_ssize_t)(count * sizeof *values));
 }
+
+PyObject *bitmap_compact(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bitsift_bitmap *bitmap = take_turn((Set *)self, NULL) ? idle_bitmap(self, false) : NULL;
+    if (!bitmap)
+        return NULL;
+    bitsift_status status;
+    WITHOUT_GIL((Set *)self, CHANGES, NULL, status = bitsift_bitmap_compact(bitmap));
+    return none_or_error(status, NULL);
+}

@@ -125,7 +125,7 @@ method set_run_batch;
 /* storage.c */
 method set_create, set_open, set_load, set_dump, set_save, set_commit, set_refresh;
 /* bitmap.c */
-method bitmap_edit_range, bitmap_combine, bitmap_query, bitmap_list;
+method bitmap_edit_range, bitmap_combine, bitmap_query, bitmap_list, bitmap_compact;
 /* guard.c */
 extern PyType_Spec guard_spec;
 

@@ -144,6 +144,7 @@ static PyMethodDef methods[] = {
     {"_combine", bitmap_combine, METH_VARARGS, NULL},
     {"_query", bitmap_query, METH_VARARGS, NULL},
     {"_list", bitmap_list, METH_VARARGS, NULL},
+    {"_compact", bitmap_compact, METH_NOARGS, NULL},
     {0},
 };
 

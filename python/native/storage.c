@@ -4,7 +4,28 @@
 #include <errno.h>
 #include <string.h>
 
-enum format { BSF, GUAVA, BITSET };
+/* In the order of the package's Format. */
+static const struct {
+    __typeof__(bitsift_load) *read;
+    __typeof__(bitsift_save) *write;
+} formats[] = {
+    {bitsift_load, bitsift_save},
+    {bitsift_import_guava, bitsift_export_guava},
+    {bitsift_import_bitset, bitsift_export_bitset},
+    {bitsift_import_roaring, bitsift_export_roaring},
+    {bitsift_import_roaring64, bitsift_export_roaring64},
+    {bitsift_import_redis_bitmap, bitsift_export_redis_bitmap},
+};
+
+enum { BSF };
+
+/* False with an exception. */
+static bool is_format(int format) {
+    bool is_known = format >= 0 && (size_t)format < sizeof formats / sizeof *formats;
+    if (!is_known)
+        PyErr_SetString(PyExc_ValueError, "no such format");
+    return is_known;
+}
 
 /* False with an exception. */
 static bool is_unmade(Set *self) {
@@ -102,15 +123,6 @@ PyObject *set_refresh(PyObject *self, PyObject *unused) {
     return run_on_file((Set *)self, bitsift_refresh, bool_or_error);
 }
 
-static bitsift_status load_as(enum format format, const bitsift_stream *stream,
-                              const bitsift_options *options, bitsift_set **set) {
-    if (format == GUAVA)
-        return bitsift_import_guava(stream, options, set);
-    if (format == BITSET)
-        return bitsift_import_bitset(stream, options, set);
-    return bitsift_load(stream, options, set);
-}
-
 /* Returns the number of bytes left unread. */
 PyObject *set_load(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
@@ -119,11 +131,11 @@ PyObject *set_load(PyObject *object, PyObject *arguments) {
     bitsift_options options;
     bitsift_status status;
     if (!PyArg_ParseTuple(arguments, "iSO&", &format, &data, read_options, &options) ||
-        !is_unmade(self))
+        !is_format(format) || !is_unmade(self))
         return NULL;
     bitsift_key unread = {PyBytes_AsString(data), (size_t)PyBytes_Size(data)};
     bitsift_stream stream = bitsift_memory_stream(&unread);
-    WITHOUT_GIL(self, CHANGES, NULL, status = load_as(format, &stream, &options, &self->set));
+    WITHOUT_GIL(self, CHANGES, NULL, status = formats[format].read(&stream, &options, &self->set));
     return was_made(self, status, NULL) ? PyLong_FromSize_t(unread.size) : NULL;
 }
 
@@ -144,10 +156,7 @@ static ptrdiff_t write_bytes(void *context, const void *buffer, size_t size) {
 static bool write_dump(Set *self, int format, struct dump *dump) {
     bitsift_stream stream = {.write = write_bytes, .context = dump};
     bitsift_status status;
-    WITHOUT_GIL(self, READS, NULL,
-                status = (format == GUAVA    ? bitsift_export_guava
-                          : format == BITSET ? bitsift_export_bitset
-                                             : bitsift_save)(self->set, &stream));
+    WITHOUT_GIL(self, READS, NULL, status = formats[format].write(self->set, &stream));
     if (status < 0)
         raise_status(status, NULL);
     return status == BITSIFT_OK;
@@ -158,7 +167,7 @@ PyObject *set_dump(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
     int format;
     struct dump sizing = {0};
-    if (!PyArg_ParseTuple(arguments, "i", &format) || !take_turn(self, NULL))
+    if (!PyArg_ParseTuple(arguments, "i", &format) || !is_format(format) || !take_turn(self, NULL))
         return NULL;
     if (format == BSF)
         sizing.size = bitsift_saved_size(self->set);

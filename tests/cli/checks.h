@@ -35,7 +35,7 @@ static inline void assert_list_reads(struct syntax syntax, struct skipping skipp
     for (size_t size = 1; size <= text.size + 1; size++) {
         reading.chunk_size = size;
         for (unsigned way = FROM_FILE; way <= (FROM_PIPE | GZIPPED); way++)
-            assert_transcript(read_text(&reading, text, way), expected, size, way);
+            assert_transcript(transcribe(&reading, text, way), expected, size, way);
     }
 }
 

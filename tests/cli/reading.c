@@ -182,7 +182,7 @@ struct transcript read_lists(const struct reading *reading, const char *const *p
     return transcript;
 }
 
-struct transcript read_text(const struct reading *reading, bitsift_key text, unsigned way) {
+struct transcript transcribe(const struct reading *reading, bitsift_key text, unsigned way) {
     struct test_list list = make_list(text, way);
     const char *path = list.path;
     struct transcript transcript = read_lists(reading, &path, 1);

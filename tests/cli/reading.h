@@ -54,6 +54,6 @@ struct transcript {
 
 /* The caller frees the transcript's text. */
 struct transcript read_lists(const struct reading *reading, const char *const *paths, size_t count);
-struct transcript read_text(const struct reading *reading, bitsift_key text, unsigned way);
+struct transcript transcribe(const struct reading *reading, bitsift_key text, unsigned way);
 
 #endif

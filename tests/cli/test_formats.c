@@ -43,7 +43,7 @@ static void assert_middle_reads(struct syntax syntax, struct skipping skipping, 
     for (size_t size = 1; size <= text.size + 1; size++) {
         reading.chunk_size = size;
         struct transcript transcript =
-            read_text(&reading, (bitsift_key){file.bytes, file.size}, FROM_FILE);
+            transcribe(&reading, (bitsift_key){file.bytes, file.size}, FROM_FILE);
         mapped_records += transcript.mapped_records;
         assert_transcript(transcript, all_expected.bytes, size, FROM_FILE);
     }

@@ -55,7 +55,7 @@ static void assert_packed_reads(const char *packed, size_t packed_size, const ch
     for (size_t size = 1; size <= packed_size + 1; size++) {
         reading.chunk_size = size;
         for (unsigned way = NAMED_AS_GZIP; way <= (NAMED_AS_GZIP | FROM_PIPE); way++)
-            assert_transcript(read_text(&reading, (bitsift_key){packed, packed_size}, way),
+            assert_transcript(transcribe(&reading, (bitsift_key){packed, packed_size}, way),
                               expected, size, way);
     }
 }
@@ -119,7 +119,7 @@ TEST(a_large_file_reads_the_same_across_its_mappings) {
     for (size_t size = 1000; size < 1 << 20; size = size * 5 + 1) {
         struct reading reading = {.syntax = LINES, .chunk_size = size};
         struct transcript transcript =
-            read_text(&reading, (bitsift_key){file.bytes, file.size}, FROM_FILE);
+            transcribe(&reading, (bitsift_key){file.bytes, file.size}, FROM_FILE);
         assert_true(transcript.mapped_records > 100000);
         assert_transcript(transcript, expected.bytes, size, FROM_FILE);
     }

@@ -83,6 +83,32 @@ static void use_bitmaps(void) {
     }
 }
 
+/* Lists of values and of runs, of lengths around those of a vector. */
+static bitsift_bitmap *make_lists(uint64_t longest_run) {
+    bitsift_bitmap *bitmap;
+    absorb_result(bitsift_bitmap_create(NULL, &bitmap));
+    for (uint64_t page = 0; page < 150; page++) {
+        for (uint64_t runs = 1 + next() % (page + 1); runs > 0; runs--) {
+            uint64_t first = page * 65536 + 65535 - next() % 2000;
+            absorb_result(
+                bitsift_bitmap_set_range(bitmap, first - next() % longest_run, first + 1));
+        }
+    }
+    return bitmap;
+}
+
+static void use_lists(void) {
+    for (unsigned kinds = 0; kinds < 8; kinds++) {
+        bitsift_bitmap *a = make_lists(kinds & 1 ? 9 : 1), *b = make_lists(kinds & 2 ? 9 : 1);
+        absorb_result((int64_t)bitsift_bitmap_combined_count(a, BITSIFT_AND, b));
+        absorb_result(bitsift_bitmap_combine(a, kinds & 4 ? BITSIFT_AND : BITSIFT_OR, b, NULL));
+        absorb_result((int64_t)(bitsift_bitmap_count(a) + bitsift_bitmap_bytes(a)));
+        absorb_result((uint32_t)bitsift_bitmap_hash_code(a));
+        bitsift_bitmap_free(a);
+        bitsift_bitmap_free(b);
+    }
+}
+
 static void split_text(void) {
     static bitsift_key lines[TEXT_BYTES];
     for (size_t start = 0; start < 256; start += 5) {
@@ -134,6 +160,7 @@ static void report(const struct bs_kernel *kernel, const char *name) {
         }
     }
     use_bitmaps();
+    use_lists();
     split_text();
     hash_urls();
     printf("%s %016" PRIx64 "\n", name, digest);

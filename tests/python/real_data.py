@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from bitsift import BloomFilter, Guard
+from pyroaring import BitMap, BitMap64
 from support import info, lines, output, read, run, write
 from test_guard import EXAMPLES, replay
 
@@ -16,7 +17,7 @@ DATA = Path(os.environ["BITSIFT_DATA"])
 def test_crawl_links():
     links = DATA / "crawl-links.txt"
     expected = subprocess.run(["awk", "!s[$0]++", links], check=True, capture_output=True).stdout
-    assert output(f"dedup {links}") == expected
+    assert output(f"dedup {links}") == output(f"dedup --exact -m 1MB {links}") == expected
     assert expected.count(b"\n") == 6880
     assert output(f"dedup --keys url {links}").count(b"\n") == 1977
 
@@ -99,3 +100,21 @@ def test_a_corpus_given_twice():
     corpus = DATA / "questions.jsonl.zst"
     once = subprocess.check_output(["zstd", "-dc", corpus])
     assert output(f"dedup -f question {corpus} {corpus}") == once and once.count(b"\n") == 1319
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "total"),
+    [
+        ("bitmapwithoutruns.bin", 200_100, 120004750000),
+        ("bitmapwithruns.bin", 200_100, 120004750000),
+        ("bitmap64.bin", 1_032_769, 4576943345919712),
+        ("portable_bitmap64.bin", 188_424, 404677942915082),
+    ],
+)
+def test_the_test_files_of_roarings_specification(name, count, total):
+    path = DATA / "roaring" / name
+    width, peer = ("roaring64", BitMap64) if "64" in name else ("roaring", BitMap)
+    output(f"import --from {width} {path} s.bsf")
+    values = [int(value) for value in output("list s.bsf").split()]
+    assert (len(values), sum(values)) == (count, total)
+    assert peer.deserialize(output(f"export --to {width} s.bsf -")) == peer.deserialize(read(path))

@@ -34,8 +34,10 @@ def test_it_opens_with_the_same_answers(name):
     run("verify old.bsf")
     expected = members(name) + RECORDED[name]["false_positives"]
     assert found("old.bsf", name, [*MEMBERS, *OTHERS]) == expected
-    today = info("old.bsf")
-    assert {field: today[field] for field in RECORDED[name]["info"]} == RECORDED[name]["info"]
+    today, then = info("old.bsf"), dict(RECORDED[name]["info"])
+    if name == "bitmap":  # it now has a wider range, in less memory
+        assert today["capacity"] > then.pop("capacity") and today["bytes"] < then.pop("bytes")
+    assert {field: today[field] for field in then} == then
 
 
 def test_it_takes_more_keys_and_grows(name):

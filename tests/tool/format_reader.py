@@ -1,6 +1,9 @@
 """A reader written from docs/format.md alone, to show that the document is enough."""
 
+import collections
 import hashlib
+import io
+import re
 import struct
 
 from xxhash import xxh3_64_intdigest as checksum
@@ -67,6 +70,32 @@ def table_line(page, number, slots):
     ]
 
 
+def numbers_in(stream):
+    number = shift = 0
+    while byte := stream.read(1):
+        number |= (byte[0] & 127) << shift
+        shift += 7
+        if byte[0] < 128:
+            yield number
+            number = shift = 0
+
+
+def unpack_bitmap(data):
+    """The bits of each page that the records touch."""
+    stream, pages, following = io.BytesIO(data), collections.defaultdict(int), 0
+    numbers = numbers_in(stream)
+    for head in numbers:
+        first, more = following + head // 2, next(numbers) if head % 2 else 0
+        following = first + more + 1
+        if head % 2 and not more:
+            pages[first >> 16] = int.from_bytes(stream.read(PAGE), "little")
+            following = first + 8 * PAGE
+        else:
+            for value in range(first, following):
+                pages[value >> 16] |= 1 << value % 65536
+    return {(0, page): bits.to_bytes(PAGE, "little") for page, bits in pages.items()}
+
+
 class SavedSet:
     def __init__(self, data):
         end, last = max(
@@ -86,6 +115,7 @@ class SavedSet:
     def read_section(self, data, at, chain):
         self.structure, self.kind, self.seed = struct.unpack_from("<BB6xQ", data, at)
         stages, has_allowlist, runs, pages, allowlist = struct.unpack_from("<IIQQQ", data, at + 40)
+        [data_bytes] = struct.unpack_from("<Q", data, at + 72)
         index_sum, header_sum = struct.unpack_from("<QQ", data, at + 112)
         assert checksum(data[at : at + 120], chain) == header_sum
         form = struct.Struct("<Q16xI4x" if self.structure == TABLE else "<Q24xHH2xH")
@@ -102,6 +132,10 @@ class SavedSet:
                 self.pages[stage, page] = data[at : at + min(left, PAGE)]
                 assert checksum(self.pages[stage, page]) == next(sums)
                 at += min(left, PAGE)
+        if self.structure == BITMAP and not runs:
+            packed, at = data[at : at + data_bytes], at + data_bytes
+            assert [checksum(packed[i : i + PAGE]) for i in range(0, data_bytes, PAGE)] == [*sums]
+            self.pages |= unpack_bitmap(packed)
         entries = index[24 * runs + 8 * pages :][:allowlist]
         self.allowed = set() if has_allowlist else self.allowed
         while entries:
@@ -113,6 +147,16 @@ class SavedSet:
     def bit(self, stage, index):
         page = self.pages.get((stage, index // 8 // PAGE))
         return bool(page and page[index // 8 % PAGE] >> index % 8 & 1)
+
+    def values(self):
+        return [
+            8 * (page * PAGE + place) + bit
+            for (_, page), bits in sorted(self.pages.items())
+            for match in re.finditer(b"[^\0]", bits)
+            for place in [match.start()]
+            for bit in range(8)
+            if bits[place] >> bit & 1
+        ]
 
     def hash(self, key, seed):
         return hash_integer(int(key), seed) if self.kind == 4 else hash_bytes(key, seed)

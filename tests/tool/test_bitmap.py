@@ -3,13 +3,14 @@ import os
 import random
 
 import pytest
+from format_reader import SavedSet
 from support import info, lines, output, read, refused, write
 
 
 def random_values(seed, count=60_000):
     chooser = random.Random(seed)
     values = [chooser.randrange(10 ** chooser.randint(1, 7)) for _ in range(count)]
-    return [*values, 0, 9999, 10_000, 10**12 + seed, 2**40, 2**42 - 1]
+    return [*values, 0, 9999, 10_000, 10**12 + seed, 2**40, 10**18 + seed, 2**63 - 1]
 
 
 def test_dedup_is_exact_and_sorts():
@@ -37,7 +38,7 @@ def test_one_long_line_of_values():
     refused("dedup --bitmap --split ,", "line 3", "'x'", data=b"1,2\r\n" + text + b"\n3,x")
 
 
-@pytest.mark.parametrize("value", [-1, 2**42, 2**63, 2**64 - 1, 10**30])
+@pytest.mark.parametrize("value", [-1, 2**63, 2**64 - 1, 10**30])
 def test_a_value_out_of_range_is_named(value):
     refused("create s.bsf --bitmap -", "line 2", "--keys int", data=lines([1, value]))
     output("create s.bsf --bitmap -", b"1\n")
@@ -50,17 +51,35 @@ def test_scattered_values_stop_at_the_memory_limit():
         "line 1",
         "--keys int",
         "--memory",
-        data=lines(range(0, 10**8, 10**5)),
+        data=lines(range(0, 2 * 10**10, 10**5)),
     )
-    assert 100 < printed.count(b"\n") < 123
+    assert 100_000 < printed.count(b"\n") < 125_000
 
 
-def test_empty_regions_cost_no_disk():
-    output("create s.bsf --bitmap -", lines([0, 2**40]))
-    assert os.path.getsize("s.bsf") < 30_000
-    found = info("s.bsf")
-    assert (found["structure"], found["count"], found["error_rate"]) == ("bitmap", 2, 0)
-    assert found["bytes"] < 200_000
+def test_real_ids_take_a_few_bytes_each():
+    chooser = random.Random(6)
+    phones = chooser.sample(range(2_000_000_000, 10**10), 20_000)
+    snowflakes = [1_800_000_000_000_000_000 + chooser.getrandbits(57) for _ in range(20_000)]
+    for values, most_saved in ((phones, 4), (snowflakes, 8)):
+        output("create --force s.bsf --bitmap -", lines(values))
+        assert output("list s.bsf") == lines(sorted(values))
+        assert os.path.getsize("s.bsf") < most_saved * len(values)
+        found = info("s.bsf")
+        assert (found["structure"], found["count"], found["error_rate"]) == ("bitmap", 20_000, 0)
+        assert found["bytes"] < 9 * len(values)
+
+
+def test_a_few_more_values_are_appended_to_the_file():
+    values = [*range(0, 4 * 10**6, 7), *range(2**40, 2**46, 2**35)]
+    output("create s.bsf --bitmap -", lines(values))
+    before = read("s.bsf")
+    output(f"add s.bsf -k 1 -k {2**45 + 1}")
+    output("remove s.bsf -k 70")
+    after = read("s.bsf")
+    assert after[8192 : len(before)] == before[8192:] and len(after) < 1.1 * len(before)
+    values = sorted({*values, 1, 2**45 + 1} - {70})
+    assert output("list s.bsf") == lines(values)
+    assert SavedSet(after).values() == values
 
 
 @pytest.mark.parametrize(

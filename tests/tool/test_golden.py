@@ -21,13 +21,14 @@ MEMBERS = {
     "table-grown.bsf": TEXTS,
     "table-int.bsf": INTEGERS,
     "bitmap.bsf": [*range(0, 70_000, 700), 2**42 - 1],
+    "bitmap-packed.bsf": [*range(0, 60_000, 7), *range(130_000, 270_000), 2**50, 2**63 - 1],
 }
 
 
 @pytest.mark.parametrize("name", MEMBERS)
 def test_a_frozen_file_opens_answers_and_takes_more_keys(name):
     shutil.copy(GOLDEN / name, name)
-    members = MEMBERS[name][name != "bitmap.bsf" :]
+    members = MEMBERS[name]["bitmap" not in name :]
     output(f"verify --quiet {name}")
     assert output(f"check {name}", lines([*MEMBERS[name], *range(100_001, 100_100)])) == lines(
         members

@@ -256,7 +256,8 @@ def test_acl_categories(server):
 
 def test_items_after_one_that_has_no_room_still_go_in(server):
     no_room = "-ERR problem inserting into filter"
-    server("BITSIFT.RESERVE b STRUCTURE bitmap MAX_BYTES 100000")
+    server("BITSIFT.RESERVE b STRUCTURE bitmap MAX_BYTES 400")
+    server("BF.MADD b 10 11 12 13 14 15 16", *range(2**20, 2**27, 2**20))
     assert server("BF.MADD b 1", 2**39, "2", "x", 2**40, "1", "3") == (
         f"*7 :1 {no_room} :1 -ERR the item is not of the filter's key kind {no_room} :0 :1"
     )

@@ -223,3 +223,16 @@ def test_slots_migrate_whole(cluster):
     assert source("CLUSTER MIGRATESLOTS SLOTSRANGE", slot, slot, "NODE", node) == "+OK"
     wait_until(lambda: re.search(r"\$(success|failed)", source("CLUSTER GETSLOTMIGRATIONS")))
     assert len(before) == 2 and target.contents() == before
+
+
+def test_a_replica_follows_a_bitmap_up_to_its_limit(start):
+    """The replica's bitmap is loaded and the primary's has grown, so their memory differs."""
+    primary, replica = start(), start()
+    values = random.Random(1).sample(range(40 * 65536), 30_000)
+    primary("BITSIFT.RESERVE b STRUCTURE bitmap MAX_BYTES 60000")
+    primary("BF.MADD b", *sorted(values[:8000]))
+    follow(primary, replica)
+    for first in range(8000, len(values), 1000):
+        last_reply = primary("BF.MADD b", *values[first : first + 1000])
+    assert "-ERR" in last_reply
+    assert_identical(primary, replica)

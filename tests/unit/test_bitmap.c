@@ -12,15 +12,15 @@ TEST(one_value_at_the_limit_is_cheap) {
     bitsift_set *set = make_set(OPTIONS(.structure = BITSIFT_BITMAP));
     bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
     assert_yes(bitsift_add_int(set, (int64_t)max));
-    assert_in_range(info_of(set).bytes, 8192, 300000);
-    assert_in_range(bitsift_saved_size(set), 8192, 20000);
+    assert_in_range(info_of(set).bytes, 8, 100);
+    assert_in_range(bitsift_saved_size(set), 8192, 8500);
     assert_int_equal(bitsift_bitmap_length(bitmap), max + 1);
     assert_int_equal(bitsift_bitmap_next_set(bitmap, 0), max);
     assert_int_equal(bitsift_bitmap_next_clear(bitmap, max), max + 1);
     assert_int_equal(bitsift_bitmap_previous_set(bitmap, UINT64_MAX), max);
     assert_int_equal(bitsift_bitmap_previous_set(bitmap, max - 1), BITSIFT_NO_INDEX);
     assert_int_equal(bitsift_bitmap_rank(bitmap, UINT64_MAX), 1);
-    assert_int_equal(bitsift_add_int(set, (int64_t)max + 1), BITSIFT_ERROR_RANGE);
+    assert_int_equal(bitsift_add(set, TEXT("9223372036854775808")), BITSIFT_ERROR_RANGE);
     assert_int_equal(bitsift_add_int(set, -1), BITSIFT_ERROR_RANGE);
     assert_no(bitsift_may_contain_int(set, -1));
     assert_int_equal(bitsift_bitmap_set_range(bitmap, max, max + 2), BITSIFT_ERROR_RANGE);
@@ -63,17 +63,80 @@ TEST(high_indexes_behave_as_low_ones) {
 
 TEST(the_memory_limit_is_hard_and_a_refusal_changes_nothing) {
     bitsift_bitmap *bitmap = make_bitmap(OPTIONS(.max_bytes = 1000000));
-    assert_int_equal(bitsift_bitmap_set_range(bitmap, 0, BITSIFT_BITMAP_MAX),
-                     BITSIFT_ERROR_TOO_LARGE);
-    assert_int_equal(bitsift_bitmap_length(bitmap), 0);
-    uint64_t values[200];
+    static uint64_t values[200000];
     size_t done;
     for (size_t i = 0; i < COUNT(values); i++)
         values[i] = i * 100000000;
+    bitsift_bitmap *large = make_bitmap(NULL);
+    assert_ok(bitsift_bitmap_set_batch(large, values, COUNT(values), NULL, NULL));
+    assert_int_equal(bitsift_bitmap_combine(bitmap, BITSIFT_OR, large, NULL),
+                     BITSIFT_ERROR_TOO_LARGE);
+    assert_int_equal(bitsift_bitmap_length(bitmap), 0);
     assert_int_equal(bitsift_bitmap_set_batch(bitmap, values, COUNT(values), NULL, &done),
                      BITSIFT_ERROR_TOO_LARGE);
     assert_int_equal(bitsift_bitmap_count(bitmap), done);
     assert_in_range(bitsift_bitmap_bytes(bitmap), 950000, 1000000);
+    bitsift_bitmap_waive_limit(bitmap, true);
+    assert_ok(bitsift_bitmap_combine(bitmap, BITSIFT_OR, large, NULL));
+    bitsift_bitmap_waive_limit(bitmap, false);
+    assert_int_equal(bitsift_bitmap_set_range(bitmap, 1, 50000000), BITSIFT_ERROR_TOO_LARGE);
+    bitsift_bitmap_free(large);
+    bitsift_bitmap_free(bitmap);
+}
+
+static void assert_sizes(const uint64_t *values, size_t count, size_t memory, size_t saved) {
+    bitsift_set *set = make_set(OPTIONS(.structure = BITSIFT_BITMAP));
+    assert_ok(bitsift_add_int_batch(set, (const int64_t *)values, count, NULL, NULL));
+    assert_in_range(info_of(set).bytes, 1, memory);
+    assert_in_range(bitsift_saved_size(set), 1, 8400 + saved);
+    bitsift_free(set);
+}
+
+TEST(its_size_follows_its_contents) {
+    enum { VALUES = 200000 };
+    static uint64_t scattered[VALUES], sparse[VALUES], dense[VALUES], runs[VALUES];
+    uint64_t random = 1;
+    for (size_t i = 0; i < VALUES; i++) {
+        scattered[i] = next_random(&random) >> 1;
+        sparse[i] = i * 1000;
+        dense[i] = next_random(&random) % (10 * 65536);
+        runs[i] = (UINT64_C(1) << 60) + i + i / 1000 * 50;
+    }
+    assert_sizes(scattered, VALUES, 10 * VALUES, 8 * VALUES);
+    assert_sizes(sparse, VALUES, 3 * VALUES, 21 * VALUES / 10);
+    assert_sizes(dense, VALUES, 84000, 83000);
+    assert_sizes(runs, VALUES, 1500, 1000);
+}
+
+/* The released call has no result, so its failure must show in the next call that has one. */
+TEST(a_clear_without_memory_is_not_lost_in_silence) {
+    struct ledger ledger;
+    bitsift_set *set =
+        make_set(OPTIONS(.structure = BITSIFT_BITMAP, .allocator = open_ledger(&ledger, 0)));
+    bitsift_bitmap *bitmap = bitsift_bitmap_of(set), *copy;
+    assert_ok(bitsift_bitmap_set_range(bitmap, 0, 1000000));
+    ledger.fail_at = ledger.calls + 1;
+    assert_int_equal(bitsift_bitmap_remove(bitmap, 5), BITSIFT_ERROR_MEMORY);
+    assert_yes(bitsift_may_contain_int(set, 5));
+    ledger.fail_at = ledger.calls + 1;
+    bitsift_bitmap_clear(bitmap, 5);
+    uint8_t saved[10000];
+    assert_int_equal(bitsift_may_contain_int(set, 5), BITSIFT_ERROR_MEMORY);
+    assert_int_equal(bitsift_bitmap_set(bitmap, 7), BITSIFT_ERROR_MEMORY);
+    assert_int_equal(bitsift_bitmap_copy(bitmap, &copy), BITSIFT_ERROR_MEMORY);
+    assert_int_equal(bitsift_save_memory(set, saved, sizeof saved), BITSIFT_ERROR_MEMORY);
+    bitsift_bitmap_clear_all(bitmap);
+    assert_yes(bitsift_bitmap_set(bitmap, 7));
+    bitsift_free(set);
+}
+
+TEST(the_released_clear_is_not_held_to_the_limit) {
+    bitsift_bitmap *bitmap = make_bitmap(OPTIONS(.max_bytes = 500));
+    assert_ok(bitsift_bitmap_set_range(bitmap, 0, 65536));
+    for (uint64_t i = 0; i < 65536; i += 2)
+        bitsift_bitmap_clear(bitmap, i);
+    assert_int_equal(bitsift_bitmap_count(bitmap), 32768);
+    assert_yes(bitsift_bitmap_set(bitmap, 0));
     bitsift_bitmap_free(bitmap);
 }
 
@@ -118,6 +181,9 @@ int main(void) {
         cmocka_unit_test(one_value_at_the_limit_is_cheap),
         cmocka_unit_test(high_indexes_behave_as_low_ones),
         cmocka_unit_test(the_memory_limit_is_hard_and_a_refusal_changes_nothing),
+        cmocka_unit_test(its_size_follows_its_contents),
+        cmocka_unit_test(a_clear_without_memory_is_not_lost_in_silence),
+        cmocka_unit_test(the_released_clear_is_not_held_to_the_limit),
         cmocka_unit_test(a_failed_allocation_changes_nothing),
         cmocka_unit_test(forms_are_cut_to_the_room_given),
     };

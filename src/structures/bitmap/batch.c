@@ -60,9 +60,9 @@ static size_t set_in_bits(bitsift_bitmap *bitmap, const uint64_t *indexes, size_
     }
     bitmap->count += added;
     bitmap->changes.has_any |= added > 0;
-    uint8_t *flags = bitmap->changes.flags;
-    for (size_t i = 0; flags && i < size; i++)
-        flags[indexes[i] / BS_PAGE_BITS & bitmap->changes.mask] |= was_clear[i];
+    const struct bs_changes changes = bitmap->changes;
+    for (size_t i = 0; changes.flags && i < size; i++)
+        *bs_flag_of(&changes, indexes[i] / BS_PAGE_BITS) |= was_clear[i];
     return size;
 }
 

@@ -131,7 +131,7 @@ struct bs_shortcuts {
 
 /* What a commit has to write. Until a set has a file, all zeros. */
 struct bs_changes {
-    uint8_t *flags; /* by a page's low bits, so that some unchanged pages are written too */
+    uint8_t *flags; /* pages may share one, so some that are unchanged are written too */
     uint64_t mask;
     bool has_any;
     bool needs_rewrite; /* a commit can add and replace pages, but not drop one */
@@ -257,9 +257,14 @@ static inline struct bs_container *bs_find_container(const bitsift_bitmap *bitma
 
 /* ---- Changes ---- */
 
+/* Neighbouring pages get different flags, and so do most that are a power of two apart. */
+static inline uint8_t *bs_flag_of(const struct bs_changes *changes, uint64_t page) {
+    return &changes->flags[(page ^ page >> 11 ^ page >> 22 ^ page >> 33) & changes->mask];
+}
+
 static inline void bs_note_change(bitsift_bitmap *bitmap, uint64_t page) {
     if (bitmap->changes.flags)
-        bitmap->changes.flags[page & bitmap->changes.mask] = 1;
+        *bs_flag_of(&bitmap->changes, page) = 1;
     bitmap->changes.has_any = true;
 }
 

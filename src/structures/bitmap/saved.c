@@ -56,7 +56,7 @@ static void pack_page(struct packing *packing, const struct bs_kernel *kernel,
 
 /* Several full pages cost a few bytes, so it is not worth finding out whether any is new. */
 static bool may_have_changed(const struct bs_changes *changes, const struct bs_walk *walk) {
-    return !changes->flags || changes->flags[walk->page & changes->mask] ||
+    return !changes->flags || *bs_flag_of(changes, walk->page) ||
            bs_end_of_pages(walk) > walk->page + 1;
 }
 
