@@ -2,12 +2,11 @@
 
 import json
 import random
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from inputs import urls
-from measure import Contender, megabytes, print_table, race, rows_of
+from measure import Contender, install_python_peers, megabytes, print_table, race, rows_of
 
 LINES = 8_000_000
 DOCUMENTS = 125_000
@@ -71,10 +70,8 @@ def peer(name: str, command: str, most_rounds: int = 1000) -> Contender:
 
 
 def install_duckdb() -> str:
-    if not Path("duckdb/bin/python").exists():
-        rows_of(f"{sys.executable} -m venv duckdb && duckdb/bin/pip install --quiet duckdb")
     Path("distinct.py").write_text(DUCKDB)
-    return "duckdb/bin/python -I distinct.py"
+    return f"{install_python_peers('duckdb')} distinct.py"
 
 
 def run() -> None:

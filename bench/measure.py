@@ -4,10 +4,12 @@ import re
 import shlex
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass
@@ -88,6 +90,27 @@ def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]
     print(f"\n## {title}\n")
     for row in [heading, ["---"] * len(heading), *rows]:
         print(f"| {' | '.join(row)} |", flush=True)
+
+
+def print_race(title: str, times: dict[str, dict[str, float]]) -> None:
+    names = list(next(iter(times.values())))
+    print_table(
+        f"{title} (times bitsift's)",
+        ["Work", *names],
+        [
+            [job]
+            + [f"{float(f'{spent[n]:.3g}'):g} ({spent[n] / spent['bitsift']:.2f})" for n in names]
+            for job, spent in times.items()
+        ],
+    )
+
+
+def install_python_peers(*packages: str) -> str:
+    """Returns the command of a Python that has them."""
+    if not Path("python-peers/bin/pip").exists():
+        rows_of(f"{sys.executable} -m venv python-peers")
+    rows_of(f"python-peers/bin/pip install --quiet {' '.join(packages)}")
+    return "python-peers/bin/python -I"
 
 
 def number_after(words: str, text: str) -> int:

@@ -1,24 +1,25 @@
 """The benchmarks. Start them with bench/run."""
 
-import json
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
 import dedup
+import exact
 import hashing
+import integers
 import library
 import module
 import postfix
 import scaling
 import sizes
-from inputs import generated, urls
+from inputs import urls
 from measure import (
     Contender,
     java,
     megabytes,
-    number_after,
+    print_race,
     print_table,
     race,
     race_programs,
@@ -65,68 +66,6 @@ def saved() -> None:
     )
 
 
-def integers() -> None:
-    rows = []
-    for largest in (100_000_000, 1_000_000_000):
-        path = generated("ints", 10_000_000, largest)
-        sort = Contender("", f"LC_ALL=C TIMED sort -nu -S 8G {path}", most_rounds=3)
-        ours = Contender("", f"TIMED ./bitsift dedup --bitmap --sort --stats {path}")
-        race([sort, ours], 11)
-        rows.append(
-            [
-                f"1 to {largest:,}",
-                f"{sort.seconds:.2f}",
-                f"{ours.seconds:.3f}",
-                f"{sort.seconds / ours.seconds:.1f}",
-                f"{number_after('N bytes', ours.messages):,}",
-            ]
-        )
-    print_table(
-        "10M random integers: `dedup --bitmap --sort`",
-        [
-            "Range",
-            "`LC_ALL=C sort -nu`, s",
-            "bitsift, s",
-            "Speed against it",
-            "Bytes of the bitmap",
-        ],
-        rows,
-    )
-    options = "--keys int --layout classic --bits 1e8 --hashes 7"
-    rows_of(f"rm -f c.bsf && ./bitsift dedup --quiet {options} -s c.bsf {path} > /dev/null")
-    info = json.loads(rows_of("./bitsift info --json c.bsf")[0][0])
-    hits = int(rows_of("seq 2000000001 2010000000 | ./bitsift check -c c.bsf")[0][0])
-    print_table(
-        f"The second list through `dedup {options}`",
-        ["Bytes", "Rate measured on 10M other integers"],
-        [[f"{info['bytes']:,}", f"{hits / 1e7:.3%}"]],
-    )
-
-
-def print_race(title: str, times: dict[str, dict[str, float]]) -> None:
-    names = list(next(iter(times.values())))
-    print_table(
-        f"{title} (times bitsift's)",
-        ["Work", *names],
-        [
-            [job]
-            + [f"{float(f'{spent[n]:.3g}'):g} ({spent[n] / spent['bitsift']:.2f})" for n in names]
-            for job, spent in times.items()
-        ],
-    )
-
-
-def bitmaps() -> None:
-    for values in (10_000_000, 100_000):
-        commands = {
-            "bitsift": f"bench/bitmaps bitsift {values}",
-            # Or else first touches of the heap are most of BitSet's time.
-            "BitSet": f"{java('3g', '-XX:+AlwaysPreTouch')} bitmaps {values}",
-            "CRoaring": f"bench/bitmaps croaring {values}",
-        }
-        print_race(f"{values:,} random values in 100M bits: ms", race_programs(commands, 3))
-
-
 def classic() -> None:
     commands = {"bitsift": "bench/classic 100000000", "Guava": f"{java('3g')} classic 100000000"}
     print_race("The classic layout, 100M longs at 1%: ns a key", race_programs(commands, 3))
@@ -156,6 +95,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "sizes": sizes.run,
     "dedup": dedup.run,
     "formats": formats.run,
+    "exact": exact.run,
     "serial": dedup.serial,
     "state": dedup.state,
     "hash": hashing.speed,
@@ -164,8 +104,9 @@ SUITES: dict[str, Callable[[], None]] = {
     "table": library.table,
     "scaling": scaling.run,
     "saved": saved,
-    "integers": integers,
-    "bitmaps": bitmaps,
+    "integers": integers.run,
+    "bitmaps": integers.bitmaps,
+    "real-sets": integers.real_sets,
     "classic": classic,
     "server": server,
     "cuckoo": cuckoo,

@@ -54,6 +54,7 @@ def test_the_commands_do_what_the_readme_says(shell):
     assert [shell(line) for line in uses] == [
         b"",
         UNIQUE,
+        UNIQUE,
         b"https://a.example/\nhttps://b.example/\n",
         b"",
         b"4\n30\n",
@@ -62,4 +63,4 @@ def test_the_commands_do_what_the_readme_says(shell):
     ]
     assert read("unique.txt") == UNIQUE
     assert shell("zstd -dc out/a.zst") == b'{"text": "a"}\n'
-    assert shell(uses[2]) == b""
+    assert shell(uses[3]) == b""

@@ -165,12 +165,12 @@ def test_temporary_files_are_private_and_do_not_outlive_a_kill(how):
 
 
 def test_a_signal_leaves_no_unfinished_output():
-    os.symlink("/dev/stdin", "in")
-    with started(f"{SMALL} --output-dir out in") as process:
-        process.stdin.write(URLS)
+    data = lines(range(3_000_000))
+    with started(f"{SMALL} --output-dir out {write('in', data)}") as process:
+        wait_until(lambda: process.poll() is not None or any(Path().glob("out/.*")), pause=0.001)
         process.terminate()
-        assert process.wait() == -signal.SIGTERM
-    assert os.listdir("out") == []
+        assert process.wait() in (0, -signal.SIGTERM)
+    assert os.listdir("out") == [] or (os.listdir("out") == ["in"] and read("out/in") == data)
 
 
 def test_a_full_temporary_disk_is_a_clear_error():

@@ -216,6 +216,8 @@ bitsift_status bs_make_leaf(bitsift_bitmap *bitmap, const uint64_t *entries, siz
 size_t bs_leaf_bytes(const struct bs_leaf *leaf);
 /* Its containers too, unless they are shared. */
 void bs_release_leaf(bitsift_bitmap *bitmap, const struct bs_leaf *leaf);
+/* What bs_reserve_leaves would add to the bitmap's bytes. */
+size_t bs_bytes_to_reserve(const struct bs_leaves *leaves, size_t count);
 bitsift_status bs_reserve_leaves(bitsift_bitmap *bitmap, struct bs_leaves *leaves, size_t count);
 void bs_release_leaves(bitsift_bitmap *bitmap, const struct bs_leaves *leaves);
 

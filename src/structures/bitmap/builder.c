@@ -214,11 +214,10 @@ static uint64_t unshared_bytes(const struct bs_leaf *leaf) {
     return bytes;
 }
 
-static bool will_fit(const struct bs_builder *builder, size_t first, size_t end,
-                     const struct bs_leaves *spent) {
+/* `bytes` is what the bitmap would have if it kept the old leaves too. */
+static bool will_fit(const struct bs_builder *builder, size_t first, size_t end, uint64_t bytes) {
     const bitsift_bitmap *bitmap = builder->bitmap;
     uint64_t allowed = bs_max(builder->usual_limit, builder->bytes_before);
-    uint64_t bytes = bitmap->bytes - spent->capacity * sizeof *spent->items;
     for (size_t i = first; i < end && bytes > allowed; i++)
         bytes -= unshared_bytes(&bitmap->leaves.items[i]);
     return bytes <= allowed;
@@ -238,10 +237,12 @@ bitsift_status bs_finish_building(struct bs_builder *builder, size_t first, size
     flush(builder, builder->size);
     size_t later = old->count - end, count = first + made->count + later;
     bool replaces_all = count == made->count;
+    uint64_t bytes = bitmap->bytes - (replaces_all ? old : made)->capacity * sizeof *old->items +
+                     (replaces_all ? 0 : bs_bytes_to_reserve(old, count));
+    if (builder->status == BITSIFT_OK && !will_fit(builder, first, end, bytes))
+        builder->status = BITSIFT_ERROR_TOO_LARGE;
     if (builder->status == BITSIFT_OK && !replaces_all)
         builder->status = bs_reserve_leaves(bitmap, old, count);
-    if (builder->status == BITSIFT_OK && !will_fit(builder, first, end, replaces_all ? old : made))
-        builder->status = BITSIFT_ERROR_TOO_LARGE;
     bitmap->limit = builder->usual_limit;
     if (builder->status < 0) {
         abandon(builder, first, end);

@@ -87,10 +87,18 @@ void bs_release_leaf(bitsift_bitmap *bitmap, const struct bs_leaf *leaf) {
     release_entries(bitmap, leaf);
 }
 
+static size_t capacity_for(const struct bs_leaves *leaves, size_t count) {
+    return count <= leaves->capacity ? leaves->capacity : count + count / 4;
+}
+
+size_t bs_bytes_to_reserve(const struct bs_leaves *leaves, size_t count) {
+    return (capacity_for(leaves, count) - leaves->capacity) * sizeof *leaves->items;
+}
+
 bitsift_status bs_reserve_leaves(bitsift_bitmap *bitmap, struct bs_leaves *leaves, size_t count) {
-    if (count <= leaves->capacity)
+    size_t capacity = capacity_for(leaves, count);
+    if (capacity == leaves->capacity)
         return BITSIFT_OK;
-    size_t capacity = count + count / 4;
     void *memory;
     BS_TRY(bs_take_memory(bitmap, capacity * sizeof *leaves->items, &memory));
     if (leaves->count)
