@@ -1,4 +1,4 @@
-"""dedup --exact beside the other exact tools: within memory, past it, and on ten times the input."""
+"""dedup --exact beside other exact tools: within memory, past it, and on ten times the input."""
 
 import subprocess
 import time

@@ -49,8 +49,8 @@ static const char *kind_phrase(const bitsift_info *info) {
 
 static const char *range_phrase(const bitsift_info *info) {
     if (has_abilities(info->structure, BITSIFT_KEEPS_KEYS))
-        return "a bitmap's range of 0 to 2^63 - 1; use --keys int in place of --bitmap, and with "
-               "dedup add --exact";
+        return "a bitmap's range of 0 to 2^63 - 1; a filter with --keys int takes any 64-bit "
+               "integer, and so does dedup --exact";
     if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         return info->funnel == BITSIFT_FUNNEL_INT ? "the range of a Java int"
                                                   : "the range of a Java long";
@@ -128,8 +128,8 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
         break;
     case BITSIFT_ERROR_TOO_LARGE:
         fail_at(failure, at,
-                "%s would take the bitmap past its memory limit, at %s; give it a larger --memory, "
-                "or use --keys int in place of --bitmap, and with dedup add --exact",
+                "%s would take the bitmap past its memory limit, at %s; make one with a larger "
+                "--memory, or use --keys int in place of --bitmap",
                 quoted.text, size_phrase(info->bytes).text);
         break;
     case BITSIFT_ERROR_FULL:

@@ -85,6 +85,19 @@ static const char *advice_for_roaring(const struct input *input) {
     return NULL;
 }
 
+static const char *advice_for_other_file(const struct input *input) {
+    if (has_at(input, 0,
+               "\x89"
+               "BSF",
+               4))
+        return "it starts as a bitsift set does, which needs no import";
+    bool may_match;
+    if (compression_by_magic((const char *)input->start, smaller(input->size, sizeof input->start),
+                             &may_match))
+        return "it starts as compressed data does, so unpack it first";
+    return NULL;
+}
+
 static void check_import_options(const struct arguments *arguments) {
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
     if (!GIVEN(arguments, FROM))
@@ -119,6 +132,8 @@ static void require_roaring(bitsift_status status, struct input *input, const ch
     if (status == BITSIFT_ERROR_FORMAT) {
         read_on(input);
         const char *advice = advice_for_roaring(input);
+        if (!advice)
+            advice = advice_for_other_file(input);
         die("%s: not %s in the portable format%s%s", input->name, noun, advice ? "; " : "",
             advice ? advice : "");
     }
@@ -138,6 +153,8 @@ static void warn_of_plain_bits(const struct input *input, enum exchange_format f
         warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
                 "%s",
                 input->name, advice);
+    if (advice_for_other_file(input))
+        warning("%s: the values may be wrong: %s", input->name, advice_for_other_file(input));
     if (format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')
         warning("%s: ends in a newline; if redis-cli added that, the values %zu and %zu are false, "
                 "so give the key's redis:// address in place of the file",
@@ -158,6 +175,8 @@ static int run(const struct arguments *arguments) {
         require_guava_filter(status, &input);
     if (is_roaring)
         require_roaring(status, &input, exchanges[format].noun);
+    if (status == BITSIFT_ERROR_TOO_LARGE && format != FORMAT_GUAVA)
+        die("%s: the bitmap would pass its memory limit; give a larger --memory", input.name);
     require_success(status, input.name);
     if (format != FORMAT_GUAVA && !is_roaring)
         warn_of_plain_bits(&input, format);

@@ -83,6 +83,10 @@ void bitsift_bitmap_get_batch(const bitsift_bitmap *bitmap, const uint64_t *inde
 bitsift_status bitsift_bitmap_set_batch(bitsift_bitmap *bitmap, const uint64_t *indexes,
                                         size_t count, uint8_t *was_clear, size_t *done);
 
+/* A hint that batches of about `count` indexes in all are about to be set. If their range is small
+ * enough, the bitmap then spends up to 16 bytes for each on speed. A batch does so for its own. */
+void bitsift_bitmap_expect(bitsift_bitmap *bitmap, uint64_t count);
+
 /* Sets every bit of the range. */
 bitsift_status bitsift_bitmap_set_range(bitsift_bitmap *bitmap, uint64_t from, uint64_t to);
 

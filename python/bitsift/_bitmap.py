@@ -41,7 +41,6 @@ class Bitmap(BaseSet):
 
     @classmethod
     def _from_bits(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
-        data = bytes(data)
         if _looks_like_roaring(data):
             warn("the data looks like a Roaring bitmap; read as plain bits, it gives other values")
         return cls._loaded(data_format, data, _capped(max_bytes))
@@ -49,24 +48,24 @@ class Bitmap(BaseSet):
     @classmethod
     def from_bitset(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
         """From the bytes of java.util.BitSet.toByteArray."""
-        return cls._from_bits(Format.BITSET, data, max_bytes)
+        return cls._from_bits(Format.BITSET, bytes(data), max_bytes)
 
     @classmethod
     def from_redis_bitmap(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
         """From a string that SETBIT made, as GET returns it."""
-        return cls._from_bits(Format.REDIS_BITMAP, data, max_bytes)
+        return cls._from_bits(Format.REDIS_BITMAP, bytes(memoryview(data)), max_bytes)
 
     @classmethod
     def _from_roaring(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
         try:
-            return cls._loaded(data_format, data, _capped(max_bytes))
+            return cls._loaded(data_format, bytes(memoryview(data)), _capped(max_bytes))
         except DamagedError:
             bits, other = (32, "from_roaring64")
             if data_format == Format.ROARING64:
                 bits, other = (64, "from_roaring")
             raise DamagedError(
-                f"the data is not one whole {bits}-bit Roaring bitmap in the portable format; "
-                f"{other} reads the other width"
+                f"the data is not exactly one {bits}-bit Roaring bitmap in the portable format; "
+                f"it is cut short, has bytes left over, or is for {other}"
             ) from None
 
     @classmethod

@@ -54,3 +54,10 @@ def test_redis_bitmaps_both_ways(server):
         assert Bitmap([0, 1, 7, 9, 70_000]).to_redis_bitmap() == client.get("theirs")
     with pytest.warns(BitsiftWarning, match="Roaring"):
         Bitmap.from_redis_bitmap(Bitmap([5]).to_roaring())
+
+
+@pytest.mark.parametrize("name", ["from_roaring", "from_roaring64", "from_redis_bitmap"])
+@pytest.mark.parametrize("data", [5, [1, 2], pyroaring.BitMap([1])], ids=["int", "list", "BitMap"])
+def test_only_bytes_are_read(name, data):
+    with pytest.raises(TypeError):
+        getattr(Bitmap, name)(data)

@@ -70,6 +70,19 @@ def test_only_what_does_not_fit_goes_to_disk_and_only_once():
     assert len(URLS) / 2 < temporary_bytes("dedup --exact -m 3MB", URLS) < 1.1 * len(URLS)
 
 
+def test_a_hot_key_that_comes_late_is_not_written_again_and_again():
+    data = (
+        lines(range(300_000)) + b"heartbeat from the same host\n" * 500_000 + lines(range(400_000))
+    )
+    assert temporary_bytes(SMALL, data) < 1.4 * len(data)
+
+
+def test_many_lines_with_few_keys_stay_in_memory():
+    data = lines(range(300_000)) + b"\n" * 10_000_000 + lines(range(400_000))
+    for memory in ("30MB", "50MB"):  # the second maps the file
+        assert temporary_bytes(f"dedup --exact -m {memory} {write('in', data)}") == 0
+
+
 def rows(template):
     return lines(template.format(n=n, i=i) for i, n in enumerate(NUMBERS))
 
@@ -183,11 +196,13 @@ def test_a_full_temporary_disk_is_a_clear_error():
         assert words in result.stderr
 
 
-def test_a_limit_on_file_size_is_the_same_error():
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
-
-    assert b"temporary file" in run(SMALL, URLS, status=2, preexec_fn=limit).stderr
+@pytest.mark.parametrize(
+    ("kind", "most", "remedy"),
+    [(resource.RLIMIT_FSIZE, 50_000, b"--temp-dir"), (resource.RLIMIT_NOFILE, 12, b"ulimit -n")],
+)
+def test_a_limit_of_the_process_is_named(kind, most, remedy):
+    result = run(SMALL, URLS, status=2, preexec_fn=lambda: resource.setrlimit(kind, (most, most)))
+    assert b"incomplete" in result.stderr and remedy in result.stderr
 
 
 @pytest.mark.parametrize(

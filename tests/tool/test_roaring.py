@@ -4,7 +4,7 @@ import random
 
 import pytest
 from pyroaring import BitMap, BitMap64
-from support import info, lines, output, read, refused, run, write
+from support import info, lines, output, pack, read, refused, run, write
 
 PAGE = 65536
 
@@ -90,7 +90,7 @@ def test_what_other_writers_may_do_is_read():
 def test_limits():
     refused("import --from roaring64 - s.bsf", "2^63", data=BitMap64([2**63]).serialize())
     dense = BitMap(range(0, 100 * PAGE, 2)).serialize()
-    refused("import --from roaring -m 100kB - s.bsf", "limit", data=dense)
+    refused("import --from roaring -m 100kB - s.bsf", "--memory", data=dense)
     refused("import --from roaring - s.bsf", "not a 32-bit Roaring", data=b"1\n2\n")
     refused("import --from roaring - s.bsf", "not a 32-bit Roaring")
     output("create filter.bsf")
@@ -124,3 +124,11 @@ def test_the_newline_of_redis_cli_is_pointed_out(server):
     assert output("list s.bsf") == lines([0, 1, 7, 12, 14])
     server("SET key", b"\xc1\n")
     output(f"import --from redis-bitmap {server.address('key')} t.bsf")
+
+
+def test_other_kinds_of_file_are_pointed_out():
+    output("create --bitmap set.bsf -", b"1\n")
+    packed = write("packed", pack("gzip", BitMap([1]).serialize()))
+    for path, words in [("set.bsf", "needs no import"), (packed, "unpack it")]:
+        refused(f"import --from roaring {path} s.bsf", words)
+        assert words in run(f"import --force --from redis-bitmap {path} t.bsf").stderr.decode()

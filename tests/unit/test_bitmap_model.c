@@ -57,7 +57,7 @@ static void change_model(struct model *model, bitsift_operation operation,
 
 static uint64_t model_rank(const struct model *model, uint64_t index) {
     uint64_t rank = 0;
-    for (size_t i = 0; i < model->count && model->edges[i] < index; i += 2)
+    for (size_t i = 0; i + 1 < model->count && model->edges[i] < index; i += 2)
         rank += (model->edges[i + 1] < index ? model->edges[i + 1] : index) - model->edges[i];
     return rank;
 }

@@ -1,6 +1,7 @@
 /* A chunk in the log is a head, its syntax if that is new, and its failure if it has one. Then
- * comes, for each key, its route, a number, and some text. The number is twice the length of that
- * text, plus one if the key's hole follows it. The rest of the text comes last. */
+ * comes each key's route. Unless the key is a repeat, a number follows. That is 0 if the key leaves
+ * no hole, and otherwise says how much text comes next, before the hole: twice its length, plus
+ * one. The rest of the text comes last. */
 #include "backends/exact/chunk_log.h"
 
 /* Only this process reads the log, so it can hold pointers to what lasts. */
@@ -45,14 +46,15 @@ static void write_head(struct chunk_log *log, const struct chunk *chunk, size_t 
 }
 
 void log_chunk(struct chunk_log *log, const struct chunk *chunk, const bitsift_key *keys,
-               const uint8_t *routes, size_t count) {
+               const bitsift_hash *hashes, const uint8_t *may_be_new, size_t count) {
     write_head(log, chunk, count);
     const char *at = chunk->text.start, *end = chunk->text.end;
     for (size_t i = 0; i < count; i++) {
-        write_byte(&log->spill, routes[i]);
-        if (routes[i] == ROUTE_OF_REPEAT)
+        uint8_t route =
+            may_be_new[i] ? deal_key(log->partitions, keys[i], hashes[i]) : ROUTE_OF_REPEAT;
+        write_byte(&log->spill, route);
+        if (route == ROUTE_OF_REPEAT)
             continue;
-        deal_key(log->partitions, routes[i], keys[i]);
         uintptr_t gap = (uintptr_t)keys[i].data - (uintptr_t)at;
         bool has_hole = gap < (size_t)(end - at);
         write_number(&log->spill, has_hole ? 2 * gap + 1 : 0);

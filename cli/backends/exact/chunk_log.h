@@ -18,9 +18,9 @@ struct chunk_log {
 
 /* The log does not own the partitions. */
 void open_chunk_log(struct chunk_log *log, struct partitions *partitions);
-/* `routes` has one for each key. */
+/* `may_be_new` has 0 for each key that is known to be a repeat. */
 void log_chunk(struct chunk_log *log, const struct chunk *chunk, const bitsift_key *keys,
-               const uint8_t *routes, size_t count);
+               const bitsift_hash *hashes, const uint8_t *may_be_new, size_t count);
 /* The partitions must have been settled. */
 void begin_replay(struct chunk_log *log);
 /* False after the last chunk. `answers` gets one for each key. */

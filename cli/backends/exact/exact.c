@@ -16,6 +16,7 @@
 
 enum {
     LEAST_MEMORY = 1000000,
+    LEAST_KEY_BYTES = 8,
     /* A thread's batch takes under 1 MB, but several times that if the lines are very short. */
     MEMORY_FOR_EACH_THREAD = 16 << 20,
     /* A long list may be mostly repeats, so its length alone claims no more than some 600 MB. */
@@ -89,23 +90,18 @@ static bool must_begin(void *context, const struct batch *batch) {
     return true;
 }
 
-/* The batch's answers serve to hold the routes. */
 static void prepare(void *context, struct batch *batch) {
-    const struct exact *exact = context;
-    const struct hashes *hashes = &batch->hashes;
-    uint8_t *routes = batch->answers.values;
-    if (hashes->count)
-        find_batch(exact->table, hashes->own, routes);
-    for (size_t i = 0; i < hashes->count; i++)
-        routes[i] = routes[i] ? route_of(exact->partitions, hashes->values[i]) : ROUTE_OF_REPEAT;
+    if (batch->hashes.count)
+        find_batch(((const struct exact *)context)->table, batch->hashes.own,
+                   batch->answers.values);
 }
 
 static void put(void *context, const struct batch *batch) {
     struct exact *exact = context;
     const struct batch_keys *keys = batch->hashes.own;
     if (!batch->chunk.is_pause) {
-        log_chunk(&exact->log, &batch->chunk, keys ? keys->forms : NULL, batch->answers.values,
-                  batch->hashes.count);
+        log_chunk(&exact->log, &batch->chunk, keys ? keys->forms : NULL, batch->hashes.values,
+                  batch->answers.values, batch->hashes.count);
     } else if (!exact->has_told_of_wait) {
         exact->has_told_of_wait = true;
         warning("the keys have outgrown %s of memory, so the rest is printed only when the input "
@@ -208,13 +204,13 @@ static void make_table(struct exact *exact, const struct arguments *arguments,
     lists->maps_whole_files = lists->bytes && lists->bytes <= exact->memory / 3;
     uint64_t mapped = lists->maps_whole_files ? lists->bytes : 0;
     uint64_t lines = estimate_keys(lists), keys = arguments->set.capacity;
-    if (!keys)
-        keys = smaller(lines, MOST_EXPECTED_KEYS);
-    uint64_t line_bytes = (lists->bytes - mapped) / larger(lines, 1);
+    keys = keys ? smaller(keys, exact->memory) : smaller(lines, MOST_EXPECTED_KEYS);
+    /* Short lines are mostly repeats, so the distinct keys are longer than the mean. */
+    uint64_t line_bytes = mapped ? 0 : larger(lists->bytes / larger(lines, 1), LEAST_KEY_BYTES);
     exact->part_count = parts_for(exact->target.most_threads);
-    exact->table = make_parted_table(&exact->hashing, exact->part_count,
-                                     share_of_tables(exact->memory) - mapped, keys,
-                                     line_bytes * smaller(keys, lines));
+    exact->table =
+        make_parted_table(&exact->hashing, exact->part_count,
+                          share_of_tables(exact->memory) - mapped, keys, line_bytes * keys);
 }
 
 struct target *open_exact(const struct arguments *arguments, struct lists *lists,

@@ -218,7 +218,8 @@ static void resize_buckets(struct key_table *table, uint64_t count) {
 /* For that many keys of that mean size, or for as many of them as the budget can hold. */
 static uint64_t buckets_for(const struct key_table *table, uint64_t keys, double key_bytes) {
     double load = key_bytes < sizeof(struct bucket) / 2.0 ? tight_load : roomy_load;
-    double most = (double)table->budget / (key_bytes * load + sizeof(struct bucket));
+    /* Even keys that stay in a file leave some of the budget, for those that do not. */
+    double most = (double)table->budget / ((key_bytes + 1) * load + sizeof(struct bucket));
     return smaller((uint64_t)((double)keys / load) + LEAST_BUCKETS, (uint64_t)most);
 }
 

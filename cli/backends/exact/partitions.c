@@ -93,13 +93,10 @@ static void deal_rest(struct worker *worker, struct spill_reader *reader, struct
     begin_writing(routes, inner->buffer_bytes);
     do {
         find_new_keys(worker->table, &worker->group, worker->is_new);
-        for (size_t i = 0; i < worker->group.count; i++) {
-            uint8_t route =
-                worker->is_new[i] ? route_of(inner, worker->hashes[i]) : ROUTE_OF_REPEAT;
-            write_byte(routes, route);
-            if (route != ROUTE_OF_REPEAT)
-                deal_key(inner, route, worker->keys[i]);
-        }
+        for (size_t i = 0; i < worker->group.count; i++)
+            write_byte(routes, worker->is_new[i]
+                                   ? deal_key(inner, worker->keys[i], worker->hashes[i])
+                                   : ROUTE_OF_REPEAT);
     } while (read_group(worker, reader));
     end_writing(routes);
     end_dealing(inner);

@@ -18,6 +18,7 @@ enum { ROUTE_OF_REPEAT = UINT8_MAX, MOST_PARTITIONS = ROUTE_OF_REPEAT };
 struct partition {
     struct spill spill;
     uint64_t key_count, key_bytes;
+    uint64_t last_hash, last_size; /* of the key that was dealt last */
     struct spill_reader keys, answers;
 };
 
@@ -32,15 +33,20 @@ struct partitions {
 struct partitions *open_partitions(struct spill_folder *folder, unsigned depth, size_t most,
                                    uint64_t bytes_of_buffers);
 
-static inline uint8_t route_of(const struct partitions *partitions, bitsift_hash hash) {
-    return (uint8_t)scale_hash(mix_hash(hash, FIRST_PARTITION_USE + partitions->depth),
-                               partitions->count);
-}
-
-static inline void deal_key(struct partitions *partitions, uint8_t route, bitsift_key key) {
+/* Returns the key's route. A key that its partition has just had is a repeat. So one hot key can at
+ * most double a partition, if it is shorter than a buffer. */
+static inline uint8_t deal_key(struct partitions *partitions, bitsift_key key, bitsift_hash hash) {
+    uint64_t mixed = mix_hash(hash, FIRST_PARTITION_USE + partitions->depth);
+    uint8_t route = (uint8_t)scale_hash(mixed, partitions->count);
     struct partition *partition = &partitions->each[route];
+    if (partition->last_hash == mixed && partition->last_size == key.size &&
+        partition->key_count > 0 && has_just_written(&partition->spill, key))
+        return ROUTE_OF_REPEAT;
     write_key(&partition->spill, key);
     partition->key_count++;
+    partition->last_hash = mixed;
+    partition->last_size = key.size;
+    return route;
 }
 
 /* Ends the dealing, and works out the answers within `budget`. After a signal it gives up, and

@@ -11,16 +11,21 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+static const char *remedy_for(int cause) {
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+        return "name a folder with room for the unpacked input with --temp-dir, or raise -m";
+    if (cause == EMFILE)
+        return "raise the limit on open files (ulimit -n) to 2,000";
+    return "name another folder with --temp-dir or TMPDIR";
+}
+
 /* Several threads may meet a full disk at once, and only the first is to end the process. */
 static _Noreturn void fail_to(const char *action, const struct spill_folder *folder) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     int cause = errno;
     pthread_mutex_lock(&lock);
-    bool is_full = cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
-    die("cannot %s a temporary file in %s: %s; %s", action, folder->path, strerror(cause),
-        is_full ? "the output is incomplete. Name a folder with room for the unpacked input with "
-                  "--temp-dir, or raise -m"
-                : "name another folder with --temp-dir");
+    die("cannot %s a temporary file in '%s': %s, so the output is incomplete; %s", action,
+        folder->path, strerror(cause), remedy_for(cause));
 }
 
 /* NFS and some other file systems cannot make a file without a name. */
@@ -33,15 +38,14 @@ static int open_and_unlink(const char *folder) {
 
 static int open_nameless(const struct spill_folder *folder) {
     int fd = open(folder->path, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-    if (fd < 0 && errno == EOPNOTSUPP)
-        fd = open_and_unlink(folder->path);
-    if (fd < 0)
-        fail_to("make", folder);
-    return fd;
+    return fd < 0 && errno == EOPNOTSUPP ? open_and_unlink(folder->path) : fd;
 }
 
 void check_spill_folder(const struct spill_folder *folder) {
-    close(open_nameless(folder));
+    int fd = open_nameless(folder);
+    if (fd < 0)
+        die("cannot make a temporary file in '%s': %s", folder->path, strerror(errno));
+    close(fd);
 }
 
 struct spill new_spill(struct spill_folder *folder) {
@@ -67,6 +71,8 @@ static void flush(struct spill *spill) {
     for (const char *from = spill->buffer; from < spill->at;) {
         if (spill->fd < 0)
             spill->fd = open_nameless(spill->folder);
+        if (spill->fd < 0)
+            fail_to("make", spill->folder);
         ssize_t written = write(spill->fd, from, (size_t)(spill->at - from));
         if (written < 0 && errno != EINTR)
             fail_to("write", spill->folder);

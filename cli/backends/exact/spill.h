@@ -88,6 +88,12 @@ static inline void write_key(struct spill *spill, bitsift_key key) {
     write_bytes(spill, key.data, key.size);
 }
 
+/* False also if the bytes have left the buffer. */
+static inline bool has_just_written(const struct spill *spill, bitsift_key bytes) {
+    return (size_t)(spill->at - spill->buffer) >= bytes.size &&
+           memcmp(spill->at - bytes.size, bytes.data, bytes.size) == 0;
+}
+
 static inline void read_bytes(struct spill_reader *reader, void *into, size_t size) {
     if (size > (size_t)(reader->end - reader->at)) {
         read_across_buffers(reader, into, size);

@@ -9,6 +9,7 @@
 #include "backends/local/saving.h"
 #include "backends/status.h"
 #include "common/memory.h"
+#include "input/survey.h"
 #include "run/threads.h"
 
 #include <stdlib.h>
@@ -50,11 +51,18 @@ static struct target *open_local(const char *name, const struct arguments *argum
                        access == TO_CHANGE);
 }
 
+static struct target *expecting(struct target *target, const struct lists *lists) {
+    bitsift_bitmap *bitmap = bitsift_bitmap_of(set_of(target));
+    if (bitmap)
+        bitsift_bitmap_expect(bitmap, estimate_keys(lists));
+    return target;
+}
+
 static struct target *open_or_create(const char *name, const struct arguments *arguments,
                                      const struct lists *lists) {
-    if (!name)
-        return make_target(NULL, arguments, create_set(arguments, lists, false), true);
-    return make_target(name, arguments, open_or_create_set(name, arguments, lists), true);
+    struct opened_set opened =
+        name ? open_or_create_set(name, arguments, lists) : create_set(arguments, lists, false);
+    return expecting(make_target(name, arguments, opened, true), lists);
 }
 
 static struct target *create(const char *name, const struct arguments *arguments,
@@ -62,7 +70,7 @@ static struct target *create(const char *name, const struct arguments *arguments
     if (arguments->shards)
         die("%s: --shards needs a redis:// address", name);
     check_can_save(name, GIVEN(arguments, FORCE));
-    return make_target(name, arguments, create_set(arguments, lists, true), true);
+    return expecting(make_target(name, arguments, create_set(arguments, lists, true), true), lists);
 }
 
 static void publish(struct target *target, const struct arguments *arguments) {

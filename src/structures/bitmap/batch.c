@@ -37,7 +37,6 @@ struct group {
     const uint64_t *indexes;
     uint8_t *was_clear;
     size_t count, done;
-    size_t later; /* the indexes of the batch that follow */
 };
 
 /* Stops at the first index whose page is not bits with a shortcut. */
@@ -105,21 +104,25 @@ static bitsift_status set_in_page(bitsift_bitmap *bitmap, uint64_t page, struct 
     return status;
 }
 
-/* Whether bits for every page of the bitmap's range would take less memory than the indexes that
- * are still to come. Lists would then only be a slow step on the way. */
-static bool is_about_to_fill(const bitsift_bitmap *bitmap, size_t later) {
-    if (later < BS_PAGE_WORDS || bitmap->leaves.count == 0)
+/* Whether so many indexes are still to come that bits for every page of the bitmap's range would
+ * take at most 16 bytes for each. Lists would then only be a slow step on the way. */
+static bool is_about_to_fill(const bitsift_bitmap *bitmap, uint64_t later) {
+    uint64_t affordable_pages = later / (BS_PAGE_BYTES / 16);
+    if (affordable_pages == 0 || bitmap->leaves.count == 0)
         return false;
-    uint64_t pages =
-        bitsift_bitmap_length(bitmap) / BS_PAGE_BITS - bitmap->leaves.items->first_page;
-    return later / BS_PAGE_WORDS > pages;
+    uint64_t last_page = bitsift_bitmap_length(bitmap) / BS_PAGE_BITS;
+    return affordable_pages > last_page - bitmap->leaves.items->first_page;
+}
+
+void bitsift_bitmap_expect(bitsift_bitmap *bitmap, uint64_t count) {
+    bitmap->expected = count;
 }
 
 static bitsift_status set_one_by_one(bitsift_bitmap *bitmap, struct group *group) {
     for (size_t i = group->done; i < group->count; i++)
         prefetch(bs_shortcut_to(&bitmap->shortcuts, group->indexes[i] / BS_PAGE_BITS),
                  group->indexes[i]);
-    bool hurries = group->done < group->count && is_about_to_fill(bitmap, group->later);
+    bool hurries = group->done < group->count && is_about_to_fill(bitmap, bitmap->expected);
     while (group->done < group->count) {
         uint64_t index = group->indexes[group->done], page = index / BS_PAGE_BITS;
         bitsift_status status = bitsift_bitmap_set(bitmap, index);
@@ -137,16 +140,19 @@ bitsift_status bitsift_bitmap_set_batch(bitsift_bitmap *bitmap, const uint64_t *
                                         size_t count, uint8_t *was_clear, size_t *done) {
     bitsift_status status = bs_check_whole(bitmap);
     size_t at = 0;
+    bitmap->expected = bs_max(bitmap->expected, count);
     while (at < count && status == BITSIFT_OK) {
         uint8_t unwanted[GROUP];
         struct group group = {.indexes = indexes + at,
                               .was_clear = was_clear ? was_clear + at : unwanted,
                               .count = bs_min(GROUP, count - at)};
-        group.later = count - at - group.count;
         group.done = set_in_bits(bitmap, group.indexes, group.count, group.was_clear);
         status = set_one_by_one(bitmap, &group);
         at += group.done;
+        bitmap->expected -= group.count;
     }
+    if (status < 0)
+        bitmap->expected = 0;
     if (done)
         *done = at;
     return status;

@@ -141,6 +141,10 @@ struct bitsift_bitmap {
     struct bs_shortcuts shortcuts;
     struct bs_leaves leaves;
     uint64_t count;
+    /* Has a bit for each page modulo 64 that was ever used. Most pairs of small bitmaps can be told
+     * apart by this alone. */
+    uint64_t page_marks;
+    uint64_t expected; /* see bitsift_bitmap_expect */
     struct bs_changes changes;
     const struct bs_kernel *kernel;
 

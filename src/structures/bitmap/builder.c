@@ -55,6 +55,7 @@ static void stage_container(struct bs_builder *builder, uint64_t page,
 }
 
 static void stage_full_pages(struct bs_builder *builder, uint64_t page, uint64_t end_page) {
+    builder->bitmap->page_marks = UINT64_MAX;
     uint64_t last = builder->size ? builder->entries[builder->size - 1] : 0;
     struct bs_container *before =
         bs_is_container(last) ? &builder->containers[bs_rest_of_entry(last)] : NULL;

@@ -13,7 +13,8 @@ count_in_page(const struct bs_kernel *kernel, struct bs_walk ours, struct bs_wal
 }
 
 /* It may stop as soon as it has counted `enough`. */
-static uint64_t count_shared(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enough) {
+__attribute__((noinline)) static uint64_t
+count_by_walking(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enough) {
     struct bs_walk ours, theirs;
     bs_start_walk(&ours, a);
     bs_start_walk(&theirs, b);
@@ -27,6 +28,10 @@ static uint64_t count_shared(const bitsift_bitmap *a, const bitsift_bitmap *b, u
             bs_walk_on(&theirs);
     }
     return count;
+}
+
+static uint64_t count_shared(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enough) {
+    return a->page_marks & b->page_marks ? count_by_walking(a, b, enough) : 0;
 }
 
 bool bitsift_bitmap_equals(const bitsift_bitmap *a, const bitsift_bitmap *b) {

@@ -79,7 +79,7 @@ void bs_copy_bytes(const bitsift_bitmap *bitmap, uint64_t first_page, uint8_t *b
     bs_start_walk_at(&walk, bitmap, first_page);
     for (size_t at = 0; at < size; at += BS_PAGE_BYTES) {
         size_t part = bs_min(size - at, BS_PAGE_BYTES);
-        if (walk.page != first_page + at / BS_PAGE_BYTES) {
+        if (bs_has_ended(&walk) || walk.page != first_page + at / BS_PAGE_BYTES) {
             memset(bytes + at, 0, part);
             continue;
         }

@@ -48,6 +48,10 @@ struct bs_spot bs_find_spot(const bitsift_bitmap *bitmap, uint64_t page) {
 
 /* ---- A leaf's life ---- */
 
+static void mark_page_of(bitsift_bitmap *bitmap, uint64_t entry) {
+    bitmap->page_marks |= UINT64_C(1) << bs_page_of_entry(entry) % 64;
+}
+
 size_t bs_leaf_bytes(const struct bs_leaf *leaf) {
     return leaf->capacity * sizeof(uint64_t) + leaf->slots * sizeof(struct bs_container);
 }
@@ -58,6 +62,8 @@ bitsift_status bs_make_leaf(bitsift_bitmap *bitmap, const uint64_t *entries, siz
     size_t slots = 0;
     for (size_t i = 0; i < size; i++)
         slots += bs_is_container(entries[i]);
+    for (size_t i = 0; i < size && bitmap->page_marks != UINT64_MAX; i++)
+        mark_page_of(bitmap, entries[i]);
     *leaf = (struct bs_leaf){.first_page = bs_page_of_entry(entries[0]),
                              .size = (uint16_t)size,
                              .capacity = (uint16_t)(size + more_entries),
@@ -172,14 +178,15 @@ bitsift_status bs_insert_loose(bitsift_bitmap *bitmap, struct bs_spot spot, size
         return start_directory(bitmap, bs_loose_entry(value));
     if (leaf->size == leaf->capacity && should_split(bitmap, leaf)) {
         BS_TRY(split(bitmap, (size_t)(leaf - bitmap->leaves.items)));
-        spot = bs_find_spot(bitmap, value / BS_PAGE_BITS);
-        leaf = spot.leaf;
+        leaf = bs_find_leaf(bitmap->leaves.items, bitmap->leaves.count, value / BS_PAGE_BITS);
+        spot.index = bs_count_earlier(leaf->entries, leaf->size, value / BS_PAGE_BITS);
     } else if (leaf->size == leaf->capacity) {
         BS_TRY(renew(bitmap, leaf, 0));
     }
     uint64_t *at = leaf->entries + spot.index + rank;
     memmove(at + 1, at, (leaf->size++ - spot.index - rank) * sizeof *at);
     *at = bs_loose_entry(value);
+    mark_page_of(bitmap, *at);
     leaf->first_page = bs_page_of_entry(leaf->entries[0]);
     return BITSIFT_OK;
 }

@@ -34,7 +34,8 @@ static inline void bs_move_to_entry(struct bs_walk *walk, const uint64_t *entry)
 static inline void bs_start_walk(struct bs_walk *walk, const bitsift_bitmap *bitmap) {
     struct bs_leaves leaves = bitmap->leaves;
     walk->end_leaf = leaves.count ? leaves.items + leaves.count : leaves.items;
-    walk->entry = walk->end = NULL;
+    static const uint64_t no_entry;
+    walk->entry = walk->end = &no_entry;
     bs_enter_leaf(walk, leaves.items);
 }
 
@@ -67,7 +68,7 @@ BS_INLINE void bs_skip_to(struct bs_walk *walk, uint64_t page) {
 static inline void bs_start_walk_at(struct bs_walk *walk, const bitsift_bitmap *bitmap,
                                     uint64_t page) {
     bs_start_walk(walk, bitmap);
-    if (walk->page < bs_min(page, BS_END_PAGE))
+    if (walk->page != BS_END_PAGE && walk->page < page)
         bs_skip_to(walk, bs_min(page, BS_END_PAGE));
 }
 
