@@ -72,39 +72,6 @@ __attribute__((noinline)) static void add_overlaps(struct intersection *both, si
     }
 }
 
-enum { SKIPPED_VALUES = 8, SKIP = 1 };
-
-typedef uint16_t half_block __attribute__((vector_size(BLOCK_ITEMS)));
-typedef uint32_t half_block_of_pairs __attribute__((vector_size(BLOCK_ITEMS)));
-
-/* Passes over eight values at a time, while none is in the block and the last is not above it. The
- * values are taken in pairs, and each pair meets the block as it is and with its own pairs swapped.
- */
-BS_INLINE const uint16_t *skip_values(const uint16_t *block, const uint16_t *values,
-                                      const uint16_t *end) {
-    half_block_of_pairs straight[2], swapped[2];
-    memcpy(straight, block, sizeof straight);
-    for (size_t half = 0; half < 2; half++)
-        swapped[half] = straight[half] << 16 | straight[half] >> 16;
-    for (; end - values >= SKIPPED_VALUES && values[SKIPPED_VALUES - 1] <= block[BLOCK_ITEMS - 1];
-         values += SKIPPED_VALUES) {
-        half_block found = {0};
-        for (size_t i = 0; i < SKIPPED_VALUES; i += 2) {
-            uint32_t pair;
-            memcpy(&pair, values + i, sizeof pair);
-            half_block copies = (half_block)((half_block_of_pairs){0} + pair);
-            for (size_t half = 0; half < 2; half++)
-                found |= (half_block)((copies == (half_block)straight[half]) |
-                                      (copies == (half_block)swapped[half]));
-        }
-        uint64_t words[4];
-        memcpy(words, &found, sizeof words);
-        if (words[0] | words[1] | words[2] | words[3])
-            break;
-    }
-    return values;
-}
-
 /* Each caller gets a copy that is made for its widths. */
 BS_INLINE void intersect_with(struct intersection *both, struct bs_list few, size_t few_width,
                               size_t many_width) {
@@ -113,8 +80,6 @@ BS_INLINE void intersect_with(struct intersection *both, struct bs_list few, siz
     const uint16_t *run = few.items, *end = run + few.size;
     for (size_t start = 0; run != end; start = bs_min(start + BLOCK_ITEMS, finder.last_block)) {
         const uint16_t *block = finder.items + start;
-        if (SKIP && few_width == 1 && many_width == 1)
-            run = skip_values(block, run, end);
         for (unsigned top = block[BLOCK_ITEMS - 1]; run != end && *run <= top; run += few_width) {
             if (few_width == 1 && many_width == 1 &&
                 __builtin_expect(!match_tags((const uint8_t *)block, *run), 1))

@@ -108,6 +108,15 @@ TEST(its_size_follows_its_contents) {
     assert_sizes(runs, VALUES, 1500, 1000);
 }
 
+TEST(ranges_that_come_in_falling_order_share_their_memory) {
+    enum { RANGES = 5000 };
+    bitsift_bitmap *bitmap = make_bitmap(NULL);
+    for (uint64_t i = RANGES; i > 0; i--)
+        assert_ok(bitsift_bitmap_set_range(bitmap, i << 20, (i << 20) + 1));
+    assert_in_range(bitsift_bitmap_bytes(bitmap), 8 * RANGES, 10 * RANGES);
+    bitsift_bitmap_free(bitmap);
+}
+
 /* The released call has no result, so its failure must show in the next call that has one. */
 TEST(a_clear_without_memory_is_not_lost_in_silence) {
     struct ledger ledger;
@@ -182,6 +191,7 @@ int main(void) {
         cmocka_unit_test(high_indexes_behave_as_low_ones),
         cmocka_unit_test(the_memory_limit_is_hard_and_a_refusal_changes_nothing),
         cmocka_unit_test(its_size_follows_its_contents),
+        cmocka_unit_test(ranges_that_come_in_falling_order_share_their_memory),
         cmocka_unit_test(a_clear_without_memory_is_not_lost_in_silence),
         cmocka_unit_test(the_released_clear_is_not_held_to_the_limit),
         cmocka_unit_test(a_failed_allocation_changes_nothing),

@@ -316,12 +316,29 @@ TEST(every_commit_reaches_a_reader_and_equal_values_save_alike) {
     close_sides(sides);
 }
 
+TEST(full_pages_that_are_cut_apart_before_a_commit_reach_the_file) {
+    bitsift_set *set, *opened;
+    assert_ok(bitsift_open("cut.bsf", OPTIONS(.structure = BITSIFT_BITMAP, .flags = BITSIFT_CREATE),
+                           &set));
+    for (int64_t page = 10; page < 100; page++)
+        assert_yes(bitsift_add_int(set, page * PAGE));
+    assert_ok(bitsift_commit(set));
+    assert_ok(bitsift_bitmap_set_range(bitsift_bitmap_of(set), 0, 4 * PAGE));
+    assert_yes(bitsift_remove_int(set, 2 * PAGE + 7));
+    assert_ok(bitsift_commit(set));
+    assert_ok(bitsift_open("cut.bsf", NULL, &opened));
+    assert_same_set(opened, set);
+    bitsift_free(opened);
+    bitsift_free(set);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_agrees_with_the_model),
         cmocka_unit_test(a_failed_allocation_changes_nothing_and_leaks_nothing),
         cmocka_unit_test(no_work_passes_the_limit),
         cmocka_unit_test(every_commit_reaches_a_reader_and_equal_values_save_alike),
+        cmocka_unit_test(full_pages_that_are_cut_apart_before_a_commit_reach_the_file),
     };
     return cmocka_run_group_tests(tests, enter_scratch_directory, leave_scratch_directory);
 }

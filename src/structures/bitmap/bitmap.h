@@ -28,6 +28,7 @@ enum {
     /* Insertions into a longer list are slow, so a page that is changed at random is bits from here
      * on. That is at most 64 bytes a value, until the bitmap is compacted or saved. */
     BS_QUICK_ITEMS = 128,
+    BS_MARK_WORDS = 4,
     BS_LEAF_ENTRIES = 256, /* at which a leaf is split, unless the directory is very large */
 };
 
@@ -141,9 +142,9 @@ struct bitsift_bitmap {
     struct bs_shortcuts shortcuts;
     struct bs_leaves leaves;
     uint64_t count;
-    /* Has a bit for each page modulo 64 that was ever used. Most pairs of small bitmaps can be told
-     * apart by this alone. */
-    uint64_t page_marks;
+    /* Has a bit for each page, modulo its bits, that was ever used. Most pairs of small bitmaps can
+     * be told apart by this alone. */
+    uint64_t page_marks[BS_MARK_WORDS];
     uint64_t expected; /* see bitsift_bitmap_expect */
     struct bs_changes changes;
     const struct bs_kernel *kernel;
@@ -158,6 +159,10 @@ struct bitsift_bitmap {
 
 static inline bitsift_status bs_check_whole(const bitsift_bitmap *bitmap) {
     return bitmap->has_missed_a_clear ? BITSIFT_ERROR_MEMORY : BITSIFT_OK;
+}
+
+static inline void bs_mark_page(bitsift_bitmap *bitmap, uint64_t page) {
+    bitmap->page_marks[page / 64 % BS_MARK_WORDS] |= UINT64_C(1) << page % 64;
 }
 
 /* ---- bitmap.c ---- */

@@ -32,6 +32,8 @@ static void flush(struct bs_builder *builder, size_t size) {
                                    0, &leaves->items[leaves->count]);
     if (builder->status < 0)
         return;
+    for (size_t i = 0; i < size; i++)
+        bs_mark_page(builder->bitmap, bs_page_of_entry(builder->entries[i]));
     leaves->count++;
     builder->size -= size;
     memmove(builder->entries, builder->entries + size, builder->size * sizeof(uint64_t));
@@ -55,7 +57,7 @@ static void stage_container(struct bs_builder *builder, uint64_t page,
 }
 
 static void stage_full_pages(struct bs_builder *builder, uint64_t page, uint64_t end_page) {
-    builder->bitmap->page_marks = UINT64_MAX;
+    memset(builder->bitmap->page_marks, 0xff, sizeof builder->bitmap->page_marks);
     uint64_t last = builder->size ? builder->entries[builder->size - 1] : 0;
     struct bs_container *before =
         bs_is_container(last) ? &builder->containers[bs_rest_of_entry(last)] : NULL;
@@ -123,7 +125,7 @@ void bs_append_copies(struct bs_builder *builder, struct bs_walk *walk, uint64_t
     while (walk->page < end_page && has_room(builder)) {
         if (!bs_is_container(*walk->entry)) {
             builder->count += stage_loose(builder, walk, end_page);
-        } else if (bs_container_of(walk->leaf, *walk->entry)->form == BS_FULL) {
+        } else if (bs_is_at_full_pages(walk)) {
             builder->count += take_full_pages(builder, walk, end_page) * BS_PAGE_BITS;
         } else {
             struct bs_page contents = bs_page_at(walk);
@@ -159,7 +161,7 @@ void bs_carry_over(struct bs_builder *builder, struct bs_walk *walk, uint64_t en
             share_leaf(builder, walk);
         } else if (!bs_is_container(*walk->entry)) {
             stage_loose(builder, walk, end_page);
-        } else if (bs_container_of(walk->leaf, *walk->entry)->form == BS_FULL) {
+        } else if (bs_is_at_full_pages(walk)) {
             take_full_pages(builder, walk, end_page);
         } else {
             struct bs_container *container = bs_container_of(walk->leaf, *walk->entry);

@@ -31,7 +31,10 @@ count_by_walking(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enou
 }
 
 static uint64_t count_shared(const bitsift_bitmap *a, const bitsift_bitmap *b, uint64_t enough) {
-    return a->page_marks & b->page_marks ? count_by_walking(a, b, enough) : 0;
+    uint64_t shared_marks = 0;
+    for (size_t i = 0; i < BS_MARK_WORDS; i++)
+        shared_marks |= a->page_marks[i] & b->page_marks[i];
+    return shared_marks ? count_by_walking(a, b, enough) : 0;
 }
 
 bool bitsift_bitmap_equals(const bitsift_bitmap *a, const bitsift_bitmap *b) {
@@ -161,10 +164,11 @@ static void change_postponed(struct combining *combining, const bitsift_bitmap *
     }
 }
 
-/* Takes the rest of the leaf that the walk has begun, and returns the number of the next. */
-static size_t finish_leaf(struct combining *combining) {
+/* Takes the rest of the leaf that the walk has begun, and returns the number of the next. The first
+ * is taken in any case, or each change in front of it would add a tiny leaf. */
+static size_t finish_leaf(struct combining *combining, const struct bs_leaf *first) {
     struct bs_walk *ours = &combining->ours;
-    if (!bs_has_ended(ours) && ours->page != ours->leaf->first_page) {
+    if (!bs_has_ended(ours) && (ours->page != ours->leaf->first_page || ours->leaf == first)) {
         const struct bs_leaf *next = ours->leaf + 1;
         bs_carry_over(&combining->builder, ours,
                       next == ours->end_leaf ? BS_END_PAGE : next->first_page);
@@ -194,9 +198,10 @@ static bitsift_status combine(bitsift_bitmap *bitmap, bitsift_operation operatio
                       bs_find_leaf(leaves.items, leaves.count, combining.theirs.page));
         first = (size_t)(combining.ours.leaf - leaves.items);
     }
+    const struct bs_leaf *first_leaf = combining.ours.leaf;
     combine_walks(&combining);
 
-    size_t end = operation == BITSIFT_AND ? leaves.count : finish_leaf(&combining);
+    size_t end = operation == BITSIFT_AND ? leaves.count : finish_leaf(&combining, first_leaf);
     uint64_t lost = operation == BITSIFT_AND ? bitmap->count : combining.handled;
     bitsift_status status = bs_finish_building(&combining.builder, first, end);
     if (status == BITSIFT_OK) {

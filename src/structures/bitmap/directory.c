@@ -48,10 +48,6 @@ struct bs_spot bs_find_spot(const bitsift_bitmap *bitmap, uint64_t page) {
 
 /* ---- A leaf's life ---- */
 
-static void mark_page_of(bitsift_bitmap *bitmap, uint64_t entry) {
-    bitmap->page_marks |= UINT64_C(1) << bs_page_of_entry(entry) % 64;
-}
-
 size_t bs_leaf_bytes(const struct bs_leaf *leaf) {
     return leaf->capacity * sizeof(uint64_t) + leaf->slots * sizeof(struct bs_container);
 }
@@ -62,8 +58,6 @@ bitsift_status bs_make_leaf(bitsift_bitmap *bitmap, const uint64_t *entries, siz
     size_t slots = 0;
     for (size_t i = 0; i < size; i++)
         slots += bs_is_container(entries[i]);
-    for (size_t i = 0; i < size && bitmap->page_marks != UINT64_MAX; i++)
-        mark_page_of(bitmap, entries[i]);
     *leaf = (struct bs_leaf){.first_page = bs_page_of_entry(entries[0]),
                              .size = (uint16_t)size,
                              .capacity = (uint16_t)(size + more_entries),
@@ -174,6 +168,7 @@ static bitsift_status start_directory(bitsift_bitmap *bitmap, uint64_t entry) {
 bitsift_status bs_insert_loose(bitsift_bitmap *bitmap, struct bs_spot spot, size_t rank,
                                uint64_t value) {
     struct bs_leaf *leaf = spot.leaf;
+    bs_mark_page(bitmap, value / BS_PAGE_BITS);
     if (!leaf)
         return start_directory(bitmap, bs_loose_entry(value));
     if (leaf->size == leaf->capacity && should_split(bitmap, leaf)) {
@@ -186,7 +181,6 @@ bitsift_status bs_insert_loose(bitsift_bitmap *bitmap, struct bs_spot spot, size
     uint64_t *at = leaf->entries + spot.index + rank;
     memmove(at + 1, at, (leaf->size++ - spot.index - rank) * sizeof *at);
     *at = bs_loose_entry(value);
-    mark_page_of(bitmap, *at);
     leaf->first_page = bs_page_of_entry(leaf->entries[0]);
     return BITSIFT_OK;
 }

@@ -54,10 +54,10 @@ static void pack_page(struct packing *packing, const struct bs_kernel *kernel,
     }
 }
 
-/* Several full pages cost a few bytes, so it is not worth finding out whether any is new. */
+/* Of full pages in a row, only the first gets a flag when they are added. They cost a few bytes, so
+ * they are always written. */
 static bool may_have_changed(const struct bs_changes *changes, const struct bs_walk *walk) {
-    return !changes->flags || *bs_flag_of(changes, walk->page) ||
-           bs_end_of_pages(walk) > walk->page + 1;
+    return !changes->flags || *bs_flag_of(changes, walk->page) || bs_is_at_full_pages(walk);
 }
 
 static bitsift_status pack(const void *contents, bool only_changed, struct bs_packer *packer) {

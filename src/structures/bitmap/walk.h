@@ -72,6 +72,11 @@ static inline void bs_start_walk_at(struct bs_walk *walk, const bitsift_bitmap *
         bs_skip_to(walk, bs_min(page, BS_END_PAGE));
 }
 
+static inline bool bs_is_at_full_pages(const struct bs_walk *walk) {
+    return bs_is_container(*walk->entry) &&
+           bs_container_of(walk->leaf, *walk->entry)->form == BS_FULL;
+}
+
 /* The pages from the present one up to this are alike. There are several only if they are full. */
 static inline uint64_t bs_end_of_pages(const struct bs_walk *walk) {
     return bs_end_of_entry(walk->leaf, *walk->entry);
