@@ -50,7 +50,7 @@ static void share_out(struct batch_keys *keys, const bitsift_hash *hashes, size_
     const bitsift_key *forms = keys->forms;
     size_t counts[MOST_PARTS] = {0}, bytes[MOST_PARTS] = {0};
     for (size_t i = 0; i < count; i++) {
-        size_t part = scale_hash(mix_hash(hashes[i], PART_USE), part_count);
+        size_t part = part_of(hashes[i], part_count);
         order[part * count + counts[part]++] = (uint32_t)i;
         bytes[part] += stored_size(forms[i]);
     }

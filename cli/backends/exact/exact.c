@@ -115,8 +115,9 @@ static bool settle(void *context) {
     exact->table_bytes = parted_table_bytes(exact->table);
     free_parted_table(exact->table);
     exact->table = NULL;
-    uint64_t budget = share_of_tables(exact->memory) + share_of_buffers(exact->memory);
-    if (!settle_partitions(exact->partitions, &exact->hashing, budget, exact->target.most_threads))
+    /* No batch is under way now, so the partitions can have all the memory. */
+    if (!settle_partitions(exact->partitions, &exact->hashing, exact->memory,
+                           exact->target.most_threads))
         return false;
     begin_replay(&exact->log);
     return true;

@@ -20,13 +20,18 @@ static inline void hash_keys_exactly(const struct hashing *hashing, const bitsif
 __extension__ typedef unsigned __int128 double_word;
 
 /* Each use of a hash is independent of the others. Each depth of partitions is a use of its own. */
-enum { TABLE_USE, PART_USE, FIRST_PARTITION_USE };
+enum { TABLE_USE, FIRST_PARTITION_USE };
 
 static inline uint64_t mix_hash(bitsift_hash hash, uint64_t use) {
     const uint64_t golden = 0x9e3779b97f4a7c15;
     uint64_t word = hash.low ^ (use + 1) * golden;
     double_word product = (double_word)word * (word ^ 0xd6e8feb86659fd93);
     return ((uint64_t)product ^ (uint64_t)(product >> 64)) * golden;
+}
+
+/* A cheaper choice of one of so many parts, as an uneven one costs little. */
+static inline size_t part_of(bitsift_hash hash, size_t count) {
+    return (hash.low * 0xbf58476d1ce4e5b9 >> 32) * count >> 32;
 }
 
 /* One of so many, by the top bits. */

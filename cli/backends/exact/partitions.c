@@ -158,7 +158,7 @@ struct settling {
 static void *settle_some(void *context) {
     struct settling *settling = context;
     struct partitions *partitions = settling->partitions;
-    struct worker worker = {.bytes_of_buffers = settling->budget / 16};
+    struct worker worker = {.bytes_of_buffers = settling->budget / 32};
     worker.table = make_key_table(settling->hashing, settling->budget - worker.bytes_of_buffers);
     for (uint32_t i = 0; i < KEYS_AT_ONCE; i++)
         worker.order[i] = i;
