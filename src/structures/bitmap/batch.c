@@ -10,7 +10,7 @@ BS_INLINE uint64_t *prefetch(const struct bs_container *container, uint64_t inde
         return NULL;
     if (__builtin_expect(container->form == BS_BITS, 1)) {
         uint64_t *word = container->words + index / 64 % BS_PAGE_WORDS;
-        __builtin_prefetch(word);
+        __builtin_prefetch(word, 0, 2); /* the second-level cache can wait for more lines at once */
         return word;
     }
     size_t bytes = bs_min(container->top_rank + 4U, BS_QUICK_ITEMS) * sizeof(uint16_t);
@@ -39,24 +39,31 @@ struct group {
     size_t count, done;
 };
 
-/* Stops at the first index whose page is not bits with a shortcut. */
+/* Stops at the first index whose page is not bits with a shortcut. Each index is counted as new
+ * while its word is on the way, which costs no time, and the repeats are taken off at the end. */
 static size_t set_in_bits(bitsift_bitmap *bitmap, const uint64_t *indexes, size_t count,
                           uint8_t *was_clear) {
     const struct bs_shortcuts shortcuts = bitmap->shortcuts;
     struct bs_container *containers[GROUP];
     uint64_t *words[GROUP];
-    size_t size = 0, added = 0;
+    size_t size = 0, repeats = 0;
     for (; size < count; size++) {
         containers[size] = bs_shortcut_to(&shortcuts, indexes[size] / BS_PAGE_BITS);
         words[size] = prefetch(containers[size], indexes[size]);
         if (!words[size])
             break;
+        containers[size]->top_rank++;
     }
     for (size_t i = 0; i < size; i++) {
-        bool is_new = bs_add_to_word(containers[i], words[i], indexes[i]);
-        was_clear[i] = is_new;
-        added += is_new;
+        uint64_t before = *words[i], after = before | UINT64_C(1) << indexes[i] % 64;
+        *words[i] = after;
+        was_clear[i] = before != after;
+        containers[repeats] = containers[i];
+        repeats += before == after;
     }
+    for (size_t i = 0; i < repeats; i++)
+        containers[i]->top_rank--;
+    size_t added = size - repeats;
     bitmap->count += added;
     bitmap->changes.has_any |= added > 0;
     const struct bs_changes changes = bitmap->changes;

@@ -63,14 +63,6 @@ static inline struct bs_page bs_page_in(const struct bs_container *container) {
                             .items = container->list->items};
 }
 
-/* For a container of bits, and the word in it that has the value. Says whether that is new. */
-static inline bool bs_add_to_word(struct bs_container *container, uint64_t *word, uint64_t value) {
-    uint64_t before = *word, after = before | UINT64_C(1) << value % 64;
-    *word = after;
-    container->top_rank = (uint16_t)(container->top_rank + (before != after));
-    return before != after;
-}
-
 /* ---- The directory ----
  *
  * An entry has its page in the top 47 bits. The next 16 have the rest of a loose value, or the

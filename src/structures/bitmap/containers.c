@@ -132,11 +132,18 @@ static bool extend_run(struct bs_items *list, uint32_t place, uint32_t value) {
     return touches_before || touches_after;
 }
 
+static bitsift_status add_to_bits(struct bs_container *container, uint32_t value) {
+    uint64_t *word = &container->words[value / 64], before = *word;
+    *word |= UINT64_C(1) << value % 64;
+    bool is_new = *word != before;
+    container->top_rank = (uint16_t)(container->top_rank + is_new);
+    return is_new ? BITSIFT_YES : BITSIFT_NO;
+}
+
 bitsift_status bs_add_to_container(bitsift_bitmap *bitmap, struct bs_container *container,
                                    uint32_t value) {
     if (container->form == BS_BITS)
-        return bs_add_to_word(container, &container->words[value / 64], value) ? BITSIFT_YES
-                                                                               : BITSIFT_NO;
+        return add_to_bits(container, value);
     struct bs_items *list = container->list;
     bool is_at_end = value > list->items[list->size - 1], has_runs = container->form == BS_RUNS;
     uint32_t place = is_at_end ? list->size : bs_count_below(list->items, list->size, value);
