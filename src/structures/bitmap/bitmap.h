@@ -26,7 +26,7 @@
 enum {
     BS_MAX_LOOSE = 6, /* of one page */
     /* Insertions into a longer list are slow, so a page that is changed at random is bits from here
-     * on. That is at most 64 bytes a value, until the bitmap is compacted or saved. */
+     * on. That is at most 64 bytes a value, until the bitmap is compacted or reloaded. */
     BS_QUICK_ITEMS = 128,
     BS_MARK_WORDS = 4,
     BS_LEAF_ENTRIES = 256, /* at which a leaf is split, unless the directory is very large */
