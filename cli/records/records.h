@@ -124,11 +124,11 @@ static inline bitsift_key span_between(const char *start, const char *end) {
     return (bitsift_key){start, (size_t)(end - start)};
 }
 
-/* Takes off the CR that a Windows line end leaves. */
 static inline bool are_same_bytes(bitsift_key one, bitsift_key other) {
     return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
 }
 
+/* Takes off the CR that a Windows line end leaves. */
 static inline bitsift_key without_cr(bitsift_key span) {
     span.size -= span.size && end_of(span)[-1] == '\r';
     return span;
