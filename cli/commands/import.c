@@ -153,8 +153,9 @@ static void warn_of_plain_bits(const struct input *input, enum exchange_format f
         warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
                 "%s",
                 input->name, advice);
-    if (advice_for_other_file(input))
-        warning("%s: the values may be wrong: %s", input->name, advice_for_other_file(input));
+    advice = advice_for_other_file(input);
+    if (advice)
+        warning("%s: the values may be wrong: %s", input->name, advice);
     if (format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')
         warning("%s: ends in a newline; if redis-cli added that, the values %zu and %zu are false, "
                 "so give the key's redis:// address in place of the file",

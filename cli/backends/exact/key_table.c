@@ -276,8 +276,6 @@ uint64_t table_bytes(const struct key_table *table) {
 }
 
 void free_key_table(struct key_table *table) {
-    if (!table)
-        return;
     table->count = 0;
     resize_buckets(table, 0);
     clear_key_store(&table->store);
