@@ -25,8 +25,7 @@ foreach(name bitmaps int_sets scattered)
   target_link_libraries(${name} PRIVATE bitsift_static ${ROARING_LIBRARY})
 endforeach()
 
-add_executable(classic classic.c)
-target_link_libraries(classic PRIVATE bitsift_static)
-
-add_executable(structured structured.c)
-target_link_libraries(structured PRIVATE bitsift_static)
+foreach(name classic generations structured)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE bitsift_static)
+endforeach()

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from inputs import urls
-from measure import Contender, install_python_peers, megabytes, print_table, race
+from measure import Contender, install_python_peers, megabytes, own_bytes, print_table, race
 
 LINES = 20_000_000
 READ_LINES = "header=false, columns={url: 'VARCHAR'}, delim='\\x01', quote='', auto_detect=false"
@@ -22,13 +22,10 @@ lines.unique(maintain_order=True).sink_csv("/dev/null", include_header=False, qu
 
 
 def own_memory(words: list[str]) -> int:
-    """The most that the process has besides mapped files, which are the page cache."""
     most = 0
     with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
-            for line in Path(f"/proc/{process.pid}/status").read_text().splitlines():
-                if line.startswith("RssAnon:"):
-                    most = max(most, int(line.split()[1]) * 1024)
+            most = max(most, own_bytes(process.pid))
             time.sleep(0.005)
     return most
 

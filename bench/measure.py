@@ -82,6 +82,12 @@ def race_programs(commands: dict[str, str], rounds: int) -> dict[str, dict[str, 
     }
 
 
+def own_bytes(pid: int) -> int:
+    """What the process has besides mapped files, which are the page cache."""
+    found = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) * 1024 if found else 0
+
+
 def megabytes(size: float) -> str:
     return f"{size / 1e6:,.1f} MB" if size < 1e8 else f"{size / 1e6:,.0f} MB"
 

@@ -14,6 +14,7 @@ import module
 import postfix
 import scaling
 import sizes
+import window
 from inputs import urls
 from measure import (
     Contender,
@@ -96,6 +97,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "dedup": dedup.run,
     "formats": formats.run,
     "exact": exact.run,
+    "window": window.run,
     "serial": dedup.serial,
     "state": dedup.state,
     "hash": hashing.speed,

@@ -3,8 +3,8 @@
  * A bitsift_set holds keys in one of several structures. A filter takes any key in a few
  * bytes. It never answers "no" for a key that was added, and answers "yes" for any other at an
  * error rate that you choose. Of the filters, a table can also remove keys, and a Bloom filter
- * cannot. A bitmap takes only integers, and is exact. The same calls serve all of them, in memory
- * or in a file.
+ * cannot. A filter with a window forgets old keys. A bitmap takes only integers, and is exact. The
+ * same calls serve all of them, in memory or in a file.
  *
  * Include this header alone. Its parts, listed below, give each call's contract. These rules hold
  * for every call that does not say otherwise.
@@ -13,7 +13,7 @@
  * true in an `if`, so compare a result with BITSIFT_YES, BITSIFT_NO or zero. Any call that
  * allocates can give BITSIFT_ERROR_MEMORY, and any call that changes a set BITSIFT_ERROR_READ_ONLY.
  * A call that makes something gives NULL for it when it fails. The library never prints, exits,
- * starts a thread or handles a signal.
+ * reads a clock, starts a thread or handles a signal.
  *
  * Memory. The library keeps no pointer to a key, a path, a buffer or options after a call returns.
  *
@@ -47,6 +47,7 @@ extern "C" {
 #include "bitsift/options.h"  /* what a set is made with, and what can be told of it */
 #include "bitsift/set.h"      /* making, copying, merging and freeing a set */
 #include "bitsift/keys.h"     /* adding, removing and looking up keys, and the allowlist */
+#include "bitsift/window.h"   /* a filter that forgets keys by their age */
 #include "bitsift/rules.h"    /* hosts files, AdBlock lists and other blocklists */
 #include "bitsift/storage.h"  /* files, streams and memory */
 #include "bitsift/relay.h"    /* several threads that add one ordered stream */

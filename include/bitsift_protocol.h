@@ -28,7 +28,8 @@ static inline size_t count_fields(const bitsift_field *(*field_at)(size_t index)
 
 /* In a reply, the other types are integers. A seed may not fit one, as those are signed. */
 static inline bool is_sent_as_text(const bitsift_field *field) {
-    return field->type != BITSIFT_FIELD_NUMBER && field->type != BITSIFT_FIELD_BOOLEAN;
+    return field->type == BITSIFT_FIELD_SEED || field->type == BITSIFT_FIELD_RATE ||
+           field->type == BITSIFT_FIELD_WORD;
 }
 
 struct field_text {

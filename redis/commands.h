@@ -18,6 +18,7 @@ struct call {
     struct value *value; /* NULL if the key is missing or of another type */
     bool is_other_type;
     enum rules rules;
+    uint64_t time; /* that the set was told */
 };
 
 typedef void command(struct call *call);
@@ -67,6 +68,14 @@ static inline uint64_t imitated_version(const struct call *call) {
 /* Makes the set at the key and tells replicas every option, so that their settings do not count. */
 bitsift_status create_at_key(struct call *call, bitsift_options options);
 
+/* ---- time.c ---- */
+
+/* Each of these does nothing unless the key has a set with a window of time. */
+void tell_clock_time(struct call *call);
+void tell_time(struct call *call, uint64_t milliseconds);
+/* Must come before an add. It forgets the keys that are too old, and tells replicas. */
+void expire_keys(const struct call *call);
+
 /* ---- options.c ---- */
 
 static inline bool is_between(long long number, long long least, long long most) {
@@ -113,6 +122,10 @@ enum change {
     CHANGE_ALLOW,
     CHANGE_UNALLOW
 };
+
+static inline bool is_add(enum change change) {
+    return change == CHANGE_ADD || change == CHANGE_ADD_IF_NEW;
+}
 
 /* Sends replicas the first `count` items, less those that changed nothing here. A replica
  * must not meet a failure that it would have to answer. */

@@ -22,7 +22,7 @@ static void replicate(const struct call *call, enum change change, String **item
         [CHANGE_ALLOW] = "BITSIFT.ALLOW",
         [CHANGE_UNALLOW] = "BITSIFT.UNALLOW",
     };
-    if (change == CHANGE_ADD || change == CHANGE_ADD_IF_NEW)
+    if (is_add(change))
         server.Replicate(call->context, "BITSIFT.REPLAY", "slcv", call->argv[1],
                          (long long)call->rules, change == CHANGE_ADD ? "ADD" : "ADDIFNEW", items,
                          count);
@@ -31,11 +31,19 @@ static void replicate(const struct call *call, enum change change, String **item
     call->value->changes++;
 }
 
+static bool do_repeats_change(const struct value *value, enum change change) {
+    if (!is_add(change))
+        return false;
+    bitsift_info info = describe_value(value);
+    bool counts = change == CHANGE_ADD && bitsift_abilities(info.structure) & BITSIFT_COUNTS_COPIES;
+    return counts || info.flags & BITSIFT_REFRESH;
+}
+
 void replicate_changes(const struct call *call, enum change change, const struct items *items,
                        size_t count) {
     String *few[FEW_ITEMS],
         **changed = count <= FEW_ITEMS ? few : server.Calloc(count, sizeof(void *));
-    bool repeats_count = change == CHANGE_ADD && counts_copies(call->value);
+    bool repeats_count = do_repeats_change(call->value, change);
     size_t changes = 0;
     for (size_t i = 0; i < count; i++) {
         changed[changes] = items->strings[i];
@@ -68,6 +76,7 @@ size_t add_items(const struct call *call, enum change change, bool stops_when_fu
     batch_call *add = change == CHANGE_ADD ? bitsift_add_batch : bitsift_add_if_new_batch;
     bool is_stuck = false; /* each try at growing takes as long as a thousand lookups */
     size_t at = 0;
+    expire_keys(call);
     /* After one failure there may be many, and a batch would hash its rest again for each. */
     for (size_t batch = items->count; at < items->count; batch = 1) {
         const bitsift_key *keys = items->keys + at;

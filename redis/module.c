@@ -85,6 +85,7 @@ static const struct access asks = {"readonly", "read", ASKS, 0},
 static int dispatch(command *run, struct call call, bool is_write) {
     call.rules = RULES_OF_TODAY;
     open_call_key(&call, call.argv[1], is_write ? OPEN_TO_READ | OPEN_TO_WRITE : OPEN_TO_READ);
+    tell_clock_time(&call);
     if (is_write)
         open_budget(call.context, call.value ? value_bytes(call.value) : 0);
     if (is_write && call.value && call.value->set)

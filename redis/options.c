@@ -22,12 +22,20 @@ static bool read_word(const String *text, const bitsift_field *field, uint64_t *
     return false;
 }
 
+static bool read_age(const String *text, uint64_t *seconds) {
+    size_t size;
+    const char *age = server.StringPtrLen(text, &size);
+    return bitsift_parse_age(age, size, seconds) == BITSIFT_OK;
+}
+
 static bool read_value(const String *text, const bitsift_field *field, bitsift_value *value) {
     switch (field->type) {
     case BITSIFT_FIELD_RATE:
         return server.StringToDouble(text, &value->rate) == SERVER_OK;
     case BITSIFT_FIELD_WORD:
         return read_word(text, field, &value->number);
+    case BITSIFT_FIELD_AGE:
+        return read_age(text, &value->number);
     case BITSIFT_FIELD_SEED:
         return read_number(text, UINT64_MAX, &value->number);
     default:

@@ -68,6 +68,8 @@ static void run_batch(const struct call *call, int first, batch_call *run, enum 
     struct items items;
     size_t done;
     gather_items(call, first, &items);
+    if (is_add(change))
+        expire_keys(call);
     bitsift_status status = run(call->value->set, items.keys, items.count, items.answers, &done);
     if (change != CHANGE_NOTHING)
         replicate_changes(call, change, &items, done);
@@ -143,15 +145,29 @@ static bool read_rules(struct call *call) {
     return true;
 }
 
+static void replay_expiry(struct call *call) {
+    uint64_t time;
+    if (call->argc != 5 || !read_number(call->argv[4], BITSIFT_MAX_TIME, &time)) {
+        reply_error(call, "ERR syntax error");
+    } else if (require_set(call)) {
+        tell_time(call, time);
+        expire_keys(call);
+        reply_ok(call);
+    }
+}
+
 void own_replay(struct call *call) {
     if (!read_rules(call))
         return;
+    tell_time(call, 0); /* so that the set keeps to its own */
     if (is_word(call->argv[3], "RESERVE"))
         reserve(call, 4);
     else if (is_word(call->argv[3], "ADD"))
         add(call, 4);
     else if (is_word(call->argv[3], "ADDIFNEW"))
         run_batch(call, 4, bitsift_add_if_new_batch, CHANGE_ADD_IF_NEW);
+    else if (is_word(call->argv[3], "EXPIRE"))
+        replay_expiry(call);
     else
         reply_error(call, "ERR syntax error");
 }

@@ -114,6 +114,7 @@ struct CommandInfo {
     X(int, LoadConfigs, (Context *)) \
     X(void, Log, (Context *, const char *level, const char *format, ...)) \
     X(int, GetContextFlags, (Context *)) \
+    X(long long, Milliseconds, (void)) \
     X(Info *, GetServerInfo, (Context *, const char *section)) \
     X(unsigned long long, ServerInfoGetFieldUnsigned, (Info *, const char *field, int *error)) \
     X(const char *, ServerInfoGetFieldC, (Info *, const char *field)) \

@@ -26,6 +26,7 @@ STRUCTURES = {
     "src/structures/classic": ["src/structures/bloom"],
     "src/structures/bitmap": [],
     "src/structures/table": [],
+    "src/structures/window": [],
 }
 # Each includes only itself, those before it and the public header.
 TOOL = [

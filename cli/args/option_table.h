@@ -98,6 +98,18 @@ ROW(BITMAP, .name = "bitmap", .group = SET_OPTIONS,
     .excludes = OPTION(ALLOW) | OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) |
                 OPTION(NO_GROW) | OPTION(OVERFILL) | OPTION(LAYOUT) | OPTION(BITS) |
                 OPTION(HASHES) | OPTION(SEED) | OPTION(IGNORE_CASE) | OPTION(URL_RULE))
+ROW(WINDOW, .name = "window", .value = "AGE", .group = SET_OPTIONS,
+    .help = "forget a key after 90s, 15m, 12h, 7d or 2w",
+    .read = read_age, .field = FIELD(set.window),
+    .excludes = OPTION(WINDOW_KEYS) | OPTION(BITMAP) | OPTION(LAYOUT) | OPTION(BITS) |
+                OPTION(FUNNEL) | OPTION(OVERFILL))
+ROW(WINDOW_KEYS, .name = "window-keys", .value = "N", .group = SET_OPTIONS,
+    .help = "forget a key once N newer ones have come",
+    .read = read_count, .least = 1, .most = BITSIFT_MAX_BYTES, .field = FIELD(set.window_keys),
+    .excludes = OPTION(BITMAP) | OPTION(LAYOUT) | OPTION(BITS) | OPTION(FUNNEL) | OPTION(OVERFILL))
+ROW(REFRESH, .name = "refresh", .group = SET_OPTIONS,
+    .help = "with a window: a repeat restarts its key's age",
+    .read = read_set_flag, .constant = BITSIFT_REFRESH)
 ROW(SHARDS, .name = "shards", .value = "N",
     .help = "in a server: split the set into N parts",
     .read = read_count, .least = 1, .most = MAX_SHARDS, .field = FIELD(shards),

@@ -127,6 +127,20 @@ void read_seconds(const struct option_spec *option, const char *value,
     store(option, arguments, &seconds, sizeof seconds);
 }
 
+/* The library takes bare digits for seconds. Here they may have been meant as keys. */
+void read_age(const struct option_spec *option, const char *value, struct arguments *arguments) {
+    uint64_t seconds, count;
+    bool has_unit = value[strspn(value, "0123456789")] != '\0';
+    if (has_unit && bitsift_parse_age(value, strlen(value), &seconds) == BITSIFT_OK && seconds) {
+        store_number(option, arguments, seconds);
+        return;
+    }
+    refuse(option, value,
+           parse_count(value, &count)
+               ? "an age with its unit, such as 90s, 15m, 12h, 7d or 2w; --window-keys counts keys"
+               : "an age from 1s to 5200w, as one whole number and s, m, h, d or w");
+}
+
 void read_text(const struct option_spec *option, const char *value, struct arguments *arguments) {
     store(option, arguments, &value, sizeof value);
 }

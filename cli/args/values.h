@@ -19,6 +19,9 @@ value_reader read_seed;      /* as read_count, or "random" */
 /* Into a double. */
 value_reader read_rate, read_seconds;
 
+/* Into a uint64_t of seconds. */
+value_reader read_age;
+
 /* Into a const char *. */
 value_reader read_text;
 

@@ -34,8 +34,14 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
         if (strcmp(refusal.option, "seed") == 0 &&
             has_abilities(options->structure, BITSIFT_MATCHES_GUAVA))
             die("--layout %s takes no --seed, as Guava has none", layout);
+        if (strcmp(refusal.option, "refresh") == 0)
+            die("--refresh needs --window or --window-keys");
         if (strcmp(refusal.option, "overfill") == 0)
             die("--layout %s takes no --overfill, as its slots run out", layout);
+        break;
+    case BITSIFT_REFUSED_VALUE:
+        if (strcmp(refusal.option, "error_rate") == 0)
+            die("--error-rate (-p) %s", refusal.text);
         break;
     default:
         break;
@@ -54,29 +60,36 @@ static uint64_t sufficient_cap(bitsift_options options, uint64_t bytes) {
     return options.max_bytes;
 }
 
+static const char *sizing_option(const bitsift_options *options) {
+    if (options->bits)
+        return "--bits";
+    return options->capacity ? "--capacity (-n)" : "--window-keys";
+}
+
 /* Plans again without the cap, to tell the user how much the set would need. */
 static _Noreturn void refuse_size(const bitsift_options *options) {
     bitsift_options uncapped = *options;
     bitsift_info plan = BITSIFT_INFO_INIT;
     uncapped.max_bytes = 0;
-    if (!options->capacity && !options->bits)
+    bool has_size = options->capacity || options->window_keys || options->bits;
+    if (!has_size)
         uncapped.capacity = 1;
-    if (options->error_rate == 0 && options->capacity && !options->bits)
+    if (options->error_rate == 0 && has_size && !options->bits)
         uncapped.error_rate = 0.5;
     if (bitsift_plan(&uncapped, &plan) < 0)
         die("%s asks for more than the limit of %s for a set; lower it, or raise -p",
-            options->bits ? "--bits" : "--capacity (-n)", size_phrase(BITSIFT_MAX_BYTES).text);
+            sizing_option(options), size_phrase(BITSIFT_MAX_BYTES).text);
     struct phrase needed = size_phrase(sufficient_cap(uncapped, plan.bytes));
-    if (!options->capacity && !options->bits)
+    if (!has_size)
         die("--memory %s is too little even for one key, which needs about %s; raise -m",
             size_phrase(options->max_bytes).text, needed.text);
     if (options->error_rate == 0 && !options->bits)
         die("%s keys need about %s even at a rate of %s, more than --memory %s; raise -m, or "
             "lower -n",
-            count_phrase(plan.capacity).text, needed.text, rate_phrase(plan.error_rate).text,
-            size_phrase(options->max_bytes).text);
+            count_phrase(plan.initial_capacity).text, needed.text,
+            rate_phrase(plan.error_rate).text, size_phrase(options->max_bytes).text);
     die("%s keys at a rate of %s need about %s, more than --memory %s; raise -m or -p, or lower -n",
-        count_phrase(plan.capacity).text, rate_phrase(plan.error_rate).text, needed.text,
+        count_phrase(plan.initial_capacity).text, rate_phrase(plan.error_rate).text, needed.text,
         size_phrase(options->max_bytes).text);
 }
 
@@ -117,12 +130,29 @@ static bool agrees_in_seed(const struct arguments *arguments, uint64_t saved) {
 
 static struct phrase structure_phrase(bitsift_structure structure) {
     struct phrase phrase;
-    if (has_abilities(structure, BITSIFT_HAS_RATE))
+    if (has_abilities(structure, BITSIFT_HAS_RATE) && !has_window(structure))
         snprintf(phrase.text, sizeof phrase.text, "the %s layout",
                  bitsift_structure_name(structure));
     else
         snprintf(phrase.text, sizeof phrase.text, "a %s", bitsift_structure_name(structure));
     return phrase;
+}
+
+static void check_window(const char *name, const bitsift_options *asked,
+                         const bitsift_info *saved) {
+    struct phrase window = {"no window"};
+    if (saved->window)
+        snprintf(window.text, sizeof window.text, "a window of %.32s",
+                 age_phrase(saved->window).text);
+    if (saved->window_keys)
+        snprintf(window.text, sizeof window.text, "a window of %.32s keys",
+                 count_phrase(saved->window_keys).text);
+    require_agreement(!asked->window || asked->window == saved->window, name, "--window",
+                      window.text);
+    require_agreement(!asked->window_keys || asked->window_keys == saved->window_keys, name,
+                      "--window-keys", window.text);
+    require_agreement(!(asked->flags & ~saved->flags & BITSIFT_REFRESH), name, "--refresh",
+                      has_window(saved->structure) ? "a window without it" : window.text);
 }
 
 void check_agreement(const char *name, const struct arguments *arguments,
@@ -132,8 +162,10 @@ void check_agreement(const char *name, const struct arguments *arguments,
     if (GIVEN(arguments, BITMAP) || GIVEN(arguments, LAYOUT))
         require_agreement(asked->structure == saved->structure, name,
                           GIVEN(arguments, BITMAP) ? "--bitmap" : "--layout", structure.text);
-    require_agreement(!GIVEN(arguments, OVERFILL) || !is_table(saved->structure), name,
-                      "--overfill", structure.text);
+    bool has_slots = is_table(saved->structure) || has_window(saved->structure);
+    require_agreement(!GIVEN(arguments, OVERFILL) || !has_slots, name, "--overfill",
+                      structure.text);
+    check_window(name, asked, saved);
     require_agreement(!GIVEN(arguments, KEYS) || asked->keys == saved->keys, name, "--keys",
                       bitsift_key_kind_name(saved->keys));
     require_agreement(!GIVEN(arguments, IGNORE_CASE) || saved->flags & BITSIFT_IGNORE_CASE, name,

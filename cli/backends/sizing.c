@@ -17,6 +17,9 @@ enum {
 #define MEMORY_FOR_MANY_KEYS (MANY_KEYS * 6)
 
 static bool may_guess(const bitsift_options *options, bool will_be_saved) {
+    /* A window never shrinks below its first stage, and today's input may be a burst. */
+    if (options->window_keys || (options->window && will_be_saved))
+        return false;
     /* A saved set under -m takes the whole cap at once, as that holds the most keys. */
     if (options->max_bytes && will_be_saved)
         return false;
@@ -54,6 +57,8 @@ static bitsift_options with_guess(bitsift_options options, const struct lists *l
 }
 
 bitsift_options options_to_dedup(bitsift_options options, const struct arguments *arguments) {
+    if (options.window || options.window_keys)
+        return options;
     /* Under a cap a Bloom filter holds the most keys, and only it can be overfilled. */
     if (options.max_bytes || GIVEN(arguments, OVERFILL) || GIVEN(arguments, BITMAP))
         return options;

@@ -104,7 +104,8 @@ static void fail_as_full(struct failure *failure, const void *at, const bitsift_
         return;
     }
     /* For a set that is not saved, --overfill makes the tool take a Bloom filter. */
-    bool can_overfill = !is_table(info->structure) || !set_name;
+    bool can_overfill =
+        is_bloom_filter(info->structure) || (is_table(info->structure) && !set_name);
     fail_at(failure, at,
             "the filter is full at %s keys, so the run stops at this line; make one with a larger "
             "%s%s",

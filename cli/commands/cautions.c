@@ -15,6 +15,8 @@ static struct phrase loss_phrase(const bitsift_info *info) {
     options.keys = info->keys;
     options.capacity = info->initial_capacity;
     options.flags = info->flags;
+    options.window = info->window;
+    options.window_keys = info->window_keys;
     if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA)) {
         options.bits = info->bytes * 8;
         options.hashes = info->hashes;

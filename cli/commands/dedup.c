@@ -153,6 +153,7 @@ const struct command dedup_command = {
                 "bitsift dedup -i -f email people.csv           # by a column, in any case\n"
                 "bitsift dedup -f text --output-dir out *.jsonl.zst\n"
                 "crawl | bitsift dedup --keys url -s seen.bsf   # remember across runs\n"
+                "tail -f app.log | bitsift dedup --window 1h    # each message once an hour\n"
                 "bitsift dedup --bitmap --sort ids.txt          # exact, like sort -nu\n",
     .groups = SET_OPTIONS | LIST_OPTIONS,
     .options = OPTION(STATE) | OPTION(INVERT) | OPTION(LIMIT) | OPTION(SORT) | OPTION(CHECKPOINT) |

@@ -6,6 +6,7 @@
 
 static int run(const struct arguments *arguments) {
     bool has_size = GIVEN(arguments, CAPACITY) || GIVEN(arguments, BITS) ||
+                    GIVEN(arguments, WINDOW_KEYS) ||
                     (GIVEN(arguments, ERROR_RATE) && GIVEN(arguments, MEMORY));
     if (!has_size)
         die("plan needs -n, or two of -n, -p and -m; for example: bitsift plan -n 1B -p 1%%");

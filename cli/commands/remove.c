@@ -36,6 +36,10 @@ static void report(struct target *target, const struct arguments *arguments, str
 static int run(const struct arguments *arguments) {
     struct lists lists = lists_of(arguments, 1);
     struct target *target = open_target(arguments->operands[0], arguments, TO_CHANGE);
+    if (has_window(target->info.structure))
+        die("%s: a filter with a window cannot remove keys; 'bitsift allow' makes it forget them, "
+            "so that they are new when they next come",
+            target->name);
     if (!has_abilities(target->info.structure, BITSIFT_REMOVES))
         die("%s: a Bloom filter cannot remove keys, as they share its bits; hide a few with "
             "'bitsift allow', or create the set with --layout table",

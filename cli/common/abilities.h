@@ -9,9 +9,18 @@ static inline bool has_abilities(bitsift_structure structure, uint32_t abilities
     return (bitsift_abilities(structure) & abilities) == abilities;
 }
 
-/* For what is said of a filter: whether it keeps fingerprints, and not a Bloom filter's bits. */
+/* These three are for what is said of a filter. */
 static inline bool is_table(bitsift_structure structure) {
     return has_abilities(structure, BITSIFT_COUNTS_COPIES);
+}
+
+static inline bool has_window(bitsift_structure structure) {
+    return has_abilities(structure, BITSIFT_FORGETS);
+}
+
+static inline bool is_bloom_filter(bitsift_structure structure) {
+    return has_abilities(structure, BITSIFT_HAS_RATE) && !is_table(structure) &&
+           !has_window(structure);
 }
 
 #endif

@@ -1,9 +1,29 @@
 #include "common/clock.h"
 
+#include "common/messages.h"
+#include "common/quantities.h"
+
+#include <stdlib.h>
 #include <time.h>
 
 double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+uint64_t milliseconds_of_calendar(void) {
+    /* Any more must be milliseconds, which would stop a saved set's clock for thousands of years.
+     */
+    const double latest_seconds = 1e11;
+    const char *given = getenv("BITSIFT_TIME");
+    if (given && given[0]) {
+        double seconds;
+        if (!parse_seconds(given, &seconds) || seconds > latest_seconds)
+            die("BITSIFT_TIME must be the seconds since 1970, as 'date +%%s' prints them");
+        return (uint64_t)(seconds * 1000);
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }

@@ -37,6 +37,20 @@ struct phrase size_phrase(uint64_t bytes) {
     return phrase;
 }
 
+struct phrase age_phrase(uint64_t seconds) {
+    static const struct {
+        char letter;
+        uint64_t seconds;
+    } units[] = {{'d', 86400}, {'h', 3600}, {'m', 60}, {'s', 1}};
+    size_t unit = 0;
+    while (seconds % units[unit].seconds)
+        unit++;
+    struct phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%llu%c",
+             (unsigned long long)(seconds / units[unit].seconds), units[unit].letter);
+    return phrase;
+}
+
 struct phrase rate_phrase(double rate) {
     struct phrase phrase;
     if (rate >= 1e-4)

@@ -15,6 +15,8 @@ struct phrase count_phrase(uint64_t count);
 struct phrase mean_phrase(double mean);
 struct phrase size_phrase(uint64_t bytes);
 struct phrase rate_phrase(double rate);
+/* As --window takes it. */
+struct phrase age_phrase(uint64_t seconds);
 /* The start of some input, in quotes, with nothing that could upset a terminal. */
 struct phrase quoted_phrase(const void *data, size_t size);
 

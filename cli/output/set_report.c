@@ -47,10 +47,9 @@ static void print_later_fields(const bitsift_info *info) {
 
 /* A bitmap's capacity is one short, so that it fits the signed integers of those who read it. */
 static void begin_json(const bitsift_info *info) {
-    bool is_bloom = !is_exact(info) && !is_table(info->structure);
     printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
            ", \"error_rate\": %s, \"bytes\": %" PRIu64,
-           is_bloom ? "bloom" : bitsift_structure_name(info->structure),
+           is_bloom_filter(info->structure) ? "bloom" : bitsift_structure_name(info->structure),
            bitsift_key_kind_name(info->keys), is_exact(info) ? BITSIFT_BITMAP_MAX : info->capacity,
            json_number(info->error_rate).text, info->bytes);
     if (info->max_bytes)
@@ -73,6 +72,8 @@ static void print_structure(const bitsift_info *info) {
     else if (is_table(info->structure))
         printf("structure:   %s: 1 cache line a key, fingerprints of %u bits\n", name,
                info->fingerprint_bits);
+    else if (has_window(info->structure))
+        printf("structure:   filter with a window: %u cache lines a key\n", info->lines);
     else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
                count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
@@ -83,8 +84,17 @@ static void print_structure(const bitsift_info *info) {
         printf("structure:   Bloom filter, %s layout\n", name);
 }
 
+static void print_window(const bitsift_info *info) {
+    printf("window:      %s%s, from %s\n",
+           info->window ? age_phrase(info->window).text : count_phrase(info->window_keys).text,
+           info->window ? "" : " keys",
+           info->flags & BITSIFT_REFRESH ? "a key's latest add" : "when a key was new");
+}
+
 static void print_shape(const bitsift_info *info) {
     print_structure(info);
+    if (has_window(info->structure))
+        print_window(info);
     printf("keys:        %s%s\n", bitsift_key_kind_name(info->keys),
            info->flags & BITSIFT_IGNORE_CASE ? ", ignoring case" : "");
     if (info->flags & BITSIFT_URL_RULES)
@@ -98,7 +108,8 @@ static void print_shape(const bitsift_info *info) {
     printf(")\n");
     if (is_exact(info))
         return;
-    printf("capacity:    %s%s\n", count_phrase(info->capacity).text,
+    printf("capacity:    %s%s%s\n", count_phrase(info->capacity).text,
+           has_window(info->structure) ? " in a window and a quarter" : "",
            info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
     printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
 }
@@ -166,7 +177,7 @@ void print_report(const struct set_report *report) {
     if (!is_exact(info)) {
         printf("fill:        %.1f%% of the %s\nrate now:    %s\nstages:      %u\n"
                "allowlist:   %s\n",
-               report->fill * 100, is_table(info->structure) ? "slots" : "bits",
+               report->fill * 100, is_bloom_filter(info->structure) ? "bits" : "slots",
                rate_phrase(report->error_rate).text, info->stages,
                count_phrase(info->allowed).text);
         print_seed(info->seed);

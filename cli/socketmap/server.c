@@ -51,6 +51,7 @@ static void log_hit(struct table *table, bitsift_key asked, bitsift_key key) {
 
 static bitsift_status look_up(struct table *table, bitsift_key asked) {
     bitsift_key key = without_false_comment(table, asked);
+    tell_time(table->set);
     bitsift_status status = bitsift_may_contain(table->set, key.data, key.size);
     if (status == BITSIFT_YES && table->logs_hits)
         log_hit(table, asked, key);

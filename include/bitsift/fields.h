@@ -18,6 +18,7 @@ typedef enum bitsift_field_type {
     BITSIFT_FIELD_RATE = 2,    /* the only type whose value is in `rate` */
     BITSIFT_FIELD_WORD = 3,    /* a value of an enum */
     BITSIFT_FIELD_BOOLEAN = 4, /* 0 or 1 */
+    BITSIFT_FIELD_AGE = 5,     /* seconds, which bitsift_parse_age reads from text */
 } bitsift_field_type;
 
 typedef union bitsift_value {

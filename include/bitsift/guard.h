@@ -25,7 +25,9 @@ typedef struct bitsift_guard_counts {
  * BITSIFT_THREAD_SAFE if it is also used directly meanwhile.
  *
  * The guard remembers up to `max_misses` misses, and always the half of those that were used most
- * lately. BITSIFT_ERROR_ARGUMENT unless that is from 2 to twice BITSIFT_MAX_ALLOWED_KEYS. */
+ * lately. BITSIFT_ERROR_ARGUMENT unless that is from 2 to twice BITSIFT_MAX_ALLOWED_KEYS.
+ * BITSIFT_ERROR_UNSUPPORTED for a set with a window, which would come to deny the database's keys.
+ */
 bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift_guard **guard);
 
 /* Frees the guard but not the set. No other call on it may be under way. It takes NULL too. */

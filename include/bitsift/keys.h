@@ -32,7 +32,8 @@ typedef struct bitsift_hash {
  *
  * BITSIFT_ERROR_KEY if the key is not of the set's key kind. BITSIFT_ERROR_RANGE for an integer
  * that the set cannot hold. BITSIFT_ERROR_FULL if a filter has no room for the key or its copy, and
- * cannot grow. BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
+ * cannot grow. BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. BITSIFT_ERROR_NO_TIME
+ * is in window.h. */
 bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size);
 
 /* As bitsift_add, for an integer. */
@@ -102,9 +103,9 @@ bitsift_status bitsift_count_copies(const bitsift_set *set, const void *key, siz
 
 /* ---- Looking up ---- */
 
-/* BITSIFT_YES if the key was added, or is a false positive. BITSIFT_NO if it was never added, is on
- * the allowlist, or is not of the set's key kind. It can fail only for want of memory, or as the
- * set's file does.
+/* BITSIFT_YES if the key was added, or is a false positive. BITSIFT_NO if it was never added, has
+ * expired, is on the allowlist, or is not of the set's key kind. It can fail only for want of
+ * memory, or as the set's file does.
  *
  * A set of domains tries what follows the key's last '@', whatever comes before it. It also tries
  * each parent of that which is a valid name. A set of BITSIFT_KEYS_ACCESS tries those too, and the

@@ -14,8 +14,8 @@
 #define BITSIFT_MAX_BYTES (UINT64_C(1) << 46)
 #define BITSIFT_MAX_HASHES 255
 
-/* Seed 0 picks a fast hash, which is not good enough for every error rate. So a new blocked filter
- * or table gets this seed in place of 0 if its rate is below 1e-9, or its capacity is above its
+/* Seed 0 picks a fast hash, which is not good enough for every error rate. So a new filter that
+ * has a seed gets this one in place of 0 if its rate is below 1e-9, or its capacity is above its
  * rate times 2^57. With any seed but 0 the hash is XXH3-128. A filter of integers never gets this
  * seed. Blocked filters with these two seeds still merge. docs/sizing.md has the reason. */
 #define BITSIFT_AUTO_SEED UINT64_C(0x62697473696674)
@@ -25,6 +25,7 @@ typedef enum bitsift_structure {
     BITSIFT_CLASSIC = 1, /* the textbook Bloom filter, bit for bit Guava's; never grows */
     BITSIFT_BITMAP = 2,  /* exact, for integers from 0 to BITSIFT_BITMAP_MAX */
     BITSIFT_TABLE = 3,   /* fingerprints: a key touches one cache line, and can be removed */
+    BITSIFT_WINDOW = 4,  /* fingerprints that expire; the option window or window_keys picks it */
 } bitsift_structure;
 
 /* What a structure can do. Ask for these, and a program also works with later structures. */
@@ -41,6 +42,8 @@ enum bitsift_ability {
     BITSIFT_REMOVES = 1 << 5,
     /* Each add leaves a copy of its key, and each removal takes one away. */
     BITSIFT_COUNTS_COPIES = 1 << 6,
+    /* It forgets keys by their age, as window.h describes. It does not merge. */
+    BITSIFT_FORGETS = 1 << 7,
 };
 
 /* The structure's abilities, ORed together. 0 for an unknown structure. */
@@ -86,8 +89,10 @@ enum bitsift_flags {
     BITSIFT_SORT_QUERY = 1 << 3,    /* the order of a query's parameters does not matter */
     BITSIFT_DROP_TRACKING = 1 << 4, /* utm_source, gclid and the like are no part of the key */
     BITSIFT_KEEP_ROUTES = 1 << 5,   /* a fragment that starts "#!" or "#/" is part of the key */
+    /* This is saved too, and needs a window. */
+    BITSIFT_REFRESH = 1 << 6, /* a repeat restarts its key's age */
     /* For this handle. */
-    BITSIFT_OVERFILL = 1 << 8, /* when full, go on adding and let the rate rise; not for a table */
+    BITSIFT_OVERFILL = 1 << 8,    /* when a Bloom filter is full, go on and let the rate rise */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
     /* Never take BITSIFT_AUTO_SEED, so that the set's hashes serve all sets of seed 0. A program
      * compiled against the header of 0.1 gets this unasked. */
@@ -131,6 +136,8 @@ typedef struct bitsift_options {
     bitsift_funnel funnel;              /* classic only */
     const bitsift_allocator *allocator; /* copied; the default one asks for huge pages */
     uint64_t imitated_version;          /* see bitsift_imitate */
+    uint64_t window;                    /* forget a key after so many seconds; see window.h */
+    uint64_t window_keys;               /* or after so many new keys */
 } bitsift_options;
 
 /* clang-format off */
@@ -168,6 +175,8 @@ typedef struct bitsift_info {
     bool is_count_estimated;   /* after a filter's merge or import */
     uint64_t repeats;          /* those of a table's copies that take none of its capacity */
     uint32_t fingerprint_bits; /* in a table's newest stage */
+    uint64_t window, window_keys;
+    uint64_t time; /* in seconds; a window's own clock, at the start of its present generation */
 } bitsift_info;
 
 /* These numbers never change, but a later release may have more. */

@@ -27,7 +27,8 @@ typedef enum bitsift_status {
     BITSIFT_ERROR_EXISTS = -14,        /* the path is taken; see BITSIFT_REPLACE */
     BITSIFT_ERROR_LOCKED = -15,        /* another writer has the file; see BITSIFT_NO_WAIT */
     BITSIFT_ERROR_READ_ONLY = -16,     /* opened without BITSIFT_WRITE */
-    BITSIFT_ERROR_FORKED = -17, /* the set belongs to the process that this was forked from */
+    BITSIFT_ERROR_FORKED = -17,  /* the set belongs to the process that this was forked from */
+    BITSIFT_ERROR_NO_TIME = -18, /* an add came before bitsift_tell_time */
 } bitsift_status;
 
 /* A static English phrase for the status. It is never NULL. */

@@ -7,14 +7,17 @@ from ._errors import warn
 from ._native import FUNNELS, KEY_KINDS, STRUCTURES
 from ._options import (
     DEFAULT_ERROR_RATE,
+    FILTERS,
     LAYOUTS,
     Ability,
+    Age,
     Flag,
     Format,
     Funnel,
     KeyKind,
     Layout,
     Options,
+    age,
     choice,
     rate,
     whole,
@@ -51,14 +54,22 @@ def _key_flags(
     return {"ignore_case": bool(ignore_case), **url_rules}
 
 
+def _window(window: Age | None, window_keys: float | None, refresh: bool) -> dict[str, int]:
+    return {
+        "window": age("window", window),
+        "window_keys": whole("window_keys", window_keys),
+        "refresh": bool(refresh),
+    }
+
+
 class BloomFilter(BaseSet):
     """A set that never denies a key it was given, and accepts any other at `error_rate` at most.
 
     The default rate is 1e-9. Past its capacity it grows or, with grow=False, raises FullError.
-    With layout="table" it can also remove keys.
+    With layout="table" it can also remove keys. With a window, it forgets them by their age.
     """
 
-    _structures = LAYOUTS
+    _structures = FILTERS
     _is_known_table = False
 
     def __init__(
@@ -77,10 +88,14 @@ class BloomFilter(BaseSet):
         sort_query: bool = False,
         drop_tracking: bool = False,
         keep_routes: bool = False,
+        window: Age | None = None,
+        window_keys: float | None = None,
+        refresh: bool = False,
     ) -> None:
         options = {
             **_options(capacity, error_rate, keys, funnel),
             **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
+            **_window(window, window_keys, refresh),
             "structure": choice("layout", layout, LAYOUTS),
             "max_bytes": whole("max_bytes", max_bytes),
             "seed": whole("seed", seed, least=0),
@@ -88,6 +103,7 @@ class BloomFilter(BaseSet):
             "flags": Flag.OVERFILL if overfill else 0,
         }
         self._create(options)
+        capacity = capacity or window_keys
         if capacity and max_bytes and not error_rate and self.info.error_rate > DEFAULT_ERROR_RATE:
             loose = self.info.error_rate
             warn(
@@ -112,21 +128,27 @@ class BloomFilter(BaseSet):
         sort_query: bool = False,
         drop_tracking: bool = False,
         keep_routes: bool = False,
+        window: Age | None = None,
+        window_keys: float | None = None,
+        refresh: bool = False,
     ) -> Self:
         """Mode "r" reads, "w" also writes, and "c" also creates the set if it is missing.
 
-        A saved set keeps its own capacity. A rate, key kind or layout that differs is an error,
-        and so is asking for ignore_case or a URL rule that it lacks.
+        A saved set keeps its own capacity. A rate, key kind, layout or window that differs is an
+        error, and so is asking for ignore_case, refresh or a URL rule that it lacks.
         """
         structure = choice("layout", layout or "blocked", LAYOUTS)
-        flags = _key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes)
-        options = {**_options(capacity, error_rate, keys), **flags, "structure": structure}
+        wishes = {
+            **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
+            **_window(window, window_keys, refresh),
+        }
+        options = {**_options(capacity, error_rate, keys), **wishes, "structure": structure}
         self = cls._opened(path, mode, wait, shared, options)
         saved = self.info
-        for name, is_asked in flags.items():
-            if is_asked and not getattr(saved, name):
+        for name, wish in wishes.items():
+            if wish and wish != getattr(saved, name):
                 self.close()
-                raise ValueError(f"{path!r} has {name}=False")
+                raise ValueError(f"{path!r} has {name}={getattr(saved, name)}")
         if layout not in (None, saved.structure):
             self.close()
             raise ValueError(f"{path!r} has layout={saved.structure!r}")
@@ -153,11 +175,24 @@ class BloomFilter(BaseSet):
             raise ValueError('Guava needs layout="classic" and an empty allowlist')
         return self._dump(Format.GUAVA)
 
+    def tell_time(self, seconds: float | None) -> None:
+        """Makes a window go by this time, as from time.time(), and no longer by the clock.
+
+        None goes back to the clock.
+        """
+        # Any more must be milliseconds, which would stop a saved set's clock for ages.
+        if seconds is not None and not 0 <= seconds <= 1e11:
+            raise ValueError(f"the time must be in seconds since 1970, not {seconds!r}")
+        self._tell_time(None if seconds is None else round(seconds * 1000))
+
     def _require_table(self) -> None:
         """It asks only once, as `info` takes far longer than a removal."""
         if self._is_known_table:
             return
-        if not STRUCTURES[self.info.structure] & Ability.COUNTS_COPIES:
+        abilities = STRUCTURES[self.info.structure]
+        if abilities & Ability.FORGETS:
+            raise ValueError("a filter with a window cannot remove or count keys; use allow")
+        if not abilities & Ability.COUNTS_COPIES:
             raise ValueError(
                 'a Bloom filter cannot remove or count keys; use allow, or layout="table"'
             )

@@ -2,17 +2,21 @@
 
 import enum
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Literal, TypeAlias
 
-from ._native import STRUCTURES
+from ._native import STRUCTURES, parse_age
 
 # Only for type checkers: a word is checked against the library's own lists.
 KeyKind: TypeAlias = Literal["text", "url", "domain", "email", "int", "access"]
 Layout: TypeAlias = Literal["blocked", "classic", "table"]
 Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 
+Age: TypeAlias = str | float | timedelta
+
 DEFAULT_ERROR_RATE = 1e-9
 LEAST_ERROR_RATE = 1e-24
+LEAST_WINDOW_ERROR_RATE = 1e-15
 
 # By the library's names. One that is left out has its default. "flags" holds a Flag.
 Options: TypeAlias = Mapping[str, float | str]
@@ -22,9 +26,11 @@ class Ability(enum.IntFlag):
     HAS_RATE = 1 << 0
     MATCHES_GUAVA = 1 << 3
     COUNTS_COPIES = 1 << 6
+    FORGETS = 1 << 7
 
 
-LAYOUTS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.HAS_RATE]
+FILTERS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.HAS_RATE]
+LAYOUTS = [name for name in FILTERS if not STRUCTURES[name] & Ability.FORGETS]
 
 
 class Flag(enum.IntFlag):
@@ -68,3 +74,17 @@ def rate(value: float | None) -> float:
     if value is not None and not LEAST_ERROR_RATE <= value < 1:
         raise ValueError(f"error_rate must be from {LEAST_ERROR_RATE} to below 1, not {value!r}")
     return value or 0
+
+
+def age(name: str, value: Age | None) -> int:
+    """In seconds. None becomes 0."""
+    if isinstance(value, timedelta):
+        return whole(f"{name} in seconds", value.total_seconds())
+    if not isinstance(value, str):
+        return whole(f"{name} in seconds", value)
+    seconds = parse_age(value)
+    if not seconds:
+        raise ValueError(
+            f'{name} must be an age such as "90s", "15m", "12h", "7d" or "2w", not {value!r}'
+        )
+    return seconds

@@ -34,6 +34,9 @@ class Info:
     sort_query: bool = False
     drop_tracking: bool = False
     keep_routes: bool = False
+    window: int = 0
+    window_keys: int = 0
+    refresh: bool = False
 
 
 _INFO_NAMES = [field.name for field in fields(Info)]

@@ -24,8 +24,9 @@ typedef struct {
     PyObject ob_base;
     bitsift_set *set; /* NULL until it is made, and once it is closed or lost */
     bool is_busy, is_read_only, holds_domains;
-    bool is_lost;       /* to a fork in the middle of a change */
-    enum access access; /* of the work that keeps it busy */
+    bool reads_clock, has_given_time; /* the first only with a window of time, and not the second */
+    bool is_lost;                     /* to a fork in the middle of a change */
+    enum access access;               /* of the work that keeps it busy */
     Py_ssize_t guards;
     struct waiter *waiters;
     unsigned long turn_depth;   /* the fork_depth of the threads that work or wait */
@@ -33,6 +34,11 @@ typedef struct {
 } Set;
 
 extern PyTypeObject *set_type;
+
+/* ---- time.c ---- */
+
+/* Tells the set the system's time, unless its user has given one. */
+void read_clock(Set *self);
 
 /* ---- turns.c ---- */
 
@@ -63,7 +69,11 @@ bitsift_set *raise_unusable(const Set *self);
 static inline bitsift_set *idle_set(Set *self) {
     if (self->is_busy && !wait_while_busy(self))
         return NULL;
-    return self->set ? self->set : raise_unusable(self);
+    if (!self->set)
+        return raise_unusable(self);
+    if (self->reads_clock)
+        read_clock(self);
+    return self->set;
 }
 
 /* Around work without the GIL, which only reads `other`. They keep errno. */
@@ -118,6 +128,8 @@ method set_add, set_add_if_new, set_remove, set_count_copies, set_edit_allowlist
 bitsift_status append_key(void *list, bitsift_key key);
 /* rules.c */
 method read_rule, starts_adblock_list, set_explain;
+/* time.c */
+method set_tell_time, set_expire, parse_age;
 /* fields.c */
 method set_describe;
 /* batch.c */

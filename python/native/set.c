@@ -107,6 +107,8 @@ static PyObject *set_copy(PyObject *object, PyObject *unused) {
         bitsift_status status;
         WITHOUT_GIL(self, READS, NULL, status = bitsift_copy(self->set, &copy->set));
         copy->holds_domains = self->holds_domains;
+        copy->reads_clock = self->reads_clock;
+        copy->has_given_time = self->has_given_time;
         if (status == BITSIFT_OK)
             return (PyObject *)copy;
         raise_status(status, NULL);
@@ -124,6 +126,9 @@ static PyMethodDef methods[] = {
     {"commit", set_commit, METH_NOARGS, "Makes the changes to a set from open() durable."},
     {"refresh", set_refresh, METH_NOARGS,
      "Brings a reader up to date; returns whether it changed."},
+    {"expire", set_expire, METH_NOARGS,
+     "With a window: frees what old keys took, as an add does; returns whether the set changed."},
+    {"_tell_time", set_tell_time, METH_O, NULL},
     {"_create", set_create, METH_VARARGS, NULL},
     {"_open", set_open, METH_VARARGS, NULL},
     {"_load", set_load, METH_VARARGS, NULL},
@@ -160,6 +165,7 @@ static PyType_Spec set_spec = {"bitsift._native.Set", sizeof(Set), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
 
 static PyMethodDef functions[] = {
+    {"parse_age", parse_age, METH_O, NULL},
     {"read_rule", read_rule, METH_VARARGS, NULL},
     {"starts_adblock_list", starts_adblock_list, METH_VARARGS, NULL},
     {0},

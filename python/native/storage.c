@@ -45,6 +45,7 @@ static bool was_made(Set *self, bitsift_status status, PyObject *name) {
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(self->set, &info);
     self->holds_domains = info.keys == BITSIFT_KEYS_DOMAIN;
+    read_clock(self);
     return true;
 }
 
@@ -120,7 +121,10 @@ PyObject *set_commit(PyObject *self, PyObject *unused) {
 
 PyObject *set_refresh(PyObject *self, PyObject *unused) {
     (void)unused;
-    return run_on_file((Set *)self, bitsift_refresh, bool_or_error);
+    PyObject *has_changed = run_on_file((Set *)self, bitsift_refresh, bool_or_error);
+    if (has_changed)
+        read_clock((Set *)self); /* the file may now be one with a window */
+    return has_changed;
 }
 
 /* Returns the number of bytes left unread. */

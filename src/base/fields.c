@@ -13,6 +13,7 @@
 #define RATE .type = BITSIFT_FIELD_RATE
 #define WORD(function) .type = BITSIFT_FIELD_WORD, .word = (function)
 #define BOOLEAN .type = BITSIFT_FIELD_BOOLEAN
+#define AGE .type = BITSIFT_FIELD_AGE
 #define FLAG(bit) BOOLEAN, .flag = (bit)
 
 /* clang-format off */
@@ -34,6 +35,9 @@ static const bitsift_field option_fields[] = {
     {"sort_query",    OPTION(flags),   FLAG(BITSIFT_SORT_QUERY), .needs = BITSIFT_HAS_RATE},
     {"drop_tracking", OPTION(flags),   FLAG(BITSIFT_DROP_TRACKING), .needs = BITSIFT_HAS_RATE},
     {"keep_routes",   OPTION(flags),   FLAG(BITSIFT_KEEP_ROUTES), .needs = BITSIFT_HAS_RATE},
+    {"window",      OPTION(window),      AGE, .needs = BITSIFT_FORGETS},
+    {"window_keys", OPTION(window_keys), NUMBER, .needs = BITSIFT_FORGETS},
+    {"refresh",     OPTION(flags),       FLAG(BITSIFT_REFRESH), .needs = BITSIFT_FORGETS},
 };
 
 /* A new field goes last, as a client of the module may read them by position. */
@@ -68,6 +72,11 @@ static const bitsift_field info_fields[] = {
     {"sort_query",       INFO(flags), FLAG(BITSIFT_SORT_QUERY),    .needs = BITSIFT_HAS_RATE},
     {"drop_tracking",    INFO(flags), FLAG(BITSIFT_DROP_TRACKING), .needs = BITSIFT_HAS_RATE},
     {"keep_routes",      INFO(flags), FLAG(BITSIFT_KEEP_ROUTES),   .needs = BITSIFT_HAS_RATE},
+    {"window",           INFO(window),             AGE, .needs = BITSIFT_FORGETS},
+    {"window_keys",      INFO(window_keys),        NUMBER, .adds_up = true,
+                                                   .needs = BITSIFT_FORGETS},
+    {"refresh",          INFO(flags),              FLAG(BITSIFT_REFRESH), .needs = BITSIFT_FORGETS},
+    {"time",             INFO(time),               NUMBER, .needs = BITSIFT_FORGETS},
 };
 /* clang-format on */
 

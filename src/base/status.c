@@ -43,6 +43,8 @@ const char *bitsift_status_text(bitsift_status status) {
         return "the set is open for reading only";
     case BITSIFT_ERROR_FORKED:
         return "the set belongs to the process that this one was forked from; open it again here";
+    case BITSIFT_ERROR_NO_TIME:
+        return "the set has a window, and has not been told the time";
     }
     return "unknown status";
 }

@@ -92,6 +92,13 @@ bitsift_status bs_read_roots(struct bs_storage *storage, struct bs_roots *roots)
     return is_usable ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
 }
 
+bool bs_has_changed(const struct bs_section *changes) {
+    for (size_t i = 0; bs_region_of(changes->set, i); i++)
+        if (bs_region_of(changes->set, i)->has_new_descriptor)
+            return true;
+    return changes->header.page_count || changes->header.has_allowlist;
+}
+
 bool bs_can_append(const bitsift_set *set) {
     for (size_t i = 0; bs_region_of(set, i); i++)
         if (bs_region_of(set, i)->is_reshaped)
@@ -103,7 +110,7 @@ void bs_mark_committed(bitsift_set *set) {
     for (size_t i = 0; bs_region_of(set, i); i++) {
         struct bs_region *region = bs_region_of(set, i);
         region->calls->forget_changes(region);
-        region->is_reshaped = false;
+        region->is_reshaped = region->has_new_descriptor = false;
     }
     if (bs_packing_of(set))
         bs_packing_of(set)->forget_changes(set->contents);

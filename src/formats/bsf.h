@@ -39,6 +39,7 @@ struct bs_header {
     uint32_t descriptor_count, has_allowlist;
     uint64_t run_count, page_count, allowlist_bytes, data_bytes;
     uint64_t summary[BS_SUMMARY_BYTES / 8]; /* the structure's */
+    uint64_t window, window_keys;           /* options too, for which there was no room above */
     uint64_t index_checksum, checksum;
 };
 
@@ -127,6 +128,8 @@ bitsift_status bs_write_section(struct bs_section section, struct bs_sink *sink,
 /* Only the section's pages, which follow its index and need no checksums. */
 bitsift_status bs_write_pages(const struct bs_section *section, struct bs_sink *sink);
 
+/* Whether anything has changed since the last commit, given the outline of those changes. */
+bool bs_has_changed(const struct bs_section *changes);
 /* Whether a section can express the changes since the last commit. */
 bool bs_can_append(const bitsift_set *set);
 /* From here on, changes are counted against what the file holds now. */

@@ -16,7 +16,8 @@ struct reading {
     uint64_t offset; /* of the next byte */
 };
 
-static bitsift_status adopt_options(bitsift_set *set, const struct bs_stored_options *stored) {
+static bitsift_status adopt_options(bitsift_set *set, const struct bs_header *header) {
+    const struct bs_stored_options *stored = &header->options;
     if (!bitsift_structure_name(stored->structure) || !bitsift_key_kind_name(stored->keys) ||
         !bitsift_funnel_name(stored->funnel) || stored->flags & ~BS_SAVED_FLAGS)
         return BITSIFT_ERROR_NEWER;
@@ -29,7 +30,9 @@ static bitsift_status adopt_options(bitsift_set *set, const struct bs_stored_opt
                              .seed = stored->seed,
                              .capacity = stored->capacity,
                              .error_rate = stored->error_rate,
-                             .max_bytes = stored->max_bytes};
+                             .max_bytes = stored->max_bytes,
+                             .window = header->window,
+                             .window_keys = header->window_keys};
     bitsift_options options;
     BS_REQUIRE(bs_read_options(&given, &options) == BITSIFT_OK);
     bs_set_adopt_options(set, &options);
@@ -50,11 +53,13 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
     reading->offset += sizeof *header;
     BS_REQUIRE(header->checksum == bs_header_checksum(header, decoder->position.checksum));
     if (decoder->sections == 0)
-        BS_TRY(adopt_options(set, &header->options));
+        BS_TRY(adopt_options(set, header));
     struct bs_stored_options expected = bs_store_options(&set->options);
     /* The struct has no padding, and its rate is a copy of the same bits. */
     BS_REQUIRE(memcmp((const uint8_t *)&expected, (const uint8_t *)&header->options,
                       sizeof expected) == 0);
+    BS_REQUIRE(header->window == set->options.window &&
+               header->window_keys == set->options.window_keys);
 
     if (set->structure->descriptors)
         BS_REQUIRE(header->descriptor_count <= BS_MAX_REGIONS &&

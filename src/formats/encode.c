@@ -91,6 +91,8 @@ struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     struct bs_section section = {.set = set, .is_whole = is_whole};
     struct bs_header *header = &section.header;
     header->options = bs_store_options(&set->options);
+    header->window = set->options.window;
+    header->window_keys = set->options.window_keys;
     if (set->structure->descriptors)
         header->descriptor_count = (uint32_t)bs_region_count(set);
     header->has_allowlist = is_whole || set->allowlist.changed;

@@ -40,6 +40,14 @@ static inline vector vector_add(vector a, vector b) {
     return BOTH_HALVES(_mm256_add_epi64, a, b);
 }
 
+static inline vector vector_of_halfwords(unsigned value) {
+    __m256i copies = _mm256_set1_epi16((short)value);
+    return (vector){copies, copies};
+}
+static inline vector vector_subtract_halfwords(vector a, vector b) {
+    return BOTH_HALVES(_mm256_subs_epu16, a, b);
+}
+
 static inline bool vector_is_zero(vector a) {
     __m256i any = _mm256_or_si256(a.low, a.high);
     return _mm256_testz_si256(any, any);

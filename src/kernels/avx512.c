@@ -30,6 +30,12 @@ static inline vector vector_andnot(vector a, vector b) {
 static inline vector vector_add(vector a, vector b) {
     return _mm512_add_epi64(a, b);
 }
+static inline vector vector_of_halfwords(unsigned value) {
+    return _mm512_set1_epi16((short)value);
+}
+static inline vector vector_subtract_halfwords(vector a, vector b) {
+    return _mm512_subs_epu16(a, b);
+}
 static inline bool vector_is_zero(vector a) {
     return _mm512_test_epi64_mask(a, a) == 0;
 }

@@ -4,7 +4,7 @@
 #ifndef BS_KERNELS_H
 #define BS_KERNELS_H
 
-#include "kernels/table_line.h"
+#include "kernels/window_line.h"
 
 /* How a caller gives its keys: each as a bitsift_hash, an int64_t or a bitsift_key. */
 enum bs_item_type { BS_HASH_ITEMS, BS_INT_ITEMS, BS_BYTE_ITEMS };
@@ -37,6 +37,20 @@ struct bs_table_sweep {
     bool is_mixed;       /* `mixed` has the keys already, and only their count is given */
     bitsift_hash *mixed; /* otherwise gets each key's mixed hash */
     uint8_t *answers;    /* each a bs_table_answer */
+};
+
+/* The same for a stage of a filter with a window. */
+struct bs_window_sweep {
+    uint64_t *words;
+    uint64_t line_mask; /* all ones, or fewer if `words` is only the page of the keys */
+    const struct bs_window_geometry *geometry;
+    uint32_t stamp; /* the low bits of the present generation */
+    bool renews;    /* an entry that is found gets a full life */
+    bool inserts;   /* a key that is not found gets an entry, */
+    uint64_t room;  /* as long as there are no more of those than this */
+    const struct bs_window_key *keys;
+    size_t count;
+    uint8_t *lives; /* gets the life that each key had, or 0 */
 };
 
 /* All that a call for one key needs of a filter with one stage. */
@@ -89,6 +103,8 @@ struct bs_kernel {
                                         bitsift_hash mixed);
     enum bs_table_answer (*find_in_page)(const struct bs_table_geometry *geometry, uint64_t *page,
                                          bitsift_hash mixed);
+    /* Returns how many keys it has settled. It stops at one for which it has no room or no slot. */
+    size_t (*visit_window)(const struct bs_window_sweep *sweep);
     void (*mix_hashes)(const bitsift_hash *hashes, size_t count, uint64_t salt,
                        bitsift_hash *mixed);
     size_t (*count_bytes)(const uint8_t *bytes, size_t size, uint8_t value);

@@ -7,6 +7,8 @@
  *   vector_or, vector_and, vector_xor, vector_andnot (a & ~b)
  *   vector_mask                    bs_lane_mask for all eight lanes
  *   vector_popcount, vector_add    lane by lane
+ *   vector_of_halfwords            32 copies of a halfword
+ *   vector_subtract_halfwords      halfword by halfword, stopping at zero
  *   match_bytes                    bit i says whether byte i of 64 unaligned bytes is the given one
  *   match_range                    the same for 32 bytes and an ASCII range
  *   match_tags                     the same for the 32 halfwords of a cache line, aligned or not
@@ -23,6 +25,7 @@
 #include "kernels/one_key.h"
 #include "kernels/table_loops.h"
 #include "kernels/text_loops.h"
+#include "kernels/window_loops.h"
 
 static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
     return XXH3_64bits_withSeed(data, size, seed);
@@ -38,7 +41,7 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .hash_bytes = hash_bytes, .hash_keys = hash_keys, .combine = combine,                      \
         .count_bits = count_bits, .split_lines = split_lines, .cut_plain_urls = cut_plain_urls,    \
         .count_runs = count_runs, .list_bits = list_bits, .intersect_lists = intersect_lists,      \
-        .unite_lists = unite_lists, .checksum = checksum,                                          \
+        .unite_lists = unite_lists, .visit_window = visit_window, .checksum = checksum,            \
     }
 
 #endif

@@ -43,6 +43,14 @@ static inline vector vector_add(vector a, vector b) {
     RETURN_QUARTERS(vaddq_u64(a.quarters[i], b.quarters[i]));
 }
 
+static inline vector vector_of_halfwords(unsigned value) {
+    RETURN_QUARTERS(vreinterpretq_u64_u16(vdupq_n_u16((uint16_t)value)));
+}
+static inline vector vector_subtract_halfwords(vector a, vector b) {
+    RETURN_QUARTERS(vreinterpretq_u64_u16(
+        vqsubq_u16(vreinterpretq_u16_u64(a.quarters[i]), vreinterpretq_u16_u64(b.quarters[i]))));
+}
+
 static inline vector vector_popcount(vector a) {
     RETURN_QUARTERS(
         vpaddlq_u32(vpaddlq_u16(vpaddlq_u8(vcntq_u8(vreinterpretq_u8_u64(a.quarters[i]))))));

@@ -44,6 +44,20 @@ static inline vector vector_mask(uint64_t positions) {
     RETURN_LANES(bs_lane_mask(positions, i));
 }
 
+static inline vector vector_of_halfwords(unsigned value) {
+    RETURN_LANES(value * UINT64_C(0x0001000100010001));
+}
+
+static inline vector vector_subtract_halfwords(vector a, vector b) {
+    uint16_t left[BS_CACHE_LINE_BYTES / 2], right[BS_CACHE_LINE_BYTES / 2];
+    memcpy(left, a.lanes, sizeof left);
+    memcpy(right, b.lanes, sizeof right);
+    for (unsigned i = 0; i < BS_CACHE_LINE_BYTES / 2; i++)
+        left[i] = left[i] > right[i] ? (uint16_t)(left[i] - right[i]) : 0;
+    memcpy(a.lanes, left, sizeof left);
+    return a;
+}
+
 static inline bool vector_is_zero(vector a) {
     uint64_t any = 0;
     for (unsigned i = 0; i < BS_LANES; i++)

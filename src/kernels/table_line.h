@@ -143,35 +143,35 @@ BS_INLINE unsigned bs_used_slots(const struct bs_table_geometry *geometry, const
 }
 
 /* Sixteen bytes of a line that hold a slot's whole rest, and where it starts in them. */
-struct bs_window {
+struct bs_stretch {
     size_t offset;
     unsigned shift;
     bs_uint128 bits;
 };
 
-BS_INLINE struct bs_window bs_window_on(const struct bs_table_geometry *geometry,
-                                        const uint8_t *line, unsigned index) {
+BS_INLINE struct bs_stretch bs_stretch_of(const struct bs_table_geometry *geometry,
+                                          const uint8_t *line, unsigned index) {
     unsigned first_bit = geometry->slots * 16 + index * geometry->rest_bits;
-    struct bs_window window;
-    window.offset = bs_min(first_bit / 8, BS_CACHE_LINE_BYTES - sizeof window.bits);
-    window.shift = first_bit - (unsigned)window.offset * 8;
-    memcpy(&window.bits, line + window.offset, sizeof window.bits);
-    return window;
+    struct bs_stretch stretch;
+    stretch.offset = bs_min(first_bit / 8, BS_CACHE_LINE_BYTES - sizeof stretch.bits);
+    stretch.shift = first_bit - (unsigned)stretch.offset * 8;
+    memcpy(&stretch.bits, line + stretch.offset, sizeof stretch.bits);
+    return stretch;
 }
 
 BS_INLINE struct bs_slot bs_read_slot(const struct bs_table_geometry *geometry, const uint8_t *line,
                                       unsigned index) {
-    struct bs_window window = bs_window_on(geometry, line, index);
+    struct bs_stretch stretch = bs_stretch_of(geometry, line, index);
     return (struct bs_slot){bs_tag_at(line, index),
-                            window.bits >> window.shift & bs_low_bits(geometry->rest_bits)};
+                            stretch.bits >> stretch.shift & bs_low_bits(geometry->rest_bits)};
 }
 
 BS_INLINE void bs_write_slot(const struct bs_table_geometry *geometry, uint8_t *line,
                              unsigned index, struct bs_slot slot) {
-    struct bs_window window = bs_window_on(geometry, line, index);
-    window.bits &= ~(bs_low_bits(geometry->rest_bits) << window.shift);
-    window.bits |= slot.rest << window.shift;
-    memcpy(line + window.offset, &window.bits, sizeof window.bits);
+    struct bs_stretch stretch = bs_stretch_of(geometry, line, index);
+    stretch.bits &= ~(bs_low_bits(geometry->rest_bits) << stretch.shift);
+    stretch.bits |= slot.rest << stretch.shift;
+    memcpy(line + stretch.offset, &stretch.bits, sizeof stretch.bits);
     bs_store_16(line + 2 * (size_t)index, slot.tag);
 }
 

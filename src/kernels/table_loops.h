@@ -101,10 +101,10 @@ BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct h
     /* The first slot with the tag, or else the first free one. */
     size_t index = bs_lowest_bit(match_tags(home.line, tag) | UINT64_C(1) << used);
     bool is_absent = index == used;
-    uint8_t *window = home.line + geometry->rest_offsets[index];
+    uint8_t *stretch = home.line + geometry->rest_offsets[index];
     unsigned shift = geometry->rest_shifts[index];
     uint64_t bits;
-    memcpy(&bits, window, sizeof bits);
+    memcpy(&bits, stretch, sizeof bits);
     uint64_t difference = (bits >> shift & geometry->rest_mask) ^ rest;
     if (__builtin_expect(choose(is_absent, leads_on(geometry, header, tag, add), difference != 0),
                          0))
@@ -112,7 +112,7 @@ BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct h
     /* For a key that is there, these stores change nothing. */
     if (add) {
         bits ^= difference << shift;
-        memcpy(window, &bits, sizeof bits);
+        memcpy(stretch, &bits, sizeof bits);
         bs_store_16(home.line + 2 * index, tag);
         bs_set_header(home.line, header + is_absent);
     }

@@ -44,6 +44,7 @@ struct bs_region {
     /* A commit can add and replace pages. This says that the region has changed in some other way,
      * so that the next commit must write the whole set again. */
     bool is_reshaped;
+    bool has_new_descriptor; /* so the next commit is needed even if no page has changed */
 };
 
 struct bs_region_calls {

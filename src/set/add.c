@@ -1,8 +1,31 @@
 /* Adding a batch of keys. It goes to the structure in bundles, and takes the lock for each. */
 #include "set/set.h"
 
+/* An allowed key is new, so in a set that forgets, its age must start again. */
+static bitsift_status add_around_allowed(bitsift_set *set, struct bs_bundle *bundle,
+                                         uint8_t *is_new, size_t *done) {
+    const bitsift_hash *hashes = bs_bundle_hashes(bundle);
+    size_t count = bundle->keys.count;
+    while (*done < count) {
+        size_t first = *done, end = first, added = 0;
+        while (end < count && !bs_allowlist_has(&set->allowlist, hashes[end], NULL))
+            end++;
+        struct bs_bundle part = {.keys = bs_keys_slice(bundle->keys, first, end - first)};
+        bitsift_status status = set->structure->add(set->contents, &part, is_new + first, &added);
+        *done += added;
+        if (status < 0 || end == count)
+            return status;
+        BS_TRY(set->structure->ageing->add_as_new(set->contents, hashes[end]));
+        bs_allowlist_remove(&set->allowlist, hashes[end], NULL);
+        is_new[(*done)++] = 1;
+    }
+    return BITSIFT_OK;
+}
+
 static bitsift_status add_to_contents(bitsift_set *set, struct bs_bundle *bundle, uint8_t *is_new,
                                       size_t *done) {
+    if (set->allowlist.count && set->structure->ageing)
+        return add_around_allowed(set, bundle, is_new, done);
     bitsift_status status = set->structure->add(set->contents, bundle, is_new, done);
     /* An allowed key answered "no" until now, so it is new whatever the structure says. */
     for (size_t i = 0; i < *done && set->allowlist.count; i++)

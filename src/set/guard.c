@@ -40,6 +40,8 @@ bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift
     *made = NULL;
     if (max_misses < 2 || max_misses / 2 > BITSIFT_MAX_ALLOWED_KEYS)
         return BITSIFT_ERROR_ARGUMENT;
+    if (bs_has_ability(set, BITSIFT_FORGETS))
+        return BITSIFT_ERROR_UNSUPPORTED;
     bitsift_guard *guard = bs_allocate(&set->allocator, sizeof *guard);
     *made = guard;
     if (!guard)

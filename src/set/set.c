@@ -14,6 +14,7 @@ bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **made) {
     set->allowlist.allocator = &set->allocator;
     set->kernel = bs_kernel();
     set->is_thread_safe = options->flags & BITSIFT_THREAD_SAFE;
+    set->time = BS_NO_TIME;
     set->options = *options;
     bs_set_adopt_options(set, options);
     bs_init_locks(set);
@@ -72,6 +73,8 @@ void bitsift_free(bitsift_set *set) {
 
 static bitsift_status fill_copy(const bitsift_set *set, bitsift_set *copy) {
     BS_TRY(set->structure->copy(set->contents, &copy->options, &copy->contents));
+    copy->time = set->time;
+    bs_pass_time_on(copy);
     return bs_allowlist_copy(&set->allowlist, &copy->allowlist);
 }
 

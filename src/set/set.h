@@ -26,6 +26,7 @@ struct bitsift_set {
     bitsift_options options; /* with the capacity and rate filled in */
     bitsift_allocator allocator;
     struct bs_allowlist allowlist;
+    _Atomic uint64_t time; /* as last told, for contents that are made later; or BS_NO_TIME */
 
     bitsift_status fault; /* of a failed refresh or relay, or of a fork in the middle of a change */
     struct bs_file *file;
@@ -126,6 +127,8 @@ bitsift_status bs_load_regions(const bitsift_set *set);
 bitsift_status bs_hash_for_set(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
                                size_t *done);
 bitsift_status bs_look_up(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
+/* Passes the handle's time on to its contents. Says whether they have a window of time. */
+bool bs_pass_time_on(const bitsift_set *set);
 bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert);
 
 #endif

@@ -147,7 +147,7 @@ static bitsift_status commit(bitsift_set *set) {
     struct bs_file *file = set->file;
     struct bs_section changes = bs_outline_section(set, false);
     bool can_append = !file->needs_rewrite && bs_can_append(set);
-    if (can_append && !changes.header.page_count && !changes.header.has_allowlist)
+    if (can_append && !bs_has_changed(&changes))
         return BITSIFT_OK;
     struct bs_section whole = bs_outline_section(set, true);
     uint64_t needed = BS_FIRST_SECTION + bs_section_bytes(&whole.header);

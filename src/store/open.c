@@ -129,6 +129,7 @@ bitsift_status bitsift_refresh(bitsift_set *set) {
         set->fault = read_afresh(set, 0, &roots);
     if (set->fault)
         bs_set_empty(set); /* it may hold half a section */
+    bs_pass_time_on(set);
     return bs_end(&access, set->fault ? set->fault : BITSIFT_YES);
 }
 

@@ -77,8 +77,20 @@ static bitsift_refusal check_fields(const bitsift_options *options) {
     return BS_ACCEPTED;
 }
 
+/* A window needs a structure of its own, which it picks in place of the default one. */
+static bitsift_refusal settle_structure(bitsift_options *options) {
+    bool has_window = options->window || options->window_keys;
+    if (has_window && options->structure == BITSIFT_BLOCKED)
+        options->structure = BITSIFT_WINDOW;
+    if (!has_window && options->flags & BITSIFT_REFRESH)
+        return (bitsift_refusal){BITSIFT_REFUSED_OPTION, "refresh", "needs window or window_keys"};
+    return BS_ACCEPTED;
+}
+
 static bitsift_refusal settle(bitsift_options *options) {
     bitsift_refusal refusal = check_handle_options(options);
+    if (!refusal.reason)
+        refusal = settle_structure(options);
     if (!refusal.reason)
         refusal = check_fields(options);
     if (refusal.reason)
@@ -135,6 +147,8 @@ bitsift_info bs_describe_options(const bitsift_options *options) {
         .flags = options->flags & BS_SAVED_FLAGS,
         .growth = options->growth,
         .funnel = options->funnel,
+        .window = options->window,
+        .window_keys = options->window_keys,
     };
 }
 

@@ -116,7 +116,7 @@ struct bs_plain_calls {
 
 /* ---- What a file keeps of a structure, beside its options and its pages ---- */
 
-enum { BS_MAX_REGIONS = 64, BS_SUMMARY_BYTES = 32 };
+enum { BS_MAX_REGIONS = 64, BS_SUMMARY_BYTES = 16 };
 
 /* Far above any real count, and low enough that sums over all regions cannot overflow. */
 #define BS_MAX_COUNT (INT64_C(1) << 56)
@@ -168,6 +168,19 @@ struct bs_packing_calls {
     /* Whether `only_changed` can express all that has happened since `forget_changes`. */
     bool (*can_append)(const void *contents);
     void (*forget_changes)(void *contents);
+};
+
+/* ---- A structure that has BITSIFT_FORGETS ---- */
+
+#define BS_NO_TIME UINT64_MAX
+
+struct bs_ageing_calls {
+    /* It may come beside any lookup, and so must only note the time. */
+    void (*tell_time)(void *contents, uint64_t milliseconds);
+    /* As bitsift_expire. */
+    bitsift_status (*expire)(void *contents);
+    /* Adds a key as a new one, even if the contents have it. Its age starts again. */
+    bitsift_status (*add_as_new)(void *contents, bitsift_hash hash);
 };
 
 /* ---- The structure ---- */
@@ -226,6 +239,7 @@ struct bs_structure {
                              size_t *done);
     /* For a structure with BITSIFT_COUNTS_COPIES. It may load pages, as `test` does. */
     bitsift_status (*count_copies)(const void *contents, bitsift_hash hash, uint64_t *copies);
+    const struct bs_ageing_calls *ageing;
 
     /* Fills in the fields that the options do not decide. */
     void (*describe)(const void *contents, bitsift_info *info);
@@ -234,7 +248,7 @@ struct bs_structure {
 
     /* Optional. A phrase for a difference in the options that rules a merge out, or NULL. */
     const char *(*merge_difference)(const bitsift_options *ours, const bitsift_options *theirs);
-    /* A failure changes nothing. */
+    /* A failure changes nothing. Optional if `merge_difference` always gives a phrase. */
     bitsift_status (*merge)(void *contents, const void *other);
     /* Optional. A phrase for why `merge` refuses, or NULL if it does not. */
     const char *(*merge_obstacle)(const void *contents, const void *other);
@@ -247,7 +261,7 @@ struct bs_structure {
 };
 
 extern const struct bs_structure bs_blocked_structure, bs_classic_structure, bs_bitmap_structure,
-    bs_table_structure;
+    bs_table_structure, bs_window_structure;
 
 /* The table for a value of bitsift_structure. NULL past the last. */
 const struct bs_structure *bs_find_structure(unsigned number);

@@ -173,6 +173,8 @@ void check_exact_options(const struct arguments *arguments) {
     refuse(arguments, OPTION(STATE) | OPTION(CHECKPOINT),
            "a saved filter does not keep its keys. For integers, --bitmap is exact and can be "
            "saved; for text, give all the files in one run");
+    refuse(arguments, OPTION(WINDOW) | OPTION(WINDOW_KEYS) | OPTION(REFRESH),
+           "only a filter can forget keys; leave --exact out, and lower -p to as little as 1e-15");
     refuse(arguments, OPTION(ERROR_RATE), "it makes no errors");
     refuse(arguments,
            OPTION(LAYOUT) | OPTION(BITS) | OPTION(HASHES) | OPTION(NO_GROW) | OPTION(OVERFILL),

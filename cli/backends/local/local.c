@@ -78,6 +78,9 @@ static void publish(struct target *target, const struct arguments *arguments) {
 }
 
 static void commit(struct target *target) {
+    /* A run that has had no keys for long thus gives up the memory of its last burst. */
+    tell_time(set_of(target));
+    require_success(bitsift_expire(set_of(target)), target->name);
     commit_set(set_of(target), target->name);
 }
 
@@ -154,6 +157,8 @@ static bitsift_status change_by_keys(struct target *target, __typeof__(bitsift_a
 
 static void add_with(struct adder adder, struct target *target, const struct question *question,
                      struct answers *answers) {
+    if (target->info.window)
+        tell_time(set_of(target));
     bitsift_status status = add_hashes((struct local *)target, adder, question, answers);
     /* A filter can grow a stage with another seed, even in the middle of a batch. From then on one
      * hash is not enough, and it needs the keys themselves. */
@@ -192,6 +197,7 @@ static void look_up(struct target *target, const struct question *question,
     /* A pipe can stay open for days, and should be answered from the set as it is now. */
     if (question->chunk->is_live)
         status = bitsift_refresh(set_of(target));
+    tell_time(set_of(target));
     size_t first = answers->count;
     if (status >= 0)
         status = bitsift_may_contain_batch(set_of(target), question->records->keys + first,

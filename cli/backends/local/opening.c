@@ -4,6 +4,7 @@
 #include "backends/set_options.h"
 #include "backends/sizing.h"
 #include "backends/status.h"
+#include "common/clock.h"
 #include "common/paths.h"
 #include "common/undo.h"
 
@@ -14,6 +15,20 @@ bitsift_info describe_set(const bitsift_set *set) {
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(set, &info);
     return info;
+}
+
+void tell_time(const bitsift_set *set) {
+    bitsift_tell_time(set, milliseconds_of_calendar());
+}
+
+/* Some skew between the clocks of two machines is not worth a word. */
+static void warn_of_late_clock(const bitsift_info *info, const char *path) {
+    enum { TOLERATED_SECONDS = 60 };
+    uint64_t now = milliseconds_of_calendar() / 1000;
+    if (info->time > now + TOLERATED_SECONDS)
+        warning("%s: the set was changed at a time %s seconds ahead of the clock, so it forgets "
+                "nothing until then; set the clock, or make a new set",
+                path, count_phrase(info->time - now).text);
 }
 
 void require_file_name(const char *path) {
@@ -43,6 +58,7 @@ struct opened_set create_set(const struct arguments *arguments, const struct lis
     bitsift_status status = bitsift_create(&options, &set);
     require_memory(status, &options);
     require_success(status, "cannot make the set");
+    tell_time(set);
     return (struct opened_set){.set = set, .info = describe_set(set)};
 }
 
@@ -68,8 +84,10 @@ static struct opened_set accept_opened(bitsift_status status, const char *path,
         file.st_size == 0)
         die("%s: the file is empty, and so not a bitsift set; a new set needs a free name", path);
     require_success(status, path);
+    tell_time(set);
     bitsift_info info = describe_set(set);
     check_agreement(path, arguments, &info);
+    warn_of_late_clock(&info, path);
     warn_if_overfilled(info, path);
     return (struct opened_set){.set = set, .info = info};
 }

@@ -23,6 +23,9 @@ struct opened_set open_or_create_set(const char *path, const struct arguments *a
 /* It counts every bit of a bitmap, so it is not for frequent use. */
 bitsift_info describe_set(const bitsift_set *set);
 
+/* Opening a set does this once. It is needed again before each batch of keys. */
+void tell_time(const bitsift_set *set);
+
 /* Dies unless the path could be that of a set's file. */
 void require_file_name(const char *path);
 

@@ -132,10 +132,17 @@ struct remote *remote_open(const char *address, const bitsift_options *options) 
     return remote;
 }
 
-/* Keys fall on shards at random, so each has room for five standard deviations over its share. */
+/* Keys fall on shards at random. This is a shard's share, and so many standard deviations more. */
+static uint64_t shard_share(uint64_t keys, size_t shards, double deviations) {
+    double mean = (double)keys / (double)shards;
+    return (uint64_t)ceil(mean + (shards > 1 ? deviations * sqrt(mean) : 0));
+}
+
 bitsift_options shard_options(bitsift_options options, size_t shards) {
-    double keys = (double)options.capacity / (double)shards;
-    options.capacity = (uint64_t)ceil(keys + (shards > 1 ? 5 * sqrt(keys) : 0));
+    /* A shard that gets too many keys only grows. But with a window of keys it would forget one
+     * early, so that needs the wider margin. */
+    options.window_keys = shard_share(options.window_keys, shards, 8);
+    options.capacity = shard_share(options.capacity, shards, 5);
     bool has_cap = options.max_bytes > 0;
     options.max_bytes /= shards;
     if (has_cap && options.max_bytes == 0)

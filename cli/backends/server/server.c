@@ -59,6 +59,7 @@ static struct target *accept_opened(const char *name, const struct arguments *ar
     if (found.shards) {
         asked.set = shard_options(asked.set, found.shards);
         asked.set.capacity *= found.shards;
+        asked.set.window_keys *= found.shards;
         asked.set.max_bytes *= found.shards;
     }
     check_agreement(name, &asked, &found.info);

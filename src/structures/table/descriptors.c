@@ -2,6 +2,7 @@
 #include "structures/table/table.h"
 
 #include "base/status.h"
+#include "structures/fingerprints.h"
 
 /* The annex has only bytes and a count. */
 struct descriptor {
@@ -35,22 +36,15 @@ static void write_descriptors(const void *contents, struct bs_descriptors *descr
     }
 }
 
-static bool is_power_of_two(uint64_t number) {
-    return bs_popcount(number) == 1;
-}
-
 static bool is_sound_annex(const struct descriptor *stored) {
     return stored->bytes % BS_LEAST_ANNEX_BYTES == 0 &&
-           is_power_of_two(stored->bytes / BS_LEAST_ANNEX_BYTES) && !stored->capacity &&
+           bs_popcount(stored->bytes / BS_LEAST_ANNEX_BYTES) == 1 && !stored->capacity &&
            !stored->slots && !stored->flags;
 }
 
 static bool is_sound_stage(const struct descriptor *stored) {
-    uint64_t lines = stored->bytes / BS_CACHE_LINE_BYTES;
-    if (stored->bytes % BS_CACHE_LINE_BYTES || lines < 2 ||
-        (lines % BS_PAGE_CACHE_LINES && !is_power_of_two(lines)))
-        return false;
-    if (stored->slots < BS_LEAST_SLOTS || stored->slots > BS_MOST_SLOTS)
+    if (!bs_are_allowed_lines(stored->bytes) || stored->slots < BS_LEAST_SLOTS ||
+        stored->slots > BS_MOST_SLOTS)
         return false;
     return stored->capacity && stored->capacity <= BS_MAX_COUNT && stored->count <= BS_MAX_COUNT &&
            !(stored->flags & ~(uint32_t)HAS_SPILLED);

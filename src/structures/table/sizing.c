@@ -1,12 +1,9 @@
 /* Fewer slots in a line give longer fingerprints, and so do more lines. A stage takes the smallest
- * geometry that has both room for its keys and fingerprints long enough for its rate.
- *
- * A table never changes its seed, as removal needs all stages to share one hash. So with the fast
- * hash it keeps a part of its rate for the floor that growth.h describes, and grows no further than
- * that part covers. */
+ * geometry that has both room for its keys and fingerprints long enough for its rate. */
 #include "structures/table/sizing.h"
 
 #include "base/status.h"
+#include "structures/fingerprints.h"
 #include "structures/growth.h"
 #include "structures/solve.h"
 #include "structures/table/annex.h"
@@ -17,12 +14,8 @@
  * that the table loses its lead. A guessed capacity is seldom reached, and so may be tighter. */
 static const double full_load = 0.82, guessed_load = 0.86;
 
-/* Pages get unequal numbers of keys. This many standard deviations above the mean must fit in the
- * share of a page that eviction can fill. */
-static const double page_deviations = 5, fillable_share = 0.985;
-
-/* Enough for 2^33 keys, and less than half of the default rate. */
-static const double least_floor_reserve = 0x1p-31;
+/* A page that overflows costs only some records of the annex. */
+static const double page_deviations = 5;
 
 /* At one rate, a table drops about nine times as many keys as a blocked filter while it fills. */
 static const double few_drops_share = 0.1;
@@ -40,16 +33,7 @@ static double lines_to_hold(double keys, unsigned slots, double load) {
     double lines = keys / (load * slots);
     if (lines <= BS_PAGE_CACHE_LINES)
         return lines;
-    /* Solves mean + deviations * sqrt(mean) = fillable for the square root. */
-    double fillable = fillable_share * BS_PAGE_CACHE_LINES * slots, half = page_deviations / 2;
-    double root = sqrt(fillable + half * half) - half;
-    return fmax(lines, keys / (root * root) * BS_PAGE_CACHE_LINES);
-}
-
-static double allowed_lines(double lines) {
-    if (lines <= BS_PAGE_CACHE_LINES)
-        return exp2(ceil(log2(fmax(lines, 2))));
-    return ceil(lines / BS_PAGE_CACHE_LINES) * BS_PAGE_CACHE_LINES;
+    return fmax(lines, bs_lines_for_uneven_pages(keys, slots, page_deviations));
 }
 
 static bool size_stage(uint64_t capacity, double rate, double load, uint64_t max_bytes,
@@ -61,7 +45,8 @@ static bool size_stage(uint64_t capacity, double rate, double load, uint64_t max
     /* Of two geometries of one size, the first has the longer fingerprints. */
     for (unsigned slots = BS_LEAST_SLOTS; slots <= BS_MOST_SLOTS; slots++) {
         double for_rate = exp2(bits - bs_kept_bits(slots));
-        double lines = allowed_lines(fmax(lines_to_hold((double)capacity, slots, load), for_rate));
+        double lines =
+            bs_allowed_lines(fmax(lines_to_hold((double)capacity, slots, load), for_rate));
         if (lines < fewest) {
             fewest = lines;
             best_slots = slots;
@@ -74,18 +59,6 @@ static bool size_stage(uint64_t capacity, double rate, double load, uint64_t max
 }
 
 /* ---- The budget ---- */
-
-static bool takes_auto_seed(const bitsift_options *options, uint64_t capacity, double rate) {
-    return !options->seed && options->keys != BITSIFT_KEYS_INT &&
-           !(options->flags & BITSIFT_KEEP_SEED) && bs_is_near_floor(capacity, rate);
-}
-
-/* Integers never collide. A table that must keep seed 0 at a tight rate ignores the floor. */
-static double floor_reserve(const bitsift_options *options, double rate) {
-    if (options->seed || options->keys == BITSIFT_KEYS_INT || rate < BITSIFT_DEFAULT_ERROR_RATE)
-        return 0;
-    return fmax(least_floor_reserve, rate * BS_MOST_FLOOR_SHARE);
-}
 
 /* A table's rate rises in a straight line as it fills, so it drops half of its capacity times its
  * full rate. This gives the full rate at which that equals a blocked filter's drops. */
@@ -109,8 +82,7 @@ static uint64_t stage_byte_limit(const bitsift_options *options, uint64_t annex_
 
 static bool first_stage_fits(const bitsift_options *options, uint64_t capacity, double rate,
                              void *shape) {
-    double reserve = takes_auto_seed(options, capacity, rate) ? 0 : floor_reserve(options, rate);
-    double share = (rate - reserve) * bs_first_share(options, capacity);
+    double share = bs_first_stage_rate(options, capacity, rate);
     if (options->flags & BITSIFT_FEW_DROPS)
         share = fmin(share, rate_for_few_drops(options, capacity, rate));
     double load = options->flags & BITSIFT_CAPACITY_GUESS ? guessed_load : full_load;
@@ -120,19 +92,15 @@ static bool first_stage_fits(const bitsift_options *options, uint64_t capacity, 
 
 bitsift_status bs_plan_first_table_stage(bitsift_options *options, struct bs_table_shape *shape) {
     BS_TRY(bs_solve_size(first_stage_fits, options, shape));
-    if (takes_auto_seed(options, options->capacity, options->error_rate))
+    if (bs_takes_auto_seed(options, options->capacity, options->error_rate))
         options->seed = BITSIFT_AUTO_SEED;
     return BITSIFT_OK;
 }
 
-static bool covers_floor(double reserve, uint64_t capacity) {
-    return reserve == 0 || (double)capacity * BS_FLOOR_PER_KEY <= reserve;
-}
-
 bool bs_table_keeps_rate(const bitsift_options *options, const struct bs_table_total *total) {
-    double reserve = floor_reserve(options, options->error_rate);
+    double reserve = bs_floor_reserve(options, options->error_rate);
     return total->error_rate <= options->error_rate - reserve &&
-           covers_floor(reserve, total->capacity);
+           bs_covers_floor(reserve, total->capacity);
 }
 
 struct next_stage {
@@ -145,14 +113,14 @@ struct next_stage {
 static uint64_t size_next_stage(void *context, uint64_t keys) {
     const struct next_stage *next = context;
     bool fits = size_stage(keys, next->rate, full_load, next->max_bytes, next->shape) &&
-                covers_floor(next->reserve, next->total->capacity + keys);
+                bs_covers_floor(next->reserve, next->total->capacity + keys);
     return fits ? bs_table_stage_bytes(next->shape) : 0;
 }
 
 bitsift_status bs_plan_next_table_stage(const bitsift_options *options,
                                         const struct bs_table_total *total,
                                         struct bs_table_shape *shape) {
-    double reserve = floor_reserve(options, options->error_rate);
+    double reserve = bs_floor_reserve(options, options->error_rate);
     double left = options->error_rate - reserve - total->error_rate;
     if (options->flags & BITSIFT_FEW_DROPS)
         left *= few_drops_share;

@@ -1,18 +1,12 @@
 /* The table as the contents of a set, and what can be told of it. */
 #include "structures/hasher.h"
 
+#include "structures/fingerprints.h"
 #include "structures/options.h"
 #include "structures/solve.h"
 #include "structures/table/table.h"
 
 #include <math.h>
-
-static bitsift_refusal settle_options(bitsift_options *options) {
-    if (options->flags & BITSIFT_OVERFILL)
-        return (bitsift_refusal){BITSIFT_REFUSED_OPTION, "overfill",
-                                 "does not apply to a table, whose slots run out"};
-    return BS_ACCEPTED;
-}
 
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
     struct bs_table_shape shape;
@@ -64,7 +58,7 @@ const struct bs_structure bs_table_structure = {
     .name = "table",
     .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES | BITSIFT_REMOVES |
                  BITSIFT_COUNTS_COPIES,
-    .settle_options = settle_options,
+    .settle_options = bs_settle_fingerprint_options,
     .check_size = bs_check_filter_size,
     .plan = plan,
     .uses_kernel_hash = true,

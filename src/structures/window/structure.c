@@ -1,0 +1,107 @@
+/* The filter with a window as the contents of a set, and what can be told of it. */
+#include "structures/hasher.h"
+
+#include "structures/fingerprints.h"
+#include "structures/options.h"
+#include "structures/solve.h"
+#include "structures/window/window.h"
+
+#include <math.h>
+
+static bitsift_refusal refuse_value(const char *option, const char *text) {
+    return (bitsift_refusal){BITSIFT_REFUSED_VALUE, option, text};
+}
+
+static bitsift_refusal settle_options(bitsift_options *options) {
+    if (!options->window && !options->window_keys)
+        return refuse_value("window", "or window_keys is needed for this structure");
+    if (options->window && options->window_keys)
+        return (bitsift_refusal){BITSIFT_REFUSED_OPTION, "window", "cannot go with window_keys"};
+    if (options->window > BITSIFT_MAX_WINDOW)
+        return refuse_value("window", "must be at most 5200 weeks");
+    if (options->window_keys > BS_MAX_COUNT)
+        return refuse_value("window_keys", "is out of range");
+    if (options->error_rate != 0 && options->error_rate < BITSIFT_MIN_WINDOW_ERROR_RATE)
+        return refuse_value("error_rate", "must be at least 1e-15 with a window");
+    if (!options->capacity)
+        options->capacity = options->window_keys;
+    return bs_settle_fingerprint_options(options);
+}
+
+enum { LINES_PER_KEY = 2 };
+
+static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
+    struct bs_window_shape shape;
+    BS_TRY(bs_plan_first_window_stage(options, &shape));
+    *info = bs_describe_options(options);
+    info->stages = 1;
+    info->lines = LINES_PER_KEY;
+    info->bytes = bs_window_stage_bytes(&shape);
+    info->capacity = shape.capacity;
+    info->expected_drops = bs_window_rate(&shape, shape.capacity) * (double)shape.capacity / 2;
+    return BITSIFT_OK;
+}
+
+static void describe(const void *contents, bitsift_info *info) {
+    const struct bs_window *window = contents;
+    struct bs_growth total = bs_window_total(window).growth;
+    info->stages = (uint32_t)total.stages;
+    info->lines = LINES_PER_KEY;
+    info->bytes = total.bytes;
+    info->capacity = total.capacity;
+    info->time = window->options->window ? window->clock / 1000 : 0;
+    uint64_t clock = bs_present_clock(window);
+    for (size_t i = 0; i < window->stage_count; i++) {
+        const struct bs_census *census = &window->stages[i].census;
+        uint64_t entries = bs_count_alive(window, census->entries, clock);
+        info->count += entries - bs_min(entries, bs_count_alive(window, census->outdated, clock));
+    }
+}
+
+static void measure(const void *contents, double *fill, double *error_rate) {
+    const struct bs_window *window = contents;
+    uint64_t clock = bs_present_clock(window), used = 0, slots = 0;
+    double chance_of_no = 0; /* its logarithm */
+    for (size_t i = 0; i < window->stage_count; i++) {
+        const struct bs_window_shape *shape = &window->stages[i].shape;
+        uint64_t entries = bs_count_alive(window, window->stages[i].census.entries, clock);
+        chance_of_no += log1p(-bs_window_rate(shape, entries));
+        used += entries;
+        slots += shape->geometry.lines * shape->geometry.slots;
+    }
+    *fill = fmin((double)used / (double)slots, 1); /* a file may claim more */
+    *error_rate = fabs(expm1(chance_of_no));
+}
+
+/* An entry does not keep enough of its hash to find its place in a stage of another size. */
+static const char *merge_difference(const bitsift_options *ours, const bitsift_options *theirs) {
+    (void)ours, (void)theirs;
+    return "sets with a window do not merge, as their keys cannot take their ages along; let the "
+           "writers share one set, or check each set in turn";
+}
+
+const struct bs_structure bs_window_structure = {
+    .name = "window",
+    .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES | BITSIFT_FORGETS,
+    .settle_options = settle_options,
+    .check_size = bs_check_filter_size,
+    .plan = plan,
+    .uses_kernel_hash = true,
+    .hash_text = bs_hash_text_by_kernel,
+    .hash_integers = bs_hash_integers_by_kernel,
+    .create = bs_window_create,
+    .create_blank = bs_window_create_blank,
+    .copy = bs_window_copy,
+    .clear = bs_window_clear,
+    .release = bs_window_release,
+    .add = bs_window_add,
+    .test = bs_window_test,
+    .ageing = &(const struct bs_ageing_calls){.tell_time = bs_window_tell_time,
+                                              .expire = bs_window_expire,
+                                              .add_as_new = bs_window_add_as_new},
+    .describe = describe,
+    .measure = measure,
+    .merge_difference = merge_difference,
+    .region = bs_window_region,
+    .descriptors = &bs_window_descriptors,
+};

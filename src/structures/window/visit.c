@@ -1,0 +1,95 @@
+/* Taking keys to the stages of a filter with a window, and looking them up. */
+#include "structures/window/window.h"
+
+#include "base/status.h"
+
+static uint64_t page_for(const struct bs_window_stage *stage, struct bs_window_key key) {
+    return bs_first_line(&stage->shape.geometry, key) / BS_PAGE_CACHE_LINES;
+}
+
+bitsift_status bs_window_prepare(const struct bs_window *window, const bitsift_hash *hashes,
+                                 size_t count, struct bs_window_key *keys) {
+    const uint64_t salt = window->salt;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = bs_window_key_of(hashes[i], salt);
+    for (size_t s = 0; s < window->stage_count; s++) {
+        struct bs_window_stage *stage = &window->stages[s];
+        BS_TRY(bs_dense_expect(&stage->lines, count));
+        for (size_t i = 0; i < count && !stage->lines.words; i++)
+            BS_TRY(bs_dense_cache_page(&stage->lines, page_for(stage, keys[i])));
+    }
+    return BITSIFT_OK;
+}
+
+/* For a stage that is not loaded. */
+static size_t visit_pages(const struct bs_window *window, const struct bs_window_stage *stage,
+                          const struct bs_window_sweep *sweep) {
+    struct bs_window_sweep one = *sweep;
+    one.line_mask = BS_PAGE_CACHE_LINES - 1;
+    one.count = 1;
+    for (size_t i = 0; i < sweep->count; i++) {
+        one.keys = &sweep->keys[i];
+        one.lives = &sweep->lives[i];
+        one.words = bs_dense_page(&stage->lines, page_for(stage, *one.keys));
+        if (!window->kernel->visit_window(&one))
+            return i;
+        if (one.inserts && !*one.lives)
+            one.room--;
+    }
+    return sweep->count;
+}
+
+static void note_changes(struct bs_window_stage *stage, const struct bs_window_sweep *sweep,
+                         size_t settled) {
+    for (size_t i = 0; i < settled && bs_dense_wants_changes(&stage->lines); i++) {
+        uint8_t life = sweep->lives[i];
+        bool has_written = life ? sweep->renews && life < BS_FULL_LIFE : sweep->inserts;
+        if (has_written)
+            bs_dense_note_change(&stage->lines, page_for(stage, sweep->keys[i]) * BS_PAGE_WORDS);
+    }
+}
+
+size_t bs_visit_window_stage(const struct bs_window *window, size_t number,
+                             struct bs_window_sweep sweep) {
+    struct bs_window_stage *stage = &window->stages[number];
+    sweep.words = stage->lines.words;
+    sweep.line_mask = UINT64_MAX;
+    sweep.geometry = &stage->shape.geometry;
+    size_t settled =
+        sweep.words ? window->kernel->visit_window(&sweep) : visit_pages(window, stage, &sweep);
+    if (sweep.inserts || sweep.renews)
+        note_changes(stage, &sweep, settled);
+    return settled;
+}
+
+void bs_find_window_holders(const struct bs_window *window, uint64_t clock, size_t skipped,
+                            const struct bs_window_key *keys, size_t count,
+                            struct bs_holders *holders) {
+    uint8_t lives[BS_BUNDLE_KEYS];
+    struct bs_window_sweep sweep = {
+        .stamp = bs_stamp_at(window, clock), .keys = keys, .count = count, .lives = lives};
+    memset(holders->stages, 0, count);
+    memset(holders->lives, 0, count);
+    for (size_t stage = window->stage_count; stage-- > 0;) {
+        if (stage == skipped ||
+            !bs_count_alive(window, window->stages[stage].census.entries, clock))
+            continue;
+        bs_visit_window_stage(window, stage, sweep);
+        for (size_t i = 0; i < count; i++) {
+            holders->stages[i] = lives[i] ? (uint8_t)stage : holders->stages[i];
+            holders->lives[i] = lives[i] ? lives[i] : holders->lives[i];
+        }
+    }
+}
+
+bitsift_status bs_window_test(const void *contents, struct bs_bundle *bundle, uint8_t *found) {
+    const struct bs_window *window = contents;
+    struct bs_window_key keys[BS_BUNDLE_KEYS];
+    struct bs_holders holders;
+    size_t count = bundle->keys.count;
+    BS_TRY(bs_window_prepare(window, bs_bundle_hashes(bundle), count, keys));
+    bs_find_window_holders(window, bs_present_clock(window), BS_SKIP_NONE, keys, count, &holders);
+    for (size_t i = 0; i < count; i++)
+        found[i] = holders.lives[i] != 0;
+    return BITSIFT_OK;
+}
