@@ -15,13 +15,20 @@ FRESH = "rm -f seen.bsf; sync"
 
 
 def speed(path: str) -> None:
-    plain = Contender("`-n 75M`, no window", f"TIMED ./bitsift dedup -s seen.bsf -n 75M {path}")
-    field = [plain] + [
-        Contender(f"`{options}`", f"TIMED ./bitsift dedup -s seen.bsf {options} {path}")
-        for options in ("--window-keys 10M", "--window-keys 10M --refresh", "--window 1h")
+    rounds = {
+        "-n 75M": 9,
+        "--window-keys 10M": 9,
+        "--window-keys 10M --refresh": 9,
+        "--window 1h -n 75M": 9,
+        "--window 1h": 3,
+    }
+    field = [
+        Contender(
+            f"`{options}`", f"TIMED ./bitsift dedup -s seen.bsf {options} {path}", FRESH, most
+        )
+        for options, most in rounds.items()
     ]
-    for each in field:
-        each.before = FRESH
+    plain = field[0]
     race(field, 9)
     print_table(
         "`dedup --state` of 100M URLs",

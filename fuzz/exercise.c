@@ -20,17 +20,18 @@ static bool may_grow_large(const bitsift_set *set) {
     return info.capacity > 10000 || info.growth > 8 || info.initial_capacity > 10000;
 }
 
-/* A table's file can give counts that its lines contradict. Such a table must be safe to use, but
- * its answers need not agree with one another. */
+/* A file of fingerprints can give counts that its lines contradict. Such a set must be safe to use,
+ * but its answers need not agree with one another. */
 static bool may_contradict_itself(const bitsift_set *set) {
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(set, &info);
-    return info.structure == BITSIFT_TABLE;
+    return info.structure == BITSIFT_TABLE || info.structure == BITSIFT_WINDOW;
 }
 
 static void add_and_find(bitsift_set *set, bool must_agree) {
     bool agrees = true;
     for (int64_t key = 0; key < 40; key++) {
+        bitsift_tell_time(set, (uint64_t)key * 100);
         bitsift_status found = bitsift_may_contain_int(set, key), added = bitsift_add_int(set, key);
         if (added >= 0)
             agrees &= added == !found && bitsift_may_contain_int(set, key) == BITSIFT_YES;

@@ -28,6 +28,8 @@ _bitsift() {
         -n | --capacity) ;;
         -p | --error-rate) ;;
         -m | --memory) ;;
+        --window) ;;
+        --window-keys) ;;
         --shards) ;;
         --layout) words='blocked classic table' ;;
         --bits) ;;
@@ -43,9 +45,9 @@ _bitsift() {
         *)
             [[ $typed == -* ]] || return 0
             case $command in
-            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
-            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
+            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             add) words='-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             remove) words='-k --key -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             check) words='-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;

@@ -61,6 +61,9 @@ spec_of=(
     --no-grow '*--no-grow[stay at -n; when full, stop with exit status 3]'
     --overfill '*--overfill[when full, warn and go on at a rising rate]'
     --bitmap '*--bitmap[an exact bitmap of non-negative integers]'
+    --window '*--window=[forget a key after 90s, 15m, 12h, 7d or 2w]:AGE: '
+    --window-keys '*--window-keys=[forget a key once N newer ones have come]:N: '
+    --refresh '*--refresh[with a window: a repeat restarts its key'\''s age]'
     --shards '*--shards=[in a server: split the set into N parts]:N: '
     --layout '*--layout=[blocked, classic as in Guava, or table to remove]:LAYOUT:(blocked classic table)'
     --bits '*--bits=[classic: the number of bits, with --hashes]:M: '
@@ -99,9 +102,9 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
-create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
+create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 add) names=(-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 remove) names=(-k --key -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 check) names=(-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;

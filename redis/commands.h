@@ -31,8 +31,9 @@ command cf_reserve, cf_add, cf_addnx, cf_insert, cf_insertnx, cf_count, cf_del, 
 /* Under several prefixes: chunks.c. */
 command scan_dump, load_chunk;
 /* Ours: own.c and info.c. */
-command own_reserve, own_shards, own_add, own_add_if_new, own_remove, own_check, own_explain,
-    own_allow, own_unallow, own_allowed, own_merge, own_info, own_replay, own_replay_merge;
+command own_reserve, own_shards, own_add, own_add_if_new, own_remove, own_clear, own_check,
+    own_explain, own_allow, own_unallow, own_allowed, own_merge, own_info, own_replay,
+    own_replay_merge;
 
 /* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);

@@ -69,6 +69,7 @@ static const struct access asks = {"readonly", "read", ASKS, 0},
     X(bitsift, add,         own_add,             3, ANY, writes) \
     X(bitsift, addifnew,    own_add_if_new,      3, ANY, writes) \
     X(bitsift, remove,      own_remove,          3, ANY, shrinks) \
+    X(bitsift, clear,       own_clear,           2, 2,   writes) \
     X(bitsift, check,       own_check,           3, ANY, asks_fast) \
     X(bitsift, explain,     own_explain,         3, 3,   asks_fast) \
     X(bitsift, allow,       own_allow,           3, ANY, writes) \

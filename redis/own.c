@@ -134,6 +134,20 @@ void own_remove(struct call *call) {
     run_batch(call, 2, bitsift_remove_batch, CHANGE_REMOVE);
 }
 
+void own_clear(struct call *call) {
+    if (!require_set(call))
+        return;
+    open_budget(call->context, 0); /* the empty set takes the place of the full one */
+    bitsift_status status = bitsift_clear(call->value->set);
+    if (status < 0) {
+        reply_error(call, error_for(status));
+        return;
+    }
+    call->value->changes++;
+    server.ReplicateVerbatim(call->context);
+    reply_ok(call);
+}
+
 /* Replies if it fails. */
 static bool read_rules(struct call *call) {
     uint64_t rules;

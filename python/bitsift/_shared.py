@@ -9,6 +9,7 @@ import redis
 
 from ._address import Address, parse_address
 from ._errors import raise_status
+from ._options import Options
 
 logger = logging.getLogger("bitsift")
 
@@ -41,22 +42,26 @@ def _connect(address: Address) -> Any:
 
 
 class SharedFilter:
-    """Creates the filter if it is missing. From then on, a missing one is an error until reopen.
+    """With options, it creates the filter if that is missing. From then on, a missing one is an
+    error until reopen.
 
     After any error, the server may or may not have the key.
     """
 
     def __init__(
-        self,
-        address: str,
-        capacity: int | None,
-        error_rate: float | None,
-        database: int | str | None = None,
+        self, address: str, options: Options | None, database: int | str | None = None
     ) -> None:
         place = parse_address(address, database)
         self._key = place.key
         self._client = _connect(place)
-        self._open(self._info() or self._create(capacity or 0, error_rate or 0))
+        info = self._info()
+        if not info and options is not None:
+            info = self._create(options)
+        if not info:
+            raise LookupError(
+                f"the server has no filter named {self._key.decode(errors='replace')}"
+            )
+        self._open(info)
 
     def _info(self) -> Any:
         """None if the filter is missing."""
@@ -67,10 +72,11 @@ class SharedFilter:
                 raise
             return None
 
-    def _create(self, capacity: int, error_rate: float) -> Any:
+    def _create(self, options: Options) -> Any:
+        # An option that has its default is not sent, as the module of release 0.1 may not know it.
+        words = [word for name, value in options.items() if value for word in (name, value)]
         try:
-            options = ["CAPACITY", capacity, "ERROR_RATE", error_rate]
-            self._client.execute_command("BITSIFT.RESERVE", self._key, *options)
+            self._client.execute_command("BITSIFT.RESERVE", self._key, *words)
         except redis.ResponseError as error:
             if "item exists" not in str(error):  # another crawler was first
                 raise
@@ -85,16 +91,23 @@ class SharedFilter:
         # The module of release 0.1 lacks the second command, and has no structure that needs it.
         self._add_command = "BITSIFT.ADDIFNEW" if info[b"structure"] == b"table" else "BITSIFT.ADD"
         self._shards = shards or [self._key]
-        self._capacity = info[b"initial_capacity"]
         self.error_rate = float(info[b"error_rate"])
+        self.window: int = info.get(b"window", 0)
+        self.refresh = bool(info.get(b"refresh"))
+        self._options = {
+            "capacity": info[b"initial_capacity"],
+            "error_rate": self.error_rate,
+            "window": self.window,
+            "window_keys": info.get(b"window_keys", 0),
+        }
 
     def reopen(self) -> None:
-        """Finds a filter that was replaced, and remakes a lost one with its capacity and rate."""
+        """Finds a filter that was replaced, and remakes a lost one with its size and window."""
         info = self._info()
         if not info and self._shards != [self._key]:  # one key may well not hold it
             raise LookupError("the sharded filter is gone; make it again with bitsift create")
         if not info:
-            info = self._create(self._capacity, self.error_rate)
+            info = self._create(self._options)
             logger.warning("The server has lost the shared filter, which starts again empty")
         self._open(info)
 
@@ -102,23 +115,36 @@ class SharedFilter:
         shard: bytes = self._shards[zlib.crc32(key) % len(self._shards)]
         return shard
 
-    def _add_to(self, shard: bytes, keys: list[bytes]) -> bytes:
+    def _send(self, command: str, shard: bytes, keys: list[bytes]) -> bytes:
         answers: bytes
-        answers, *failure = self._client.execute_command(self._add_command, shard, *keys)
+        answers, *failure = self._client.execute_command(command, shard, *keys)
         if failure:
             raise_status(failure[0], failure[1].decode(), 0)
         return answers
 
+    def _ask(self, command: str, key: bytes) -> bool:
+        return self._send(command, self._shard_of(key), [key]) == b"1"
+
     def add(self, key: bytes) -> bool:
         """Returns whether the key was new."""
-        return self._add_to(self._shard_of(key), [key]) == b"1"
+        return self._ask(self._add_command, key)
+
+    def __contains__(self, key: bytes) -> bool:
+        return self._ask("BITSIFT.CHECK", key)
+
+    def allow(self, key: bytes) -> bool:
+        return self._ask("BITSIFT.ALLOW", key)
+
+    def clear(self) -> None:
+        for shard in self._shards:
+            self._client.execute_command("BITSIFT.CLEAR", shard)
 
     def update(self, keys: list[bytes]) -> None:
         by_shard: dict[bytes, list[bytes]] = {}
         for key in keys:
             by_shard.setdefault(self._shard_of(key), []).append(key)
         for shard, its_keys in by_shard.items():
-            self._add_to(shard, its_keys)
+            self._send(self._add_command, shard, its_keys)
 
     def close(self) -> None:
         self._client.close()

@@ -1,19 +1,13 @@
 """A Scrapy dupefilter: DUPEFILTER_CLASS = "bitsift.scrapy.DupeFilter".
 
-Scrapy saves its queue only at a clean stop. A filter that remembered more than the queue would
-make a resumed crawl skip pages, so this one commits only then, and distrusts all that was saved
-if a run did not get that far.
-
-Scrapy also drops a request when its dupefilter raises. So a request that the filter cannot judge
+Scrapy drops a request when its dupefilter raises. So a request that the filter cannot judge
 is fetched. From the first such request on, a spare filter in memory remembers what is let through,
 which keeps the crawl from going in circles.
 """
 
-import itertools
 import logging
-import os
-import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -24,56 +18,71 @@ from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.job import job_dir
 from scrapy.utils.request import referer_str
 
+from . import _job
 from ._bloom import BloomFilter
 from ._errors import FullError
 from ._fallible import Fallible
-from ._options import DEFAULT_ERROR_RATE, LEAST_ERROR_RATE
+from ._options import DEFAULT_ERROR_RATE, LEAST_ERROR_RATE, LEAST_WINDOW_ERROR_RATE, age
+from ._requests import forget_key, key_of
+from ._sets import Info
 
 if TYPE_CHECKING:
     from ._shared import SharedFilter
 
 logger = logging.getLogger(__name__)
 
-_FILTER = "requests.bsf"
-_RUNNING = "requests.bsf.running"
-_RECOVERING = "requests.bsf.recovering"
-_STOCK = "requests.seen"
 _STOP_REASON = "bitsift_error"
+_open_filters: dict[Crawler, "DupeFilter"] = {}
 
 
-def _stock_keys(path: Path) -> Iterator[bytes]:
-    """Scrapy 2.19 writes a two-byte size and the fingerprint; earlier ones, a line of hex."""
-    with path.open("rb") as file:
-        while start := file.read(2):
-            if start.isalnum():
-                yield (start + file.readline()).strip()
-            else:
-                yield file.read(int.from_bytes(start, "big")).hex().encode()
-
-
-def _set_queue_aside(queue: Path) -> None:
-    """A killed crawl leaves it counting requests that it does not have, and Scrapy then hangs."""
-    stale = queue.with_suffix(".queue.stale")
-    if queue.exists():
-        shutil.rmtree(stale, ignore_errors=True)
-        queue.rename(stale)
-        queue.mkdir()
-
-
-def _leave_mark(path: Path) -> None:
-    path.touch()
-    directory = os.open(path.parent, os.O_RDONLY)
+@contextmanager
+def _logging_errors() -> Iterator[None]:
+    """Scrapy's own report ends with an error of its shutdown, which hides the cause."""
     try:
-        os.fsync(directory)
-    finally:
-        os.close(directory)
+        yield
+    except Exception as error:
+        logger.critical("The filter cannot be opened. %s: %s", type(error).__name__, error)
+        raise
+
+
+def _check_filter(
+    made_with: "Info | SharedFilter", error_rate: float | None, window: int | None
+) -> None:
+    """A filter that exists keeps its own options, which may not be those of the settings."""
+    if window and window != made_with.window:
+        has = f"a window of {made_with.window} seconds" if made_with.window else "no window"
+        raise ValueError(
+            f"the filter was made with {has}, and keeps that. For this BITSIFT_WINDOW, use a new "
+            f"key in BITSIFT_URL or, without one, delete {_job.FILTER} from JOBDIR"
+        )
+    if made_with.refresh:
+        logger.warning(
+            "The filter was made with refresh, so a page that many others link to may never be "
+            "fetched again"
+        )
+    if made_with.error_rate > (error_rate or DEFAULT_ERROR_RATE):
+        logger.warning(
+            "The filter was made with an error rate of %g, so it may skip that share of the "
+            "pages. Use a new filter, or accept the rate with BITSIFT_ERROR_RATE",
+            made_with.error_rate,
+        )
+
+
+def forget(crawler: Crawler, request: Request | str) -> bool:
+    """Makes a running crawl forget a request or a URL, so that it can be fetched again.
+
+    Returns whether the filter had it.
+    """
+    if crawler not in _open_filters:
+        raise ValueError("the crawler is not running with bitsift.scrapy.DupeFilter")
+    return _open_filters[crawler].forget(request)
 
 
 class DupeFilter(BaseDupeFilter):
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, *, shares_queue: bool = False) -> None:
         self._crawler = crawler
         settings = crawler.settings
-        directory = job_dir(settings)
+        directory = None if shares_queue else job_dir(settings)
         self._directory = Path(directory) if directory else None
         self._logs_every_drop = settings.getbool("DUPEFILTER_DEBUG")
         self._has_logged = False
@@ -85,75 +94,71 @@ class DupeFilter(BaseDupeFilter):
         capacity = int(settings.getfloat("BITSIFT_CAPACITY")) or None
         has_rate = settings.get("BITSIFT_ERROR_RATE") is not None
         error_rate = settings.getfloat("BITSIFT_ERROR_RATE") if has_rate else None
+        window = age("BITSIFT_WINDOW", settings.get("BITSIFT_WINDOW") or None) or None
         if address := settings.get("BITSIFT_URL"):
             from . import _shared  # only this needs redis-py
 
-            database = settings.get("BITSIFT_REDIS_DB")
-            self._shared = _shared.SharedFilter(address, capacity, error_rate, database)
+            options = {
+                "capacity": capacity or 0,
+                "error_rate": error_rate or 0,
+                "window": window or 0,
+            }
+            self._shared = _shared.SharedFilter(address, options, settings.get("BITSIFT_REDIS_DB"))
             capacity = None  # that is the whole fleet's; the local filter is only for recovery
         if self._directory:
-            self._open_job(self._directory, capacity, error_rate)
+            self._local = _job.open_filter(self._directory, capacity, error_rate, window)
         else:
-            self._local = BloomFilter(capacity, error_rate)
-        if self._shared and not self._directory:
+            self._local = BloomFilter(capacity, error_rate, window=window)
+        made_with = self._shared or self._local.info
+        _check_filter(made_with, error_rate, window)
+        if self._directory:
+            take_over = (self._shared or self._local).update
+            self._is_recovering = _job.begin(self._directory, self._local, take_over)
+        elif self._shared and not shares_queue:
             logger.warning(
                 "Without JOBDIR, the requests that this crawler has queued when it stops stay in "
                 "the shared filter, and no crawler will fetch them"
             )
 
-        place = f" in {self._directory / _FILTER}" if self._directory else ""
+        place = f" in {self._directory / _job.FILTER}" if self._directory else ""
         self._ask_local = Fallible(f"local filter{place}", self._local.add)
         self._ask_shared = self._shared and Fallible(
             "shared filter", self._shared.add, self._shared.reopen
         )
-        rate = self._shared.error_rate if self._shared else self._local.info.error_rate
-        if rate > (error_rate or DEFAULT_ERROR_RATE):
-            logger.warning(
-                "The filter was made with an error rate of %g, so it may skip that share of the "
-                "pages. Use a new filter, or accept the rate with BITSIFT_ERROR_RATE",
-                rate,
-            )
         # Its false positives come on top of the other filter's.
-        self._spare = BloomFilter(error_rate=max(rate / 100, LEAST_ERROR_RATE))
+        least_rate = LEAST_WINDOW_ERROR_RATE if made_with.window else LEAST_ERROR_RATE
+        self._spare = BloomFilter(
+            error_rate=max(made_with.error_rate / 100, least_rate), window=made_with.window or None
+        )
+        _open_filters[crawler] = self
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        try:
+        with _logging_errors():
             return cls(crawler)
-        except Exception as error:
-            # Scrapy's own report ends with an error of its shutdown, which hides this one.
-            logger.critical("The filter cannot be opened. %s: %s", type(error).__name__, error)
-            raise
 
-    def _open_job(self, directory: Path, capacity: int | None, error_rate: float | None) -> None:
-        self._local = BloomFilter.open(
-            directory / _FILTER, "c", capacity=capacity, error_rate=error_rate, wait=False
-        )
-        if (directory / _RUNNING).exists():
+    @classmethod
+    def from_spider(cls, spider: Spider) -> Self:
+        """For scrapy-redis's scheduler, which keeps the queue in a server and calls no close."""
+        settings = spider.crawler.settings
+        with _logging_errors():
+            if not settings.get("BITSIFT_URL"):
+                raise ValueError("crawlers that share a queue need BITSIFT_URL to share the filter")
+            self = cls(spider.crawler, shares_queue=True)
+        if self._spare.info.window and not settings.getbool("SCHEDULER_PERSIST"):
             logger.warning(
-                "The last run in %s did not stop cleanly, so Scrapy's queue may have lost "
-                "requests. Starting the crawl over: pages may be fetched again, but none is "
-                "skipped",
-                directory,
+                "Without SCHEDULER_PERSIST, scrapy-redis empties the filter when this crawler "
+                "stops, so the window will not reach the next crawl"
             )
-            self._local.clear()
-            _set_queue_aside(directory / "requests.queue")
-            _leave_mark(directory / _RECOVERING)
-        self._is_recovering = (directory / _RECOVERING).exists()
-        if (directory / _STOCK).exists() and not self._is_recovering:
-            self._take_over(directory / _STOCK)
-        _leave_mark(directory / _RUNNING)
+        spider.crawler.signals.connect(self.close, signals.spider_closed)
+        return self
 
-    def _take_over(self, path: Path) -> None:
-        keys, count = _stock_keys(path), 0
-        while block := list(itertools.islice(keys, 1000)):
-            (self._shared or self._local).update(block)
-            count += len(block)
-        logger.info("Took over %d fingerprints from %s", count, path)
+    def _key_of(self, request: Request | str) -> bytes:
+        assert self._crawler.request_fingerprinter
+        return key_of(request, self._crawler.request_fingerprinter, self._crawler.settings)
 
     def request_seen(self, request: Request) -> bool:
-        assert self._crawler.request_fingerprinter
-        key = self._crawler.request_fingerprinter.fingerprint(request).hex().encode()
+        key = self._key_of(request)
         is_new = self._ask(key)
         if is_new is None:
             self._has_failed = True
@@ -162,6 +167,19 @@ class DupeFilter(BaseDupeFilter):
         elif not is_new:
             return True
         return self._has_failed and not self._add_to_spare(key)
+
+    def _filters(self) -> list["BloomFilter | SharedFilter"]:
+        return [self._spare, self._local, *([self._shared] if self._shared else [])]
+
+    def forget(self, request: Request | str) -> bool:
+        key = self._key_of(request)
+        had_it = [forget_key(seen, key) for seen in self._filters()]
+        return any(had_it)
+
+    def clear(self) -> None:
+        """scrapy-redis calls this when it empties the queue."""
+        for seen in self._filters():
+            seen.clear()
 
     def _ask(self, key: bytes) -> bool | None:
         if self._ask_shared:
@@ -193,26 +211,18 @@ class DupeFilter(BaseDupeFilter):
             engine.close_spider(spider, _STOP_REASON)
 
     def close(self, reason: str) -> None:
+        _open_filters.pop(self._crawler, None)
         if self._crawler.stats and not self._shared:
             self._crawler.stats.set_value("bitsift/fingerprints", len(self._local))
             self._crawler.stats.set_value("bitsift/bytes", self._local.info.bytes)
         try:
             if self._directory:
-                self._save_job(self._directory, reason)
+                _job.save(self._directory, self._local, reason)
         finally:
             self._local.close()
             self._spare.close()
             if self._shared:
                 self._shared.close()
-
-    def _save_job(self, directory: Path, reason: str) -> None:
-        """If this fails, the mark stays and the next run starts over."""
-        self._local.commit()
-        if (directory / _STOCK).exists():
-            (directory / _STOCK).replace(directory / f"{_STOCK}.old")
-        if reason == "finished":
-            (directory / _RECOVERING).unlink(missing_ok=True)
-        (directory / _RUNNING).unlink()
 
     def log(self, request: Request, spider: Spider) -> None:
         if self._logs_every_drop:

@@ -165,3 +165,22 @@ PyObject *set_list_allowed(PyObject *self, PyObject *unused) {
         Py_CLEAR(list);
     return list;
 }
+
+/* Gives a URL's normal form without its tracking parameters. */
+PyObject *drop_tracking(PyObject *module, PyObject *url) {
+    (void)module;
+    Py_ssize_t size;
+    const char *text = PyUnicode_AsUTF8AndSize(url, &size);
+    if (!text)
+        return NULL;
+    size_t normal_size;
+    char *normal = PyMem_Malloc(BITSIFT_NORMAL_FORM_ROOM((size_t)size));
+    if (!normal)
+        return PyErr_NoMemory();
+    bitsift_status status = bitsift_normalise_with_flags(BITSIFT_KEYS_URL, BITSIFT_DROP_TRACKING,
+                                                         text, (size_t)size, normal, &normal_size);
+    PyObject *result = status < 0 ? raise_status(status, url)
+                                  : PyUnicode_FromStringAndSize(normal, (Py_ssize_t)normal_size);
+    PyMem_Free(normal);
+    return result;
+}

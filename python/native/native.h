@@ -123,7 +123,8 @@ static inline bool screen_key(Set *self, const struct key *key) {
 int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
-method set_add, set_add_if_new, set_remove, set_count_copies, set_edit_allowlist, set_list_allowed;
+method drop_tracking, set_add, set_add_if_new, set_remove, set_count_copies, set_edit_allowlist,
+    set_list_allowed;
 /* Appends the key as bytes. It fails with an exception. */
 bitsift_status append_key(void *list, bitsift_key key);
 /* rules.c */

@@ -165,6 +165,7 @@ static PyType_Spec set_spec = {"bitsift._native.Set", sizeof(Set), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
 
 static PyMethodDef functions[] = {
+    {"drop_tracking", drop_tracking, METH_O, NULL},
     {"parse_age", parse_age, METH_O, NULL},
     {"read_rule", read_rule, METH_VARARGS, NULL},
     {"starts_adblock_list", starts_adblock_list, METH_VARARGS, NULL},

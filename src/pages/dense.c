@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* Single pages cost little more to read than a full load, but their memory comes on top of it, and
- * the vector kernels cannot use them. So at most one page in 32 is read singly. */
+ * the kernels cannot take a batch to them. So at most one page in 32 is read singly. */
 enum { PAGES_PER_CACHED_PAGE = 32, ALWAYS_LOADED_PAGES = 128 };
 
 /* Few enough that they are still in the processor's cache for their checksums. */
@@ -17,8 +17,8 @@ enum { PAGES_PER_READ = 16 };
 enum { PAGES_PER_TASK = 2 * BS_HUGE_PAGE_BYTES / BS_PAGE_BYTES };
 
 struct bs_cached_page {
+    uint64_t words[BS_PAGE_WORDS]; /* first, so that they are aligned for a kernel */
     struct bs_cached_page *next;
-    uint64_t words[BS_PAGE_WORDS];
 };
 
 static uint64_t page_count(const struct bs_dense *dense) {
@@ -31,7 +31,7 @@ static void leave_storage(struct bs_dense *dense) {
     while (dense->cached_list) {
         struct bs_cached_page *page = dense->cached_list;
         dense->cached_list = page->next;
-        bs_release(dense->allocator, page);
+        bs_release_aligned(dense->allocator, page->words, sizeof *page);
     }
     bs_release(dense->allocator, dense->cached);
     bs_release(dense->allocator, dense->checksums);
@@ -155,12 +155,13 @@ bitsift_status bs_dense_expect(struct bs_dense *dense, uint64_t visits) {
 bitsift_status bs_dense_cache_page(struct bs_dense *dense, uint64_t page) {
     if (dense->cached[page])
         return BITSIFT_OK;
-    struct bs_cached_page *fresh = bs_allocate(dense->allocator, sizeof *fresh);
+    struct bs_cached_page *fresh =
+        (struct bs_cached_page *)bs_allocate_aligned(dense->allocator, sizeof *fresh);
     if (!fresh)
         return BITSIFT_ERROR_MEMORY;
     bitsift_status status = read_page(dense, page, fresh->words);
     if (status < 0) {
-        bs_release(dense->allocator, fresh);
+        bs_release_aligned(dense->allocator, fresh->words, sizeof *fresh);
         return status;
     }
     fresh->next = dense->cached_list;

@@ -248,7 +248,7 @@ struct bs_structure {
 
     /* Optional. A phrase for a difference in the options that rules a merge out, or NULL. */
     const char *(*merge_difference)(const bitsift_options *ours, const bitsift_options *theirs);
-    /* A failure changes nothing. Optional if `merge_difference` always gives a phrase. */
+    /* A failure changes nothing. A structure with BITSIFT_FORGETS does not have it. */
     bitsift_status (*merge)(void *contents, const void *other);
     /* Optional. A phrase for why `merge` refuses, or NULL if it does not. */
     const char *(*merge_obstacle)(const void *contents, const void *other);

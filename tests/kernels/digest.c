@@ -45,6 +45,12 @@ static void use_filter(bitsift_structure structure, double rate, uint64_t capaci
     options.capacity = capacity;
     options.seed = seed;
     options.keys = kind;
+    if (structure == BITSIFT_WINDOW) {
+        options.error_rate =
+            rate < BITSIFT_MIN_WINDOW_ERROR_RATE ? BITSIFT_MIN_WINDOW_ERROR_RATE : rate;
+        options.window_keys = KEYS / 8;
+        options.flags = seed % 2 ? BITSIFT_REFRESH : 0;
+    }
     bitsift_set *set;
     absorb_result(bitsift_create(&options, &set));
     for (size_t i = 0; i < KEYS; i++) {
@@ -147,7 +153,7 @@ static void hash_urls(void) {
 static void report(const struct bs_kernel *kernel, const char *name) {
     static const double rates[] = {0.5,  0.3,  0.1,  0.05, 0.02,  0.01,
                                    4e-3, 1e-3, 1e-6, 1e-9, 1e-17, 1e-20};
-    static const bitsift_structure structures[] = {BITSIFT_BLOCKED, BITSIFT_TABLE};
+    static const bitsift_structure structures[] = {BITSIFT_BLOCKED, BITSIFT_TABLE, BITSIFT_WINDOW};
     bs_force_kernel(kernel);
     digest = state = 0;
     for (size_t i = 0; i < TEXT_BYTES; i++)

@@ -21,6 +21,7 @@ class Site(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Page)
         self.pages = PAGES
         self.fetches = collections.Counter()
+        self.failing = set()
         self.lock = threading.Lock()
         self.events = {}  # what to do at the site's nth fetch, before it answers
 
@@ -37,7 +38,7 @@ class Page(http.server.BaseHTTPRequestHandler):
             site.fetches[page] += 1
             site.events.pop(site.fetches.total(), lambda: None)()
         links = [n for n in (*range(3 * page + 1, 3 * page + 4), page // 9) if n < site.pages]
-        self.send_response(200)
+        self.send_response(503 if page in site.failing else 200)
         self.send_header("Content-Type", "text/html")
         self.end_headers()
         self.wfile.write("".join(f'<a href="/{n}">x</a>' for n in links).encode())
@@ -61,14 +62,14 @@ def finish(crawler):
         crawler.kill()
 
 
-def crawl(site, *settings, stop=None, after=0):
+def crawl(site, *settings, stop=None, after=0, reason="finished"):
     crawler = start_crawl(site, *settings)
     if stop:
         site.events[site.fetches.total() + after] = lambda: crawler.send_signal(stop)
     log = finish(crawler)
     assert crawler.returncode == (-stop if stop == signal.SIGKILL else 0), log
     assert "Traceback" not in log, log
-    assert ("'finish_reason': 'finished'" in log) == (stop is None), log
+    assert (f"'finish_reason': '{reason}'" in log) == (stop is None), log
     return log
 
 

@@ -16,10 +16,12 @@ UNREACHABLE = (redis.TimeoutError, redis.ConnectionError, redis.exceptions.Redis
 def test_the_crawlers_client_agrees_with_the_tool_on_a_cluster(cluster):
     address = cluster[0].address("seen")
     output(f"create {address} --shards 16 -", lines(range(100)))
-    shared = SharedFilter(address, None, None)
+    shared = SharedFilter(address, {})
     assert [shared.add(b"%d" % n) for n in range(200)] == [False] * 100 + [True] * 100
     assert output(f"check -c {address}", lines(range(300))) == b"200\n"
-    assert SharedFilter(cluster[1].address("fresh"), 1000, 1e-6).add(b"a")
+    assert SharedFilter(cluster[1].address("fresh"), {"capacity": 1000, "error_rate": 1e-6}).add(
+        b"a"
+    )
     output(f"create --force {address}")
     with pytest.raises(redis.ResponseError, match="not found"):
         shared.add(b"1")
@@ -27,7 +29,7 @@ def test_the_crawlers_client_agrees_with_the_tool_on_a_cluster(cluster):
 
 def test_reopening_finds_a_new_sharded_filter_but_never_makes_one(shared):
     output(f"create {shared.address('seen')} --shards 2")
-    client = SharedFilter(shared.address("seen"), None, None)
+    client = SharedFilter(shared.address("seen"), {})
     shared("FLUSHALL")
     with pytest.raises(LookupError, match="bitsift create"):
         client.reopen()
@@ -50,7 +52,7 @@ def test_an_add_whose_reply_is_lost_is_not_sent_again(start, proxy, is_cluster, 
     announcement = ("--cluster-announce-port", str(proxy.port))
     proxy.target = (start_lone_cluster(start, *announcement) if is_cluster else start()).port
     proxy.faults = {1: "silence", 3: "hang up"}
-    client = SharedFilter(f"redis://127.0.0.1:{proxy.port}/seen", None, None)
+    client = SharedFilter(f"redis://127.0.0.1:{proxy.port}/seen", {})
     for key in (b"a", b"b"):
         with pytest.raises(UNREACHABLE):
             client.add(key)
@@ -60,7 +62,7 @@ def test_an_add_whose_reply_is_lost_is_not_sent_again(start, proxy, is_cluster, 
 
 def test_the_client_outlives_a_restart_of_its_whole_cluster(start):
     node = start_lone_cluster(start)
-    client = SharedFilter(node.address("seen"), 1000, 1e-6)
+    client = SharedFilter(node.address("seen"), {"capacity": 1000, "error_rate": 1e-6})
     node("CLUSTER SAVECONFIG")
     node.kill()
     for attempt in (lambda: client.add(b"a"), client.reopen, client.reopen):
@@ -74,17 +76,17 @@ def test_the_client_outlives_a_restart_of_its_whole_cluster(start):
 
 def test_a_redis_py_that_sends_twice_is_refused_for_a_cluster_alone(start, monkeypatch):
     monkeypatch.setattr(redis, "__version__", "5.2.1")
-    assert SharedFilter(start().address("seen"), None, None).add(b"a")
+    assert SharedFilter(start().address("seen"), {}).add(b"a")
     with pytest.raises(RuntimeError, match="redis-py 6"):
-        SharedFilter(start_lone_cluster(start).address("seen"), None, None)
+        SharedFilter(start_lone_cluster(start).address("seen"), {})
 
 
 def test_the_guides_acl_is_enough(start, cluster, monkeypatch):
     guide = (ROOT / "docs/crawler.md").read_text()
-    user, for_database, for_cluster = re.findall(r"^ACL SETUSER .*", guide, re.MULTILINE)
+    user, for_forgetting, for_database, for_cluster = re.findall(r"^ACL SETUSER .*", guide, re.MULTILINE)
 
     def use(server, key):
-        client = SharedFilter(server.address(key, "crawler:secret@"), None, None)
+        client = SharedFilter(server.address(key, "crawler:secret@"), {})
         client.update([b"a"])
         client.reopen()
         assert [client.add(b"%d" % n) for n in (*range(20), 0)] == [True] * 20 + [False]
@@ -92,6 +94,10 @@ def test_the_guides_acl_is_enough(start, cluster, monkeypatch):
     server = start()
     assert server(user) == "+OK"
     use(server, "crawl")
+    assert server(for_forgetting) == "+OK"
+    client = SharedFilter(server.address("crawl", "crawler:secret@"), None)
+    assert b"a" in client and client.allow(b"a")
+    client.clear()
     for node in cluster:
         assert node(user) == node(for_cluster) == "+OK"
     output(f"create {cluster[0].address('crawl')} --shards 8")
@@ -103,14 +109,14 @@ def test_the_guides_acl_is_enough(start, cluster, monkeypatch):
 
 @pytest.mark.parametrize("path", ["2", "2/urls", "urls?db=3", "urls?password=s3cret&db=3"])
 def test_a_path_that_looks_like_a_database_is_a_key_and_gets_a_warning(shared, path, caplog):
-    SharedFilter(shared.address(path), None, None)
+    SharedFilter(shared.address(path), {})
     assert shared("KEYS *") == f"*1 ${path}"
     assert "BITSIFT_REDIS_DB" in caplog.text and "s3cret" not in caplog.text
 
 
 @pytest.mark.parametrize("path", ["urls", "2024-urls", "urls/2", "%32"])
 def test_other_paths_get_none(shared, path, caplog):
-    SharedFilter(shared.address(path), None, None)
+    SharedFilter(shared.address(path), {})
     assert not caplog.text
 
 
@@ -119,27 +125,27 @@ def test_a_database_that_cannot_be_had_is_an_error(start, monkeypatch):
     for number, place in [("x", server), ("-1", server), ("99", server), ("1", node)]:
         monkeypatch.setenv("BITSIFT_REDIS_DB", number)
         with pytest.raises((ValueError, redis.RedisError), match="DB|SELECT"):
-            SharedFilter(place.address("seen"), None, None)
+            SharedFilter(place.address("seen"), {})
         assert place("DBSIZE") == ":0"
 
 
 def test_a_valkey_address_and_no_password_in_errors(shared):
     shared("CONFIG SET requirepass s3cret")
     place = f"127.0.0.1:{shared.port}"
-    assert SharedFilter(f"valkey://default:s3cret@{place}/seen", None, None).add(b"a")
-    assert not SharedFilter(f"REDIS://:s3cret@{place}/seen", None, None).add(b"a")
+    assert SharedFilter(f"valkey://default:s3cret@{place}/seen", {}).add(b"a")
+    assert not SharedFilter(f"REDIS://:s3cret@{place}/seen", {}).add(b"a")
     for address in [
         f"valkey://:s3cret@{place}",
         f"valkeys://:s3cret@{place}/seen",
         f"valkey://nobody:s3cret@{place}/seen",
     ]:
         with pytest.raises((ValueError, redis.RedisError)) as caught:
-            SharedFilter(address, None, None)
+            SharedFilter(address, {})
         assert "s3cret" not in repr(caught.value)
 
 
 def test_it_reconnects_after_the_servers_idle_timeout(shared):
-    client = SharedFilter(shared.address("seen"), None, None)
+    client = SharedFilter(shared.address("seen"), {})
     assert client.add(b"a")
     shared("CONFIG SET timeout 1")
     wait_until(lambda: "connected_clients:1\r" in shared("INFO clients"))
@@ -147,7 +153,7 @@ def test_it_reconnects_after_the_servers_idle_timeout(shared):
 
 
 def test_a_forked_child_has_its_own_connection(shared):
-    client = SharedFilter(shared.address("seen"), None, None)
+    client = SharedFilter(shared.address("seen"), {})
 
     def add_in_child():
         assert client.add(b"child") and "connected_clients:3\r" in shared("INFO clients")

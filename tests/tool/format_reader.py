@@ -13,7 +13,7 @@ WORD = 2**64
 PAGE = 8192
 AUTO_SEED = 0x62697473696674
 SPREADS, OTHER_SEED = 2, 4
-BITMAP, TABLE = 2, 3
+BITMAP, TABLE, WINDOW = 2, 3, 4
 OFFSETS = [
     int.from_bytes(hashlib.sha256(b"bitsift %d" % i).digest()[:4], "little") for i in range(56)
 ]
@@ -47,11 +47,15 @@ def spread(low, high, seed):
     return fold(low ^ salt, high ^ 0x13198A2E03707344), ((low ^ salt) + high) % WORD
 
 
+def segment_word(low, high, segment):
+    state = (low + segment * high) % WORD
+    return fold(state, state ^ 0xD6E8FEB86659FD93)
+
+
 def blocked_bits(low, high, size, segments, lanes):
     length = size // 64 // segments
     for segment in range(segments):
-        state = (low + segment * high) % WORD
-        word = fold(state, state ^ 0xD6E8FEB86659FD93)
+        word = segment_word(low, high, segment)
         cache_line, rest = divmod(word * 0x9E3779B97F4A7C15 % WORD * length, WORD)
         for lane in range(8):
             if (lane + (rest >> 61)) % 8 < lanes:
@@ -67,6 +71,19 @@ def table_line(page, number, slots):
     return header, [
         ((rests >> i * rest_bits) % 2**rest_bits * 2**15 + tag % 2**15, tag >> 15)
         for i, tag in enumerate(tags)
+    ]
+
+
+def window_line(page, number, slots, generation):
+    """The fingerprints that are alive."""
+    line = page[64 * (number % 128) :][:64]
+    age = (generation - int.from_bytes(line[60:], "little")) % 2**32
+    rest_bits = min(480 // slots - 3, 64) - 13
+    rests = int.from_bytes(line[2 * slots : 60], "little")
+    return [
+        (rests >> i * rest_bits) % 2**rest_bits * 2**13 + halfword % 2**13
+        for i, halfword in enumerate(struct.unpack_from(f"<{slots}H", line))
+        if halfword >> 13 > age
     ]
 
 
@@ -97,7 +114,8 @@ def unpack_bitmap(data):
 
 
 class SavedSet:
-    def __init__(self, data):
+    def __init__(self, data, milliseconds=0):
+        self.milliseconds = milliseconds
         end, last = max(
             struct.unpack_from("<QQ", root, 16)
             for root in (data[:4096], data[4096:8192])
@@ -118,7 +136,10 @@ class SavedSet:
         [data_bytes] = struct.unpack_from("<Q", data, at + 72)
         index_sum, header_sum = struct.unpack_from("<QQ", data, at + 112)
         assert checksum(data[at : at + 120], chain) == header_sum
-        form = struct.Struct("<Q16xI4x" if self.structure == TABLE else "<Q24xHH2xH")
+        self.clock, self.window, self.window_keys = struct.unpack_from("<Q8xQQ", data, at + 80)
+        form = struct.Struct(
+            {TABLE: "<Q16xI4x", WINDOW: "<Q8xQ80x"}.get(self.structure, "<Q24xHH2xH")
+        )
         size = -(-(form.size * stages + 24 * runs + 8 * pages + allowlist) // 64) * 64
         index, at = data[at + 128 : at + 128 + size], at + 128 + size
         assert checksum(index) == index_sum
@@ -184,6 +205,21 @@ class SavedSet:
             or (header & 32 and fingerprint * 256 + region - 1 in self.annex_keys())
         )
 
+    def window_stage_has(self, number, key):
+        if self.window:
+            generation = 4 * max(self.clock, self.milliseconds) // (1000 * self.window)
+        else:
+            generation = 4 * self.clock // self.window_keys
+        size, slots = self.stages[number]
+        hashed = spread(*self.hash(key, self.seed), self.seed)
+        fingerprint = segment_word(*hashed, 1) % 2 ** min(480 // slots - 3, 64)
+        first = segment_word(*hashed, 0) * (size // 64) // WORD
+        second = first ^ (2 * fingerprint + 1) % min(size // 64, 128)
+        page = self.pages[number, first // 128]
+        return any(
+            fingerprint in window_line(page, line, slots, generation) for line in (first, second)
+        )
+
     def stage_has(self, number, key):
         *shape, flags = self.stages[number]
         seed = self.seed ^ AUTO_SEED if flags & OTHER_SEED else self.seed
@@ -193,13 +229,14 @@ class SavedSet:
         return all(self.bit(number, index) for index in blocked_bits(*hashed, *shape))
 
     def __contains__(self, key):
-        """For a key in its normal form, in a bitmap, a table or a blocked filter."""
+        """For a key in its normal form, in any set but a classic filter."""
         if self.structure == BITMAP:
             return self.bit(0, int(key))
         if self.structure == TABLE:
             return key not in self.allowed and any(
                 self.table_stage_has(region, key) for region in range(1, len(self.stages))
             )
+        has = self.window_stage_has if self.structure == WINDOW else self.stage_has
         return key not in self.allowed and any(
-            self.stage_has(number, key) for number in range(len(self.stages))
+            has(number, key) for number in range(len(self.stages))
         )

@@ -18,6 +18,8 @@ def structure_names():
 def structure(request):
     """The options that make it. A filter gets a rate at which false positives are common."""
     name = request.param
+    if name == "window":
+        return "--window-keys 100k -p 10%"
     return "--bitmap" if name == "bitmap" else f"--layout {name} -n 400k -p 10%"
 
 

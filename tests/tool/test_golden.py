@@ -20,6 +20,7 @@ MEMBERS = {
     "classic-old-strategy.bsf": INTEGERS[3:],
     "table-grown.bsf": TEXTS,
     "table-int.bsf": INTEGERS,
+    "window-keys.bsf": TEXTS,
     "bitmap.bsf": [*range(0, 70_000, 700), 2**42 - 1],
     "bitmap-packed.bsf": [*range(0, 60_000, 7), *range(130_000, 270_000), 2**50, 2**63 - 1],
 }
@@ -55,3 +56,15 @@ def test_frozen_parameters():
 def test_frozen_files_of_other_versions_are_refused():
     refused(f"info {GOLDEN / 'version-1.bsf'}", "not a bitsift set")
     refused(f"info {GOLDEN / 'version-1000.bsf'}", "later version")
+
+
+@pytest.mark.parametrize(("seconds", "forgotten"), [(0, 0), (3600, 0), (4500, 100), (6300, 230)])
+def test_a_frozen_window_forgets_on_time(monkeypatch, seconds, forgotten):
+    """It got 100 keys at first, and the others half an hour later. Its window is an hour."""
+    now = 1798761600 + seconds
+    monkeypatch.setenv("BITSIFT_TIME", str(now))
+    expected = [index >= forgotten for index in range(len(TEXTS))]
+    saved = SavedSet(read(GOLDEN / "window-hour.bsf"), now * 1000)
+    assert [text.encode() in saved for text in TEXTS] == expected
+    asking = f"check --quiet --answers {GOLDEN / 'window-hour.bsf'}"
+    assert output(asking, lines(TEXTS), status=int(not any(expected))) == lines(map(int, expected))

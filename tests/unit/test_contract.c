@@ -109,7 +109,13 @@ static void a_union_has_the_keys_of_both_and_can_be_committed(const bitsift_opti
     add_keys(set, 0, 300);
     assert_ok(bitsift_commit(set));
     add_keys(other, 200, 600);
-    assert_ok(bitsift_merge(set, other));
+    if (has(options, BITSIFT_FORGETS)) {
+        assert_int_equal(bitsift_merge(set, other), BITSIFT_ERROR_MISMATCH);
+        assert_non_null(strstr(bitsift_merge_obstacle(set, other), "window"));
+        add_keys(set, 200, 600);
+    } else {
+        assert_ok(bitsift_merge(set, other));
+    }
     assert_null(bitsift_merge_obstacle(set, set));
     assert_ok(bitsift_commit(set));
     bitsift_set *reader = open_reader();
@@ -391,6 +397,8 @@ static void check_with_all_options(void **state) {
         bitsift_options options = wishes[i];
         options.struct_size = sizeof options;
         options.structure = structure_under_test;
+        if (has(&options, BITSIFT_FORGETS))
+            options.window_keys = 30000; /* more than any test adds */
         if (bitsift_check_options(&options).reason)
             continue;
         accepted++;

@@ -53,6 +53,22 @@ static bitsift_status change_table(bitsift_set *set, int step) {
     }
 }
 
+/* The window is 4 seconds. */
+static bitsift_status change_window(bitsift_set *set, int step) {
+    static const uint64_t seconds[STEPS + 1] = {0, 10, 11, 12, 15, 9, 16, 17, 30, 31};
+    bitsift_tell_time(set, seconds[step] * 1000);
+    switch (step) {
+    case 2: /* a small filter grows, and a large one is rewritten */
+        return add_keys(set, 0, 400, 1);
+    case 4: /* only the first step's keys expire, and no page changes */
+    case 6: /* the burst expires, and a small filter drops its stages */
+    case 8:
+        return bitsift_expire(set);
+    default: /* at step 5 the clock has gone back */
+        return add_keys(set, (int64_t)step * 1000, 2, 1);
+    }
+}
+
 static bitsift_status change_bitmap(bitsift_set *set, int step) {
     bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
     switch (step) {
@@ -81,8 +97,11 @@ static void choose_histories(void) {
     for (unsigned structure = 0; bitsift_structure_name(structure); structure++) {
         uint32_t abilities = bitsift_abilities(structure);
         uint64_t capacity = abilities & BITSIFT_ADDS_STAGES ? 100 : 1000;
+        uint64_t window_keys = abilities & BITSIFT_FORGETS ? 300 : 0;
         if (abilities & BITSIFT_HAS_RATE)
-            add_history((bitsift_options){.structure = structure, .capacity = capacity},
+            add_history((bitsift_options){.structure = structure,
+                                          .capacity = capacity,
+                                          .window_keys = window_keys},
                         change_filter);
         else
             add_history((bitsift_options){.structure = structure}, change_bitmap);
@@ -90,6 +109,8 @@ static void choose_histories(void) {
     /* Large enough that it is read page by page. */
     add_history((bitsift_options){.capacity = 900000, .error_rate = 0.01}, change_filter);
     add_history((bitsift_options){.structure = BITSIFT_TABLE, .capacity = 200000}, change_table);
+    add_history((bitsift_options){.window = 4, .capacity = 100}, change_window);
+    add_history((bitsift_options){.window = 4, .capacity = 140000}, change_window);
 }
 
 /* Goes on from `*finished` as far as it can. Every third step is by a newly opened writer. */

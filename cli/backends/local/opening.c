@@ -26,9 +26,9 @@ static void warn_of_late_clock(const bitsift_info *info, const char *path) {
     enum { TOLERATED_SECONDS = 60 };
     uint64_t now = milliseconds_of_calendar() / 1000;
     if (info->time > now + TOLERATED_SECONDS)
-        warning("%s: the set was changed at a time %s seconds ahead of the clock, so it forgets "
+        warning("%s: the set was changed at a time %s ahead of the clock, so it forgets "
                 "nothing until then; set the clock, or make a new set",
-                path, count_phrase(info->time - now).text);
+                path, age_phrase(info->time - now).text);
 }
 
 void require_file_name(const char *path) {

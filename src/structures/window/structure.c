@@ -73,13 +73,6 @@ static void measure(const void *contents, double *fill, double *error_rate) {
     *error_rate = fabs(expm1(chance_of_no));
 }
 
-/* An entry does not keep enough of its hash to find its place in a stage of another size. */
-static const char *merge_difference(const bitsift_options *ours, const bitsift_options *theirs) {
-    (void)ours, (void)theirs;
-    return "sets with a window do not merge, as their keys cannot take their ages along; let the "
-           "writers share one set, or check each set in turn";
-}
-
 const struct bs_structure bs_window_structure = {
     .name = "window",
     .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES | BITSIFT_FORGETS,
@@ -101,7 +94,6 @@ const struct bs_structure bs_window_structure = {
                                               .add_as_new = bs_window_add_as_new},
     .describe = describe,
     .measure = measure,
-    .merge_difference = merge_difference,
     .region = bs_window_region,
     .descriptors = &bs_window_descriptors,
 };

@@ -1,0 +1,37 @@
+"""Scrapy's requests as the keys of a filter."""
+
+from typing import Protocol
+
+from scrapy import Request
+from scrapy.settings import BaseSettings
+from scrapy.utils.request import RequestFingerprinterProtocol
+
+from ._native import drop_tracking
+
+
+def _without_tracking(request: Request) -> Request:
+    """Whether the fragment counts is for the fingerprinter to say."""
+    url, mark, fragment = request.url.partition("#")
+    plain = drop_tracking(url)
+    return request if plain == url else request.replace(url=plain + mark + fragment)
+
+
+def key_of(
+    request: Request | str, fingerprinter: RequestFingerprinterProtocol, settings: BaseSettings
+) -> bytes:
+    """A URL stands for a GET request."""
+    if isinstance(request, str):
+        request = Request(request)
+    if settings.getbool("BITSIFT_DROP_TRACKING"):
+        request = _without_tracking(request)
+    return fingerprinter.fingerprint(request).hex().encode()
+
+
+class Filter(Protocol):
+    def __contains__(self, key: bytes, /) -> bool: ...
+    def allow(self, key: bytes, /) -> bool: ...
+
+
+def forget_key(seen: Filter, key: bytes) -> bool:
+    """Returns whether the filter had it. The key stays on the allowlist until it comes again."""
+    return key in seen and seen.allow(key)
