@@ -83,14 +83,15 @@ static _Noreturn void refuse_size(const bitsift_options *options) {
     if (!has_size)
         die("--memory %s is too little even for one key, which needs about %s; raise -m",
             size_phrase(options->max_bytes).text, needed.text);
+    const char *count_option = options->window_keys && !options->capacity ? "--window-keys" : "-n";
     if (options->error_rate == 0 && !options->bits)
         die("%s keys need about %s even at a rate of %s, more than --memory %s; raise -m, or "
-            "lower -n",
+            "lower %s",
             count_phrase(plan.initial_capacity).text, needed.text,
-            rate_phrase(plan.error_rate).text, size_phrase(options->max_bytes).text);
-    die("%s keys at a rate of %s need about %s, more than --memory %s; raise -m or -p, or lower -n",
+            rate_phrase(plan.error_rate).text, size_phrase(options->max_bytes).text, count_option);
+    die("%s keys at a rate of %s need about %s, more than --memory %s; raise -m or -p, or lower %s",
         count_phrase(plan.initial_capacity).text, rate_phrase(plan.error_rate).text, needed.text,
-        size_phrase(options->max_bytes).text);
+        size_phrase(options->max_bytes).text, count_option);
 }
 
 bitsift_info plan_set(const bitsift_options *options) {

@@ -103,6 +103,14 @@ static void fail_as_full(struct failure *failure, const void *at, const bitsift_
                 "line; make one with a larger -m, or add each key once");
         return;
     }
+    if (info->window) {
+        fail_at(
+            failure, at,
+            "the filter is full at %s keys, so the run stops at this line; wait until some have "
+            "expired, or make one with a larger %s",
+            count_phrase(info->capacity).text, limiting_option(info));
+        return;
+    }
     /* For a set that is not saved, --overfill makes the tool take a Bloom filter. */
     bool can_overfill =
         is_bloom_filter(info->structure) || (is_table(info->structure) && !set_name);

@@ -143,7 +143,8 @@ const struct command dedup_command = {
     .most_operands = ANY_NUMBER,
     .summary = "Print each line the first time its key appears",
     .details =
-        "Lines come out in input order. A repeat never gets through. The chance that a\n"
+        "Lines come out in input order. A repeat gets through only once a window has\n"
+        "forgotten it, which takes up to a quarter longer than asked. The chance that a\n"
         "new line is dropped by mistake is at most -p, by default one in a billion. With\n"
         "--exact there is no such chance, and what does not fit in -m goes to disk. With\n"
         "no FILE, or with -, it reads standard input. It unpacks gzip, zstd, xz and bzip2.\n",
@@ -153,7 +154,7 @@ const struct command dedup_command = {
                 "bitsift dedup -i -f email people.csv           # by a column, in any case\n"
                 "bitsift dedup -f text --output-dir out *.jsonl.zst\n"
                 "crawl | bitsift dedup --keys url -s seen.bsf   # remember across runs\n"
-                "tail -f app.log | bitsift dedup --window 1h    # each message once an hour\n"
+                "tail -F app.log | bitsift dedup --window 1h    # each message once an hour\n"
                 "bitsift dedup --bitmap --sort ids.txt          # exact, like sort -nu\n",
     .groups = SET_OPTIONS | LIST_OPTIONS,
     .options = OPTION(STATE) | OPTION(INVERT) | OPTION(LIMIT) | OPTION(SORT) | OPTION(CHECKPOINT) |

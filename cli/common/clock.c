@@ -12,12 +12,20 @@ double seconds_now(void) {
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
-uint64_t milliseconds_of_calendar(void) {
-    /* Any more must be milliseconds, which would stop a saved set's clock for thousands of years.
-     */
-    const double latest_seconds = 1e11;
+static const char *given_time(void) {
     const char *given = getenv("BITSIFT_TIME");
-    if (given && given[0]) {
+    return given && given[0] ? given : NULL;
+}
+
+bool is_time_given(void) {
+    return given_time() != NULL;
+}
+
+uint64_t milliseconds_of_calendar(void) {
+    /* Any more must be milliseconds, which would stop a saved set's clock for ages. */
+    const double latest_seconds = 1e11;
+    const char *given = given_time();
+    if (given) {
         double seconds;
         if (!parse_seconds(given, &seconds) || seconds > latest_seconds)
             die("BITSIFT_TIME must be the seconds since 1970, as 'date +%%s' prints them");

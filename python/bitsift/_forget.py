@@ -1,11 +1,11 @@
 """The command "scrapy forget", which Scrapy finds through the package's entry point."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any, ClassVar
 
 from scrapy import Spider
@@ -28,7 +28,7 @@ def _forgetter(settings: BaseSettings) -> Iterator[Callable[[bytes], bool]]:
         with closing(SharedFilter(address, None, settings.get("BITSIFT_REDIS_DB"))) as shared:
             yield partial(forget_key, shared)
     elif directory := settings.get("JOBDIR"):
-        with BloomFilter.open(Path(directory, _job.FILTER), "w", wait=False) as local:
+        with BloomFilter.open(os.path.join(directory, _job.FILTER), "w", wait=False) as local:
             yield partial(forget_key, local)
     else:
         raise UsageError("name the crawl's filter with -s JOBDIR=... or -s BITSIFT_URL=...")
@@ -47,10 +47,6 @@ class Command(ScrapyCommand):
         super().add_options(parser)
         parser.add_argument("--spider", help="use this spider's custom_settings too")
 
-    def _crawler(self, spider_name: str | None) -> Crawler:
-        assert self.crawler_process
-        return self.crawler_process.create_crawler(spider_name or Spider)
-
     def _forget(self, crawler: Crawler, urls: list[str]) -> list[str]:
         """Returns the URLs that the filter did not have."""
         kind = load_object(crawler.settings["REQUEST_FINGERPRINTER_CLASS"])
@@ -62,15 +58,16 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if not args:
             raise UsageError("give at least one URL")
+        assert self.crawler_process
         try:
-            unknown = self._forget(self._crawler(opts.spider), args)
+            unknown = self._forget(self.crawler_process.create_crawler(opts.spider or Spider), args)
         except BlockingIOError:
             raise UsageError(
                 "a crawl is using this JOBDIR; stop it, or have it call bitsift.scrapy.forget",
                 print_help=False,
             ) from None
-        except (OSError, LookupError, ValueError) as error:
-            raise UsageError(str(error), print_help=False) from None
+        except Exception as error:  # a traceback would end with status 1, which means "unknown"
+            raise UsageError(f"{type(error).__name__}: {error}", print_help=False) from None
         for url in unknown:
             print(f"The filter does not have {url}", file=sys.stderr)
         self.exitcode = 1 if unknown else 0

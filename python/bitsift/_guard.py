@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from . import _native
-from ._native import STRUCTURES
-from ._options import Ability, whole
+from ._options import whole
 from ._sets import BaseSet, Key
 
 K = TypeVar("K", bound=Key)
@@ -28,8 +27,6 @@ class Guard(Generic[K, V]):
     def __init__(
         self, keys: BaseSet, load: Callable[[K], V | None], *, max_misses: int = 100_000
     ) -> None:
-        if STRUCTURES[keys.info.structure] & Ability.FORGETS:
-            raise ValueError("a filter with a window would come to deny the database's keys")
         self._guard = _native.Guard(keys, whole("max_misses", max_misses, 2, 4_000_001))
         self._load = load
 

@@ -17,6 +17,7 @@ Age: TypeAlias = str | float | timedelta
 DEFAULT_ERROR_RATE = 1e-9
 LEAST_ERROR_RATE = 1e-24
 LEAST_WINDOW_ERROR_RATE = 1e-15
+LONGEST_WINDOW = 5200 * 7 * 24 * 60 * 60
 
 # By the library's names. One that is left out has its default. "flags" holds a Flag.
 Options: TypeAlias = Mapping[str, float | str]
@@ -79,9 +80,9 @@ def rate(value: float | None) -> float:
 def age(name: str, value: Age | None) -> int:
     """In seconds. None becomes 0."""
     if isinstance(value, timedelta):
-        return whole(f"{name} in seconds", value.total_seconds())
+        value = value.total_seconds()
     if not isinstance(value, str):
-        return whole(f"{name} in seconds", value)
+        return whole(f"{name} in seconds", value, end=LONGEST_WINDOW + 1)
     seconds = parse_age(value)
     if not seconds:
         raise ValueError(

@@ -1,12 +1,14 @@
 """Scrapy's requests as the keys of a filter."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from scrapy import Request
 from scrapy.settings import BaseSettings
-from scrapy.utils.request import RequestFingerprinterProtocol
 
 from ._native import drop_tracking
+
+if TYPE_CHECKING:  # Scrapy 2.8 lacks it
+    from scrapy.utils.request import RequestFingerprinterProtocol
 
 
 def _without_tracking(request: Request) -> Request:
@@ -17,7 +19,7 @@ def _without_tracking(request: Request) -> Request:
 
 
 def key_of(
-    request: Request | str, fingerprinter: RequestFingerprinterProtocol, settings: BaseSettings
+    request: Request | str, fingerprinter: "RequestFingerprinterProtocol", settings: BaseSettings
 ) -> bytes:
     """A URL stands for a GET request."""
     if isinstance(request, str):

@@ -8,6 +8,7 @@ which keeps the crawl from going in circles.
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -49,12 +50,15 @@ def _check_filter(
     made_with: "Info | SharedFilter", error_rate: float | None, window: int | None
 ) -> None:
     """A filter that exists keeps its own options, which may not be those of the settings."""
+    kept = timedelta(seconds=made_with.window)
     if window and window != made_with.window:
-        has = f"a window of {made_with.window} seconds" if made_with.window else "no window"
+        has = f"a window of {kept}" if kept else "no window"
         raise ValueError(
             f"the filter was made with {has}, and keeps that. For this BITSIFT_WINDOW, use a new "
             f"key in BITSIFT_URL or, without one, delete {_job.FILTER} from JOBDIR"
         )
+    if made_with.window:
+        logger.info("The filter forgets a request after %s", kept)
     if made_with.refresh:
         logger.warning(
             "The filter was made with refresh, so a page that many others link to may never be "
@@ -172,8 +176,10 @@ class DupeFilter(BaseDupeFilter):
         return [self._spare, self._local, *([self._shared] if self._shared else [])]
 
     def forget(self, request: Request | str) -> bool:
-        key = self._key_of(request)
-        had_it = [forget_key(seen, key) for seen in self._filters()]
+        # A redirected request is reached only by way of the URLs before it.
+        earlier = [] if isinstance(request, str) else request.meta.get("redirect_urls", [])
+        keys = [self._key_of(each) for each in (*earlier, request)]
+        had_it = [forget_key(seen, key) for seen in self._filters() for key in keys]
         return any(had_it)
 
     def clear(self) -> None:

@@ -19,6 +19,9 @@ static PyObject *guard_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
         set ? bitsift_guard_create(set, (size_t)max_misses, &self->guard) : BITSIFT_OK;
     if (!set || status < 0) {
         Py_XDECREF((PyObject *)self);
+        if (status == BITSIFT_ERROR_UNSUPPORTED)
+            return raise_text(
+                status, "a filter with a window would come to deny the database's keys", NULL);
         return set ? raise_status(status, NULL) : NULL;
     }
     self->owner = (Set *)Py_NewRef((PyObject *)owner);

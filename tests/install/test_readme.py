@@ -33,7 +33,8 @@ def shell():
         "DESTDIR": root,
         "PATH": f"{root}{prefix}/bin:{os.environ['PATH']}",
     }
-    stand_ins = 'sudo() { "$@"; }; crawl() { cat urls.txt; }'
+    # "tail -F" would never end.
+    stand_ins = 'sudo() { "$@"; }; crawl() { cat urls.txt; }; tail() { cat "$2"; }'
     return lambda line: subprocess.check_output(
         ["bash", "-eo", "pipefail", "-c", f"{stand_ins}; {line}"], env=environment, timeout=PATIENCE
     )
@@ -48,6 +49,7 @@ def test_the_commands_do_what_the_readme_says(shell):
 
     write("urls.txt", URLS)
     write("urls.txt.gz", gzip.compress(URLS))
+    write("app.log", b"disk full\ndisk full\n")
     write("a.zst", subprocess.check_output(["zstd"], input=b'{"text": "a"}\n' * 2))
     write("ids.txt", b"30\n4\n30\n")
     write("spam.txt", b"spam.example\n")
@@ -56,6 +58,7 @@ def test_the_commands_do_what_the_readme_says(shell):
         UNIQUE,
         UNIQUE,
         b"https://a.example/\nhttps://b.example/\n",
+        b"disk full\n",
         b"",
         b"4\n30\n",
         b"",

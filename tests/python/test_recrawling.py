@@ -64,6 +64,7 @@ def test_the_command_says_why_it_cannot_forget(shared):
         (["JOBDIR=job"], "a crawl is using this JOBDIR"),
         (["JOBDIR=other"], "No such file"),
         ([f"BITSIFT_URL={shared.address('none')}"], "no filter named none"),
+        ([f"BITSIFT_URL={shared.address('none', 'nobody:wrong@')}"], "AuthenticationError"),
     ]:
         result = scrapy_forget("http://a.test/", settings=settings)
         assert result.returncode == 2 and words in result.stderr, result.stderr
@@ -79,6 +80,8 @@ def test_a_running_crawl_forgets_a_url_once(place, window):
     assert [dupefilter.request_seen(Request(url)) for _ in range(2)] == [False, True]
     assert forget(crawler, "http://a.test/?b=2&a=1")
     assert [dupefilter.request_seen(Request(url)) for _ in range(2)] == [False, True]
+    assert forget(crawler, Request("http://a.test/moved", meta={"redirect_urls": [url]}))
+    assert not dupefilter.request_seen(Request(url))
     dupefilter.close("finished")
     with pytest.raises(ValueError, match="not running"):
         forget(crawler, url)

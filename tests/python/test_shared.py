@@ -83,7 +83,9 @@ def test_a_redis_py_that_sends_twice_is_refused_for_a_cluster_alone(start, monke
 
 def test_the_guides_acl_is_enough(start, cluster, monkeypatch):
     guide = (ROOT / "docs/crawler.md").read_text()
-    user, for_forgetting, for_database, for_cluster = re.findall(r"^ACL SETUSER .*", guide, re.MULTILINE)
+    user, for_forgetting, for_database, for_cluster = re.findall(
+        r"^ACL SETUSER .*", guide, re.MULTILINE
+    )
 
     def use(server, key):
         client = SharedFilter(server.address(key, "crawler:secret@"), {})

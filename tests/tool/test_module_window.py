@@ -4,7 +4,7 @@ import time
 
 import pytest
 from servers import assert_identical, check_replies, describe, finish_rewrite, follow
-from support import info, lines, output, wait_until
+from support import info, lines, output, run, wait_until
 
 DAY = 86400
 
@@ -130,8 +130,9 @@ def test_a_copy_to_and_from_a_file_keeps_the_ages(server, monkeypatch):
     for days_ago, key in ((9, "old"), (6, "recent")):
         monkeypatch.setenv("BITSIFT_TIME", str(now - days_ago * DAY))
         output("dedup --window 7d -s s.bsf", lines([key]))
-    monkeypatch.delenv("BITSIFT_TIME")
     output(f"copy s.bsf {server.address('seen')}")
+    assert b"BITSIFT_TIME has no effect" in run(f"info {server.address('seen')}").stderr
+    monkeypatch.delenv("BITSIFT_TIME")
     assert server("BITSIFT.CHECK seen old recent") == "*1 $01"
     output(f"copy {server.address('seen')} back.bsf")
     assert output("check back.bsf", b"old\nrecent\n") == b"recent\n"

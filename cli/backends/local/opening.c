@@ -23,12 +23,14 @@ void tell_time(const bitsift_set *set) {
 
 /* Some skew between the clocks of two machines is not worth a word. */
 static void warn_of_late_clock(const bitsift_info *info, const char *path) {
-    enum { TOLERATED_SECONDS = 60 };
+    enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
     uint64_t now = milliseconds_of_calendar() / 1000;
-    if (info->time > now + TOLERATED_SECONDS)
-        warning("%s: the set was changed at a time %s ahead of the clock, so it forgets "
-                "nothing until then; set the clock, or make a new set",
-                path, age_phrase(info->time - now).text);
+    if (info->time <= now + MINUTE)
+        return;
+    uint64_t lead = info->time - now, unit = lead < DAY ? MINUTE : DAY;
+    warning("%s: the set's time is at least %s ahead of the clock, so it forgets nothing until "
+            "then; set the clock, or make a new set",
+            path, age_phrase(lead - lead % unit).text);
 }
 
 void require_file_name(const char *path) {

@@ -8,6 +8,7 @@
 #include "backends/sizing.h"
 #include "backends/status.h"
 #include "common/abilities.h"
+#include "common/clock.h"
 #include "common/memory.h"
 #include "records/comments.h"
 
@@ -41,6 +42,8 @@ static void refuse_options_for_files(const char *name, const struct arguments *a
 }
 
 static struct target *make_target(const char *name, struct remote *remote, bitsift_info info) {
+    if (info.window && is_time_given())
+        warning("%s: a server goes by its own clock, so BITSIFT_TIME has no effect", name);
     struct server *server = allocate_zeroed(sizeof *server);
     /* A server keeps keys before their lines are printed. With only one batch under way, that is
      * all that a crash can lose. */
