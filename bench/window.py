@@ -100,7 +100,7 @@ def designs() -> None:
     )
 
 
-def longest_commands(options: str) -> list[float]:
+def longest_commands(options: str, huge_pages: str) -> list[float]:
     """In milliseconds: while a new server takes 30M keys, and then as it forgets them."""
     with module.running_server(str(Path("bitsift-redis.so").resolve())) as port:
         client = f"{module.PROGRAMS}/valkey-cli -e -p {port} --json"
@@ -110,33 +110,36 @@ def longest_commands(options: str) -> list[float]:
             rows_of(f"{client} SLOWLOG RESET")
             return max(float(entry[2]) for entry in json.loads(entries)) / 1000
 
-        rows_of(f"{client} CONFIG SET slowlog-log-slower-than 300 slowlog-max-len 100000")
+        rows_of(f"{client} CONFIG SET bitsift.huge-pages {huge_pages}")
+        rows_of(f"{client} CONFIG SET slowlog-log-slower-than 100 slowlog-max-len 100000")
         rows_of(f"{client} BITSIFT.RESERVE f {options}")
         module.send(port, "BF.MADD f", 0, 30_000_000 // module.URLS_PER_COMMAND)
         adding = longest()
-        # This is the expiry with which an add would begin tomorrow.
-        rows_of(f"{client} CONFIG SET slowlog-log-slower-than 0")
+        # This is the expiry with which an add would begin tomorrow. Adds go on while it frees.
         rows_of(f"{client} BITSIFT.REPLAY f 3 EXPIRE {int(time.time() + 86400) * 1000}")
+        module.send(port, "BF.MADD f", 0, 1_000_000 // module.URLS_PER_COMMAND)
         return [adding, longest()]
 
 
 def stalls() -> None:
-    results: dict[str, list[list[float]]] = {
-        options: []
+    results: dict[tuple[str, str], list[list[float]]] = {
+        (options, huge_pages): []
+        for huge_pages in ("no", "yes")
         for options in ("CAPACITY 1000000", "CAPACITY 1000000 WINDOW 1h", "WINDOW_KEYS 10000000")
     }
-    for _ in range(7):
-        for options, runs in results.items():
-            runs.append(longest_commands(options))
+    for _ in range(9):
+        for case, runs in results.items():
+            runs.append(longest_commands(*case))
     print_table(
         "A server's longest command, in milliseconds",
-        ["Options", "While 30M keys come", "When they expire"],
+        ["Options", "Huge pages", "While 30M keys come", "A day later"],
         [
             [
                 f"`{options}`",
-                *(f"{statistics.median(each):.2f}" for each in zip(*runs, strict=True)),
+                huge_pages,
+                *(f"{statistics.median(each):.1f}" for each in zip(*runs, strict=True)),
             ]
-            for options, runs in results.items()
+            for (options, huge_pages), runs in results.items()
         ],
     )
 

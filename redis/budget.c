@@ -1,5 +1,6 @@
 #include "budget.h"
 
+#include "freeing.h"
 #include "settings.h"
 
 #include <stdatomic.h>
@@ -124,9 +125,10 @@ static void *allocate_zeroed(void *context, size_t size) {
 
 static void release(void *context, void *memory) {
     (void)context;
-    if (memory)
-        bytes_of_all_filters -= server.MallocSize(memory);
-    server.Free(memory);
+    if (!memory)
+        return;
+    bytes_of_all_filters -= server.MallocSize(memory);
+    free_block(memory);
 }
 
 const bitsift_allocator server_allocator = {allocate_zeroed, release, NULL};

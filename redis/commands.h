@@ -71,7 +71,7 @@ bitsift_status create_at_key(struct call *call, bitsift_options options);
 
 /* ---- time.c ---- */
 
-/* Each of these does nothing unless the key has a set with a window of time. */
+/* Each of these does nothing unless the key has a set with a window. */
 void tell_clock_time(struct call *call);
 void tell_time(struct call *call, uint64_t milliseconds);
 /* Must come before an add. It forgets the keys that are too old, and tells replicas. */

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "budget.h"
+#include "freeing.h"
 #include "neighbours.h"
 #include "old_log.h"
 #include "persistence.h"
@@ -93,6 +94,7 @@ static int dispatch(command *run, struct call call, bool is_write) {
         apply_budget_to(call.value->set);
     run(&call);
     close_budget();
+    start_deferred_frees();
     server.CloseKey(call.key);
     return SERVER_OK;
 }

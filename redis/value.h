@@ -25,7 +25,7 @@ struct value {
     enum value_kind kind;
     uint32_t changes; /* so that a dump can tell that its pieces belong together */
     bitsift_set *set;
-    bool is_timeless; /* the set is known to have no window of time */
+    bool has_no_window; /* as far as is known */
     struct upload upload;
     uint64_t shard_count; /* the shards are the keys `shard_prefix` + 0, 1, ... */
     String *shard_prefix;

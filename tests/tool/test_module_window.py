@@ -95,12 +95,18 @@ def test_a_log_that_is_replayed_after_the_window_ends_as_it_did(start, rewrites)
 
 
 def test_a_burst_gives_its_memory_back(server):
-    server("BITSIFT.RESERVE f WINDOW 1h CAPACITY 1000")
-    empty = server("MEMORY USAGE f")
-    server("BITSIFT.ADD f", *range(50_000))
-    assert describe(server, "f")["stages"] > 2
+    """Its first stage is small enough to be freed at once, and the other two are not."""
+
+    def used_memory():
+        return server.client().info("memory")["used_memory"]
+
+    server("BITSIFT.RESERVE f WINDOW 1h CAPACITY 1000 GROWTH 14")
+    empty, before = server("MEMORY USAGE f"), used_memory()
+    output(f"add {server.address('f')}", lines(range(300_000)))
+    assert describe(server, "f")["stages"] == 4
     expire(server, "f", 1)
     assert server("MEMORY USAGE f") == empty
+    wait_until(lambda: used_memory() < before + 1_000_000)
 
 
 def test_a_sharded_window_of_time(server):
