@@ -106,15 +106,18 @@ def longest_commands(options: str, huge_pages: str) -> list[float]:
         client = f"{module.PROGRAMS}/valkey-cli -e -p {port} --json"
 
         def longest() -> float:
+            """Of the commands on the filter. Emptying the log is slow too."""
             [[entries]] = rows_of(f"{client} SLOWLOG GET -1")
             rows_of(f"{client} SLOWLOG RESET")
-            return max(float(entry[2]) for entry in json.loads(entries)) / 1000
+            times = [spent for _, _, spent, words, *_ in json.loads(entries) if "f" in words]
+            return float(max(times)) / 1000
 
         rows_of(f"{client} CONFIG SET bitsift.huge-pages {huge_pages}")
-        rows_of(f"{client} CONFIG SET slowlog-log-slower-than 100 slowlog-max-len 100000")
+        rows_of(f"{client} CONFIG SET slowlog-log-slower-than 300 slowlog-max-len 100000")
         rows_of(f"{client} BITSIFT.RESERVE f {options}")
         module.send(port, "BF.MADD f", 0, 30_000_000 // module.URLS_PER_COMMAND)
         adding = longest()
+        rows_of(f"{client} CONFIG SET slowlog-log-slower-than 0")
         # This is the expiry with which an add would begin tomorrow. Adds go on while it frees.
         rows_of(f"{client} BITSIFT.REPLAY f 3 EXPIRE {int(time.time() + 86400) * 1000}")
         module.send(port, "BF.MADD f", 0, 1_000_000 // module.URLS_PER_COMMAND)
