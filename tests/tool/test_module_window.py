@@ -95,7 +95,7 @@ def test_a_log_that_is_replayed_after_the_window_ends_as_it_did(start, rewrites)
 
 
 def test_a_burst_gives_its_memory_back(server):
-    """Its first stage is small enough to be freed at once, and the other two are not."""
+    """It adds three stages. Two are large enough to be freed on another thread."""
 
     def used_memory():
         return server.client().info("memory")["used_memory"]
