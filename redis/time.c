@@ -7,25 +7,36 @@
 
 #include "freeing.h"
 
-static bool may_have_window(const struct call *call) {
-    return call->value && call->value->set && !call->value->has_no_window;
+static enum window_kind describe_window(const struct value *value) {
+    bitsift_info info = describe_value(value);
+    if (info.window)
+        return WINDOW_OF_TIME;
+    return info.window_keys ? WINDOW_OF_KEYS : WINDOW_NONE;
+}
+
+static enum window_kind window_of(const struct call *call) {
+    struct value *value = call->value;
+    if (!value || !value->set)
+        return WINDOW_NONE;
+    if (value->window == WINDOW_NOT_YET_KNOWN)
+        value->window = describe_window(value);
+    return value->window;
 }
 
 void tell_time(struct call *call, uint64_t milliseconds) {
-    if (!may_have_window(call))
+    if (window_of(call) != WINDOW_OF_TIME)
         return;
     call->time = milliseconds;
-    if (bitsift_tell_time(call->value->set, milliseconds) == BITSIFT_NO)
-        call->value->has_no_window = !describe_value(call->value).window_keys;
+    bitsift_tell_time(call->value->set, milliseconds);
 }
 
 void tell_clock_time(struct call *call) {
-    if (may_have_window(call))
+    if (window_of(call) == WINDOW_OF_TIME)
         tell_time(call, (uint64_t)server.Milliseconds());
 }
 
 void expire_keys(const struct call *call) {
-    if (!may_have_window(call))
+    if (window_of(call) == WINDOW_NONE)
         return;
     defer_frees(); /* with a window of keys, it is the add itself that drops stages */
     if (bitsift_expire(call->value->set) != BITSIFT_YES)

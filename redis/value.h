@@ -9,6 +9,8 @@
 /* These numbers are in RDB files. */
 enum value_kind { VALUE_SET = 0, VALUE_UPLOAD = 1, VALUE_SHARDS = 2 };
 
+enum window_kind { WINDOW_NOT_YET_KNOWN, WINDOW_NONE, WINDOW_OF_KEYS, WINDOW_OF_TIME };
+
 struct piece {
     struct piece *next;
     size_t size;
@@ -25,7 +27,7 @@ struct value {
     enum value_kind kind;
     uint32_t changes; /* so that a dump can tell that its pieces belong together */
     bitsift_set *set;
-    bool has_no_window; /* as far as is known */
+    enum window_kind window; /* kept here because every command asks */
     struct upload upload;
     uint64_t shard_count; /* the shards are the keys `shard_prefix` + 0, 1, ... */
     String *shard_prefix;
