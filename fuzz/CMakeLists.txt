@@ -1,4 +1,4 @@
-foreach(name load guava bitset roaring keys)
+foreach(name load guava bitset roaring redisbloom keys)
   add_executable(fuzz_${name} ${name}.c exercise.c)
   target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(fuzz_${name} PRIVATE bitsift_static -fsanitize=fuzzer)

@@ -43,19 +43,20 @@ extern "C" {
 #pragma GCC visibility push(default)
 
 /* clang-format off */
-#include "bitsift/status.h"   /* results, and facts about the library and the machine */
-#include "bitsift/options.h"  /* what a set is made with, and what can be told of it */
-#include "bitsift/set.h"      /* making, copying, merging and freeing a set */
-#include "bitsift/keys.h"     /* adding, removing and looking up keys, and the allowlist */
-#include "bitsift/window.h"   /* a filter that forgets keys by their age */
-#include "bitsift/rules.h"    /* hosts files, AdBlock lists and other blocklists */
-#include "bitsift/storage.h"  /* files, streams and memory */
-#include "bitsift/relay.h"    /* several threads that add one ordered stream */
-#include "bitsift/guard.h"    /* a guard in front of a database */
-#include "bitsift/java.h"     /* Guava's and BitSet's formats */
-#include "bitsift/roaring.h"  /* Roaring's formats, and Redis's bitmaps */
-#include "bitsift/bitmap.h"   /* all of java.util.BitSet, with 64-bit indexes */
-#include "bitsift/fields.h"   /* options and info by name, for front ends and bindings */
+#include "bitsift/status.h"     /* results, and facts about the library and the machine */
+#include "bitsift/options.h"    /* what a set is made with, and what can be told of it */
+#include "bitsift/set.h"        /* making, copying, merging and freeing a set */
+#include "bitsift/keys.h"       /* adding, removing and looking up keys, and the allowlist */
+#include "bitsift/window.h"     /* a filter that forgets keys by their age */
+#include "bitsift/rules.h"      /* hosts files, AdBlock lists and other blocklists */
+#include "bitsift/storage.h"    /* files, streams and memory */
+#include "bitsift/relay.h"      /* several threads that add one ordered stream */
+#include "bitsift/guard.h"      /* a guard in front of a database */
+#include "bitsift/java.h"       /* Guava's and BitSet's formats */
+#include "bitsift/roaring.h"    /* Roaring's formats, and Redis's bitmaps */
+#include "bitsift/redisbloom.h" /* RedisBloom's dumps */
+#include "bitsift/bitmap.h"     /* all of java.util.BitSet, with 64-bit indexes */
+#include "bitsift/fields.h"     /* options and info by name, for front ends and bindings */
 /* clang-format on */
 
 #pragma GCC visibility pop

@@ -11,6 +11,9 @@
 
 enum { MAX_SHARDS = 16384 };
 
+/* What TYPE says of a set's key. */
+#define VALUE_TYPE_NAME "bitsift--"
+
 /* The replies that a client acts on. The words are RedisBloom's. */
 #define REPLY_NOT_FOUND "ERR not found"
 #define REPLY_EXISTS "ERR item exists"
@@ -65,6 +68,19 @@ struct dump_header {
 
 static inline struct dump_header dump_header_for(uint64_t total) {
     return (struct dump_header){{'B', 'I', 'T', 'S', 'I', 'F', 'T', '1'}, total};
+}
+
+/* What BITSIFT_ERROR_UNSUPPORTED means of a dump. */
+#define REDISBLOOM_LIMITS                                                                          \
+    "the filter has over 56 sub-filters, over 255 hashes or RedisBloom's early 32-bit hash, so "   \
+    "it "                                                                                          \
+    "cannot be taken over"
+_Static_assert(BITSIFT_MAX_IMPORTED_STAGES == 56 && BITSIFT_MAX_HASHES == 255,
+               "the text names them");
+
+/* The iterator that RedisBloom gives with a chunk, which ends after so many bytes of bits. */
+static inline uint64_t redisbloom_iterator(uint64_t bytes_of_bits) {
+    return bytes_of_bits + 1;
 }
 
 #endif

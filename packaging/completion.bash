@@ -20,7 +20,8 @@ _bitsift() {
         -k | --key) ;;
         --allow) return 0 ;;
         --op) words='or and xor andnot' ;;
-        --from) words='guava bitset roaring roaring64 redis-bitmap' ;;
+        --from) words='guava bitset roaring roaring64 redis-bitmap redisbloom' ;;
+        --filter) ;;
         --to) words='guava bitset roaring roaring64 redis-bitmap' ;;
         --funnel) words='utf8 bytes chars int long' ;;
         --socketmap) ;;
@@ -56,7 +57,7 @@ _bitsift() {
             verify) words='--quiet -h --help' ;;
             merge) words='--op --force --overfill --quiet -h --help' ;;
             list) words='-z --null --quiet -h --help' ;;
-            import) words='--from --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help' ;;
+            import) words='--from --filter --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help' ;;
             export) words='--to --force --quiet -h --help' ;;
             copy) words='--force --quiet -h --help' ;;
             serve) words='--socketmap --reply --log-hits --quiet -h --help' ;;

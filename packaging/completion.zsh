@@ -17,7 +17,7 @@ summaries=(
     'verify:Check every checksum in a set'
     'merge:Write the union of sets'
     'list:Print a bitmap'\''s values, ascending'
-    'import:Make a set from Guava'\''s, BitSet'\''s, Roaring'\''s or Redis'\''s bytes'
+    'import:Make a set from another program'\''s filter or bitmap'
     'export:Write a set for Guava, BitSet, Roaring or Redis'
     'copy:Copy a set between a file and a server'
     'serve:Answer Postfix'\''s lookups from a set'
@@ -45,7 +45,8 @@ spec_of=(
     --remove '*--remove[take the keys off the allowlist]'
     --list '*--list[print the allowlist]'
     --op '*--op=[for bitmaps: or (default), and, xor, andnot]:OP:(or and xor andnot)'
-    --from '*--from=[guava, bitset, roaring, roaring64 or redis-bitmap]:FORMAT:(guava bitset roaring roaring64 redis-bitmap)'
+    --from '*--from=[the format of IN, which is one of those above]:FORMAT:(guava bitset roaring roaring64 redis-bitmap redisbloom)'
+    --filter '*--filter=[which of several RedisBloom filters in IN]:NAME: '
     --to '*--to=[guava, bitset, roaring, roaring64 or redis-bitmap]:FORMAT:(guava bitset roaring roaring64 redis-bitmap)'
     --funnel '*--funnel=[Guava'\''s: utf8, bytes, chars, int or long]:FUNNEL:(utf8 bytes chars int long)'
     --force '*--force[replace an existing file]'
@@ -113,7 +114,7 @@ info) names=(--json --quiet -h --help) ;;
 verify) names=(--quiet -h --help) ;;
 merge) names=(--op --force --overfill --quiet -h --help) ;;
 list) names=(-z --null --quiet -h --help) ;;
-import) names=(--from --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help) ;;
+import) names=(--from --filter --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help) ;;
 export) names=(--to --force --quiet -h --help) ;;
 copy) names=(--force --quiet -h --help) ;;
 serve) names=(--socketmap --reply --log-hits --quiet -h --help) ;;

@@ -33,7 +33,7 @@ void reply_why_no_set(const struct call *call) {
         reply_wrong_type(call);
     else if (!call->value)
         reply_error(call, REPLY_NOT_FOUND);
-    else if (call->value->kind == VALUE_UPLOAD)
+    else if (is_being_loaded(call->value))
         reply_error(call, "ERR the filter is still being loaded by BF.LOADCHUNK");
     else
         reply_error(call, "ERR the filter is sharded; BITSIFT.INFO names the keys of its shards");

@@ -28,7 +28,7 @@ command bf_reserve, bf_add, bf_madd, bf_insert, bf_exists, bf_mexists, bf_card, 
 /* RedisBloom's for a table: cuckoo.c. */
 command cf_reserve, cf_add, cf_addnx, cf_insert, cf_insertnx, cf_count, cf_del, cf_info, cf_debug,
     cf_compact, cf_scan_dump, cf_load_chunk;
-/* Under several prefixes: chunks.c. */
+/* Under several prefixes: scan_dump.c and load_chunk.c. */
 command scan_dump, load_chunk;
 /* Ours: own.c and info.c. */
 command own_reserve, own_shards, own_add, own_add_if_new, own_remove, own_clear, own_check,

@@ -6,7 +6,8 @@
 #include <string.h>
 
 /* An RDB value is its kind and then: for a set, its saved size and its saved bytes in strings; for
- * an upload, its total, its number of pieces and those; for shards, their number and prefix. */
+ * an upload or an import, its total, its number of pieces and those; for shards, their number and
+ * prefix. */
 enum { ENCODING = 1, BYTES_PER_FREE_EFFORT = 64 << 10 };
 
 static ptrdiff_t save_string(void *io, const void *bytes, size_t size) {
@@ -21,7 +22,7 @@ static void save_value(IO *io, void *stored) {
         server.SaveUnsigned(io, bitsift_saved_size(value->set));
         /* It cannot fail: neither the stream nor, outside a budget, the allocator does. */
         bitsift_save(value->set, &(bitsift_stream){.write = save_string, .context = io});
-    } else if (value->kind == VALUE_UPLOAD) {
+    } else if (is_being_loaded(value)) {
         server.SaveUnsigned(io, value->upload.total);
         server.SaveUnsigned(io, value->upload.piece_count);
         for (const struct piece *piece = value->upload.first; piece; piece = piece->next)
@@ -57,14 +58,16 @@ static ptrdiff_t read_strings(void *context, void *buffer, size_t size) {
     return (ptrdiff_t)size;
 }
 
-static bitsift_status load_upload(struct strings *in, struct upload *upload) {
+static bitsift_status load_upload(struct strings *in, struct value *value) {
+    struct upload *upload = &value->upload;
     for (uint64_t pieces = server.LoadUnsigned(in->io); pieces > 0; pieces--) {
         if (!load_next_string(in) || !in->size)
             return BITSIFT_ERROR_DAMAGED;
         if (!append_piece(upload, in->bytes, in->size))
             return BITSIFT_ERROR_MEMORY;
     }
-    return upload->received < upload->total ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
+    bool lacks_header = value->kind == VALUE_IMPORT && !upload->first;
+    return upload->received < upload->total && !lacks_header ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
 }
 
 static bitsift_status load_contents(struct strings *in, struct value *value) {
@@ -77,9 +80,9 @@ static bitsift_status load_contents(struct strings *in, struct value *value) {
         bitsift_stream stream = {.read = read_strings, .context = in, .length = number};
         return bitsift_load(&stream, &options, &value->set);
     }
-    if (value->kind == VALUE_UPLOAD) {
+    if (is_being_loaded(value)) {
         value->upload.total = number;
-        return load_upload(in, &value->upload);
+        return load_upload(in, value);
     }
     if (number > MAX_SHARDS || !load_next_string(in))
         return BITSIFT_ERROR_DAMAGED;
@@ -94,7 +97,7 @@ static void *load_value(IO *io, int encoding) {
     struct value *value = new_value((enum value_kind)kind);
     struct strings in = {.io = io};
     open_budget(context, 0);
-    bitsift_status status = encoding != ENCODING || kind > VALUE_SHARDS ? BITSIFT_ERROR_NEWER
+    bitsift_status status = encoding != ENCODING || kind > VALUE_IMPORT ? BITSIFT_ERROR_NEWER
                                                                         : load_contents(&in, value);
     close_budget();
     server.Free(in.bytes);
@@ -145,5 +148,5 @@ Type *create_value_type(Context *context) {
                                   .free = free_value,
                                   .free_effort = free_effort,
                                   .copy = copy_value};
-    return server.CreateDataType(context, "bitsift--", ENCODING, &methods);
+    return server.CreateDataType(context, VALUE_TYPE_NAME, ENCODING, &methods);
 }

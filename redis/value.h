@@ -7,7 +7,7 @@
 #include "server.h"
 
 /* These numbers are in RDB files. */
-enum value_kind { VALUE_SET = 0, VALUE_UPLOAD = 1, VALUE_SHARDS = 2 };
+enum value_kind { VALUE_SET = 0, VALUE_UPLOAD = 1, VALUE_SHARDS = 2, VALUE_IMPORT = 3 };
 
 enum window_kind { WINDOW_NOT_YET_KNOWN, WINDOW_NONE, WINDOW_OF_KEYS, WINDOW_OF_TIME };
 
@@ -17,7 +17,8 @@ struct piece {
     char bytes[];
 };
 
-/* A saved set of which LOADCHUNK has brought only a part. */
+/* A dump of which LOADCHUNK has brought only a part. A VALUE_UPLOAD is a saved set. A VALUE_IMPORT
+ * is RedisBloom's, and has its header as the first piece. */
 struct upload {
     uint64_t total, received, piece_count;
     struct piece *first, *last;
@@ -34,6 +35,10 @@ struct value {
 };
 
 extern Type *value_type;
+
+static inline bool is_being_loaded(const struct value *value) {
+    return value->kind == VALUE_UPLOAD || value->kind == VALUE_IMPORT;
+}
 
 struct value *new_value(enum value_kind kind);
 struct value *value_holding(bitsift_set *set);

@@ -24,6 +24,7 @@ STRUCTURES = {
     "src/structures/bloom": [],
     "src/structures/blocked": ["src/structures/bloom"],
     "src/structures/classic": ["src/structures/bloom"],
+    "src/structures/redisbloom": ["src/structures/bloom", "src/structures/blocked"],
     "src/structures/bitmap": [],
     "src/structures/table": [],
     "src/structures/window": [],

@@ -18,6 +18,7 @@ struct arguments {
     const char *state, *output_directory, *temporary_directory, *allow_file, *socketmap, *reply;
     bitsift_operation operation;
     enum exchange_format exchange_format;
+    const char *filter_name;
     struct buffer typed_keys; /* those of -k, as the text of a list */
     char **operands;
     size_t operand_count;

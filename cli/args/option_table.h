@@ -56,11 +56,14 @@ ROW(OP, .name = "op", .value = "OP",
     .help = "for bitmaps: or (default), and, xor, andnot",
     .read = read_choice, .choices = operation_name, .field = FIELD(operation))
 ROW(FROM, .name = "from", .value = "FORMAT",
-    .help = EXCHANGE_FORMAT_NAMES,
-    .read = read_choice, .choices = exchange_format_name, .field = FIELD(exchange_format))
+    .help = "the format of IN, which is one of those above",
+    .read = read_choice, .choices = import_format_name, .field = FIELD(exchange_format))
+ROW(FILTER, .name = "filter", .value = "NAME",
+    .help = "which of several RedisBloom filters in IN",
+    .read = read_text, .field = FIELD(filter_name))
 ROW(TO, .name = "to", .value = "FORMAT",
-    .help = EXCHANGE_FORMAT_NAMES,
-    .read = read_choice, .choices = exchange_format_name, .field = FIELD(exchange_format))
+    .help = EXPORT_FORMAT_NAMES,
+    .read = read_choice, .choices = export_format_name, .field = FIELD(exchange_format))
 /* The automatic funnel, which is 0, is had by leaving the option out. */
 ROW(FUNNEL, .name = "funnel", .value = "FUNNEL",
     .help = "Guava's: utf8, bytes, chars, int or long",

@@ -69,6 +69,8 @@ struct backend {
     bitsift_set *(*load)(const char *name, const struct arguments *arguments);
     void (*store)(const bitsift_set *set, const char *name, const struct arguments *arguments);
 
+    /* A filter that RedisBloom holds under such a name. NULL where the name is a file's. */
+    bitsift_set *(*import_redisbloom)(const char *name, const bitsift_options *options);
     /* A plain string under such a name, for import and export. NULL where the name is a file's. The
      * caller frees the buffer. */
     struct buffer (*get_string)(const char *name);

@@ -1,5 +1,6 @@
 #include "backends/status.h"
 
+#include "bitsift_protocol.h"
 #include "common/abilities.h"
 #include "common/phrases.h"
 
@@ -33,6 +34,29 @@ const char *explain_status(bitsift_status status) {
 void require_success(bitsift_status status, const char *subject) {
     if (status < 0)
         die("%s: %s", subject, explain_status(status));
+}
+
+void check_redisbloom_import(bitsift_status status, const bitsift_set *set, const char *subject) {
+    if (status == BITSIFT_ERROR_FORMAT)
+        die("%s: not the dump of a Bloom filter from RedisBloom 2.2.1 or later", subject);
+    if (status == BITSIFT_ERROR_DAMAGED)
+        die("%s: the dump has fewer or more bytes than its header says; it needs each chunk of "
+            "BF.SCANDUMP once, in order",
+            subject);
+    if (status == BITSIFT_ERROR_UNSUPPORTED)
+        die("%s: " REDISBLOOM_LIMITS, subject);
+    if (status == BITSIFT_ERROR_TOO_LARGE)
+        die("%s: the filter and its room for new keys would pass the memory limit; raise -m, or "
+            "lower -n",
+            subject);
+    require_success(status, subject);
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    if (info.imported_error_rate > 2 * info.error_rate)
+        warning("%s: RedisBloom's bits give false positives at a rate of %s; only the new keys' "
+                "stages keep to %s",
+                subject, rate_phrase(info.imported_error_rate).text,
+                rate_phrase(info.error_rate).text);
 }
 
 static const char *kind_phrase(const bitsift_info *info) {

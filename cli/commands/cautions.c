@@ -4,6 +4,7 @@
 #include "common/abilities.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -32,12 +33,14 @@ static struct phrase loss_phrase(const bitsift_info *info) {
 }
 
 void warn_of_loose_rate(const struct target *target, const struct arguments *arguments) {
-    if (GIVEN(arguments, ERROR_RATE) || target->info.error_rate <= BITSIFT_DEFAULT_ERROR_RATE)
+    double whole_rate = target->info.error_rate + target->info.imported_error_rate;
+    if (GIVEN(arguments, ERROR_RATE) || whole_rate <= BITSIFT_DEFAULT_ERROR_RATE)
         return;
-    struct phrase rate = rate_phrase(target->info.error_rate);
-    /* With --bits, adding -p would change the capacity, or be refused. */
+    struct phrase rate = rate_phrase(fmin(whole_rate, 1));
+    /* With --bits, adding -p would change the capacity, or be refused. With imported stages, this
+     * is not the rate that -p names. */
     struct phrase remedy = {"--quiet"};
-    if (!GIVEN(arguments, BITS))
+    if (!GIVEN(arguments, BITS) && !target->info.imported_stages)
         snprintf(remedy.text, sizeof remedy.text, "-p %.32s", rate.text);
     warning("%s%sthe filter's error rate is %s, so dedup drops %s by mistake; make a larger one, "
             "or accept that with %s",

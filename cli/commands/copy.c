@@ -18,7 +18,8 @@ const struct command copy_command = {
     .least_operands = 2,
     .most_operands = 2,
     .summary = "Copy a set between a file and a server",
-    .details = "A set at the target is replaced in one step; anything else only with --force.\n",
+    .details = "A set at the target is replaced in one step; anything else only with --force.\n"
+               "The source may also be a Bloom filter in a server that runs RedisBloom.\n",
     .examples = "bitsift copy seen.bsf redis://localhost:6379/seen\n"
                 "bitsift copy redis://localhost:6379/seen backup.bsf\n",
     .options = OPTION(FORCE),

@@ -132,7 +132,7 @@ static int run(const struct arguments *arguments) {
     const char *from = arguments->operands[0], *to = arguments->operands[1];
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
     if (!GIVEN(arguments, TO))
-        die("export needs --to " EXCHANGE_FORMAT_NAMES);
+        die("export needs --to " EXPORT_FORMAT_NAMES);
     if (are_one_file(from, to))
         die("%s is both the input and the output; write to another file", from);
     struct opened_set opened = open_set(from, arguments, BITSIFT_SHARED);

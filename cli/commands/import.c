@@ -5,6 +5,7 @@
 #include "backends/local/saving.h"
 #include "backends/set_options.h"
 #include "backends/status.h"
+#include "commands/redisbloom_file.h"
 #include "common/memory.h"
 #include "common/paths.h"
 
@@ -101,10 +102,20 @@ static const char *advice_for_other_file(const struct input *input) {
 static void check_import_options(const struct arguments *arguments) {
     bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
     if (!GIVEN(arguments, FROM))
-        die("import needs --from " EXCHANGE_FORMAT_NAMES);
+        die("import needs --from " IMPORT_FORMAT_NAMES);
     if (is_guava && !GIVEN(arguments, FUNNEL))
         die("import --from guava needs --funnel utf8, bytes, chars, int or long: the file does not "
             "say which one the Java code uses, and the wrong one gives wrong answers");
+    bool is_redisbloom = arguments->exchange_format == FORMAT_REDISBLOOM;
+    if (GIVEN(arguments, FILTER) && !is_redisbloom)
+        die("--filter needs --from redisbloom");
+    if (is_redisbloom) {
+        if (GIVEN(arguments, FUNNEL) || arguments->set.keys != BITSIFT_KEYS_TEXT)
+            die("--funnel and --keys do not apply to --from redisbloom, as RedisBloom took its "
+                "keys "
+                "byte for byte");
+        return;
+    }
     if (!is_guava &&
         arguments->given & (OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) | OPTION(KEYS)))
         die("--funnel, --keys, -n and -p do not apply to --from %s",
@@ -162,12 +173,10 @@ static void warn_of_plain_bits(const struct input *input, enum exchange_format f
                 input->name, 8 * input->size - 4, 8 * input->size - 2);
 }
 
-static int run(const struct arguments *arguments) {
-    const char *from = arguments->operands[0], *to = arguments->operands[1];
+static bitsift_set *import_bytes(const char *from, const char *to,
+                                 const struct arguments *arguments) {
     enum exchange_format format = arguments->exchange_format;
     bool is_roaring = format == FORMAT_ROARING || format == FORMAT_ROARING64;
-    check_import_options(arguments);
-    check_can_save(to, GIVEN(arguments, FORCE));
     struct input input;
     open_input(&input, from, to, arguments);
     bitsift_set *set;
@@ -184,6 +193,31 @@ static int run(const struct arguments *arguments) {
     if (input.file)
         fclose(input.file);
     free(input.string.bytes);
+    return set;
+}
+
+static bitsift_set *import_redisbloom(const char *from, const char *to,
+                                      const struct arguments *arguments) {
+    const struct backend *backend = backend_for(from, arguments);
+    if (backend->import_redisbloom) {
+        if (GIVEN(arguments, FILTER))
+            die("--filter is for a file; an address names its filter itself");
+        return backend->import_redisbloom(from, &arguments->set);
+    }
+    struct input input;
+    open_input(&input, from, to, arguments);
+    bitsift_set *set = read_redisbloom_file(input.file, input.stream.length, input.name, arguments);
+    fclose(input.file);
+    return set;
+}
+
+static int run(const struct arguments *arguments) {
+    const char *from = arguments->operands[0], *to = arguments->operands[1];
+    check_import_options(arguments);
+    check_can_save(to, GIVEN(arguments, FORCE));
+    bitsift_set *set = arguments->exchange_format == FORMAT_REDISBLOOM
+                           ? import_redisbloom(from, to, arguments)
+                           : import_bytes(from, to, arguments);
     save_set(set, to, GIVEN(arguments, FORCE));
     warn_if_overfilled(describe_set(set), to);
     bitsift_free(set);
@@ -195,15 +229,19 @@ const struct command import_command = {
     .operands = "--from FORMAT IN SET",
     .least_operands = 2,
     .most_operands = 2,
-    .summary = "Make a set from Guava's, BitSet's, Roaring's or Redis's bytes",
+    .summary = "Make a set from another program's filter or bitmap",
     .details =
+        "FORMAT is " IMPORT_FORMAT_NAMES ".\n"
         "IN holds the bytes of BloomFilter.writeTo, of BitSet.toByteArray, of a portable\n"
-        "Roaring bitmap, or of a string that SETBIT made. It may be a key's redis:// address.\n"
-        "Guava's file has no capacity: -n or -p says when the filter counts as full.\n",
+        "Roaring bitmap, of a string that SETBIT made, or of BF.SCANDUMP. It may be a key's\n"
+        "redis:// address. RedisBloom's dump may also come as BF.LOADCHUNK commands.\n"
+        "Guava's file has no capacity: -n or -p says when the filter counts as full.\n"
+        "With RedisBloom's, -n counts its keys and the new ones, and -p is for the new ones.\n",
     .examples = "bitsift import --from guava --funnel utf8 users.bin users.bsf\n"
                 "bitsift import --from roaring ids.bin ids.bsf\n"
-                "bitsift import --from redis-bitmap redis://localhost/active ids.bsf\n",
-    .options = OPTION(FROM) | OPTION(FUNNEL) | OPTION(FORCE) | OPTION(CAPACITY) |
+                "bitsift import --from redis-bitmap redis://localhost/active ids.bsf\n"
+                "bitsift import --from redisbloom redis://localhost/seen seen.bsf\n",
+    .options = OPTION(FROM) | OPTION(FILTER) | OPTION(FUNNEL) | OPTION(FORCE) | OPTION(CAPACITY) |
                OPTION(ERROR_RATE) | OPTION(MEMORY) | OPTION(KEYS),
     .run = run,
 };

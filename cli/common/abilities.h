@@ -9,13 +9,17 @@ static inline bool has_abilities(bitsift_structure structure, uint32_t abilities
     return (bitsift_abilities(structure) & abilities) == abilities;
 }
 
-/* These three are for what is said of a filter. */
+/* These four are for what is said of a filter. */
 static inline bool is_table(bitsift_structure structure) {
     return has_abilities(structure, BITSIFT_COUNTS_COPIES);
 }
 
 static inline bool has_window(bitsift_structure structure) {
     return has_abilities(structure, BITSIFT_FORGETS);
+}
+
+static inline bool is_imported(bitsift_structure structure) {
+    return has_abilities(structure, BITSIFT_IS_IMPORTED);
 }
 
 static inline bool is_bloom_filter(bitsift_structure structure) {

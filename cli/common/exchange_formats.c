@@ -9,8 +9,13 @@ const struct exchange exchanges[] = {
                           bitsift_export_roaring64, 63},
     [FORMAT_REDIS_BITMAP] = {"redis-bitmap", "a Redis bitmap", bitsift_import_redis_bitmap,
                              bitsift_export_redis_bitmap, 32},
+    [FORMAT_REDISBLOOM] = {"redisbloom", "a RedisBloom filter", bitsift_import_redisbloom, NULL, 0},
 };
 
-const char *exchange_format_name(unsigned format) {
+const char *import_format_name(unsigned format) {
     return format < sizeof exchanges / sizeof *exchanges ? exchanges[format].name : NULL;
+}
+
+const char *export_format_name(unsigned format) {
+    return format < FORMAT_REDISBLOOM ? exchanges[format].name : NULL;
 }

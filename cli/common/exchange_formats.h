@@ -11,9 +11,11 @@ enum exchange_format {
     FORMAT_ROARING,
     FORMAT_ROARING64,
     FORMAT_REDIS_BITMAP,
+    FORMAT_REDISBLOOM, /* last, as it is the one that cannot be written */
 };
 
-#define EXCHANGE_FORMAT_NAMES "guava, bitset, roaring, roaring64 or redis-bitmap"
+#define IMPORT_FORMAT_NAMES "guava, bitset, roaring, roaring64, redis-bitmap or redisbloom"
+#define EXPORT_FORMAT_NAMES "guava, bitset, roaring, roaring64 or redis-bitmap"
 
 typedef bitsift_status exporter(const bitsift_set *set, const bitsift_stream *stream);
 
@@ -27,6 +29,6 @@ struct exchange {
 
 extern const struct exchange exchanges[];
 
-name_function exchange_format_name;
+name_function import_format_name, export_format_name;
 
 #endif

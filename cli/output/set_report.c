@@ -77,6 +77,8 @@ static void print_structure(const bitsift_info *info) {
     else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
         printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
                count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
+    else if (is_imported(info->structure))
+        printf("structure:   Bloom filter, taken over from RedisBloom\n");
     else if (info->lines)
         printf("structure:   Bloom filter, %s layout: %u cache line%s a key, %u bits in each\n",
                name, info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
@@ -163,6 +165,12 @@ static void print_old_stages(const bitsift_info *info) {
                          : "");
 }
 
+static void print_imported_stages(const bitsift_info *info) {
+    printf("imported:    %u stage%s, whose rate of %s comes on top of the error rate\n",
+           info->imported_stages, info->imported_stages == 1 ? "" : "s",
+           rate_phrase(info->imported_error_rate).text);
+}
+
 void print_report(const struct set_report *report) {
     const bitsift_bitmap *bitmap = report->bitmap;
     const bitsift_info *info = &report->info;
@@ -186,4 +194,6 @@ void print_report(const struct set_report *report) {
         printf("shards:      %zu\n", report->shards);
     if (info->old_stages)
         print_old_stages(info);
+    if (info->imported_stages)
+        print_imported_stages(info);
 }

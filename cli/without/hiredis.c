@@ -31,6 +31,10 @@ static void store(const bitsift_set *set, const char *name, const struct argumen
     refuse();
 }
 
+static bitsift_set *import_redisbloom(const char *name, const bitsift_options *options) {
+    refuse();
+}
+
 static struct buffer get_string(const char *name) {
     refuse();
 }
@@ -46,6 +50,7 @@ const struct backend server_backend = {
     .create = create,
     .load = load,
     .store = store,
+    .import_redisbloom = import_redisbloom,
     .get_string = get_string,
     .set_string = set_string,
 };

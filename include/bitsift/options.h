@@ -26,6 +26,7 @@ typedef enum bitsift_structure {
     BITSIFT_BITMAP = 2,  /* exact, for integers from 0 to BITSIFT_BITMAP_MAX */
     BITSIFT_TABLE = 3,   /* fingerprints: a key touches one cache line, and can be removed */
     BITSIFT_WINDOW = 4,  /* fingerprints that expire; the option window or window_keys picks it */
+    BITSIFT_REDISBLOOM = 5, /* a filter taken over from RedisBloom; see redisbloom.h */
 } bitsift_structure;
 
 /* What a structure can do. Ask for these, and a program also works with later structures. */
@@ -44,6 +45,8 @@ enum bitsift_ability {
     BITSIFT_COUNTS_COPIES = 1 << 6,
     /* It forgets keys by their age, as window.h describes. It does not merge. */
     BITSIFT_FORGETS = 1 << 7,
+    /* Only an import makes it, and it starts with another program's stages. It does not merge. */
+    BITSIFT_IS_IMPORTED = 1 << 8,
 };
 
 /* The structure's abilities, ORed together. 0 for an unknown structure. */
@@ -177,6 +180,8 @@ typedef struct bitsift_info {
     uint32_t fingerprint_bits; /* in a table's newest stage */
     uint64_t window, window_keys;
     uint64_t time; /* in seconds; a window's own clock, at the start of its present generation */
+    uint32_t imported_stages;   /* those that RedisBloom filled */
+    double imported_error_rate; /* theirs, as their bits stand; it comes on top of error_rate */
 } bitsift_info;
 
 /* These numbers never change, but a later release may have more. */

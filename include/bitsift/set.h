@@ -33,8 +33,9 @@ bitsift_status bitsift_clear(bitsift_set *set);
  * itself changes nothing.
  *
  * BITSIFT_ERROR_MISMATCH if the sets differ in structure, key kind, seed or funnel, or differ in
- * size where `set` can take no more stages, or have a window. BITSIFT_ERROR_FULL if the union would
- * break the error rate. BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
+ * size where `set` can take no more stages, or have a window, or came from RedisBloom.
+ * BITSIFT_ERROR_FULL if the union would break the error rate. BITSIFT_ERROR_TOO_LARGE if a bitmap
+ * would pass its max_bytes. */
 bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
 
 /* Call it after bitsift_merge has returned BITSIFT_ERROR_MISMATCH or BITSIFT_ERROR_FULL. It gives a

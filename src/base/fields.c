@@ -77,6 +77,8 @@ static const bitsift_field info_fields[] = {
                                                    .needs = BITSIFT_FORGETS},
     {"refresh",          INFO(flags),              FLAG(BITSIFT_REFRESH), .needs = BITSIFT_FORGETS},
     {"time",             INFO(time),               NUMBER, .needs = BITSIFT_FORGETS},
+    {"imported_stages",     INFO(imported_stages),     NUMBER, .needs = BITSIFT_IS_IMPORTED},
+    {"imported_error_rate", INFO(imported_error_rate), RATE, .needs = BITSIFT_IS_IMPORTED},
 };
 /* clang-format on */
 

@@ -42,6 +42,15 @@ bitsift_status bitsift_approximate_count(const bitsift_set *set, uint64_t *count
     return bs_end(&access, status);
 }
 
+bitsift_status bitsift_import_redisbloom(const bitsift_stream *stream, const bitsift_options *given,
+                                         bitsift_set **set) {
+    bitsift_options options;
+    *set = NULL;
+    BS_TRY(bs_read_options_as(BITSIFT_REDISBLOOM, given, &options));
+    BS_TRY(bs_set_new(&options, set));
+    return bs_set_finish(bs_read_redisbloom(stream, &(*set)->options, &(*set)->contents), set);
+}
+
 /* ---- The bitmap's formats ---- */
 
 static bitsift_status import_bitmap(bs_bitmap_reader *read, const bitsift_stream *stream,

@@ -3,10 +3,10 @@
 
 /* A phrase for why the two hash their keys differently, or NULL if they do not. */
 static const char *difference(const bitsift_set *set, const bitsift_set *other) {
-    /* An entry does not keep enough of its hash to find its place in a stage of another size. */
-    if (bs_has_ability(set, BITSIFT_FORGETS) || bs_has_ability(other, BITSIFT_FORGETS))
-        return "sets with a window do not merge, as their keys cannot take their ages along; let "
-               "the writers share one set, or check each set in turn";
+    if (set->structure->why_no_merge)
+        return set->structure->why_no_merge;
+    if (other->structure->why_no_merge)
+        return other->structure->why_no_merge;
     if (set->structure != other->structure)
         return "the sets differ in structure or layout; create them with the same options";
     if (set->options.keys != other->options.keys)

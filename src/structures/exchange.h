@@ -15,6 +15,11 @@ bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy
 bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream);
 bitsift_status bs_count_as_guava(const void *contents, uint64_t *count);
 
+/* For the structure of that name. The options are those that the caller gave, and it fills in the
+ * rest. Nothing is allocated until the whole header has been checked. */
+bitsift_status bs_read_redisbloom(const bitsift_stream *stream, bitsift_options *options,
+                                  void **contents);
+
 /* For the bitmap, which the caller has made. */
 typedef bitsift_status bs_bitmap_reader(const bitsift_stream *stream, bitsift_bitmap *empty);
 typedef bitsift_status bs_bitmap_writer(const bitsift_bitmap *bitmap, const bitsift_stream *stream);

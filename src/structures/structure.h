@@ -197,8 +197,8 @@ struct bs_structure {
     bitsift_refusal (*settle_options)(bitsift_options *options);
     /* Optional. Refuses options that do not give a new set exactly one size. */
     bitsift_refusal (*check_size)(const bitsift_options *options);
-    /* For a structure with BITSIFT_HAS_RATE. Does to the options what `create` would, and describes
-     * the result. It fills in all of `info`, starting from bs_describe_options. */
+    /* For a structure with BITSIFT_HAS_RATE and `create`. Does to the options what that would, and
+     * describes the result. It fills in all of `info`, starting from bs_describe_options. */
     bitsift_status (*plan)(bitsift_options *options, bitsift_info *info);
 
     /* Whether text and integers are hashed as in kernels/hash.h. */
@@ -214,7 +214,8 @@ struct bs_structure {
     /* These three may leave something in `*contents` when they fail, for the caller to release.
      * `create` fills in the options that were left at 0, such as the capacity and the rate. It
      * gives BITSIFT_ERROR_TOO_LARGE if the contents would pass `max_bytes`, which nobody else
-     * checks. `create_blank` is for a set that is about to be read from a file. */
+     * checks. `create_blank` is for a set that is about to be read from a file. A structure with
+     * BITSIFT_IS_IMPORTED has only that. */
     bitsift_status (*create)(bitsift_options *options, void **contents);
     bitsift_status (*create_blank)(const bitsift_options *options, void **contents);
     bitsift_status (*copy)(const void *original, const bitsift_options *options, void **contents);
@@ -248,8 +249,10 @@ struct bs_structure {
 
     /* Optional. A phrase for a difference in the options that rules a merge out, or NULL. */
     const char *(*merge_difference)(const bitsift_options *ours, const bitsift_options *theirs);
-    /* A failure changes nothing. A structure with BITSIFT_FORGETS does not have it. */
+    /* It has one of these two: the call, whose failure changes nothing, or a phrase for why the
+     * structure never merges. */
     bitsift_status (*merge)(void *contents, const void *other);
+    const char *why_no_merge;
     /* Optional. A phrase for why `merge` refuses, or NULL if it does not. */
     const char *(*merge_obstacle)(const void *contents, const void *other);
 
@@ -261,7 +264,7 @@ struct bs_structure {
 };
 
 extern const struct bs_structure bs_blocked_structure, bs_classic_structure, bs_bitmap_structure,
-    bs_table_structure, bs_window_structure;
+    bs_table_structure, bs_window_structure, bs_redisbloom_structure;
 
 /* The table for a value of bitsift_structure. NULL past the last. */
 const struct bs_structure *bs_find_structure(unsigned number);

@@ -4,7 +4,7 @@
 static const struct bs_structure *const structures[] = {
     [BITSIFT_BLOCKED] = &bs_blocked_structure, [BITSIFT_CLASSIC] = &bs_classic_structure,
     [BITSIFT_BITMAP] = &bs_bitmap_structure,   [BITSIFT_TABLE] = &bs_table_structure,
-    [BITSIFT_WINDOW] = &bs_window_structure,
+    [BITSIFT_WINDOW] = &bs_window_structure,   [BITSIFT_REDISBLOOM] = &bs_redisbloom_structure,
 };
 
 const struct bs_structure *bs_find_structure(unsigned number) {

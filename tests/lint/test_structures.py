@@ -5,14 +5,15 @@ import re
 from support import ROOT
 
 NAMES_A_STRUCTURE = re.compile(
-    r"\bBITSIFT_(BLOCKED|CLASSIC|BITMAP|TABLE)\b|\bbs_(blocked|classic|bitmap|table)_structure\b"
+    r"\bBITSIFT_(BLOCKED|CLASSIC|BITMAP|TABLE|REDISBLOOM)\b"
+    r"|\bbs_(blocked|classic|bitmap|table|redisbloom)_structure\b"
     r'|"(blocked|classic|bitmap|table)"'
 )
 
 # The number of lines in each file that may name one, and why.
 EXCEPTIONS = {
     "src/set/set.c": 1,  # bitsift_bitmap_of
-    "src/formats/exchange.c": 2,  # each import makes one structure
+    "src/formats/exchange.c": 3,  # each import makes one structure
     "cli/args/option_table.h": 2,  # --bitmap
     "python/bitsift/_bitmap.py": 2,  # the class Bitmap
     "cli/backends/sizing.c": 1,  # what dedup takes

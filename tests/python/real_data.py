@@ -118,3 +118,18 @@ def test_the_test_files_of_roarings_specification(name, count, total):
     values = [int(value) for value in output("list s.bsf").split()]
     assert (len(values), sum(values)) == (count, total)
     assert peer.deserialize(output(f"export --to {width} s.bsf -")) == peer.deserialize(read(path))
+
+
+def test_redisbloom_dumps(server):
+    dumps = DATA / "redisbloom-dumps.resp"
+    piping = ["redis-cli", "-p", str(server.port), "--pipe"]
+    assert b"errors: 0, replies: 8" in subprocess.check_output(piping, input=read(dumps))
+    members, others = [f"key-{n}" for n in range(3000)], [f"other-{n}" for n in range(100_000)]
+    bloom = server.client().bf()
+    for name, false_positives in [("grown", 987), ("fixed", 3)]:
+        assert sum(bloom.mexists(name, *members)) == 3000
+        assert sum(bloom.mexists(name, *others)) == false_positives
+        output(f"import --from redisbloom --filter {name} {dumps} {name}.bsf")
+        assert output(f"check -c {name}.bsf", lines(members + others)) == lines(
+            [3000 + false_positives]
+        )

@@ -12,8 +12,9 @@ from xxhash import xxh3_128_intdigest
 WORD = 2**64
 PAGE = 8192
 AUTO_SEED = 0x62697473696674
-SPREADS, OTHER_SEED = 2, 4
-BITMAP, TABLE, WINDOW = 2, 3, 4
+SPREADS, OTHER_SEED, IMPORTED = 2, 4, 8
+BITMAP, TABLE, WINDOW, REDISBLOOM = 2, 3, 4, 5
+MURMUR = 0xC6A4A7935BD1E995
 OFFSETS = [
     int.from_bytes(hashlib.sha256(b"bitsift %d" % i).digest()[:4], "little") for i in range(56)
 ]
@@ -36,6 +37,17 @@ def hash_integer(value, seed):
     if value >= 2**63:
         return hash_bytes(b"%d" % value, seed)
     return (value * 0xBF58476D1CE4E5B9 + seed) % WORD, 0x9E3779B97F4A7C15
+
+
+def murmur(key, seed):
+    def shift(x):
+        return x % WORD ^ x % WORD >> 47
+
+    state = seed ^ len(key) * MURMUR
+    for at in range(0, len(key), 8):
+        word = int.from_bytes(key[at : at + 8], "little")
+        state = (state ^ (shift(word * MURMUR) * MURMUR if at + 8 <= len(key) else word)) * MURMUR
+    return shift(shift(state) * MURMUR)
 
 
 def fold(a, b):
@@ -138,7 +150,7 @@ class SavedSet:
         assert checksum(data[at : at + 120], chain) == header_sum
         self.clock, self.window, self.window_keys = struct.unpack_from("<Q8xQQ", data, at + 80)
         form = struct.Struct(
-            {TABLE: "<Q16xI4x", WINDOW: "<Q8xQ80x"}.get(self.structure, "<Q24xHH2xH")
+            {TABLE: "<Q16xI4x", WINDOW: "<Q8xQ80x"}.get(self.structure, "<Q24xHHHH")
         )
         size = -(-(form.size * stages + 24 * runs + 8 * pages + allowlist) // 64) * 64
         index, at = data[at + 128 : at + 128 + size], at + 128 + size
@@ -180,6 +192,8 @@ class SavedSet:
         ]
 
     def hash(self, key, seed):
+        if self.structure == REDISBLOOM:
+            return murmur(key, MURMUR), murmur(key, murmur(key, MURMUR))
         return hash_integer(int(key), seed) if self.kind == 4 else hash_bytes(key, seed)
 
     def annex_keys(self):
@@ -221,9 +235,13 @@ class SavedSet:
         )
 
     def stage_has(self, number, key):
-        *shape, flags = self.stages[number]
+        *shape, hashes, flags = self.stages[number]
         seed = self.seed ^ AUTO_SEED if flags & OTHER_SEED else self.seed
         hashed = self.hash(key, seed)
+        if flags & IMPORTED:
+            low, high = hashed
+            bits = ((low + i * high) % WORD % (8 * shape[0]) for i in range(hashes))
+            return all(self.bit(number, index) for index in bits)
         if flags & SPREADS:
             hashed = spread(*hashed, seed)
         return all(self.bit(number, index) for index in blocked_bits(*hashed, *shape))

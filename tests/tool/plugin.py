@@ -1,5 +1,9 @@
 """A pytest plugin for both the tool's tests and the Python package's."""
 
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
 
 pytest.register_assert_rewrite("support")
@@ -53,3 +57,14 @@ def cluster(start):
     nodes[0]("CLUSTER MEET 127.0.0.1", nodes[1].port, ports[1])
     wait_until(lambda: all("cluster_state:ok" in node("CLUSTER INFO") for node in nodes))
     return nodes
+
+
+@pytest.fixture(scope="session")
+def other(tmp_path_factory):
+    """A stand-in for RedisBloom, unless BITSIFT_OTHER_MODULE is the path of the real one."""
+    if real := os.getenv("BITSIFT_OTHER_MODULE"):
+        return real
+    path = tmp_path_factory.mktemp("modules") / "redisbloom.so"
+    source = Path(__file__).with_name("other_bloom.c")
+    subprocess.check_call(["cc", "-shared", "-fPIC", source, "-o", path])
+    return path

@@ -99,12 +99,13 @@ class Wire:
         self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
         self.replies = self.socket.makefile("rb")
 
-    def __call__(self, command, *arguments):
-        words = [*command.split(), *arguments]
+    @staticmethod
+    def encode(*words):
         words = [word if isinstance(word, bytes) else str(word).encode() for word in words]
-        self.socket.sendall(
-            b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(w), w) for w in words)
-        )
+        return b"*%d\r\n" % len(words) + b"".join(b"$%d\r\n%s\r\n" % (len(w), w) for w in words)
+
+    def __call__(self, command, *arguments):
+        self.socket.sendall(self.encode(*command.split(), *arguments))
         return self.read()
 
     def read(self):

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 import pytest
+from redisbloom_dumps import COMMANDS
 from support import PATIENCE, ROOT, ask, command, info, lines, output, read, started, write
 
 
@@ -18,6 +19,10 @@ def structure_names():
 def structure(request):
     """The options that make it. A filter gets a rate at which false positives are common."""
     name = request.param
+    if name == "redisbloom":  # only an import makes it, and so each of the tests' sets is there
+        for path in ("s", 1, 2, 7):
+            output(f"import --from redisbloom --filter empty -n 400k -p 10% {COMMANDS} {path}.bsf")
+        return "-p 10%"
     if name == "window":
         return "--window-keys 100k -p 10%"
     return "--bitmap" if name == "bitmap" else f"--layout {name} -n 400k -p 10%"

@@ -21,6 +21,7 @@ MEMBERS = {
     "table-grown.bsf": TEXTS,
     "table-int.bsf": INTEGERS,
     "window-keys.bsf": TEXTS,
+    "redisbloom.bsf": TEXTS,  # RedisBloom took the first 100
     "bitmap.bsf": [*range(0, 70_000, 700), 2**42 - 1],
     "bitmap-packed.bsf": [*range(0, 60_000, 7), *range(130_000, 270_000), 2**50, 2**63 - 1],
 }

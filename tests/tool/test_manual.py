@@ -2,7 +2,8 @@
 
 In a block, a line that starts with "$ " is a command, and the lines up to the next command are its
 standard output and standard error together. All blocks of one page run in order, in one shell that
-starts in an empty directory. A command may fail only if the page goes on to show `echo $?`.
+starts in an empty directory. $SOURCE is the top of the source tree. A command may fail only if the
+page goes on to show `echo $?`.
 
 The output must match exactly, with one exception: the seconds that `--stats` reports.
 """
@@ -43,7 +44,7 @@ def run_in_one_shell(commands):
     """The output and the exit status of each command."""
     result = subprocess.run(
         ["bash", "-c", "".join(f"{command}\n{END_OF_COMMAND}\n" for command in commands)],
-        env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "LC_ALL": "C"},
+        env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}", "LC_ALL": "C", "SOURCE": ROOT},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -189,15 +189,6 @@ def test_the_rate_holds_from_a_capacity_of_100(server, rate, expansion):
     assert float(describe(server, "f", "MEASURE")["current_error_rate"]) <= rate
 
 
-def test_a_redisbloom_dump_is_recognised(server):
-    header = bytes.fromhex(
-        "0300000000000000 01000000 05000000 02000000 0800000000000000 4000000000000000"
-        "0300000000000000 7b14ae47e17a743f e9862fb2350e2640 08000000 0400000000000000 00"
-    )
-    assert "RedisBloom dump; its hash differs" in server("BF.LOADCHUNK f 1", header)
-    assert server("EXISTS f") == ":0"
-
-
 def test_a_part_of_a_filter_never_answers(server):
     server("BF.RESERVE f 0.001 20000000")
     server("BF.MADD f", *range(5000))

@@ -1,25 +1,14 @@
 """The module beside another that has the BF commands."""
 
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 from servers import FROZEN, MODULE, assert_identical, environment, finish_rewrite, follow
-from support import PATIENCE, ROOT, lines, output, read, refused, write
+from support import PATIENCE, lines, output, read, refused, write
 
 AOF = ["--appendonly", "yes", "--appendfsync", "always", "--aof-use-rdb-preamble", "no"]
-
-
-@pytest.fixture(scope="module")
-def other(tmp_path_factory):
-    """A stand-in, unless BITSIFT_OTHER_MODULE is the path of a real one."""
-    if real := os.getenv("BITSIFT_OTHER_MODULE"):
-        return real
-    path = tmp_path_factory.mktemp("modules") / "redisbloom.so"
-    subprocess.check_call(["cc", "-shared", "-fPIC", ROOT / "tests/tool/other_bloom.c", "-o", path])
-    return path
 
 
 def owner_of(server, command):

@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,10 +12,58 @@ uint64_t next_random(uint64_t *state) {
     return value ^ value >> 32;
 }
 
+struct bytes hello_dump(void) {
+    static const char header[] = "0100000000000000 01000000 05000000 02000000 "
+                                 "9000000000000000 8004000000000000 0100000000000000 "
+                                 "7b14ae47e17a743f e9862fb2350e2640 08000000 6400000000000000 00";
+    static const unsigned bits[] = {537, 957, 97, 517, 809, 77, 497, 789};
+    enum { HEADER_BYTES = 73, BIT_BYTES = 144 };
+    struct bytes dump = {calloc(1, HEADER_BYTES + BIT_BYTES), HEADER_BYTES + BIT_BYTES};
+    const char *digits = header;
+    for (size_t i = 0; i < HEADER_BYTES; i++, digits += 2) {
+        digits += *digits == ' ';
+        dump.data[i] = (uint8_t)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+    }
+    for (size_t i = 0; i < COUNT(bits); i++)
+        dump.data[HEADER_BYTES + bits[i] / 8] |= (uint8_t)(1 << bits[i] % 8);
+    return dump;
+}
+
+static bool is_imported(const bitsift_options *options) {
+    return options && bitsift_abilities(options->structure) & BITSIFT_IS_IMPORTED;
+}
+
+bitsift_status try_to_make_set(const bitsift_options *options, bitsift_set **set) {
+    if (!is_imported(options))
+        return bitsift_create(options, set);
+    struct bytes dump = hello_dump();
+    bitsift_key unread = {dump.data, dump.size};
+    bitsift_stream stream = bitsift_memory_stream(&unread);
+    bitsift_status status = bitsift_import_redisbloom(&stream, options, set);
+    free(dump.data);
+    return status;
+}
+
 bitsift_set *make_set(const bitsift_options *options) {
     bitsift_set *set;
-    assert_ok(bitsift_create(options, &set));
+    assert_ok(try_to_make_set(options, &set));
     return set;
+}
+
+bitsift_status open_any_set(const char *path, const bitsift_options *options, bitsift_set **set) {
+    if (!is_imported(options) || !(options->flags & BITSIFT_CREATE))
+        return bitsift_open(path, options, set);
+    bitsift_options to_write = *options;
+    to_write.flags ^= BITSIFT_CREATE | BITSIFT_WRITE;
+    bitsift_status status = try_to_make_set(options, set);
+    if (status == BITSIFT_OK)
+        status = bitsift_save_file(*set, path, 0);
+    int cause = errno;
+    bitsift_free(*set);
+    *set = NULL;
+    errno = cause;
+    return status < 0 && status != BITSIFT_ERROR_EXISTS ? status
+                                                        : bitsift_open(path, &to_write, set);
 }
 
 bitsift_info info_of(const bitsift_set *set) {

@@ -22,7 +22,11 @@
 
 uint64_t next_random(uint64_t *state);
 
+/* These two import a small dump for a structure that only an import makes. */
+bitsift_status try_to_make_set(const bitsift_options *options, bitsift_set **set);
 bitsift_set *make_set(const bitsift_options *options);
+/* As bitsift_open, but BITSIFT_CREATE makes the set as those two do. */
+bitsift_status open_any_set(const char *path, const bitsift_options *options, bitsift_set **set);
 bitsift_info info_of(const bitsift_set *set);
 double rate_of(const bitsift_set *set);
 
@@ -37,6 +41,9 @@ struct bytes {
     uint8_t *data;
     size_t size;
 };
+
+/* RedisBloom's dump of a filter with its default settings, and with the one key "hello". */
+struct bytes hello_dump(void);
 
 struct bytes saved_bytes(const bitsift_set *set);
 bool saves_as(const bitsift_set *set, struct bytes expected);

@@ -55,7 +55,7 @@ static bitsift_set *open_set(const bitsift_options *options, uint32_t flags) {
     bitsift_options with_flags = *options;
     with_flags.flags |= flags;
     bitsift_set *set;
-    assert_ok(bitsift_open("set.bsf", &with_flags, &set));
+    assert_ok(open_any_set("set.bsf", &with_flags, &set));
     return set;
 }
 
@@ -109,9 +109,10 @@ static void a_union_has_the_keys_of_both_and_can_be_committed(const bitsift_opti
     add_keys(set, 0, 300);
     assert_ok(bitsift_commit(set));
     add_keys(other, 200, 600);
-    if (has(options, BITSIFT_FORGETS)) {
+    if (has(options, BITSIFT_FORGETS | BITSIFT_IS_IMPORTED)) {
+        const char *cause = has(options, BITSIFT_FORGETS) ? "window" : "RedisBloom";
         assert_int_equal(bitsift_merge(set, other), BITSIFT_ERROR_MISMATCH);
-        assert_non_null(strstr(bitsift_merge_obstacle(set, other), "window"));
+        assert_non_null(strstr(bitsift_merge_obstacle(set, other), cause));
         add_keys(set, 200, 600);
     } else {
         assert_ok(bitsift_merge(set, other));
@@ -137,6 +138,9 @@ static void a_copy_is_equal_and_apart_and_clear_starts_again(const bitsift_optio
     assert_ok(bitsift_clear(set));
     assert_ok(bitsift_commit(set));
     bitsift_set *reader = open_reader();
+    if (has(options, BITSIFT_IS_IMPORTED))
+        assert_ok(bitsift_clear(fresh));
+    assert_int_equal(info_of(reader).count, 0);
     assert_same_set(reader, fresh);
     assert_has_keys(copy, 1, 3000);
     assert_int_equal(info_of(copy).allowed, has(options, BITSIFT_HAS_RATE));
@@ -157,7 +161,7 @@ static void it_keeps_its_rate_or_says_that_it_does_not(const bitsift_options *op
     assert_true(status >= 0 || status == BITSIFT_ERROR_FULL);
     bitsift_info info = info_of(set);
     assert_int_equal(info.is_overfilled, (options->flags & BITSIFT_OVERFILL) != 0);
-    double rate = info.error_rate; /* 0 for an exact structure */
+    double rate = info.error_rate + info.imported_error_rate; /* 0 for an exact structure */
     /* Guava's sizing misses a loose rate when the filter is full, as docs/java.md says. */
     if (has(options, BITSIFT_MATCHES_GUAVA))
         rate *= 1.01 + rate;
@@ -171,6 +175,10 @@ static void its_plan_is_what_it_makes(const bitsift_options *options) {
     bitsift_info plan = BITSIFT_INFO_INIT;
     if (!has(options, BITSIFT_HAS_RATE)) {
         assert_int_equal(bitsift_plan(options, &plan), BITSIFT_ERROR_UNSUPPORTED);
+        return;
+    }
+    if (has(options, BITSIFT_IS_IMPORTED)) {
+        assert_int_equal(bitsift_plan(options, &plan), BITSIFT_ERROR_ARGUMENT);
         return;
     }
     assert_ok(bitsift_plan(options, &plan));
@@ -202,7 +210,7 @@ static void a_damaged_or_cut_file_is_refused(const bitsift_options *options) {
 /* Makes, fills, copies and merges a set. A call that fails for want of memory is made again. */
 static bitsift_set *build_despite_a_failure(const bitsift_options *options) {
     bitsift_set *set, *copy;
-    if (bitsift_create(options, &set) == BITSIFT_ERROR_MEMORY)
+    if (try_to_make_set(options, &set) == BITSIFT_ERROR_MEMORY)
         set = make_set(options);
     for (uint64_t i = 0; i < 200; i++) {
         if (bitsift_add_int(set, key_number(i).integer) == BITSIFT_ERROR_MEMORY)
@@ -399,8 +407,10 @@ static void check_with_all_options(void **state) {
         options.structure = structure_under_test;
         if (has(&options, BITSIFT_FORGETS))
             options.window_keys = 30000; /* more than any test adds */
-        if (bitsift_check_options(&options).reason)
+        bitsift_set *set;
+        if (try_to_make_set(&options, &set) == BITSIFT_ERROR_ARGUMENT)
             continue;
+        bitsift_free(set);
         accepted++;
         print_message("  with wishes[%zu]\n", i); /* so that a failure shows its options */
         unlink("set.bsf");

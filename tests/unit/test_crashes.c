@@ -124,7 +124,7 @@ static bitsift_status run(const struct history *history, int *finished,
     for (int step = *finished + 1; step <= STEPS && status >= 0; step++) {
         if (!set || step % 3 == 0) {
             bitsift_free(set);
-            status = bitsift_open("set", &options, &set);
+            status = open_any_set("set", &options, &set);
         }
         if (status >= 0 && step > 0 && (status = history->change(set, step)) >= 0) {
             status = bitsift_commit(set);

@@ -239,10 +239,10 @@ TEST(the_approximate_count_is_guavas) {
 }
 
 TEST(each_enum_has_names_up_to_its_last_value) {
-    assert_string_equal(bitsift_structure_name(BITSIFT_WINDOW), "window");
+    assert_string_equal(bitsift_structure_name(BITSIFT_REDISBLOOM), "redisbloom");
     assert_string_equal(bitsift_key_kind_name(BITSIFT_KEYS_ACCESS), "access");
     assert_string_equal(bitsift_funnel_name(BITSIFT_FUNNEL_LONG), "long");
-    assert_null(bitsift_structure_name(BITSIFT_WINDOW + 1));
+    assert_null(bitsift_structure_name(BITSIFT_REDISBLOOM + 1));
     assert_null(bitsift_key_kind_name(BITSIFT_KEYS_ACCESS + 1));
     assert_null(bitsift_funnel_name(BITSIFT_FUNNEL_LONG + 1));
 }

@@ -50,11 +50,13 @@ struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb v
 
 void remote_explain(struct remote *remote, bitsift_key key, struct explanation *explanation);
 
+/* The key may also hold a filter of RedisBloom's, which is then imported. */
 bitsift_set *remote_download(const char *address);
 /* Replaces a set that is there; anything else only if forced. */
 void remote_upload(const bitsift_set *set, const char *address, bool is_forced);
 
-/* These two are a backend's functions. */
+/* These three are a backend's functions. */
+bitsift_set *remote_import_redisbloom(const char *address, const bitsift_options *options);
 struct buffer remote_get_string(const char *address);
 void remote_set_string(const char *address, bitsift_key string, bool may_replace);
 

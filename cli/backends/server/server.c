@@ -207,6 +207,7 @@ const struct backend server_backend = {
     .unallow = unallow,
     .load = load,
     .store = store,
+    .import_redisbloom = remote_import_redisbloom,
     .get_string = remote_get_string,
     .set_string = remote_set_string,
     .left_after_failure = "the server keeps what it took before that",

@@ -36,6 +36,22 @@ void expire_later(struct remote *remote, struct placed_key *key) {
     ask(remote, NULL, "EXPIRE", key, "86400", NULL);
 }
 
+enum holding find_holding(struct remote *remote) {
+    static const char *const types[] = {
+        [HOLDS_NOTHING] = "none",
+        [HOLDS_SET] = VALUE_TYPE_NAME,
+        [HOLDS_REDISBLOOM_FILTER] = "MBbloom--",
+        [HOLDS_REDISBLOOM_CUCKOO] = "MBbloomCF",
+    };
+    const redisReply *reply = ask(remote, ANY_ERROR, "TYPE", &remote->key, NULL);
+    if (reply->type != REDIS_REPLY_STATUS)
+        return HOLDS_UNKNOWN;
+    enum holding holding = HOLDS_NOTHING;
+    while (holding < HOLDS_OTHER && strcmp(reply->str, types[holding]) != 0)
+        holding++;
+    return holding;
+}
+
 const char *explain_reply(const struct remote *remote, const struct request *request) {
     static char text[512];
     const char *error = request->reply->str;
@@ -48,7 +64,8 @@ const char *explain_reply(const struct remote *remote, const struct request *req
     if (is_own_key && strcmp(error, REPLY_NOT_FOUND) == 0)
         return "there is no such set; 'bitsift create' makes one";
     if (is_own_key && strncmp(error, "WRONGTYPE", 9) == 0)
-        return "the key holds something other than a bitsift set";
+        return "the key holds something other than a bitsift set; if it is RedisBloom's, 'bitsift "
+               "copy' takes it over";
     if (!remote->is_sharded || is_own_key)
         return error;
     if (strcmp(error, REPLY_NOT_FOUND) == 0)

@@ -47,6 +47,18 @@ extern const char malformed_reply[];
 /* Dies unless the reply is of that type. */
 const redisReply *expect(const struct remote *remote, const redisReply *reply, int type);
 
+enum holding {
+    HOLDS_NOTHING,
+    HOLDS_SET,
+    HOLDS_REDISBLOOM_FILTER,
+    HOLDS_REDISBLOOM_CUCKOO,
+    HOLDS_OTHER,
+    HOLDS_UNKNOWN, /* the server would not say */
+};
+
+/* Asks the server for the type of the address's key. */
+enum holding find_holding(struct remote *remote);
+
 /* The cause of an error reply, and the way out where there is one. */
 const char *explain_reply(const struct remote *remote, const struct request *request);
 

@@ -1,6 +1,9 @@
 /* Moves a whole set to or from a server. The bytes are those of a set's file, after a short header,
- * and travel in the pieces that the commands SCANDUMP and LOADCHUNK call chunks. */
+ * and travel in the pieces that the commands SCANDUMP and LOADCHUNK call chunks. A filter of
+ * RedisBloom's comes out of a server in the same way. */
 #include "backends/server/session.h"
+
+#include "backends/status.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -72,7 +75,56 @@ static ptrdiff_t read_chunks(void *context, void *buffer, size_t size) {
     return (ptrdiff_t)size;
 }
 
+/* RedisBloom goes on with a dump while the filter changes, and the copy would then lack keys. But
+ * each new key also changes the count in the header, which is read again at the end. */
+static bitsift_set *download_redisbloom(struct remote *remote, const bitsift_options *options) {
+    struct transfer transfer = {.remote = remote, .uses_bf = true};
+    struct buffer header = {0};
+    fetch_chunk(&transfer);
+    append(&header, transfer.chunk->str, transfer.chunk->len);
+    bitsift_stream stream = {.read = read_chunks, .context = &transfer};
+    bitsift_set *set;
+    bitsift_status status = bitsift_import_redisbloom(&stream, options, &set);
+    transfer.iterator = 0;
+    fetch_chunk(&transfer);
+    if (transfer.chunk->len != header.size ||
+        memcmp(transfer.chunk->str, header.bytes, header.size) != 0)
+        die("%s: the filter changed during the copy; pause its writers", remote->name);
+    check_redisbloom_import(status, set, remote->name);
+    free(header.bytes);
+    remote_close(remote);
+    return set;
+}
+
+static void refuse_cuckoo_filter(const char *address, enum holding holding) {
+    if (holding == HOLDS_REDISBLOOM_CUCKOO)
+        die("%s: this is a cuckoo filter, whose 8-bit fingerprints cannot go into a table; add its "
+            "keys again",
+            address);
+}
+
+bitsift_set *remote_import_redisbloom(const char *address, const bitsift_options *options) {
+    struct remote *remote = begin_session(address);
+    enum holding holding = find_holding(remote);
+    refuse_cuckoo_filter(address, holding);
+    if (holding == HOLDS_NOTHING)
+        die("%s: there is no such key", address);
+    if (holding == HOLDS_SET)
+        die("%s: this is a bitsift set, which needs no import; use 'bitsift copy'", address);
+    if (holding == HOLDS_OTHER)
+        die("%s: the key does not hold a Bloom filter of RedisBloom's", address);
+    return download_redisbloom(remote, options);
+}
+
 bitsift_set *remote_download(const char *address) {
+    struct remote *remote = begin_session(address);
+    enum holding holding = find_holding(remote);
+    refuse_cuckoo_filter(address, holding);
+    if (holding == HOLDS_REDISBLOOM_FILTER)
+        return download_redisbloom(remote, NULL);
+    if (holding == HOLDS_NOTHING)
+        die("%s: there is no such set, and no filter of RedisBloom's", address);
+    remote_close(remote);
     struct transfer transfer = {.remote = remote_open(address, NULL)};
     if (transfer.remote->is_sharded)
         die("%s: each shard is a filter of its own, and they cannot become one; copy the shards' "

@@ -39,6 +39,8 @@ void bs_filter_describe(const void *contents, bitsift_info *info) {
     describe_newest(&bs_newest_stage(filter)->shape, info);
     info->stages = (uint32_t)total.stages;
     info->old_stages = (uint32_t)total.old_stages;
+    info->imported_stages = (uint32_t)total.imported_stages;
+    info->imported_error_rate = total.imported_error_rate;
     info->bytes = total.bytes;
     info->capacity = total.capacity;
     /* A merge can give a second stage to a filter that may not grow. Its capacity stays. */

@@ -22,7 +22,7 @@ static void write_descriptors(const void *contents, struct bs_descriptors *descr
         stored[i].capacity = stage->shape.capacity;
         stored[i].count = stage->count;
         stored[i].error_rate = stage->shape.error_rate;
-        filter->layout->write_descriptor(&stage->shape, filter->options, &stored[i]);
+        stage->shape.layout->write_descriptor(&stage->shape, filter->options, &stored[i]);
     }
 }
 
@@ -34,12 +34,13 @@ static bool read_shape(const struct bs_filter *filter, const struct bs_stored_st
                                .capacity = stored->capacity,
                                .error_rate = stored->error_rate,
                                .seed = filter->options->seed};
-    if (stored->bytes == 0 || stored->bytes > BITSIFT_MAX_BYTES || stored->bytes % 8)
+    if (stored->bytes == 0 || stored->bytes > BITSIFT_MAX_BYTES)
         return false;
-    if (stored->capacity == 0 || stored->capacity > BS_MAX_COUNT || stored->count > BS_MAX_COUNT)
+    if (stored->capacity > BS_MAX_COUNT || stored->count > BS_MAX_COUNT)
         return false;
     bool has_rate = stored->error_rate >= 0 && stored->error_rate <= 1;
-    return has_rate && filter->layout->read_descriptor(stored, filter->options, shape);
+    return has_rate && filter->layout->read_descriptor(stored, filter->options, shape) &&
+           (shape->capacity || shape->is_imported);
 }
 
 static bool check_descriptors(const void *contents, const struct bs_descriptors *descriptors,
@@ -58,6 +59,9 @@ static bool check_descriptors(const void *contents, const struct bs_descriptors 
         if (!read_shape(filter, &stored[i], &shape))
             return false;
         if (i < filter->stage_count && !bs_same_placement(&shape, &filter->stages[i].shape))
+            return false;
+        bool takes_keys = i + 1 == descriptors->count;
+        if (takes_keys && shape.is_imported)
             return false;
         /* The short ways through a filter of one stage hash with the set's seed. */
         if (descriptors->count == 1 && shape.seed != filter->options->seed)

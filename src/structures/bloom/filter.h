@@ -1,7 +1,7 @@
-/* What the blocked and the classic filter share: a row of stages, of which only the newest takes
- * keys. When that is full the filter grows by another stage, if it may.
+/* What the Bloom filters share: a row of stages, of which only the newest takes keys. When that is
+ * full the filter grows by another stage, if it may.
  *
- * The functions that take `contents` go straight into those two structures' tables. */
+ * The functions that take `contents` go straight into those structures' tables. */
 #ifndef BS_FILTER_H
 #define BS_FILTER_H
 

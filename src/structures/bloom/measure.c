@@ -7,7 +7,7 @@ struct bs_measurement bs_measure_union(const struct bs_stage *a, const struct bs
     const uint64_t *a_words = a->bits.words, *b_words = b->bits.words;
     size_t cache_lines = shape->bytes / BS_CACHE_LINE_BYTES;
     uint64_t set_bits = bs_kernel()->combine(BITSIFT_OR, a_words, b_words, NULL, cache_lines);
-    for (size_t i = cache_lines * BS_LANES; i < shape->bytes / 8; i++)
+    for (size_t i = cache_lines * BS_LANES; i < bs_divide_up(shape->bytes, 8); i++)
         set_bits += bs_popcount(a_words[i] | b_words[i]);
     double bits = (double)shape->bytes * 8, fill = (double)set_bits / bits;
     return (struct bs_measurement){

@@ -14,12 +14,15 @@ enum { BS_MAX_STAGES = BS_MAX_REGIONS };
 struct bs_shape {
     const struct bs_layout *layout;
     uint64_t bytes;
-    unsigned probes; /* a key's cache misses: its segments if blocked, its bits if classic */
+    unsigned probes; /* a key's cache misses: its segments if blocked, or else its bits */
     struct bs_geometry geometry; /* blocked only */
     bool has_32_bit_indexes;     /* classic only: Guava's old strategy 0 */
+    bool is_imported;            /* a sub-filter of RedisBloom's, which takes no more keys */
     uint64_t capacity;
-    double error_rate; /* its share of the filter's rate, which it keeps up to its capacity */
-    uint64_t seed;     /* of the hashes that it takes: the set's, or rarely the other seed */
+    /* Its share of the filter's rate, which it keeps up to its capacity. An imported stage has no
+     * share, and this is the rate of its bits. */
+    double error_rate;
+    uint64_t seed; /* of the hashes that it takes: the set's, or rarely the other seed */
 };
 
 /* The size of the textbook Bloom filter. */
@@ -36,15 +39,15 @@ static inline bool bs_is_old_stage(const struct bs_shape *shape) {
 static inline bool bs_same_placement(const struct bs_shape *a, const struct bs_shape *b) {
     return a->bytes == b->bytes && a->probes == b->probes && a->seed == b->seed &&
            a->geometry.lanes == b->geometry.lanes && a->geometry.salt == b->geometry.salt &&
-           a->has_32_bit_indexes == b->has_32_bit_indexes;
+           a->has_32_bit_indexes == b->has_32_bit_indexes && a->is_imported == b->is_imported;
 }
 
 /* Sums over the stages of a filter. */
 struct bs_total {
-    size_t stages, old_stages;
+    size_t stages, old_stages, imported_stages;
     uint64_t bytes, capacity;
     uint64_t unseeded_capacity; /* of the stages with seed 0 */
-    double error_rate;
+    double error_rate, imported_error_rate;
 };
 
 static inline void bs_add_to_total(struct bs_total *total, const struct bs_shape *shape) {
@@ -52,6 +55,11 @@ static inline void bs_add_to_total(struct bs_total *total, const struct bs_shape
     total->old_stages += bs_is_old_stage(shape);
     total->bytes += shape->bytes;
     total->capacity += shape->capacity;
+    if (shape->is_imported) {
+        total->imported_stages++;
+        total->imported_error_rate += (1 - total->imported_error_rate) * shape->error_rate;
+        return;
+    }
     total->unseeded_capacity += shape->seed ? 0 : shape->capacity;
     total->error_rate += shape->error_rate;
 }

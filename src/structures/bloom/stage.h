@@ -38,9 +38,11 @@ enum bs_stage_flags {
     BS_STAGE_32_BIT_INDEXES = 1,
     BS_STAGE_SPREADS = 2,
     BS_STAGE_OTHER_SEED = 4,
+    BS_STAGE_IMPORTED = 8,
 };
 
-/* All that differs between the stages of a blocked filter and those of a classic one. */
+/* All that differs between the kinds of stage. A filter's layout plans its stages and reads their
+ * descriptors, and may give a stage another layout for the rest. */
 struct bs_layout {
     size_t most_stages;
     unsigned screening_probes; /* how many of a key's probes rule out most absent keys */

@@ -1,97 +1,9 @@
-/* Where a key's bits lie in the classic layout: anywhere in the array, at Guava's indexes. */
+/* A classic stage: its measured rate and its descriptor. Its bits are scattered. */
 #include "structures/classic/classic.h"
 
+#include "structures/bloom/scattered.h"
+
 #include <math.h>
-
-/* The ring holds the bits between their prefetch and their use, and any one key's bits. */
-enum { RING_BITS = 256, BITS_AHEAD = 64, GROUP_BITS = 8 };
-
-struct indexer {
-    uint64_t bits, reciprocal;
-    bool has_32_bit_indexes;
-};
-
-static struct indexer indexer_for(const struct bs_shape *shape) {
-    uint64_t bits = shape->bytes * 8;
-    return (struct indexer){.bits = bits,
-                            .reciprocal = UINT64_MAX / bits,
-                            .has_32_bit_indexes = shape->has_32_bit_indexes};
-}
-
-BS_INLINE uint64_t index_at(struct indexer indexer, bitsift_hash hash, unsigned i) {
-    uint64_t combined = (hash.low + i * hash.high) & INT64_MAX;
-    if (indexer.has_32_bit_indexes) {
-        uint32_t narrow = (uint32_t)hash.low + (i + 1) * (uint32_t)(hash.low >> 32);
-        combined = narrow >> 31 ? ~narrow : narrow;
-    }
-    /* combined % bits without dividing: the estimated quotient is at most one too small. */
-    uint64_t rest = combined - bs_multiply(combined, indexer.reciprocal).high * indexer.bits;
-    return rest >= indexer.bits ? rest - indexer.bits : rest;
-}
-
-static void list_bits(const struct bs_shape *shape, bitsift_hash hash, uint64_t *indexes) {
-    struct indexer indexer = indexer_for(shape);
-    for (unsigned i = 0; i < shape->probes; i++)
-        indexes[i] = index_at(indexer, hash, i);
-}
-
-/* Visits each key's bits from `first` up to `last`. Each round of the loop uses the bits of one
- * key, and prefetches those of the key that is `lead` further on. */
-BS_INLINE size_t sweep(const struct bs_shape *shape, uint64_t *words, const bitsift_hash *hashes,
-                       size_t count, unsigned first, unsigned last, uint8_t *absent, bool add) {
-    const struct indexer indexer = indexer_for(shape);
-    const unsigned per_key = last - first;
-    const size_t lead = bs_divide_up(BITS_AHEAD, per_key);
-    uint64_t ring[RING_BITS];
-    size_t located = 0, fetched = 0, used = 0, absent_count = 0;
-    for (size_t key = 0; key < count + lead; key++) {
-        if (key >= lead) {
-            uint64_t clear = 0;
-            for (unsigned i = 0; i < per_key; i++) {
-                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): fetched before */
-                uint64_t index = ring[used++ % RING_BITS], mask = UINT64_C(1) << index % 64;
-                clear |= mask & ~words[index / 64];
-                if (add)
-                    words[index / 64] |= mask;
-            }
-            absent[key - lead] = clear != 0;
-            absent_count += clear != 0;
-        }
-        for (unsigned i = first; key < count && i < last; i++)
-            ring[located++ % RING_BITS] = index_at(indexer, hashes[key], i);
-        /* Back to back, so that their TLB misses overlap. */
-        if (located - fetched >= GROUP_BITS || key + 1 == count)
-            while (fetched < located)
-                __builtin_prefetch(words + ring[fetched++ % RING_BITS] / 64);
-    }
-    return absent_count;
-}
-
-static size_t add(const struct bs_stage *stage, struct bs_bundle *bundle, uint8_t *absent) {
-    return sweep(&stage->shape, stage->bits.words, bundle->keys.items, bundle->keys.count, 0,
-                 stage->shape.probes, absent, true);
-}
-
-static size_t test(const struct bs_stage *stage, struct bs_bundle *bundle, unsigned first,
-                   unsigned last, uint8_t *absent) {
-    return sweep(&stage->shape, stage->bits.words, bundle->keys.items, bundle->keys.count, first,
-                 last, absent, false);
-}
-
-static unsigned bits_per_key(const struct bs_shape *shape) {
-    return shape->probes;
-}
-
-static void note_changes(struct bs_stage *stage, const bitsift_hash *hashes, size_t count,
-                         const uint8_t *is_new) {
-    struct indexer indexer = indexer_for(&stage->shape);
-    for (size_t key = 0; key < count; key++) {
-        if (!is_new[key])
-            continue;
-        for (unsigned i = 0; i < stage->shape.probes; i++)
-            bs_dense_note_change(&stage->bits, index_at(indexer, hashes[key], i) / 64);
-    }
-}
 
 static double measure_rate(const struct bs_shape *shape, const uint64_t *a, const uint64_t *b,
                            double fill) {
@@ -109,7 +21,7 @@ static void write_descriptor(const struct bs_shape *shape, const bitsift_options
 
 static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_options *options,
                             struct bs_shape *shape) {
-    if (!(options->flags & BITSIFT_NO_GROW))
+    if (!(options->flags & BITSIFT_NO_GROW) || stored->bytes % 8)
         return false;
     if (stored->segments || stored->lanes || stored->flags & ~BS_STAGE_32_BIT_INDEXES)
         return false;
@@ -121,11 +33,11 @@ static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_
 const struct bs_layout bs_classic_layout = {
     .most_stages = 1,
     .screening_probes = 2,
-    .add = add,
-    .test = test,
-    .bits_per_key = bits_per_key,
-    .list_bits = list_bits,
-    .note_changes = note_changes,
+    .add = bs_scattered_add,
+    .test = bs_scattered_test,
+    .bits_per_key = bs_scattered_bits_per_key,
+    .list_bits = bs_scattered_list_bits,
+    .note_changes = bs_scattered_note_changes,
     .measure_rate = measure_rate,
     .plan_first_stage = bs_plan_classic,
     .expected_drops = bs_classic_drops,

@@ -94,6 +94,9 @@ const struct bs_structure bs_window_structure = {
                                               .add_as_new = bs_window_add_as_new},
     .describe = describe,
     .measure = measure,
+    /* An entry does not keep enough of its hash to find its place in a stage of another size. */
+    .why_no_merge = "sets with a window do not merge, as their keys cannot take their ages along; "
+                    "let the writers share one set, or check each set in turn",
     .region = bs_window_region,
     .descriptors = &bs_window_descriptors,
 };
