@@ -3,6 +3,7 @@
 
 #include "budget.h"
 #include "settings.h"
+#include "statistics.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -180,6 +181,7 @@ static void look_up(const struct call *call, bool is_array) {
     gather_items(call, 2, &items);
     memset(items.answers, 0, items.count);
     bitsift_status status = BITSIFT_OK;
+    operations.lookups += items.count;
     if (call->value)
         status =
             bitsift_may_contain_batch(call->value->set, items.keys, items.count, items.answers);

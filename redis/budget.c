@@ -24,6 +24,10 @@ static struct {
 
 static _Atomic uint64_t bytes_of_all_filters;
 
+uint64_t allocated_bytes(void) {
+    return bytes_of_all_filters;
+}
+
 void open_budget(Context *context, uint64_t bytes) {
     int exempt =
         CONTEXT_IS_REPLICA | CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING | CONTEXT_IS_ASYNC_LOADING;

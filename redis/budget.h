@@ -19,6 +19,9 @@ void close_budget(void);
  */
 void apply_budget_to(bitsift_set *set);
 
+/* What the allocator has handed out, and not got back. */
+uint64_t allocated_bytes(void);
+
 /* Whether that much more would be granted. */
 bool can_afford(uint64_t size);
 

@@ -128,13 +128,17 @@ static inline bool is_add(enum change change) {
     return change == CHANGE_ADD || change == CHANGE_ADD_IF_NEW;
 }
 
-/* Sends replicas the first `count` items, less those that changed nothing here. A replica
- * must not meet a failure that it would have to answer. */
-void replicate_changes(const struct call *call, enum change change, const struct items *items,
-                       size_t count);
+/* Counts the first `count` items for INFO. Sends them to replicas, less those that changed nothing
+ * here. A replica must not meet a failure that it would have to answer. */
+void record_changes(const struct call *call, enum change change, const struct items *items,
+                    size_t count);
 
 /* Answers beyond 0 and 1. */
 enum { ITEM_IS_BAD = 2, ITEM_HAS_NO_ROOM, ITEM_MEETS_FULL };
+
+static inline bool is_fault_of_item(bitsift_status failure) {
+    return failure == BITSIFT_ERROR_KEY || failure == BITSIFT_ERROR_RANGE;
+}
 
 #define REPLY_BAD_ITEM "ERR the item is not of the filter's key kind"
 

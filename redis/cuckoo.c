@@ -3,6 +3,7 @@
 #include "commands.h"
 
 #include "settings.h"
+#include "statistics.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -181,6 +182,7 @@ void cf_count(struct call *call) {
     uint64_t copies = 0; /* also for an item that is not of the key kind */
     if (call->value)
         bitsift_count_copies(call->value->set, item, size, &copies);
+    operations.lookups++;
     server.ReplyWithLongLong(call->context, (long long)copies);
 }
 
@@ -196,7 +198,7 @@ void cf_del(struct call *call) {
     if (bitsift_remove_batch(call->value->set, items.keys, 1, items.answers, NULL) < 0) {
         reply_error(call, REPLY_BAD_ITEM);
     } else {
-        replicate_changes(call, CHANGE_REMOVE, &items, 1);
+        record_changes(call, CHANGE_REMOVE, &items, 1);
         server.ReplyWithBool(call->context, items.answers[0]);
     }
     release_items(&items);

@@ -1,5 +1,7 @@
 #include "commands.h"
 
+#include "statistics.h"
+
 void gather_items(const struct call *call, int first, struct items *items) {
     size_t count = items->count = (size_t)(call->argc - first);
     items->strings = call->argv + first;
@@ -39,16 +41,21 @@ static bool do_repeats_change(const struct value *value, enum change change) {
     return counts || info.flags & BITSIFT_REFRESH;
 }
 
-void replicate_changes(const struct call *call, enum change change, const struct items *items,
-                       size_t count) {
+void record_changes(const struct call *call, enum change change, const struct items *items,
+                    size_t count) {
     String *few[FEW_ITEMS],
         **changed = count <= FEW_ITEMS ? few : server.Calloc(count, sizeof(void *));
     bool repeats_count = do_repeats_change(call->value, change);
-    size_t changes = 0;
+    size_t changes = 0, taken = 0;
     for (size_t i = 0; i < count; i++) {
+        taken += items->answers[i] <= 1;
         changed[changes] = items->strings[i];
         changes += items->answers[i] == 1 || (repeats_count && items->answers[i] == 0);
     }
+    if (is_add(change))
+        operations.adds += taken;
+    if (change == CHANGE_REMOVE)
+        operations.removals += taken;
     if (changes)
         replicate(call, change, changed, changes);
     if (changed != few)
@@ -65,7 +72,7 @@ static bool must_grow_for_each_new_item(const struct value *value) {
 }
 
 static uint8_t answer_for(bitsift_status failure) {
-    if (failure == BITSIFT_ERROR_KEY || failure == BITSIFT_ERROR_RANGE)
+    if (is_fault_of_item(failure))
         return ITEM_IS_BAD;
     return failure == BITSIFT_ERROR_FULL ? ITEM_MEETS_FULL : ITEM_HAS_NO_ROOM;
 }
@@ -75,13 +82,14 @@ size_t add_items(const struct call *call, enum change change, bool stops_when_fu
     bitsift_set *set = call->value->set;
     batch_call *add = change == CHANGE_ADD ? bitsift_add_batch : bitsift_add_if_new_batch;
     bool is_stuck = false; /* each try at growing takes as long as a thousand lookups */
-    size_t at = 0;
+    size_t at = 0, refused = 0;
     expire_keys(call);
     /* After one failure there may be many, and a batch would hash its rest again for each. */
     for (size_t batch = items->count; at < items->count; batch = 1) {
         const bitsift_key *keys = items->keys + at;
         if (is_stuck && bitsift_may_contain(set, keys->data, keys->size) == BITSIFT_NO) {
             items->answers[at++] = ITEM_HAS_NO_ROOM;
+            refused++;
             continue;
         }
         size_t done;
@@ -91,11 +99,14 @@ size_t add_items(const struct call *call, enum change change, bool stops_when_fu
             continue;
         uint8_t answer = answer_for(status);
         items->answers[at++] = answer;
+        refused += answer != ITEM_IS_BAD;
         if (answer == ITEM_MEETS_FULL && stops_when_full)
             break;
         if (answer == ITEM_HAS_NO_ROOM)
             is_stuck = must_grow_for_each_new_item(call->value);
     }
-    replicate_changes(call, change, items, at);
+    record_changes(call, change, items, at);
+    if (refused)
+        note_refused_adds(call->value, refused);
     return at;
 }

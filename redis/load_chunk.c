@@ -79,6 +79,7 @@ static const char *finish_upload(struct call *call) {
         return NULL;
     }
     server.DeleteKey(call->key);
+    call->value = NULL;
     server.Replicate(call->context, "DEL", "s", call->argv[1]);
     return status == BITSIFT_ERROR_MEMORY || status == BITSIFT_ERROR_NEWER ? error_for(status)
                                                                            : bad_data;

@@ -7,6 +7,7 @@
 #include "old_log.h"
 #include "persistence.h"
 #include "settings.h"
+#include "statistics.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -93,6 +94,8 @@ static int dispatch(command *run, struct call call, bool is_write) {
     if (is_write && call.value && call.value->set)
         apply_budget_to(call.value->set);
     run(&call);
+    if (is_write && call.value)
+        count_value(call.value);
     close_budget();
     start_deferred_frees();
     server.CloseKey(call.key);
@@ -225,6 +228,7 @@ int RedisModule_OnLoad(Context *context, String **argv, int argc) {
     server.SetModuleOptions(context,
                             OPTION_HANDLES_IO_ERRORS | OPTION_HANDLES_ASYNC_LOAD | migrates);
     bool is_ready = (value_type = create_value_type(context)) &&
-                    register_settings(context, argv, argc) && register_all_commands(context);
+                    register_settings(context, argv, argc) && register_statistics(context) &&
+                    register_all_commands(context);
     return is_ready ? SERVER_OK : SERVER_ERROR;
 }

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "budget.h"
+#include "statistics.h"
 
 #include <stdio.h>
 
@@ -72,7 +73,11 @@ static void run_batch(const struct call *call, int first, batch_call *run, enum 
         expire_keys(call);
     bitsift_status status = run(call->value->set, items.keys, items.count, items.answers, &done);
     if (change != CHANGE_NOTHING)
-        replicate_changes(call, change, &items, done);
+        record_changes(call, change, &items, done);
+    else
+        operations.lookups += done;
+    if (is_add(change) && status < 0 && !is_fault_of_item(status))
+        note_refused_adds(call->value, 1);
     for (size_t i = 0; i < done; i++)
         items.answers[i] += '0';
     server.ReplyWithArray(call->context, status < 0 ? 3 : 1);
@@ -201,6 +206,7 @@ void own_explain(struct call *call) {
     if (found < 0) {
         reply_error(call, error_for(found));
     } else {
+        operations.lookups++;
         server.ReplyWithArray(call->context, 3);
         server.ReplyWithLongLong(call->context, found);
         server.ReplyWithSimpleString(call->context, bitsift_cause_name(cause));

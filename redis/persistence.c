@@ -2,6 +2,7 @@
 
 #include "budget.h"
 #include "commands.h"
+#include "statistics.h"
 
 #include <string.h>
 
@@ -101,6 +102,7 @@ static void *load_value(IO *io, int encoding) {
                                                                         : load_contents(&in, value);
     close_budget();
     server.Free(in.bytes);
+    count_value(value);
     if (status == BITSIFT_OK && !server.IsIOError(io))
         return value;
     server.Log(

@@ -15,6 +15,7 @@ typedef struct IO IO;
 typedef struct Digest Digest;
 typedef struct Command Command;
 typedef struct Info Info;
+typedef struct InfoReport InfoReport;
 typedef struct Reply Reply;
 
 enum { SERVER_OK = 0, SERVER_ERROR = 1 };
@@ -119,6 +120,9 @@ struct CommandInfo {
     X(unsigned long long, ServerInfoGetFieldUnsigned, (Info *, const char *field, int *error)) \
     X(const char *, ServerInfoGetFieldC, (Info *, const char *field)) \
     X(void, FreeServerInfo, (Context *, Info *)) \
+    X(int, RegisterInfoFunc, (Context *, void (*report)(InfoReport *, int is_for_crash))) \
+    X(int, InfoAddSection, (InfoReport *, const char *name)) \
+    X(int, InfoAddFieldULongLong, (InfoReport *, const char *name, unsigned long long)) \
     X(void *, TryAlloc, (size_t)) \
     X(void *, Calloc, (size_t, size_t)) \
     X(size_t, MallocSize, (void *)) \

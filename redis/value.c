@@ -1,6 +1,7 @@
 #include "value.h"
 
 #include "budget.h"
+#include "statistics.h"
 
 #include <string.h>
 
@@ -45,6 +46,7 @@ void drop_first_piece(struct upload *upload) {
 
 void free_value(void *stored) {
     struct value *value = stored;
+    uncount_value(value);
     bitsift_free(value->set);
     while (value->upload.first)
         drop_first_piece(&value->upload);
@@ -76,6 +78,7 @@ void *copy_value(String *from, String *to, const void *stored) {
     open_budget(NULL, 0);
     bool is_copied = copy_contents(value, copy);
     close_budget();
+    count_value(copy);
     if (is_copied)
         return copy;
     free_value(copy);

@@ -32,6 +32,9 @@ struct value {
     struct upload upload;
     uint64_t shard_count; /* the shards are the keys `shard_prefix` + 0, 1, ... */
     String *shard_prefix;
+    /* For statistics.c. */
+    bool is_counted, is_counted_as_full, has_refused;
+    uint32_t changes_at_refusal;
 };
 
 extern Type *value_type;
