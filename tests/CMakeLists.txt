@@ -58,6 +58,21 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
   endif()
 endif()
 
+# Where the system's hiredis has no TLS, the tool is linked again with the one that
+# scripts/install-servers has unpacked. These files take the place of bitsift_tool's own.
+set(later_hiredis ${PROJECT_SOURCE_DIR}/build-servers/hiredis/usr)
+if(EXISTS ${later_hiredis})
+  find_package(OpenSSL REQUIRED)
+  file(GLOB sources CONFIGURE_DEPENDS ../cli/main.c ../cli/backends/server/*.c ../cli/backends/tls/*.c)
+  set(libraries ${later_hiredis}/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  add_executable(bitsift_with_tls ${sources})
+  target_include_directories(bitsift_with_tls SYSTEM BEFORE PRIVATE ${later_hiredis}/include)
+  target_compile_options(bitsift_with_tls PRIVATE -Wconversion)
+  target_link_libraries(bitsift_with_tls PRIVATE
+    ${libraries}/libhiredis_ssl.a ${libraries}/libhiredis.a bitsift_tool OpenSSL::SSL)
+  set_target_properties(bitsift_with_tls PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endif()
+
 # FOLDER/test_NAME.py becomes the test FOLDER_NAME.
 function(add_pytest_folder folder)
   file(GLOB modules CONFIGURE_DEPENDS ${folder}/test_*.py)

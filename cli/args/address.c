@@ -76,8 +76,6 @@ static void warn_if_database_is_meant(const char *text, const char *path) {
 }
 
 struct address parse_address(const char *text) {
-    if (asks_for_tls(text))
-        die("%s: TLS is not supported; connect through a local tunnel", text);
     const char *host = strstr(text, "://") + 3, *slash = strchr(host, '/');
     struct credentials given = credentials_before(host);
 
@@ -100,6 +98,7 @@ struct address parse_address(const char *text) {
     return (struct address){.host = percent_decoded(host, host_size),
                             .key = percent_decoded(path, strlen(path)),
                             .port = (int)port,
+                            .uses_tls = asks_for_tls(text),
                             .database = chosen_database(),
                             .user = given_or_variable(given.user, "BITSIFT_REDIS_USER"),
                             .password =

@@ -1,5 +1,6 @@
 /* The address of a set in a server: redis://[USER:PASSWORD@]HOST[:PORT]/KEY, or the same with
- * valkey://. Even a build that cannot reach a server must know one from a path. */
+ * valkey://, or with rediss:// or valkeys:// for TLS. Even a build that cannot reach a server must
+ * know one from a path. */
 #ifndef ARGS_ADDRESS_H
 #define ARGS_ADDRESS_H
 
@@ -9,6 +10,7 @@
 struct address {
     char *host, *key;
     int port, database;
+    bool uses_tls;
     const char *user, *password; /* or NULL */
 };
 

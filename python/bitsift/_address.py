@@ -9,7 +9,7 @@ from urllib.parse import unquote, unquote_to_bytes
 logger = logging.getLogger("bitsift")
 
 _ADDRESS = re.compile(
-    r"(?i:redis|valkey)://(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?"
+    r"(?i:(?:redis|valkey)(?P<tls>s)?)://(?:(?P<user>[^:]*)(?::(?P<password>.*))?@)?"
     r"(?:\[(?P<ipv6>[^\]/]+)\]|(?P<host>[^:/@]+))(?::(?P<port>\d+))?/(?P<key>[^@]+)"
 )
 # What other clients would take for a database's number.
@@ -20,6 +20,7 @@ _NAMES_A_DATABASE = re.compile(r"^\d+(/|\?|$)|[?&]db=")
 class Address:
     host: str
     port: int
+    uses_tls: bool
     database: int
     key: bytes
     user: str | None
@@ -35,14 +36,13 @@ def _database(given: int | str | None) -> int:
 
 def parse_address(text: str, database: int | str | None = None) -> Address:
     """The environment gives what the arguments leave out."""
-    if text.lower().startswith(("rediss://", "valkeys://")):
-        raise ValueError("TLS is not supported; connect through a local tunnel")
     parts = _ADDRESS.fullmatch(text)
     if not parts:
         raise ValueError("the address must be redis://[USER:PASSWORD@]HOST:PORT/KEY")
     address = Address(
         host=parts["ipv6"] or parts["host"],
         port=int(parts["port"] or 6379),
+        uses_tls=bool(parts["tls"]),
         database=_database(database),
         key=unquote_to_bytes(parts["key"]),
         user=unquote(parts["user"] or "") or os.getenv("BITSIFT_REDIS_USER"),

@@ -29,6 +29,14 @@ def _connect(address: Address) -> Any:
     }
     if address.database:  # a cluster's client refuses even 0
         settings["db"] = address.database
+    if address.uses_tls:
+        settings |= {
+            "ssl": True,
+            "ssl_check_hostname": True,
+            "ssl_ca_certs": os.getenv("BITSIFT_REDIS_CACERT") or None,
+            "ssl_certfile": os.getenv("BITSIFT_REDIS_CERT") or None,
+            "ssl_keyfile": os.getenv("BITSIFT_REDIS_CERT_KEY") or None,
+        }
     client: Any = redis.Redis(**settings)
     if client.execute_command("HELLO")[b"mode"] != b"cluster":  # any user may ask, unlike INFO
         return client

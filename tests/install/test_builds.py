@@ -10,6 +10,7 @@ from support import ROOT
 
 TOOL = "build/bitsift"
 ADDRESS = "redis://user:secret@127.0.0.1:1/seen"
+LATER_HIREDIS = ROOT / "build-servers/hiredis/usr"
 NEEDS = {
     f"dedup --state {ADDRESS}": "hiredis",
     f"create {ADDRESS}": "hiredis",
@@ -19,10 +20,11 @@ NEEDS = {
     f"info {ADDRESS}": "hiredis",
     f"copy {ADDRESS} copy.bsf": "hiredis",
     f"copy seen.bsf {ADDRESS}": "hiredis",
+    f"import --from redisbloom {ADDRESS} copy.bsf": "hiredis",
     "serve seen.bsf --socketmap unix:socket": "libevent",
 }
 UNPACKERS = {"zstd": "libzstd", "xz": "liblzma", "bzip2": "libbz2"}
-OPTIONAL = ("libhiredis", "libevent", "libisal", *UNPACKERS.values())
+OPTIONAL = ("libhiredis.", "libevent", "libisal", *UNPACKERS.values())
 
 
 def optional_libraries():
@@ -69,10 +71,27 @@ def test_without_the_optional_libraries_and_then_with_them(compiler):
     assert insisting.returncode != 0 and "hiredis was not found" in insisting.stderr
 
     shutil.rmtree(hidden)
-    call("cmake", "-UHIREDIS_LIBRARY", "-UBITSIFT_*", "-DBITSIFT_WERROR=ON", "build")
-    cmake_build(ROOT)
+    call(
+        "cmake",
+        "-UHIREDIS_*",
+        "-UBITSIFT_*",
+        "-DBITSIFT_HIREDIS_SSL=OFF",
+        f"-DCMAKE_PREFIX_PATH={LATER_HIREDIS}",
+        "build",
+    )
+    cmake_build(ROOT, BITSIFT_WERROR="ON")
     assert len(optional_libraries()) == len(OPTIONAL)
     assert_dedup_works(TOOL)
+    secure = ["info", ADDRESS.replace("redis", "rediss")]
+    assert (
+        "TLS needs hiredis_ssl, and this bitsift was built without it"
+        in attempt(TOOL, *secure).stderr
+    )
+
+    if LATER_HIREDIS.exists() or Path("/usr/include/hiredis/hiredis_ssl.h").exists():
+        cmake_build(ROOT, BITSIFT_HIREDIS_SSL="AUTO")
+        libraries = ":".join(map(str, LATER_HIREDIS.glob("lib/*")))
+        assert "Connection refused" in attempt(TOOL, *secure, LD_LIBRARY_PATH=libraries).stderr
 
 
 def test_an_xxhash_with_another_xxh3_is_refused():

@@ -144,7 +144,7 @@ def test_info_shapes(server):
     assert re.fullmatch(f"%5 {fields}", server("BF.INFO f"))
     assert server("BF.INFO f ITEMS") == "%1 +Number of items inserted :2"
     assert server("BF.INFO n EXPANSION") == "%1 +Expansion rate _"
-    assert server("BITSIFT.INFO f").startswith("%29 +structure $blocked +keys $text")
+    assert server("BITSIFT.INFO f").startswith("%31 +structure $blocked +keys $text")
     assert "+error_rate $0.01 +count :2" in server("BITSIFT.INFO f MEASURE")
 
 
@@ -167,12 +167,28 @@ def test_redis_py(server, protocol):
     assert bloom.exists("copy", "b") == 1
 
 
-def test_node_redis(server):
-    printed = subprocess.check_output(
-        ["node", ROOT / "tests/bloom_client.js", str(server.port)],
-        env={**os.environ, "NODE_PATH": "/usr/share/nodejs"},
-        timeout=PATIENCE,
+def run_node(*arguments):
+    environment = {**os.environ, "NODE_PATH": "/usr/share/nodejs"}
+    return subprocess.run(
+        ["node", *arguments], env=environment, capture_output=True, text=True, timeout=PATIENCE
     )
+
+
+def test_the_client_in_the_guide(server):
+    example = ROOT / "examples/seen.js"
+    assert f"```js\n{example.read_text()}```" in (ROOT / "docs/server.md").read_text()
+    url = f"redis://127.0.0.1:{server.port}"
+    assert "not found" in run_node(example, url, "ids", "1").stderr
+    server("BITSIFT.RESERVE ids KEYS int")
+    done = run_node(example, url, "ids", "7", "8", "7")
+    assert (done.returncode, done.stdout) == (0, "7\n8\n")
+    failed = run_node(example, url, "ids", "8", "9", "x", "10")
+    assert (failed.returncode, failed.stdout) == (1, "9\n")
+    assert "x: ERR the key is not of the set's kind" in failed.stderr
+
+
+def test_node_redis(server):
+    printed = run_node(ROOT / "tests/bloom_client.js", str(server.port)).stdout
     *results, info = json.loads(printed)
     assert results == ["OK", True, [False, True], [True], True, [True, False]]
     del info["size"]

@@ -243,7 +243,6 @@ def test_valkey_is_another_name_for_the_scheme(server):
     address = server.address("seen", ":s3cret@").replace("redis", "Valkey")
     output(f"create {address} -", b"a\n")
     assert server("BF.EXISTS seen a") == ":1"
-    refused(f"info {address.replace('Valkey', 'valkeys')}", "TLS")
 
 
 def test_a_path_that_looks_like_a_url_is_left_alone():

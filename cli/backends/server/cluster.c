@@ -8,6 +8,7 @@
  * used. */
 #include "backends/server/cluster.h"
 
+#include "backends/tls/tls.h"
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/messages.h"
@@ -28,13 +29,14 @@ struct node {
     char host[256];
     int port;
     redisContext *link;
-    bool is_broken;
+    bool is_connected, has_replied, is_broken;
     double last_used;
 };
 
 struct cluster {
     const struct address *address;
     struct timeval timeout;
+    struct tls *tls; /* or NULL */
     struct node *nodes;
     size_t node_count;
     char error[512];
@@ -61,6 +63,7 @@ struct cluster *open_cluster(const struct address *address) {
     struct cluster *cluster = resize(NULL, sizeof *cluster);
     *cluster = (struct cluster){
         .address = address,
+        .tls = address->uses_tls ? open_tls() : NULL,
         .timeout = {.tv_sec = microseconds / 1000000, .tv_usec = microseconds % 1000000}};
     find_node(cluster, address->host, address->port);
     signal(SIGPIPE, SIG_IGN); /* a lost connection must not pass for a closed output */
@@ -71,20 +74,34 @@ void close_cluster(struct cluster *cluster) {
     for (size_t i = 0; i < cluster->node_count; i++)
         if (cluster->nodes[i].link)
             redisFree(cluster->nodes[i].link);
+    close_tls(cluster->tls);
     free(cluster->nodes);
     free(cluster);
+}
+
+/* A server does not say why it drops a client that speaks TLS when it should not, or the reverse.
+ */
+static const char *advice_on_tls(const struct cluster *cluster, const struct node *node,
+                                 bool timed_out) {
+    if (!node->is_connected || node->has_replied)
+        return "";
+    if (!cluster->tls)
+        return timed_out ? "" : "; if the server needs TLS, use rediss://";
+    return timed_out ? "; if the server has no TLS on that port, use redis://"
+                     : "; if the server needs a client's certificate, set BITSIFT_REDIS_CERT";
 }
 
 /* With no `cause`, takes the connection's own. Only the first error of a run is kept. */
 static void break_node(struct cluster *cluster, struct node *node, const char *cause) {
     bool timed_out = node->link->err == REDIS_ERR_IO && (errno == EAGAIN || errno == ETIMEDOUT);
+    const char *advice = cause ? "" : advice_on_tls(cluster, node, timed_out);
     if (!cause && timed_out)
         cause = "no answer in time; BITSIFT_REDIS_TIMEOUT sets the seconds to wait";
     if (!cause)
         cause = node->link->errstr;
     if (!cluster->error[0])
-        snprintf(cluster->error, sizeof cluster->error, "%s port %d: %s", node->host, node->port,
-                 cause);
+        snprintf(cluster->error, sizeof cluster->error, "%s port %d: %s%s", node->host, node->port,
+                 cause, advice);
     node->is_broken = true;
 }
 
@@ -121,8 +138,12 @@ static bool connect_node(struct cluster *cluster, struct node *node) {
     node->link = redisConnectWithTimeout(node->host, node->port, cluster->timeout);
     if (!node->link)
         die("not enough memory");
+    struct phrase cause;
+    node->is_connected = !node->link->err;
     if (node->link->err || redisSetTimeout(node->link, cluster->timeout) != REDIS_OK)
         break_node(cluster, node, NULL);
+    else if (cluster->tls && !start_tls(cluster->tls, node->link, node->host, &cause))
+        break_node(cluster, node, cause.text[0] ? cause.text : NULL);
     else if (cluster->address->password)
         log_in(cluster, node);
     else if (cluster->address->user)
@@ -223,6 +244,7 @@ static redisReply *receive_from(struct cluster *cluster, size_t index) {
     void *reply = NULL;
     if (!node->is_broken && redisGetReply(node->link, &reply) != REDIS_OK)
         break_node(cluster, node, NULL);
+    node->has_replied |= reply != NULL;
     return reply;
 }
 
