@@ -89,6 +89,8 @@ def python() -> None:
     for job, name, spent in rows_of(f"{peers} speed"):
         times.setdefault(job, {})[name] = float(spent)
     print_race("Python, 1M URLs at 1%: ns a key", times)
+    masks = rows_of(f"{programs}/python {ROOT}/bench/data_frames.py")
+    print_table("A mask for 10M URLs", ["Call", "Seconds", "Times the first"], masks)
     print_table("Scrapy, 100,000 URLs", ["Filter", "Bytes a URL"], rows_of(f"{peers} memory"))
 
 

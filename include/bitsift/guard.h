@@ -40,6 +40,24 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t s
                                  bitsift_status (*load)(void *context, bitsift_key key),
                                  void *context);
 
+/* The same in two steps, for a query that cannot be made inside a call, as in an event loop.
+ *
+ * The first gives BITSIFT_NO if the key is known to be missing. With BITSIFT_YES it fills in the
+ * ticket, and the query may start. Two lookups of one key whose tickets have the same bytes may
+ * share a query, as the guard has been told of no add of that key between them. */
+typedef struct bitsift_guard_ticket {
+    bitsift_hash hash;
+    uint64_t adds, may_remember;
+} bitsift_guard_ticket;
+
+bitsift_status bitsift_guard_begin(bitsift_guard *guard, const void *key, size_t size,
+                                   bitsift_guard_ticket *ticket);
+
+/* Tells the guard the query's result, which is what `load` would return. A ticket holds nothing, so
+ * this may be left out for a query that failed or was shared. */
+void bitsift_guard_end(bitsift_guard *guard, const void *key, size_t size,
+                       const bitsift_guard_ticket *ticket, bitsift_status result);
+
 /* Call it once the database has the key. It adds the key to the set, and returns what bitsift_add
  * does. It also forgets that the key was missing, even if a lookup that found it missing is still
  * under way. */

@@ -1,11 +1,12 @@
 """The bitmap."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Self
 
+from ._batches import Key, Keys
 from ._errors import DamagedError, warn
 from ._options import Format, Operation, Options, whole
-from ._sets import BaseSet, Info, Key, Mode, Path
+from ._sets import BaseSet, Info, Mode, Path
 
 _BITMAP: Options = {"structure": "bitmap"}
 
@@ -30,7 +31,7 @@ class Bitmap(BaseSet):
 
     _structures = ("bitmap",)
 
-    def __init__(self, values: Iterable[Key] = (), *, max_bytes: int | None = None) -> None:
+    def __init__(self, values: Keys = (), *, max_bytes: int | None = None) -> None:
         self._create(_capped(max_bytes))
         self.update(values)
 
@@ -110,7 +111,7 @@ class Bitmap(BaseSet):
             raise KeyError(value)
         self.discard(value)
 
-    def remove_many(self, values: Iterable[Key]) -> bytearray:
+    def remove_many(self, values: Keys) -> bytearray:
         """Removes the values, and gives a byte for each: 1 if it was there."""
         return self._answers(values, "remove")
 

@@ -1,9 +1,12 @@
-"""The filter, in each of its layouts."""
+"""The filter in each of its layouts, and its plan."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Self
 
-from ._errors import warn
+from . import _native
+from ._batches import Key, Keys
+from ._errors import DamagedError, warn
 from ._native import FUNNELS, KEY_KINDS, STRUCTURES
 from ._options import (
     DEFAULT_ERROR_RATE,
@@ -23,7 +26,7 @@ from ._options import (
     whole,
 )
 from ._rules import Effect, Explanation, read_rules
-from ._sets import BaseSet, Info, Key, Mode, Path
+from ._sets import BaseSet, Info, Mode, Path
 
 
 def _options(
@@ -34,6 +37,15 @@ def _options(
         "capacity": whole("capacity", capacity),
         "error_rate": rate(error_rate),
         "funnel": choice("funnel", funnel, FUNNELS),
+    }
+
+
+def _shape(layout: Layout, max_bytes: int | None, seed: int, grow: bool) -> Options:
+    return {
+        "structure": choice("layout", layout, LAYOUTS),
+        "max_bytes": whole("max_bytes", max_bytes),
+        "seed": whole("seed", seed, least=0),
+        "grow": bool(grow),
     }
 
 
@@ -60,6 +72,44 @@ def _window(window: Age | None, window_keys: float | None, refresh: bool) -> dic
         "window_keys": whole("window_keys", window_keys),
         "refresh": bool(refresh),
     }
+
+
+@dataclass(frozen=True)
+class Plan:
+    structure: str
+    capacity: int
+    error_rate: float
+    bytes: int
+    expected_drops: float  # distinct keys that are taken for repeats while it fills up
+
+
+def plan(
+    capacity: float | None = None,
+    error_rate: float | None = None,
+    *,
+    keys: KeyKind = "text",
+    max_bytes: int | None = None,
+    grow: bool = True,
+    seed: int = 0,
+    layout: Layout = "blocked",
+    window: Age | None = None,
+    window_keys: float | None = None,
+    refresh: bool = False,
+) -> Plan:
+    """Describes the BloomFilter that these arguments would make, and allocates nothing for it.
+
+    Any two of capacity, error_rate and max_bytes decide the third.
+    """
+    found, expected_drops = _native.plan(
+        {
+            **_options(capacity, error_rate, keys),
+            **_shape(layout, max_bytes, seed, grow),
+            **_window(window, window_keys, refresh),
+        }
+    )
+    return Plan(
+        found["structure"], found["capacity"], found["error_rate"], found["bytes"], expected_drops
+    )
 
 
 class BloomFilter(BaseSet):
@@ -96,10 +146,7 @@ class BloomFilter(BaseSet):
             **_options(capacity, error_rate, keys, funnel),
             **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
             **_window(window, window_keys, refresh),
-            "structure": choice("layout", layout, LAYOUTS),
-            "max_bytes": whole("max_bytes", max_bytes),
-            "seed": whole("seed", seed, least=0),
-            "grow": bool(grow),
+            **_shape(layout, max_bytes, seed, grow),
             "flags": Flag.OVERFILL if overfill else 0,
         }
         self._create(options)
@@ -169,6 +216,35 @@ class BloomFilter(BaseSet):
         """From the bytes of Guava's writeTo. The wrong funnel gives wrong answers."""
         return cls._loaded(Format.GUAVA, data, _options(capacity, error_rate, None, funnel))
 
+    @classmethod
+    def from_redisbloom(
+        cls,
+        dump: bytes,
+        *,
+        capacity: float | None = None,
+        error_rate: float | None = None,
+        max_bytes: int | None = None,
+    ) -> Self:
+        """From the chunks of RedisBloom's BF.SCANDUMP, joined in order.
+
+        The capacity counts its keys and the new ones. The error rate is for the new ones.
+        """
+        options = {
+            **_options(capacity, error_rate, None),
+            "max_bytes": whole("max_bytes", max_bytes),
+        }
+        try:
+            return cls._loaded(Format.REDISBLOOM, bytes(memoryview(dump)), options)
+        except ValueError as error:
+            if isinstance(error, DamagedError):
+                raise DamagedError(
+                    "the data is not exactly one dump of a Bloom filter from RedisBloom 2.2.1 or "
+                    "later; it needs each chunk of BF.SCANDUMP once, in order"
+                ) from None
+            raise ValueError(
+                "the filter has too many sub-filters or hashes, or RedisBloom's early 32-bit hash"
+            ) from None
+
     def to_guava(self) -> bytes:
         info = self.info
         if not STRUCTURES[info.structure] & Ability.MATCHES_GUAVA or info.allowed:
@@ -209,7 +285,7 @@ class BloomFilter(BaseSet):
         self._require_table()
         self._remove(key)
 
-    def remove_many(self, keys: Iterable[Key]) -> bytearray:
+    def remove_many(self, keys: Keys) -> bytearray:
         """Removes the keys, and gives a byte for each: 1 if it was there."""
         self._require_table()
         return self._answers(keys, "remove")

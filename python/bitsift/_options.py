@@ -28,10 +28,13 @@ class Ability(enum.IntFlag):
     MATCHES_GUAVA = 1 << 3
     COUNTS_COPIES = 1 << 6
     FORGETS = 1 << 7
+    IS_IMPORTED = 1 << 8
 
 
 FILTERS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.HAS_RATE]
-LAYOUTS = [name for name in FILTERS if not STRUCTURES[name] & Ability.FORGETS]
+LAYOUTS = [
+    name for name in FILTERS if not STRUCTURES[name] & (Ability.FORGETS | Ability.IS_IMPORTED)
+]
 
 
 class Flag(enum.IntFlag):
@@ -49,6 +52,7 @@ class Format(enum.IntEnum):
     ROARING = 3
     ROARING64 = 4
     REDIS_BITMAP = 5
+    REDISBLOOM = 6
 
 
 class Operation(enum.IntEnum):

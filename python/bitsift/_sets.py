@@ -1,16 +1,16 @@
 """What a filter and a bitmap have in common."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from types import TracebackType
-from typing import ClassVar, Literal, Self, SupportsIndex, TypeAlias
+from typing import ClassVar, Literal, Self, TypeAlias
 
 from . import _native
+from ._batches import Keys, Mask, as_mask, is_data_frame
 from ._errors import DamagedError, ForkedError, warn
 from ._options import Flag, Format, Options, choice
 
-Key: TypeAlias = str | bytes | bytearray | memoryview | SupportsIndex
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Mode: TypeAlias = Literal["r", "w", "c"]
 
@@ -37,6 +37,8 @@ class Info:
     window: int = 0
     window_keys: int = 0
     refresh: bool = False
+    imported_stages: int = 0
+    imported_error_rate: float = 0
 
 
 _INFO_NAMES = [field.name for field in fields(Info)]
@@ -46,6 +48,12 @@ class BaseSet(_native.Set):
     _structures: ClassVar[Sequence[str]]
     _commits_on_exit = False
     _cautions: frozenset[str] = frozenset()
+
+    def __init_subclass__(cls, **options: object) -> None:
+        """own_add says why. A user's subclass keeps what it inherits, which a mixin may wrap."""
+        super().__init_subclass__(**options)
+        if cls.__base__ is BaseSet and "add" not in vars(cls):
+            cls.add = _native.own_add(cls)  # type: ignore[method-assign]
 
     @classmethod
     def _opened(cls, path: Path, mode: Mode, wait: bool, shared: bool, options: Options) -> Self:
@@ -88,27 +96,58 @@ class BaseSet(_native.Set):
         found = self._describe()
         return Info(*(found[name] for name in _INFO_NAMES))
 
-    def update(self, *batches: Iterable[Key]) -> None:
-        """Adds the keys of each iterable or integer buffer."""
-        for keys in batches:
-            self._run_batch(keys, "add", None)
+    def _run(self, keys: Keys, action: str, answers: bytearray | None) -> None:
+        if is_data_frame(keys):
+            warn("this is a whole data frame, whose rows are not read as keys; pass one column")
+        self._run_batch(keys, action, answers, None)
 
-    def _answers(self, keys: Iterable[Key], action: str) -> bytearray:
+    def update(self, *batches: Keys) -> None:
+        """Adds the keys of each iterable, integer buffer or Arrow column."""
+        for keys in batches:
+            self._run(keys, "add", None)
+
+    def _answers(self, keys: Keys, action: str) -> bytearray:
         answers = bytearray()
-        self._run_batch(keys, action, answers)
+        self._run(keys, action, answers)
         return answers
 
-    def add_many(self, keys: Iterable[Key]) -> bytearray:
-        """Adds the keys, and gives a byte for each: 1 if it was new."""
+    def add_many(self, keys: Keys) -> bytearray:
+        """Adds the keys, and gives a byte for each: 1 if it was new.
+
+        Do not index with the result: NumPy would pick rows 0 and 1. new_mask is for that.
+        """
         return self._answers(keys, "add")
 
-    def add_many_if_new(self, keys: Iterable[Key]) -> bytearray:
+    def add_many_if_new(self, keys: Keys) -> bytearray:
         """As add_many, but a table counts no further copy of a key."""
         return self._answers(keys, "add_if_new")
 
-    def contains_many(self, keys: Iterable[Key]) -> bytearray:
-        """A byte for each key: 1 if it is in the set."""
+    def contains_many(self, keys: Keys) -> bytearray:
+        """A byte for each key: 1 if it is in the set.
+
+        Do not index with the result: NumPy would pick rows 0 and 1. contains_mask is for that.
+        """
         return self._answers(keys, "contains")
+
+    def _mask(self, keys: Keys, action: str, nulls: bool | None) -> Mask:
+        if is_data_frame(keys):
+            raise TypeError("this is a whole data frame; pass one of its columns")
+        if not isinstance(nulls, bool | None):
+            raise TypeError(f"nulls must be True or False, not {nulls!r}")
+        answers = bytearray()
+        self._run_batch(keys, action, answers, nulls)
+        return as_mask(answers)
+
+    def new_mask(self, keys: Keys, *, nulls: bool | None = None) -> Mask:
+        """Adds the keys, and gives a boolean mask that is true where a key was new.
+
+        A null is no key, and is never added. Its row gets `nulls` or, without that, a TypeError.
+        """
+        return self._mask(keys, "add_if_new", nulls)
+
+    def contains_mask(self, keys: Keys, *, nulls: bool | None = None) -> Mask:
+        """A boolean mask that is true where a key is in the set. Nulls are as in new_mask."""
+        return self._mask(keys, "contains", nulls)
 
     def _caution(self, key: str, phrase: str) -> None:
         """The extension calls this for each doubtful key. A list may have millions of them."""

@@ -1,4 +1,4 @@
-"""A filter of text keys in a Redis or Valkey server, sharded or not, through redis-py."""
+"""A filter in a Redis or Valkey server, sharded or not, through redis-py."""
 
 import logging
 import os
@@ -57,11 +57,21 @@ class SharedFilter:
     """
 
     def __init__(
-        self, address: str, options: Options | None, database: int | str | None = None
+        self,
+        address: str,
+        options: Options | None,
+        database: int | str | None = None,
+        *,
+        takes_any_keys: bool = False,
     ) -> None:
+        self._takes_any_keys = takes_any_keys
         place = parse_address(address, database)
         self._key = place.key
         self._client = _connect(place)
+        self.find(options)
+
+    def find(self, options: Options | None = None) -> None:
+        """Learns where the filter's keys are, which changes when it is replaced."""
         info = self._info()
         if not info and options is not None:
             info = self._create(options)
@@ -94,19 +104,22 @@ class SharedFilter:
         shards = [info[b"shard_prefix"] + b"%d" % n for n in range(info.get(b"shards", 0))]
         if shards:
             info = self._client.execute_command("BITSIFT.INFO", shards[0])
-        if info[b"keys"] != b"text" or info.get(b"ignore_case"):
+        # A key's shard follows from its normal form, which only the server would know.
+        needs_text = shards or not self._takes_any_keys
+        if needs_text and (info[b"keys"] != b"text" or info.get(b"ignore_case")):
             raise ValueError("the shared filter must have text keys, and heed their case")
         # The module of release 0.1 lacks the second command, and has no structure that needs it.
         self._add_command = "BITSIFT.ADDIFNEW" if info[b"structure"] == b"table" else "BITSIFT.ADD"
         self._shards = shards or [self._key]
         self.error_rate = float(info[b"error_rate"])
         self.window: int = info.get(b"window", 0)
+        self.window_keys: int = info.get(b"window_keys", 0)
         self.refresh = bool(info.get(b"refresh"))
         self._options = {
             "capacity": info[b"initial_capacity"],
             "error_rate": self.error_rate,
             "window": self.window,
-            "window_keys": info.get(b"window_keys", 0),
+            "window_keys": self.window_keys,
         }
 
     def reopen(self) -> None:
@@ -130,18 +143,19 @@ class SharedFilter:
             raise_status(failure[0], failure[1].decode(), 0)
         return answers
 
-    def _ask(self, command: str, key: bytes) -> bool:
+    def ask(self, command: str, key: bytes) -> bool:
+        """Sends one of the BITSIFT commands that answer 0 or 1 for a key."""
         return self._send(command, self._shard_of(key), [key]) == b"1"
 
     def add(self, key: bytes) -> bool:
         """Returns whether the key was new."""
-        return self._ask(self._add_command, key)
+        return self.ask(self._add_command, key)
 
     def __contains__(self, key: bytes) -> bool:
-        return self._ask("BITSIFT.CHECK", key)
+        return self.ask("BITSIFT.CHECK", key)
 
     def allow(self, key: bytes) -> bool:
-        return self._ask("BITSIFT.ALLOW", key)
+        return self.ask("BITSIFT.ALLOW", key)
 
     def clear(self) -> None:
         for shard in self._shards:

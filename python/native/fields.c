@@ -48,6 +48,12 @@ int read_options(PyObject *dict, void *into) {
     return !PyErr_Occurred();
 }
 
+PyObject *raise_refusal(const bitsift_options *options) {
+    bitsift_refusal refusal = bitsift_check_options(options);
+    return PyErr_Format(PyExc_ValueError, "%s: %s %s", bitsift_status_text(BITSIFT_ERROR_ARGUMENT),
+                        refusal.option, refusal.text);
+}
+
 static PyObject *object_for(const bitsift_field *field, bitsift_value value) {
     switch (field->type) {
     case BITSIFT_FIELD_RATE:
@@ -61,6 +67,18 @@ static PyObject *object_for(const bitsift_field *field, bitsift_value value) {
     }
 }
 
+static PyObject *dict_of(const bitsift_info *info) {
+    PyObject *dict = PyDict_New();
+    for (size_t i = 0; dict && bitsift_info_field(i); i++) {
+        const bitsift_field *field = bitsift_info_field(i);
+        PyObject *object = object_for(field, bitsift_get_field(field, info));
+        if (!object || PyDict_SetItemString(dict, field->name, object) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(object);
+    }
+    return dict;
+}
+
 PyObject *set_describe(PyObject *self, PyObject *unused) {
     (void)unused;
     bitsift_set *set = idle_set((Set *)self);
@@ -68,13 +86,20 @@ PyObject *set_describe(PyObject *self, PyObject *unused) {
         return NULL;
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(set, &info);
-    PyObject *dict = PyDict_New();
-    for (size_t i = 0; dict && bitsift_info_field(i); i++) {
-        const bitsift_field *field = bitsift_info_field(i);
-        PyObject *object = object_for(field, bitsift_get_field(field, &info));
-        if (!object || PyDict_SetItemString(dict, field->name, object) < 0)
-            Py_CLEAR(dict);
-        Py_XDECREF(object);
-    }
-    return dict;
+    return dict_of(&info);
+}
+
+/* Gives the fields, and the expected drops. */
+PyObject *plan(PyObject *module, PyObject *dict) {
+    (void)module;
+    bitsift_options options;
+    bitsift_info info = BITSIFT_INFO_INIT;
+    if (!read_options(dict, &options))
+        return NULL;
+    bitsift_status status = bitsift_plan(&options, &info);
+    if (status == BITSIFT_ERROR_ARGUMENT)
+        return raise_refusal(&options);
+    if (status < 0)
+        return raise_status(status, NULL);
+    return Py_BuildValue("Nd", dict_of(&info), info.expected_drops);
 }

@@ -1,5 +1,7 @@
-/* The library's guard. The GIL is held throughout, except as the loader lets go of it. */
+/* The library's guard, as the gate that bitsift._guard describes. It never lets go of the GIL. */
 #include "native.h"
+
+#include <string.h>
 
 typedef struct {
     PyObject ob_base;
@@ -44,6 +46,7 @@ static PyObject *guard_close(PyObject *object, PyObject *unused) {
 
 static void guard_dealloc(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
+    ((Guard *)self)->loads = 0; /* an event loop may have ended with lookups under way */
     Py_XDECREF(guard_close(self, NULL));
     PyObject_Free(self);
     Py_DECREF(type);
@@ -66,33 +69,52 @@ static bitsift_guard *idle_guard(Guard *self, const struct key *changed) {
     return self->guard;
 }
 
-struct loading {
-    PyObject *load, *key, *value;
-};
-
-static bitsift_status call_loader(void *context, bitsift_key key) {
-    (void)key;
-    struct loading *loading = context;
-    loading->value = PyObject_CallFunctionObjArgs(loading->load, loading->key, NULL);
-    return !loading->value ? BITSIFT_ERROR_IO : loading->value != Py_None;
+static PyObject *ticket_with_key(const bitsift_guard_ticket *ticket, bitsift_key key) {
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)(sizeof *ticket + key.size));
+    if (bytes) {
+        memcpy(PyBytes_AsString(bytes), ticket, sizeof *ticket);
+        memcpy(PyBytes_AsString(bytes) + sizeof *ticket, key.data, key.size);
+    }
+    return bytes;
 }
 
-static PyObject *guard_get(PyObject *object, PyObject *arguments) {
+/* Gives None for a key that is known to be missing. Otherwise it gives the library's ticket and the
+ * key in one bytes object, which `end` must get. */
+static PyObject *guard_begin(PyObject *object, PyObject *key_object) {
     Guard *self = (Guard *)object;
-    struct loading loading = {0};
     struct key key;
-    if (!PyArg_ParseTuple(arguments, "OO", &loading.key, &loading.load))
-        return NULL;
-    if (read_key(loading.key, true, &key) && idle_guard(self, NULL)) {
-        self->loads++;
+    PyObject *result = NULL;
+    if (read_key(key_object, true, &key) && idle_guard(self, NULL)) {
+        bitsift_guard_ticket ticket;
         bitsift_status status =
-            bitsift_guard_get(self->guard, key.bytes.data, key.bytes.size, call_loader, &loading);
-        self->loads--;
-        if (!loading.value && !PyErr_Occurred())
-            loading.value = none_or_error(status, NULL);
+            bitsift_guard_begin(self->guard, key.bytes.data, key.bytes.size, &ticket);
+        if (status == BITSIFT_YES)
+            result = ticket_with_key(&ticket, key.bytes);
+        else
+            result = none_or_error(status, NULL);
+        self->loads += status == BITSIFT_YES && result;
     }
     Py_XDECREF(key.owner);
-    return loading.value;
+    return result;
+}
+
+/* Takes whether the database had the key, or None if this lookup did not learn that. */
+static PyObject *guard_end(PyObject *object, PyObject *arguments) {
+    Guard *self = (Guard *)object;
+    PyObject *bytes, *was_found;
+    bitsift_guard_ticket ticket;
+    if (!PyArg_ParseTuple(arguments, "SO", &bytes, &was_found))
+        return NULL;
+    size_t size = (size_t)PyBytes_Size(bytes);
+    if (!self->loads || size < sizeof ticket)
+        return PyErr_Format(PyExc_ValueError, "no such lookup is under way");
+    self->loads--;
+    memcpy(&ticket, PyBytes_AsString(bytes), sizeof ticket);
+    if (was_found != Py_None)
+        bitsift_guard_end(self->guard, PyBytes_AsString(bytes) + sizeof ticket,
+                          size - sizeof ticket, &ticket,
+                          was_found == Py_True ? BITSIFT_YES : BITSIFT_NO);
+    return Py_NewRef(Py_None);
 }
 
 static PyObject *change_key(PyObject *self, PyObject *object,
@@ -132,7 +154,8 @@ static PyObject *guard_counts(PyObject *self, PyObject *unused) {
 }
 
 static PyMethodDef methods[] = {
-    {"get", guard_get, METH_VARARGS, NULL},
+    {"begin", guard_begin, METH_O, NULL},
+    {"end", guard_end, METH_VARARGS, NULL},
     {"add", guard_add, METH_O, NULL},
     {"remove", guard_remove, METH_O, NULL},
     {"forget", guard_forget, METH_NOARGS, NULL},
@@ -144,4 +167,4 @@ static PyMethodDef methods[] = {
 static PyType_Slot slots[] = {
     {Py_tp_new, guard_new}, {Py_tp_dealloc, guard_dealloc}, {Py_tp_methods, methods}, {0}};
 
-PyType_Spec guard_spec = {"bitsift._native.Guard", sizeof(Guard), 0, Py_TPFLAGS_DEFAULT, slots};
+PyType_Spec guard_spec = {"bitsift._native.Gate", sizeof(Guard), 0, Py_TPFLAGS_DEFAULT, slots};

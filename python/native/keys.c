@@ -166,6 +166,16 @@ PyObject *set_list_allowed(PyObject *self, PyObject *unused) {
     return list;
 }
 
+PyObject *key_bytes(PyObject *module, PyObject *object) {
+    (void)module;
+    struct key key;
+    PyObject *bytes = read_key(object, true, &key)
+                          ? PyBytes_FromStringAndSize(key.bytes.data, (Py_ssize_t)key.bytes.size)
+                          : NULL;
+    Py_XDECREF(key.owner);
+    return bytes;
+}
+
 /* Gives a URL's normal form without its tracking parameters. */
 PyObject *drop_tracking(PyObject *module, PyObject *url) {
     (void)module;

@@ -99,6 +99,8 @@ PyObject *bool_or_error(bitsift_status status, PyObject *subject);
 
 /* For "O&": from a dict as bitsift._options.Options describes it. */
 int read_options(PyObject *dict, void *into);
+/* For options that the library has refused. Returns NULL. */
+PyObject *raise_refusal(const bitsift_options *options);
 
 /* ---- keys.c ---- */
 
@@ -123,8 +125,8 @@ static inline bool screen_key(Set *self, const struct key *key) {
 int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
-method drop_tracking, set_add, set_add_if_new, set_remove, set_count_copies, set_edit_allowlist,
-    set_list_allowed;
+method key_bytes, drop_tracking, set_add, set_add_if_new, set_remove, set_count_copies,
+    set_edit_allowlist, set_list_allowed;
 /* Appends the key as bytes. It fails with an exception. */
 bitsift_status append_key(void *list, bitsift_key key);
 /* rules.c */
@@ -132,7 +134,7 @@ method read_rule, starts_adblock_list, set_explain;
 /* time.c */
 method set_tell_time, set_expire, parse_age;
 /* fields.c */
-method set_describe;
+method set_describe, plan;
 /* batch.c */
 method set_run_batch;
 /* storage.c */

@@ -117,8 +117,10 @@ static PyObject *set_copy(PyObject *object, PyObject *unused) {
     return NULL;
 }
 
+enum { ADD_METHOD };
+
 static PyMethodDef methods[] = {
-    {"add", set_add, METH_O, "Adds a key, and returns whether it was new."},
+    [ADD_METHOD] = {"add", set_add, METH_O, "Adds a key, and returns whether it was new."},
     {"add_if_new", set_add_if_new, METH_O, "As add, but a table counts no further copy of a key."},
     {"clear", set_clear, METH_NOARGS, "Removes all keys, and the allowlist."},
     {"copy", set_copy, METH_NOARGS, "A copy in memory."},
@@ -164,8 +166,20 @@ static PyType_Slot slots[] = {
 static PyType_Spec set_spec = {"bitsift._native.Set", sizeof(Set), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
 
+/* The method `add` again, as a subclass's own. The interpreter has a much faster way to call a C
+ * method, but only on an object whose exact type is the one that the method belongs to. */
+static PyObject *own_add(PyObject *module, PyObject *subclass) {
+    (void)module;
+    if (!PyType_Check(subclass) || !PyType_IsSubtype((PyTypeObject *)subclass, set_type))
+        return PyErr_Format(PyExc_TypeError, "%R is no kind of set", subclass);
+    return PyDescr_NewMethod((PyTypeObject *)subclass, &methods[ADD_METHOD]);
+}
+
 static PyMethodDef functions[] = {
     {"drop_tracking", drop_tracking, METH_O, NULL},
+    {"key_bytes", key_bytes, METH_O, NULL},
+    {"own_add", own_add, METH_O, NULL},
+    {"plan", plan, METH_O, NULL},
     {"parse_age", parse_age, METH_O, NULL},
     {"read_rule", read_rule, METH_VARARGS, NULL},
     {"starts_adblock_list", starts_adblock_list, METH_VARARGS, NULL},

@@ -15,6 +15,7 @@ static const struct {
     {bitsift_import_roaring, bitsift_export_roaring},
     {bitsift_import_roaring64, bitsift_export_roaring64},
     {bitsift_import_redis_bitmap, bitsift_export_redis_bitmap},
+    {bitsift_import_redisbloom, NULL},
 };
 
 enum { BSF };
@@ -47,12 +48,6 @@ static bool was_made(Set *self, bitsift_status status, PyObject *name) {
     self->holds_domains = info.keys == BITSIFT_KEYS_DOMAIN;
     read_clock(self);
     return true;
-}
-
-static PyObject *raise_refusal(const bitsift_options *options) {
-    bitsift_refusal refusal = bitsift_check_options(options);
-    return PyErr_Format(PyExc_ValueError, "%s: %s %s", bitsift_status_text(BITSIFT_ERROR_ARGUMENT),
-                        refusal.option, refusal.text);
 }
 
 PyObject *set_create(PyObject *object, PyObject *arguments) {
@@ -173,6 +168,8 @@ PyObject *set_dump(PyObject *object, PyObject *arguments) {
     struct dump sizing = {0};
     if (!PyArg_ParseTuple(arguments, "i", &format) || !is_format(format) || !take_turn(self, NULL))
         return NULL;
+    if (!formats[format].write)
+        return raise_status(BITSIFT_ERROR_UNSUPPORTED, NULL);
     if (format == BSF)
         sizing.size = bitsift_saved_size(self->set);
     else if (!write_dump(self, format, &sizing))

@@ -109,27 +109,37 @@ static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash
     return BITSIFT_NO;
 }
 
-bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *data, size_t size,
-                                 bitsift_status (*load)(void *context, bitsift_key key),
-                                 void *context) {
-    bitsift_key key = {data, size};
+bitsift_status bitsift_guard_begin(bitsift_guard *guard, const void *key, size_t size,
+                                   bitsift_guard_ticket *ticket) {
     bitsift_hash hash = {0, 0};
     bool may_remember = false;
     pthread_mutex_lock(&guard->lock);
-    bitsift_status status = screen(guard, key, &hash, &may_remember);
-    uint64_t adds_before = *adds_near(guard, hash);
+    bitsift_status status = screen(guard, (bitsift_key){key, size}, &hash, &may_remember);
+    *ticket = (bitsift_guard_ticket){hash, *adds_near(guard, hash), may_remember};
     pthread_mutex_unlock(&guard->lock);
+    return status;
+}
+
+void bitsift_guard_end(bitsift_guard *guard, const void *key, size_t size,
+                       const bitsift_guard_ticket *ticket, bitsift_status result) {
+    pthread_mutex_lock(&guard->lock);
+    guard->counts.found += result == BITSIFT_YES;
+    guard->counts.leaked += result == BITSIFT_NO;
+    bool is_still_missing = result == BITSIFT_NO && *adds_near(guard, ticket->hash) == ticket->adds;
+    if (is_still_missing && ticket->may_remember)
+        remember(guard, ticket->hash, (bitsift_key){key, size});
+    pthread_mutex_unlock(&guard->lock);
+}
+
+bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t size,
+                                 bitsift_status (*load)(void *context, bitsift_key key),
+                                 void *context) {
+    bitsift_guard_ticket ticket;
+    bitsift_status status = bitsift_guard_begin(guard, key, size, &ticket);
     if (status != BITSIFT_YES)
         return status;
-
-    status = load(context, key);
-
-    pthread_mutex_lock(&guard->lock);
-    guard->counts.found += status == BITSIFT_YES;
-    guard->counts.leaked += status == BITSIFT_NO;
-    if (status == BITSIFT_NO && may_remember && *adds_near(guard, hash) == adds_before)
-        remember(guard, hash, key);
-    pthread_mutex_unlock(&guard->lock);
+    status = load(context, (bitsift_key){key, size});
+    bitsift_guard_end(guard, key, size, &ticket, status);
     return status;
 }
 

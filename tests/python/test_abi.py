@@ -15,7 +15,7 @@ each_python = pytest.mark.parametrize("prefix", OTHER_PYTHONS, ids=lambda prefix
 
 EVERY_CALL = """
 import pickle, sys
-from bitsift import Bitmap, BloomFilter, Guard
+from bitsift import Bitmap, BloomFilter, Guard, plan
 
 def use_all():
     with BloomFilter(10) as seen, Bitmap([1, 2]) as bits, Guard(seen, str) as guard:
@@ -23,6 +23,7 @@ def use_all():
         assert "a" in pickle.loads(pickle.dumps(seen | seen)) and seen.contains_many([1]) == b"\\0"
         guard.add("c"), guard.forget()
         assert guard.get("c") == "c" and guard.get("d") is None and guard.counts.found == 1
+        assert list(seen.new_mask(["a", None], nulls=True)) == [False, True] and plan(10).bytes
         bits.discard(1), bits.add_range(5, 7), seen.clear(), seen.current_error_rate()
         assert list(bits & Bitmap.from_bitset(bits.to_bitset())) == [2, 5, 6] and bits.rank(3) == 1
 
@@ -39,7 +40,8 @@ assert all(now > then - 500 for now, then in zip(references(), before)), referen
 
 
 def copy_package():
-    shutil.copytree(Path(bitsift.__file__).parent, "bitsift")
+    for folder in ("bitsift", "bitsift.libs"):
+        shutil.copytree(Path(bitsift.__file__).parents[1] / folder, folder)
 
 
 def use_the_copy(python):

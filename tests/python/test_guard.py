@@ -1,3 +1,4 @@
+import functools
 import sqlite3
 import subprocess
 import sys
@@ -5,7 +6,11 @@ import threading
 
 import pytest
 from bitsift import BloomFilter, Guard, GuardCounts
-from support import BUILD, PATIENCE, ROOT, lines
+from certificates import server_options, trust_them
+from servers import free_port
+from support import BUILD, PATIENCE, ROOT, lines, output
+
+import redis
 
 EXAMPLES = [[sys.executable, ROOT / "examples/cache_guard.py"], [BUILD / "tests/cache_guard"]]
 
@@ -71,3 +76,95 @@ def test_a_loader_that_fails_is_asked_again_and_a_false_value_is_a_value():
     keys.close()
     with pytest.raises(ValueError, match="closed"):
         guard.get("a")
+
+
+async def load_later(key):
+    return key
+
+
+@pytest.mark.parametrize("load", [load_later, functools.partial(load_later)])
+def test_an_async_loader_is_refused(load):
+    with pytest.raises(TypeError, match="AsyncGuard"):
+        Guard(BloomFilter(), load)
+    with Guard(BloomFilter(), lambda key: load(key)) as guard:
+        guard.add("a")
+        with pytest.raises(TypeError, match="AsyncGuard"):
+            guard.get("a")
+        assert guard.counts.found == 0
+
+
+# ---- On a filter in a server ----
+
+
+@pytest.mark.parametrize("options", ["", "--shards 3", "--layout table"])
+def test_a_key_that_one_worker_missed_and_another_inserted_is_found(shared, options):
+    address, rows = shared.address("keys"), {"a": 1}
+    output(f"create {address} -n 1000 {options} -", b"a\ndeleted\n")
+    with Guard(address, rows.get) as first, Guard(address, rows.get) as second:
+        assert [first.get(key) for key in ("a", "deleted", "deleted", 7)] == [1, None, None, None]
+        assert first.counts == GuardCounts(blocked=1, remembered=0, leaked=2, found=1)
+        rows.update({"deleted": 2, 7: 3})
+        second.add("deleted")
+        second.add(7)
+        assert (first.get("deleted"), first.get(7)) == (2, 3)
+    with pytest.raises(ValueError, match="closed"):
+        first.get("a")
+
+
+def test_a_table_in_a_server_counts_each_add(shared):
+    shared("BITSIFT.RESERVE keys STRUCTURE table KEYS url")
+    guard = Guard(shared.address("keys"), str)
+    guard.add("http://a.test/")
+    guard.add("HTTP://a.test/#top")
+    guard.remove("http://a.test/")
+    assert guard.get("http://a.test/")
+    guard.remove("http://a.test/")
+    assert guard.get("http://a.test/") is None
+    with pytest.raises(KeyError):
+        guard.remove("http://a.test/")
+
+
+def test_a_replaced_filter_is_followed_and_a_lost_one_is_never_a_no(shared):
+    address = shared.address("keys")
+    with pytest.raises(LookupError):
+        Guard(address, str)
+    output(f"create {address} -", b"a\n")
+    guard = Guard(address, str)
+    for key, options in [("b", "--shards 2"), ("c", "--shards 5"), ("d", "")]:
+        output(f"create --force {address} {options} -", lines([key]))
+        assert (guard.get(key), guard.get("a")) == (key, None)
+    shared("DEL keys")
+    for call in (guard.get, guard.add):
+        with pytest.raises(LookupError):
+            call("d")
+    shared.kill()
+    with pytest.raises(redis.ConnectionError):
+        guard.get("d")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--window 1h", "window"),
+        ("--window-keys 1k", "window"),
+        ("--keys url --shards 2", "text keys"),
+    ],
+)
+def test_a_filter_in_a_server_that_could_deny_a_key_is_refused(shared, options, cause):
+    output(f"create {shared.address('keys')} {options}")
+    with pytest.raises(ValueError, match=cause):
+        Guard(shared.address("keys"), str)
+
+
+def test_over_tls(start, monkeypatch):
+    port = free_port()
+    start(*server_options(port))("BITSIFT.RESERVE keys")
+    trust_them(monkeypatch)
+    guard = Guard(f"rediss://127.0.0.1:{port}/keys", str)
+    guard.add("a")
+    assert (guard.get("a"), guard.get("b")) == ("a", None)
+    with pytest.raises(redis.ConnectionError, match="mismatch"):
+        Guard(f"rediss://localhost:{port}/keys", str)
+    monkeypatch.delenv("BITSIFT_REDIS_CACERT")
+    with pytest.raises(redis.ConnectionError, match="verify failed"):
+        Guard(f"rediss://127.0.0.1:{port}/keys", str)

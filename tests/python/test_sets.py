@@ -204,7 +204,7 @@ def test_the_type_hints_have_the_librarys_words():
     assert list(typing.get_args(_options.KeyKind)) == _native.KEY_KINDS
     assert list(typing.get_args(_options.Funnel)) == _native.FUNNELS
     assert list(typing.get_args(_options.Layout)) == _options.LAYOUTS
-    assert set(_native.STRUCTURES) - set(_options.LAYOUTS) == {"bitmap", "window"}
+    assert set(_native.STRUCTURES) - set(_options.LAYOUTS) == {"bitmap", "window", "redisbloom"}
 
 
 @pytest.mark.parametrize(

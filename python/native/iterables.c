@@ -1,0 +1,102 @@
+/* A batch from any iterable, or from a buffer of integers such as a NumPy array. */
+#include "batch.h"
+
+#include <math.h>
+
+/* pandas marks a missing value in any of these ways. */
+static bool is_null(PyObject *item) {
+    if (PyUnicode_CheckExact(item) || PyLong_CheckExact(item) || PyBytes_CheckExact(item))
+        return false;
+    if (item == Py_None || (PyFloat_Check(item) && isnan(PyFloat_AsDouble(item))))
+        return true;
+    PyObject *name = PyType_GetName(Py_TYPE(item));
+    bool is_missing = name && PyUnicode_CompareWithASCIIString(name, "NAType") == 0;
+    Py_XDECREF(name);
+    return is_missing;
+}
+
+/* Takes over the reference to the item. */
+static bool gather_item(struct batch *batch, PyObject *item) {
+    bool has_room = gathered_rows(batch) < BATCH_ROWS;
+    if (is_null(item)) {
+        Py_DECREF(item);
+        return (has_room || flush_batch(batch)) && gather_null(batch);
+    }
+    struct key key;
+    bool is_sound =
+        read_key(item, false, &key) && (!batch->change || screen_key(batch->self, &key));
+    if (is_sound && (!has_room || (batch->key_count && key.is_int != batch->holds_ints)))
+        is_sound = flush_batch(batch);
+    if (!is_sound || key.is_int || key.owner)
+        Py_DECREF(item);
+    if (!is_sound) {
+        Py_XDECREF(key.owner);
+        return false;
+    }
+    batch->holds_ints = key.is_int;
+    if (key.is_int) {
+        batch->ints[batch->key_count++] = key.value;
+    } else {
+        batch->owners[batch->owner_count++] = key.owner ? key.owner : item;
+        batch->keys[batch->key_count++] = key.bytes;
+    }
+    return true;
+}
+
+bool run_iterable(struct batch *batch, PyObject *keys) {
+    PyObject *iterator = PyObject_GetIter(keys), *item;
+    if (!iterator)
+        return false;
+    do {
+        item = PyIter_Next(iterator);
+    } while (item && gather_item(batch, item));
+    Py_DECREF(iterator);
+    return PyErr_Occurred() ? flush_and_fail(batch) : flush_batch(batch);
+}
+
+static int64_t integer_at(const Py_buffer *view, bool is_signed, Py_ssize_t index) {
+    const char *at =
+        (const char *)view->buf + index * (view->strides ? view->strides[0] : view->itemsize);
+    return read_integer(at, (size_t)view->itemsize, is_signed);
+}
+
+/* Whether it is a row of machine integers that all fit int64_t. Any other is simply iterated. */
+static bool holds_integers(const Py_buffer *view, bool *is_signed) {
+    const char *format = view->format ? view->format + strspn(view->format, "@=<") : "B";
+    if (view->ndim != 1 || strlen(format) != 1 || !strchr("bhilqnBHILQN", *format) ||
+        view->itemsize > 8)
+        return false;
+    *is_signed = *format >= 'a'; /* the capital letters are the unsigned types */
+    if (*is_signed || view->itemsize < 8)
+        return true;
+    for (Py_ssize_t i = 0; i < view->shape[0]; i++)
+        if (integer_at(view, false, i) < 0)
+            return false;
+    return true;
+}
+
+static enum outcome run_integers(struct batch *batch, const Py_buffer *view, bool is_signed) {
+    batch->holds_ints = true;
+    for (Py_ssize_t at = 0; at < view->shape[0];) {
+        size_t count = 0;
+        while (count < BATCH_ROWS && at < view->shape[0])
+            batch->ints[count++] = integer_at(view, is_signed, at++);
+        batch->key_count = count;
+        if (!flush_batch(batch))
+            return FAILED;
+    }
+    return DONE;
+}
+
+enum outcome run_integer_buffer(struct batch *batch, PyObject *keys) {
+    Py_buffer view;
+    if (!PyObject_CheckBuffer(keys) || PyObject_GetBuffer(keys, &view, PyBUF_RECORDS_RO) < 0) {
+        PyErr_Clear();
+        return DECLINED;
+    }
+    bool is_signed;
+    enum outcome outcome =
+        holds_integers(&view, &is_signed) ? run_integers(batch, &view, is_signed) : DECLINED;
+    PyBuffer_Release(&view);
+    return outcome;
+}

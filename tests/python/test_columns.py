@@ -1,0 +1,207 @@
+"""Batches from Arrow, pandas and Polars, and the masks that go back to them."""
+
+import random
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from bitsift import Bitmap, BitsiftWarning, BloomFilter
+
+TEXT_TYPES = [pa.string(), pa.large_string(), pa.string_view()]
+BINARY_TYPES = [pa.binary(), pa.large_binary(), pa.binary_view()]
+INTEGER_TYPES = [getattr(pa, f"{u}int{bits}")() for u in ("", "u") for bits in (8, 16, 32, 64)]
+
+
+class OnlyArrow:
+    """A column that cannot be iterated, so its rows can only have come through Arrow."""
+
+    def __init__(self, column):
+        for name in ("__arrow_c_array__", "__arrow_c_stream__"):
+            if hasattr(column, name):
+                setattr(self, name, getattr(column, name))
+
+
+def rows_for(kind, chooser):
+    """Several batches long, with repeats, nulls, and text on both sides of a view's 12 bytes."""
+    if kind in INTEGER_TYPES:
+        limits = np.iinfo(str(kind))
+        pool = [limits.min, limits.max, *(chooser.randint(0, limits.max // 2) for _ in range(3000))]
+    else:
+        pool = ["", *(f"{n}" + "\u00e9" * (n % 11) for n in range(3000))]
+    if kind in BINARY_TYPES:
+        pool = [b"", *(b"\xff\0" + text.encode() for text in pool)]
+    rows = [None if chooser.random() < 0.1 else chooser.choice(pool) for _ in range(7000)]
+    return [*pool[:2], *rows, *[None] * 3000, *pool[:2]]
+
+
+def assert_reads_as(column, rows):
+    keys = [row for row in rows if row is not None]
+    for nulls in (True, False):
+        seen, twin = BloomFilter(10_000), BloomFilter(10_000)
+        expected = [nulls if row is None else twin.add(row) for row in rows]
+        assert seen.new_mask(column, nulls=nulls).tolist() == expected
+        assert seen.to_bytes() == twin.to_bytes()
+    half = BloomFilter(10_000)
+    half.update(keys[::2])
+    expected = [row is not None and row in half for row in rows]
+    assert half.contains_mask(column, nulls=False).tolist() == expected
+
+
+@pytest.mark.parametrize("kind", TEXT_TYPES + BINARY_TYPES + INTEGER_TYPES, ids=str)
+def test_each_arrow_type_whole_sliced_chunked_and_in_a_dictionary(kind):
+    chooser = random.Random(1)
+    rows = rows_for(kind, chooser)
+    array = pa.array(rows, kind)
+    assert_reads_as(OnlyArrow(array), rows)
+    assert_reads_as(OnlyArrow(array[13:5001]), rows[13:5001])
+    assert_reads_as(OnlyArrow(pa.chunked_array([array[:3], array[:0], array[3:]])), rows)
+    indexes = [None if n % 17 == 0 else chooser.randrange(5000) for n in range(3000)]
+    coded = pa.DictionaryArray.from_arrays(pa.array(indexes, pa.int16()), array[5:])
+    assert_reads_as(OnlyArrow(coded[3:]), [None if i is None else rows[5 + i] for i in indexes[3:]])
+
+
+WORDS = ["a", None, "a word that is too long for a view", "a", "b"]
+NUMBERS = [3, None, 2**40, 3, -1]
+
+
+@pytest.mark.parametrize(
+    ("column", "rows"),
+    [
+        *((pd.Series(WORDS, dtype=kind), WORDS) for kind in ("str", "string", object, "category")),
+        (pd.Series(NUMBERS, dtype="Int64"), NUMBERS),
+        (pd.Series([3, 4, 3], index=["columns", "b", "c"]), [3, 4, 3]),
+        *((pl.Series(WORDS, dtype=kind), WORDS) for kind in (pl.String, pl.Categorical)),
+        (
+            pl.concat([pl.Series(NUMBERS), pl.Series(NUMBERS)[1:]], rechunk=False),
+            NUMBERS + NUMBERS[1:],
+        ),
+        (pl.Series([None, None]), [None, None]),
+        (pa.array([], pa.string()), []),
+    ],
+)
+def test_pandas_and_polars_come_through_arrow(column, rows):
+    assert_reads_as(OnlyArrow(column), rows)
+    assert_reads_as(column, rows)
+
+
+@pytest.mark.parametrize(
+    ("column", "rows"),
+    [
+        (
+            pd.Series(["a", 1, np.nan, pd.NA, None, 2**70, b"a"]),
+            ["a", 1, None, None, None, 2**70, "a"],
+        ),
+        (pd.Series(["\udcff", "a"], dtype=object), [b"\xff", "a"]),
+        (pd.Index(["a", None, "a"]), ["a", None, "a"]),
+        (pl.Series(["a", "".join("a"), "b"], dtype=pl.Object), ["a", "a", "b"]),
+        (pl.Series([2**70, None], dtype=pl.Int128), [2**70, None]),
+        (np.array(["a", "b", "a"]), ["a", "b", "a"]),
+        ([None] * 2047 + ["a", 1, None, "a"], [None] * 2047 + ["a", 1, None, "a"]),
+    ],
+)
+def test_other_columns_are_iterated(column, rows):
+    assert_reads_as(column, rows)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([1.0, 2.0]),
+        pd.Series(pd.period_range("2020", periods=2, freq="Y")),
+        pl.Series([1], dtype=pl.Date),
+        pa.array([[1]]),
+    ],
+)
+def test_a_column_of_another_type_is_refused(column):
+    with pytest.raises(TypeError, match="a key is a str, bytes or int"):
+        BloomFilter().new_mask(column, nulls=True)
+
+
+@pytest.mark.parametrize("make", [list, pa.array, pl.Series, pd.Series])
+def test_a_null_is_refused_by_default_and_the_keys_before_it_stay(make):
+    column = make([f"key {n}" for n in range(3000)] + [None, "later"])
+    for call in ("update", "add_many", "new_mask", "contains_many", "contains_mask"):
+        seen = BloomFilter()
+        with pytest.raises(TypeError, match="row 3000 is null"):
+            getattr(seen, call)(column)
+        assert len(seen) == (0 if "contains" in call else 3000)
+    with pytest.raises(TypeError, match="True or False"):
+        seen.new_mask(column, nulls="keep")
+
+
+def test_a_mask_selects_the_rows_in_each_library():
+    urls = ["b", "a", "b", "c", "a"]
+    for table, select in [
+        (np.array(urls), lambda table, mask: table[mask]),
+        (pd.Series(urls, index=[9, 8, 7, 1, 0]), lambda table, mask: table[mask]),
+        (pl.Series(urls), lambda table, mask: table.filter(mask)),
+        (pa.array(urls), lambda table, mask: table.filter(mask).to_pylist()),
+    ]:
+        mask = BloomFilter().new_mask(table)
+        assert list(select(table, mask)) == ["b", "a", "c"]
+        assert list(select(table, ~mask)) == ["b", "a"]
+
+
+def test_the_mask_is_that_of_pandas_and_polars():
+    values = np.random.default_rng(1).integers(0, 50_000, 100_000)
+    expected = ~pd.Series(values).duplicated().to_numpy()
+    assert (pl.Series(values).is_first_distinct().to_numpy() == expected).all()
+    for seen in (Bitmap(), BloomFilter(keys="int"), BloomFilter(layout="table")):
+        assert (seen.new_mask(pl.Series(values)) == expected).all()
+        assert len(seen) == expected.sum() and not seen.new_mask(values).any()
+
+
+def test_polars_takes_the_mask_without_numpy():
+    code = """
+import sys
+sys.modules["numpy"] = None
+import bitsift, polars
+frame = polars.DataFrame({"url": ["a", "a", "b"], "row": [0, 1, 2]})
+assert frame.filter(bitsift.BloomFilter().new_mask(frame["url"]))["row"].to_list() == [0, 2]
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_released_calls_keep_their_results():
+    seen = BloomFilter(layout="table")
+    column = pa.array(["a", "b", "a"])
+    assert seen.add_many(column) == bytearray([1, 1, 0]) and len(seen) == 3
+    assert type(seen.contains_many(column)) is bytearray
+    assert seen.remove_many(column) == bytearray([1, 1, 1]) and len(seen) == 0
+
+
+def test_a_whole_data_frame_is_not_taken_for_its_rows():
+    frame = pd.DataFrame({"url": ["a", "b"]})
+    for whole in (frame, pl.DataFrame(frame), pa.table(frame)):
+        with pytest.raises(TypeError, match="one of its columns"):
+            BloomFilter().new_mask(whole)
+    with pytest.warns(BitsiftWarning, match="pass one column"):
+        assert BloomFilter().add_many(frame) == b"\1"
+
+
+def test_a_bad_or_doubtful_key_in_a_column_is_named():
+    domains = BloomFilter(keys="domain")
+    with pytest.raises(ValueError, match="'not a name'"):
+        domains.update(pl.Series(["a.test", "not a name", "b.test"]))
+    assert len(domains) == 1
+    with pytest.warns(BitsiftWarning, match="bob@spam.test"):
+        domains.update(pa.array(["bob@spam.test"]))
+    with pytest.raises(ValueError, match=str(2**63)):
+        Bitmap(pa.array([1, 2**63], pa.uint64()))
+
+
+def test_a_column_is_let_go_of_even_after_a_failure():
+    before = pa.total_allocated_bytes()
+    for last in ("z", None):
+        column = pa.array(["a"] * 5000 + [last])
+        for each in (column, pa.chunked_array([column, column])):
+            try:
+                BloomFilter().update(each)
+            except TypeError:
+                assert last is None
+    del column, each
+    assert pa.total_allocated_bytes() == before
