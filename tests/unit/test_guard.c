@@ -63,6 +63,22 @@ TEST(an_add_during_the_lookup_that_missed_is_not_undone) {
     close_database(&database);
 }
 
+TEST(tickets_are_equal_until_the_key_is_added) {
+    struct database database = open_database(BITSIFT_KEYS_TEXT, 100);
+    bitsift_guard_ticket first, second, later;
+    assert_no(bitsift_guard_begin(database.guard, TEXT("absent"), &first));
+    assert_yes(bitsift_guard_begin(database.guard, TEXT("7"), &first));
+    assert_yes(bitsift_guard_begin(database.guard, TEXT("7"), &second));
+    assert_memory_equal(&first, &second, sizeof first);
+    assert_no(bitsift_guard_add(database.guard, TEXT("7")));
+    bitsift_guard_end(database.guard, TEXT("7"), &first, BITSIFT_NO);
+    assert_yes(bitsift_guard_begin(database.guard, TEXT("7"), &later));
+    assert_memory_not_equal(&first, &later, sizeof first);
+    bitsift_guard_end(database.guard, TEXT("7"), &later, BITSIFT_NO);
+    assert_no(bitsift_guard_begin(database.guard, TEXT("7"), &later));
+    close_database(&database);
+}
+
 TEST(a_failed_query_is_not_a_miss) {
     struct database database = open_database(BITSIFT_KEYS_TEXT, 100);
     database.answer = BITSIFT_ERROR_IO;
@@ -113,6 +129,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_denied_key_never_reaches_the_database_and_a_false_positive_once),
         cmocka_unit_test(an_add_during_the_lookup_that_missed_is_not_undone),
+        cmocka_unit_test(tickets_are_equal_until_the_key_is_added),
         cmocka_unit_test(a_failed_query_is_not_a_miss),
         cmocka_unit_test(spellings_are_remembered_apart_and_forgotten_together),
         cmocka_unit_test(the_memory_is_bounded_and_keeps_a_hot_key),
