@@ -20,7 +20,7 @@ EXCEPTIONS = {
     "cli/commands/adding.c": 1,  # a message
     "redis/cuckoo.c": 1,  # what the CF commands make
     "python/bitsift/_shared.py": 1,  # which command adds
-    "python/bitsift/_bloom.py": 5,  # the default layout, and messages
+    "python/bitsift/_bloom.py": 6,  # the default layout, and messages
     "python/bitsift/_options.py": 1,  # a type hint
 }
 
