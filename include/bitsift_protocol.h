@@ -74,7 +74,7 @@ static inline struct dump_header dump_header_for(uint64_t total) {
 #define REDISBLOOM_LIMITS                                                                          \
     "the filter has over 56 sub-filters, over 255 hashes or RedisBloom's early 32-bit hash, so "   \
     "it "                                                                                          \
-    "cannot be taken over"
+    "cannot be taken over; add its keys to a new filter"
 _Static_assert(BITSIFT_MAX_IMPORTED_STAGES == 56 && BITSIFT_MAX_HASHES == 255,
                "the text names them");
 

@@ -130,7 +130,8 @@ static enum read_result fail_unended(const struct reader *reader, struct chunk *
 static enum read_result fail_as_binary(const struct reader *reader, struct chunk *chunk) {
     fail_at(&chunk->failure, NULL,
             "%s: holds a NUL byte, so it is not a text list. If it is UTF-16, convert it (iconv -f "
-            "UTF-16 -t UTF-8); if it is an archive or a spreadsheet, take the list out of it; use "
+            "UTF-16 -t UTF-8); if it is an archive, a spreadsheet or Parquet, take the list out of "
+            "it; use "
             "-z for NUL-ended records, or --raw to take the bytes as they are",
             reader->source->name);
     return READ_FAILURE;

@@ -1,6 +1,7 @@
 """The guard for asyncio."""
 
 import asyncio
+import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
@@ -40,7 +41,10 @@ class AsyncGuard(BaseGuard, Generic[K, V]):
         return await asyncio.to_thread(function, key) if self._waits_for_server else function(key)
 
     async def _run_loader(self, key: K) -> V | None:
-        return await self._load(key)
+        loading = self._load(key)
+        if not inspect.isawaitable(loading):
+            raise TypeError("the loader is not async, so it needs a plain Guard")
+        return await loading
 
     def _join_query(self, key: K, ticket: bytes) -> _Query[V]:
         query = self._queries.get(ticket)

@@ -1,6 +1,7 @@
 """What the calls on many keys take and give."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sized
 from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias, cast
 
 if TYPE_CHECKING:
@@ -24,6 +25,27 @@ Keys: TypeAlias = Iterable[Key | None] | ArrowArray | ArrowStream
 def is_data_frame(keys: Keys) -> bool:
     """It asks the type, as a pandas Series has an attribute for each label of its index."""
     return hasattr(type(keys), "columns")
+
+
+def with_plain_rows(keys: Keys) -> Keys:
+    """For the columns that would otherwise be misread. Their libraries are never imported here."""
+    masked, arrow = sys.modules.get("numpy.ma"), sys.modules.get("pyarrow")
+    column: Any = keys
+    if masked and isinstance(keys, masked.MaskedArray):
+        # Its buffer has some value in the place of each null.
+        column = column.tolist() if masked.is_masked(keys) else column.data
+    elif arrow and isinstance(keys, arrow.Array | arrow.ChunkedArray):
+        if arrow.types.is_run_end_encoded(column.type):
+            column = column.to_pylist()
+        elif arrow.types.is_fixed_size_binary(column.type):
+            column = column.cast(arrow.large_binary())
+    return cast(Keys, column)
+
+
+def for_reading_twice(keys: Keys) -> Keys:
+    if isinstance(keys, Sized) or not isinstance(keys, Iterable):
+        return keys
+    return list(keys)
 
 
 def as_mask(answers: bytearray) -> Mask:

@@ -233,8 +233,10 @@ class BloomFilter(BaseSet):
             **_options(capacity, error_rate, None),
             "max_bytes": whole("max_bytes", max_bytes),
         }
+        if not isinstance(dump, bytes | bytearray | memoryview):
+            raise TypeError('the dump must be bytes; join its chunks with b"".join')
         try:
-            return cls._loaded(Format.REDISBLOOM, bytes(memoryview(dump)), options)
+            return cls._loaded(Format.REDISBLOOM, dump, options)
         except ValueError as error:
             if isinstance(error, DamagedError):
                 raise DamagedError(

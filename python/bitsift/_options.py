@@ -68,14 +68,22 @@ def choice(name: str, value: str, choices: Sequence[str]) -> str:
     return value
 
 
+def _refuse_text(name: str, value: object) -> None:
+    """The tool takes 1M and 1%, so people try them here."""
+    if isinstance(value, str):
+        raise TypeError(f"{name} must be a number, such as 1e6 or 0.01, and not the text {value!r}")
+
+
 def whole(name: str, value: float | None, least: int = 1, end: int = 2**64) -> int:
     """Takes 1e9 too. None becomes 0."""
+    _refuse_text(name, value)
     if value is not None and not (least <= value < end and value == int(value)):
         raise ValueError(f"{name} must be a whole number from {least} to {end - 1}, not {value!r}")
     return int(value or 0)
 
 
 def rate(value: float | None) -> float:
+    _refuse_text("error_rate", value)
     if value is not None and not LEAST_ERROR_RATE <= value < 1:
         raise ValueError(f"error_rate must be from {LEAST_ERROR_RATE} to below 1, not {value!r}")
     return value or 0

@@ -40,7 +40,12 @@ class ServerGate:
                 raise
         shared.find()
         self._refuse_window(shared)
-        return shared.ask(command, key)
+        try:
+            return shared.ask(command, key)
+        except redis.ResponseError as error:
+            if str(error) == "not found":
+                raise LookupError("a shard of the filter was deleted or evicted") from None
+            raise
 
     def begin(self, key: object, /) -> bytes | None:
         item = key_bytes(key)
@@ -48,7 +53,8 @@ class ServerGate:
         with self._lock:
             self._blocked += not is_found
             adds = self._adds[zlib.crc32(item) % _STRIPES]
-        return b"%d %s" % (adds, item) if is_found else None
+        # 7 and "7" are one key to the filter, but a database may have only one of them.
+        return b"%d %d %s" % (adds, id(type(key)), item) if is_found else None
 
     def end(self, ticket: bytes, was_found: bool | None, /) -> None:
         with self._lock:

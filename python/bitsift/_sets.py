@@ -7,7 +7,7 @@ from types import TracebackType
 from typing import ClassVar, Literal, Self, TypeAlias
 
 from . import _native
-from ._batches import Keys, Mask, as_mask, is_data_frame
+from ._batches import Keys, Mask, as_mask, for_reading_twice, is_data_frame, with_plain_rows
 from ._errors import DamagedError, ForkedError, warn
 from ._options import Flag, Format, Options, choice
 
@@ -99,7 +99,7 @@ class BaseSet(_native.Set):
     def _run(self, keys: Keys, action: str, answers: bytearray | None) -> None:
         if is_data_frame(keys):
             warn("this is a whole data frame, whose rows are not read as keys; pass one column")
-        self._run_batch(keys, action, answers, None)
+        self._run_batch(with_plain_rows(keys), action, answers, None)
 
     def update(self, *batches: Keys) -> None:
         """Adds the keys of each iterable, integer buffer or Arrow column."""
@@ -129,25 +129,31 @@ class BaseSet(_native.Set):
         """
         return self._answers(keys, "contains")
 
-    def _mask(self, keys: Keys, action: str, nulls: bool | None) -> Mask:
-        if is_data_frame(keys):
-            raise TypeError("this is a whole data frame; pass one of its columns")
+    def _rows(self, keys: Keys, action: str, nulls: bool | None) -> bytearray:
+        if is_data_frame(keys) or getattr(keys, "ndim", 1) != 1:
+            raise TypeError("this is a whole table; pass one of its columns")
         if not isinstance(nulls, bool | None):
             raise TypeError(f"nulls must be True or False, not {nulls!r}")
         answers = bytearray()
         self._run_batch(keys, action, answers, nulls)
-        return as_mask(answers)
+        return answers
 
     def new_mask(self, keys: Keys, *, nulls: bool | None = None) -> Mask:
         """Adds the keys, and gives a boolean mask that is true where a key was new.
 
         A null is no key, and is never added. Its row gets `nulls` or, without that, a TypeError.
+        If any row is refused, no key is added: a second try would take those for repeats.
         """
-        return self._mask(keys, "add_if_new", nulls)
+        keys = for_reading_twice(with_plain_rows(keys))
+        rows = len(self._rows(keys, "vet", nulls))
+        answers = self._rows(keys, "add_if_new", nulls)
+        if len(answers) != rows:
+            raise ValueError("the column can be read only once; collect it into an array first")
+        return as_mask(answers)
 
     def contains_mask(self, keys: Keys, *, nulls: bool | None = None) -> Mask:
         """A boolean mask that is true where a key is in the set. Nulls are as in new_mask."""
-        return self._mask(keys, "contains", nulls)
+        return as_mask(self._rows(with_plain_rows(keys), "contains", nulls))
 
     def _caution(self, key: str, phrase: str) -> None:
         """The extension calls this for each doubtful key. A list may have millions of them."""

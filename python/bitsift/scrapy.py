@@ -16,6 +16,7 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
 from scrapy.utils.defer import deferred_from_coro
+from scrapy.settings import BaseSettings
 from scrapy.utils.job import job_dir
 from scrapy.utils.request import referer_str
 
@@ -44,6 +45,15 @@ def _logging_errors() -> Iterator[None]:
     except Exception as error:
         logger.critical("The filter cannot be opened. %s: %s", type(error).__name__, error)
         raise
+
+
+def _number(settings: BaseSettings, name: str) -> float:
+    try:
+        return settings.getfloat(name)
+    except ValueError:
+        raise ValueError(
+            f"{name} must be a number, such as 1e6 or 0.01, and not {settings[name]!r}"
+        ) from None
 
 
 def _check_filter(
@@ -95,9 +105,9 @@ class DupeFilter(BaseDupeFilter):
         self._is_stopping = False
         self._shared: SharedFilter | None = None
 
-        capacity = int(settings.getfloat("BITSIFT_CAPACITY")) or None
+        capacity = int(_number(settings, "BITSIFT_CAPACITY")) or None
         has_rate = settings.get("BITSIFT_ERROR_RATE") is not None
-        error_rate = settings.getfloat("BITSIFT_ERROR_RATE") if has_rate else None
+        error_rate = _number(settings, "BITSIFT_ERROR_RATE") if has_rate else None
         window = age("BITSIFT_WINDOW", settings.get("BITSIFT_WINDOW") or None) or None
         if address := settings.get("BITSIFT_URL"):
             from . import _shared  # only this needs redis-py

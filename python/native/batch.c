@@ -1,12 +1,45 @@
 #include "batch.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 struct change {
     const char *name;
     __typeof__(bitsift_add_batch) *of_keys;
     __typeof__(bitsift_add_int_batch) *of_ints;
 };
 
+/* These two change nothing. They fail where an add would refuse a key, and answer 0. */
+static bitsift_status vet_keys(bitsift_set *set, const bitsift_key *keys, size_t count,
+                               uint8_t *answers, size_t *done) {
+    bitsift_hash hashes[BATCH_ROWS];
+    memset(answers, 0, count);
+    return bitsift_hash_batch(set, keys, count, hashes, done);
+}
+
+/* The integers that a set takes are a range, so the least and the greatest speak for all. */
+static bitsift_status vet_ints(bitsift_set *set, const int64_t *keys, size_t count,
+                               uint8_t *answers, size_t *done) {
+    size_t ends[2] = {0, 0};
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i] < keys[ends[0]])
+            ends[0] = i;
+        if (keys[i] > keys[ends[1]])
+            ends[1] = i;
+    }
+    memset(answers, 0, count);
+    bitsift_status status = BITSIFT_OK;
+    for (size_t i = 0; i < 2 && status == BITSIFT_OK; i++) {
+        char digits[sizeof "-9223372036854775808"];
+        int size = snprintf(digits, sizeof digits, "%" PRId64, keys[ends[i]]);
+        status = vet_keys(set, &(bitsift_key){digits, (size_t)size}, 1, answers, done);
+        *done = ends[i];
+    }
+    return status;
+}
+
 static const struct change changes[] = {
+    {"vet", vet_keys, vet_ints},
     {"add", bitsift_add_batch, bitsift_add_int_batch},
     {"add_if_new", bitsift_add_if_new_batch, bitsift_add_if_new_int_batch},
     {"remove", bitsift_remove_batch, bitsift_remove_int_batch},

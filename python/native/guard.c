@@ -7,7 +7,8 @@ typedef struct {
     PyObject ob_base;
     Set *owner; /* NULL once it is closed */
     bitsift_guard *guard;
-    Py_ssize_t loads; /* under way */
+    Py_ssize_t loads;       /* under way */
+    PyTypeObject *key_type; /* of the latest lookup; only ever compared */
 } Guard;
 
 static PyObject *guard_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
@@ -85,6 +86,10 @@ static PyObject *guard_begin(PyObject *object, PyObject *key_object) {
     struct key key;
     PyObject *result = NULL;
     if (read_key(key_object, true, &key) && idle_guard(self, NULL)) {
+        /* 7, "7" and b"7" are one key to the library, but a database may have only one of them. */
+        if (Py_TYPE(key_object) != self->key_type)
+            bitsift_guard_forget(self->guard);
+        self->key_type = Py_TYPE(key_object);
         bitsift_guard_ticket ticket;
         bitsift_status status =
             bitsift_guard_begin(self->guard, key.bytes.data, key.bytes.size, &ticket);
@@ -121,8 +126,14 @@ static PyObject *change_key(PyObject *self, PyObject *object,
                             __typeof__(bitsift_guard_add) *change) {
     struct key key;
     bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Guard *)self, &key) : NULL;
-    PyObject *result =
-        guard ? bool_or_error(change(guard, key.bytes.data, key.bytes.size), object) : NULL;
+    PyObject *result = NULL;
+    if (guard) {
+        bitsift_status status = change(guard, key.bytes.data, key.bytes.size);
+        result = status == BITSIFT_ERROR_UNSUPPORTED
+                     ? raise_text(status, "a Bloom filter cannot remove keys; use layout=\"table\"",
+                                  NULL)
+                     : bool_or_error(status, object);
+    }
     Py_XDECREF(key.owner);
     return result;
 }

@@ -3,14 +3,17 @@
 
 #include <math.h>
 
+static bool is_plain_key(PyObject *item) {
+    return PyUnicode_CheckExact(item) || PyLong_CheckExact(item) || PyBytes_CheckExact(item);
+}
+
 /* pandas marks a missing value in any of these ways. */
 static bool is_null(PyObject *item) {
-    if (PyUnicode_CheckExact(item) || PyLong_CheckExact(item) || PyBytes_CheckExact(item))
-        return false;
     if (item == Py_None || (PyFloat_Check(item) && isnan(PyFloat_AsDouble(item))))
         return true;
     PyObject *name = PyType_GetName(Py_TYPE(item));
-    bool is_missing = name && PyUnicode_CompareWithASCIIString(name, "NAType") == 0;
+    bool is_missing = name && (PyUnicode_CompareWithASCIIString(name, "NAType") == 0 ||
+                               PyUnicode_CompareWithASCIIString(name, "NaTType") == 0);
     Py_XDECREF(name);
     return is_missing;
 }
@@ -18,7 +21,7 @@ static bool is_null(PyObject *item) {
 /* Takes over the reference to the item. */
 static bool gather_item(struct batch *batch, PyObject *item) {
     bool has_room = gathered_rows(batch) < BATCH_ROWS;
-    if (is_null(item)) {
+    if (!is_plain_key(item) && is_null(item)) {
         Py_DECREF(item);
         return (has_room || flush_batch(batch)) && gather_null(batch);
     }

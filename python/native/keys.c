@@ -36,8 +36,9 @@ static bool read_rare_key(PyObject *object, bool wants_bytes, struct key *key) {
     else if (PyIndex_Check(object))
         return take_integer(object, wants_bytes, key);
     else
-        PyErr_Format(PyExc_TypeError, "a key is a str, bytes or int, not %R",
-                     (PyObject *)Py_TYPE(object));
+        PyErr_Format(
+            PyExc_TypeError, "a key is a str, bytes or int, not %R%s", (PyObject *)Py_TYPE(object),
+            PyFloat_Check(object) ? "; for integers with gaps, pandas needs the type Int64" : "");
     return take_bytes(key->owner, key);
 }
 

@@ -92,6 +92,24 @@ def test_a_lookup_after_an_add_shares_no_query_from_before_it(guard, database):
     assert len(database.queries) == 3
 
 
+def test_keys_of_two_types_share_no_query(guard, database):
+    async def scenario():
+        database.rows["a"] = "row"
+        lookups = asyncio.gather(guard.get(b"a"), guard.get("a"))
+        await until(lambda: len(database.queries) + guard.shared_lookups == 2)
+        database.may_answer.set()
+        assert await lookups == [None, "row"]
+
+    run(scenario)
+
+
+def test_a_plain_loader_is_refused():
+    keys = BloomFilter()
+    keys.add("a")
+    with pytest.raises(TypeError, match="plain Guard"):
+        asyncio.run(AsyncGuard(keys, str).get("a"))
+
+
 def test_a_failure_reaches_every_lookup_and_is_not_remembered(guard, database):
     async def scenario():
         database.rows["a"] = failure = OSError()

@@ -100,6 +100,12 @@ def test_pandas_and_polars_come_through_arrow(column, rows):
         (pl.Series(["a", "".join("a"), "b"], dtype=pl.Object), ["a", "a", "b"]),
         (pl.Series([2**70, None], dtype=pl.Int128), [2**70, None]),
         (np.array(["a", "b", "a"]), ["a", "b", "a"]),
+        (np.ma.array([7, 0, 0, 7], mask=[0, 1, 0, 0]), [7, None, 0, 7]),
+        (np.ma.array(["a", "b"], mask=[0, 1]), ["a", None]),
+        (np.ma.array([7, 0, 7]), [7, 0, 7]),
+        (pd.Series(["a", 1, pd.NaT]), ["a", 1, None]),
+        (pa.array([b"ab", None, b"ab"], pa.binary(2)), ["ab", None, "ab"]),
+        (pa.RunEndEncodedArray.from_arrays([2, 3], ["a", None]), ["a", "a", None]),
         ([None] * 2047 + ["a", 1, None, "a"], [None] * 2047 + ["a", 1, None, "a"]),
     ],
 )
@@ -122,15 +128,44 @@ def test_a_column_of_another_type_is_refused(column):
 
 
 @pytest.mark.parametrize("make", [list, pa.array, pl.Series, pd.Series])
-def test_a_null_is_refused_by_default_and_the_keys_before_it_stay(make):
+def test_a_null_is_refused_by_default(make):
     column = make([f"key {n}" for n in range(3000)] + [None, "later"])
     for call in ("update", "add_many", "new_mask", "contains_many", "contains_mask"):
         seen = BloomFilter()
         with pytest.raises(TypeError, match="row 3000 is null"):
             getattr(seen, call)(column)
-        assert len(seen) == (0 if "contains" in call else 3000)
+        assert len(seen) == (3000 if call in ("update", "add_many") else 0)
     with pytest.raises(TypeError, match="True or False"):
         seen.new_mask(column, nulls="keep")
+
+
+@pytest.mark.parametrize(
+    ("make", "keys", "error"),
+    [
+        (BloomFilter, iter([*range(3000), 1.5]), TypeError),
+        (BloomFilter, np.ma.array([1, 0, 3], mask=[0, 1, 0]), TypeError),
+        (lambda: BloomFilter(keys="email"), pl.Series(["a@b.test"] * 3000 + ["n/a"]), ValueError),
+        (Bitmap, np.array([*range(3000), -1, 5]), ValueError),
+        (lambda: BloomFilter(9, layout="classic", funnel="int"), [1, 2**31, 3], ValueError),
+    ],
+)
+def test_a_mask_that_is_refused_adds_nothing(make, keys, error):
+    seen = make()
+    with pytest.raises(error):
+        seen.new_mask(keys)
+    assert len(seen) == 0
+
+
+def test_a_source_that_can_be_read_only_once():
+    assert BloomFilter().new_mask(key for key in "aba").tolist() == [True, True, False]
+    readings = iter([pa.chunked_array([["a"]]), pa.chunked_array([], pa.string())])
+
+    class Once:
+        def __arrow_c_stream__(self):
+            return next(readings).__arrow_c_stream__()
+
+    with pytest.raises(ValueError, match="only once"):
+        BloomFilter().new_mask(Once())
 
 
 def test_a_mask_selects_the_rows_in_each_library():
@@ -176,7 +211,7 @@ def test_the_released_calls_keep_their_results():
 
 def test_a_whole_data_frame_is_not_taken_for_its_rows():
     frame = pd.DataFrame({"url": ["a", "b"]})
-    for whole in (frame, pl.DataFrame(frame), pa.table(frame)):
+    for whole in (frame, pl.DataFrame(frame), pa.table(frame), frame.to_numpy()):
         with pytest.raises(TypeError, match="one of its columns"):
             BloomFilter().new_mask(whole)
     with pytest.warns(BitsiftWarning, match="pass one column"):

@@ -78,6 +78,23 @@ def test_a_loader_that_fails_is_asked_again_and_a_false_value_is_a_value():
         guard.get("a")
 
 
+def test_a_miss_of_one_type_hides_no_key_of_another():
+    keys = BloomFilter()
+    keys.add(7)
+    guard = Guard(keys, {7: "row"}.get)
+    assert [guard.get(key) for key in (7, "7", "7", 7, b"7", 7)] == [
+        "row",
+        None,
+        None,
+        "row",
+        None,
+        "row",
+    ]
+    assert guard.counts.remembered == 1
+    with pytest.raises(ValueError, match='layout="table"'):
+        guard.remove(7)
+
+
 async def load_later(key):
     return key
 
@@ -133,6 +150,10 @@ def test_a_replaced_filter_is_followed_and_a_lost_one_is_never_a_no(shared):
     for key, options in [("b", "--shards 2"), ("c", "--shards 5"), ("d", "")]:
         output(f"create --force {address} {options} -", lines([key]))
         assert (guard.get(key), guard.get("a")) == (key, None)
+    output(f"create --force {address} --shards 1")
+    shared("DEL", *shared.client().keys("keys:*"))
+    with pytest.raises(LookupError, match="shard"):
+        guard.get("d")
     shared("DEL keys")
     for call in (guard.get, guard.add):
         with pytest.raises(LookupError):

@@ -35,3 +35,10 @@ def test_a_plan_needs_no_memory_and_fails_as_the_filter_would():
         plan(1e9, 0.01, max_bytes=1000)
     with pytest.raises(ValueError, match="max_bytes is needed"):
         plan(grow=False)
+
+
+def test_the_tools_spellings_are_refused_by_name():
+    with pytest.raises(TypeError, match="capacity must be a number"):
+        plan("1M")
+    with pytest.raises(TypeError, match="error_rate must be a number"):
+        BloomFilter(error_rate="1%")

@@ -3,6 +3,7 @@
 import json
 import socket
 import subprocess
+import sys
 import threading
 
 import pytest
@@ -17,7 +18,7 @@ from redisbloom_dumps import (
     recorded_chunks,
 )
 from servers import Wire, assert_identical, describe, dump_chunks, finish_rewrite, follow
-from support import PATIENCE, info, output, pack, read, refused, run, write
+from support import PATIENCE, ROOT, info, output, pack, read, refused, run, write
 
 EXPECTED = json.loads(ANSWERS.read_text())
 CHUNKS = recorded_chunks()
@@ -234,7 +235,26 @@ def test_a_filter_moves_within_one_server(start, other):
     assert_answers_as_redisbloom(new, "grown")
     assert server("BITSIFT.ADD grown:new late late") == "*1 $10"
     refused(f"import --from redisbloom {new} s.bsf", "needs no import")
+    refused(f"copy {old} {old}", "copy to a new name")
     assert server("TYPE grown") == "+MBbloom--"
+    assert b"now says no to every key" in run(f"copy --force {old} {old}").stderr
+    assert_answers_as_redisbloom(old, "grown")
+
+
+def test_the_script_of_the_guide_moves_every_filter(start, other):
+    old, new = start("--loadmodule", other), start()
+    pipe_dumps_into(old)
+    odd_name = b"\xff\0 a%41@\n"
+    old("RENAME fixed", odd_name)
+    old("EXPIRE grown 1000")
+    old("SET text a")
+    script = [sys.executable, ROOT / "examples/move_from_redisbloom.py"]
+    moving = [*script, *(f"redis://127.0.0.1:{each.port}" for each in (old, new))]
+    assert subprocess.check_output(moving) == b"moved 4 filters\n"
+    assert ask(new.client(), "grown") == EXPECTED["grown"]
+    assert 0 < new.client().ttl("grown") <= 1000
+    assert (new("BF.CARD", odd_name), new("DBSIZE")) == (f":{EXPECTED['fixed']['count']}", ":4")
+    assert b"already has 4" in subprocess.run(moving, capture_output=True).stderr
 
 
 def replaying(replies):

@@ -70,6 +70,8 @@ def test_the_certificate_must_be_for_the_host(secure, hosts, right, wrong):
 def test_the_clients_certificate(secure, monkeypatch):
     server = secure()
     creating = f"create --force {server.secure_address}"
+    monkeypatch.delenv("BITSIFT_REDIS_CERT_KEY")
+    refused(creating, "client.crt does not have its private key")
     monkeypatch.setenv("BITSIFT_REDIS_CERT_KEY", "ca.key")
     refused(creating, "BITSIFT_REDIS_CERT_KEY: cannot use ca.key")
     monkeypatch.delenv("BITSIFT_REDIS_CERT")

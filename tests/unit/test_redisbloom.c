@@ -138,6 +138,18 @@ TEST(a_nonscaling_filter_is_full_at_its_capacity) {
     bitsift_free(set);
 }
 
+TEST(a_nonscaling_filter_that_was_full_takes_no_key) {
+    struct bytes dump = hello_dump();
+    put(dump, FLAGS, 13);
+    put(dump, CAPACITY, 1);
+    bitsift_set *set = imported(dump, NULL);
+    assert_no(bitsift_add(set, TEXT("hello")));
+    assert_int_equal(bitsift_add(set, TEXT("other")), BITSIFT_ERROR_FULL);
+    assert_true(info_of(set).count == 1 && info_of(set).capacity == 1 &&
+                !info_of(set).is_overfilled);
+    bitsift_free(set);
+}
+
 /* At such a rate or size, a blocked filter would go over to a second seed. */
 TEST(it_grows_and_is_saved_at_any_rate) {
     bitsift_set *set = imported(hello_dump(), OPTIONS(.error_rate = 1e-20)), *loaded;
@@ -315,6 +327,7 @@ int main(void) {
         cmocka_unit_test(the_hash_is_redisblooms),
         cmocka_unit_test(new_keys_leave_the_imported_stage_as_it_was),
         cmocka_unit_test(a_nonscaling_filter_is_full_at_its_capacity),
+        cmocka_unit_test(a_nonscaling_filter_that_was_full_takes_no_key),
         cmocka_unit_test(it_grows_and_is_saved_at_any_rate),
         cmocka_unit_test(the_sizes_of_old_versions_are_read),
         cmocka_unit_test(the_imported_rate_is_what_lookups_meet),

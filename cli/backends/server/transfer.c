@@ -128,8 +128,8 @@ bitsift_set *remote_download(const char *address) {
     struct transfer transfer = {.remote = remote_open(address, NULL)};
     if (transfer.remote->is_sharded)
         die("%s: each shard is a filter of its own, and they cannot become one; copy the shards' "
-            "keys, which start with %s, one by one",
-            address, transfer.remote->key.name);
+            "keys, such as %s, one by one",
+            address, transfer.remote->parts[0].name);
     struct dump_header header = {0};
     fetch_chunk(&transfer);
     read_chunks(&transfer, &header, sizeof header);
@@ -173,6 +173,12 @@ static bool may_upload_over(const redisReply *there, bool is_forced) {
 void remote_upload(const bitsift_set *set, const char *address, bool is_forced) {
     struct remote *remote = begin_session(address);
     struct transfer transfer = {.remote = remote};
+    bool replaces_redisbloom = find_holding(remote) == HOLDS_REDISBLOOM_FILTER;
+    if (replaces_redisbloom && !is_forced)
+        die("%s: the target holds a filter of RedisBloom's, whose BF.EXISTS would say no to every "
+            "key "
+            "of a set in its place; copy to a new name",
+            address);
     const redisReply *there = ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
     if (!may_upload_over(there, is_forced))
         die("%s: %s", address, explain_reply(remote, &remote->request));
@@ -189,5 +195,9 @@ void remote_upload(const bitsift_set *set, const char *address, bool is_forced) 
     send_chunk(&transfer, transfer.pending.bytes, transfer.pending.size);
     free(transfer.pending.bytes);
     remote_publish(remote);
+    if (replaces_redisbloom)
+        warning("%s: RedisBloom's BF.EXISTS now says no to every key there; use BITSIFT.CHECK, or "
+                "restart the server without RedisBloom",
+                address);
     remote_close(remote);
 }

@@ -46,12 +46,14 @@ static void load_own_certificate(SSL_CTX *context) {
         die("BITSIFT_REDIS_CERT_KEY needs BITSIFT_REDIS_CERT");
     if (!certificate)
         return;
-    if (!key)
-        key = certificate;
     require_loaded(SSL_CTX_use_certificate_chain_file(context, certificate), "BITSIFT_REDIS_CERT",
                    certificate);
-    require_loaded(SSL_CTX_use_PrivateKey_file(context, key, SSL_FILETYPE_PEM),
-                   "BITSIFT_REDIS_CERT_KEY", key);
+    int result = SSL_CTX_use_PrivateKey_file(context, key ? key : certificate, SSL_FILETYPE_PEM);
+    if (result != 1 && !key)
+        die("BITSIFT_REDIS_CERT: %s does not have its private key; name that file in "
+            "BITSIFT_REDIS_CERT_KEY",
+            certificate);
+    require_loaded(result, "BITSIFT_REDIS_CERT_KEY", key);
 }
 
 struct tls *open_tls(void) {

@@ -134,7 +134,7 @@ static void fill_in_options(const struct header *header, bitsift_options *option
         if (!(options->flags & BITSIFT_NO_GROW))
             options->flags |= BITSIFT_CAPACITY_GUESS;
     }
-    options->capacity = bs_max(options->capacity, chain->count + 1);
+    options->capacity = bs_max(options->capacity, bs_max(chain->count, 1));
 }
 
 static bitsift_status plan_stage_after(const struct header *header, bitsift_options options,
@@ -142,8 +142,14 @@ static bitsift_status plan_stage_after(const struct header *header, bitsift_opti
     if (header->data_bytes >= bs_byte_limit(&options))
         return BITSIFT_ERROR_TOO_LARGE;
     options.max_bytes = bs_byte_limit(&options) - header->data_bytes;
-    options.capacity -= header->chain.count;
+    options.capacity = bs_max(options.capacity - header->chain.count, 1);
     return bs_plan_stage_for_new_keys(options, shape);
+}
+
+/* A stage has room for at least one key, which a filter that was full must not take. */
+static void close_newest_stage(struct bs_filter *filter) {
+    bs_mark_full(bs_newest_stage(filter), false);
+    filter->estimate.excess = (int64_t)bs_newest_stage(filter)->count;
 }
 
 /* ---- The bits ---- */
@@ -181,5 +187,10 @@ bitsift_status bs_read_redisbloom(const bitsift_stream *stream, bitsift_options 
     uint8_t byte;
     size_t more;
     BS_TRY(bs_stream_read_some(stream, &byte, sizeof byte, &more));
-    return more ? BITSIFT_ERROR_DAMAGED : bs_filter_append(*contents, &for_new_keys, NULL);
+    if (more)
+        return BITSIFT_ERROR_DAMAGED;
+    BS_TRY(bs_filter_append(*contents, &for_new_keys, NULL));
+    if (options->flags & BITSIFT_NO_GROW && options->capacity == header.chain.count)
+        close_newest_stage(*contents);
+    return BITSIFT_OK;
 }
