@@ -39,19 +39,21 @@ struct field_text {
     char text[32];
 };
 
-/* Digits that read back as the same number, and no more of them than the usual rates need. */
-static inline struct field_text rate_as_text(double rate) {
-    struct field_text digits;
-    snprintf(digits.text, sizeof digits.text, "%.15g", rate);
-    if (strtod(digits.text, NULL) != rate)
-        snprintf(digits.text, sizeof digits.text, "%.17g", rate);
-    return digits;
+/* The shortest digits that read back as the same number. */
+static inline struct field_text fraction_as_text(double fraction) {
+    struct field_text written;
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(written.text, sizeof written.text, "%.*g", digits, fraction);
+        if (strtod(written.text, NULL) == fraction)
+            break;
+    }
+    return written;
 }
 
 static inline struct field_text field_as_text(const bitsift_field *field, const void *owner) {
     bitsift_value value = bitsift_get_field(field, owner);
     if (field->type == BITSIFT_FIELD_RATE)
-        return rate_as_text(value.rate);
+        return fraction_as_text(value.rate);
     struct field_text written;
     if (field->type == BITSIFT_FIELD_WORD)
         snprintf(written.text, sizeof written.text, "%s", field->word((unsigned)value.number));
@@ -72,9 +74,8 @@ static inline struct dump_header dump_header_for(uint64_t total) {
 
 /* What BITSIFT_ERROR_UNSUPPORTED means of a dump. */
 #define REDISBLOOM_LIMITS                                                                          \
-    "the filter has over 56 sub-filters, over 255 hashes or RedisBloom's early 32-bit hash, so "   \
-    "it "                                                                                          \
-    "cannot be taken over; add its keys to a new filter"
+    "the filter has over 56 sub-filters, over 255 hashes or RedisBloom's early 32-bit hash, "      \
+    "so it cannot be taken over; add its keys to a new filter"
 _Static_assert(BITSIFT_MAX_IMPORTED_STAGES == 56 && BITSIFT_MAX_HASHES == 255,
                "the text names them");
 

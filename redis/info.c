@@ -23,8 +23,8 @@ static void reply_field(const struct call *call, const bitsift_field *field,
 static void reply_measurements(const struct call *call) {
     double fill, rate;
     bitsift_measure(call->value->set, &fill, &rate);
-    reply_word(call, "fill", rate_as_text(fill).text);
-    reply_word(call, "current_error_rate", rate_as_text(rate).text);
+    reply_word(call, "fill", fraction_as_text(fill).text);
+    reply_word(call, "current_error_rate", fraction_as_text(rate).text);
 }
 
 static void reply_set_info(const struct call *call, bool measures) {

@@ -28,8 +28,8 @@ static const char *begin_import(struct call *call, const char *bytes, size_t siz
 static const char *begin_upload(struct call *call, const char *bytes, size_t size) {
     struct dump_header header;
     if (size == REDISBLOOM_CUCKOO_HEADER_BYTES)
-        return "ERR this is a RedisBloom dump; its 8-bit fingerprints cannot go into a table, so "
-               "add the items again";
+        return "ERR this is the dump of a cuckoo filter, whose 8-bit fingerprints cannot go into a "
+               "table; add the items again";
     if (call->value)
         return bad_data;
     if (size != sizeof header)

@@ -7,13 +7,10 @@
 
 #include <stdio.h>
 
-/* The layouts are the structures that have an error rate and are made empty. A window has options
- * of its own. */
 static const char *layout_name(unsigned layout) {
     unsigned passed = 0;
     for (unsigned structure = 0; bitsift_structure_name(structure); structure++) {
-        if (!has_abilities(structure, BITSIFT_HAS_RATE) || has_window(structure) ||
-            is_imported(structure))
+        if (!is_layout(structure))
             continue;
         if (passed == layout)
             return bitsift_structure_name(structure);

@@ -131,7 +131,9 @@ static bool agrees_in_seed(const struct arguments *arguments, uint64_t saved) {
 
 static struct phrase structure_phrase(bitsift_structure structure) {
     struct phrase phrase;
-    if (has_abilities(structure, BITSIFT_HAS_RATE) && !has_window(structure))
+    if (is_imported(structure))
+        snprintf(phrase.text, sizeof phrase.text, "the stages of a filter from RedisBloom");
+    else if (is_layout(structure))
         snprintf(phrase.text, sizeof phrase.text, "the %s layout",
                  bitsift_structure_name(structure));
     else

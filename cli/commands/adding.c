@@ -126,5 +126,5 @@ void report_adding(struct target *target, const struct job *job, struct totals t
             info.stages, info.stages == 1 ? "" : "s",
             info.is_count_estimated ? "an estimated " : "",
             count_phrase(info.count - info.repeats).text, count_phrase(info.capacity).text,
-            info.is_overfilled ? "above" : "of at most", rate_phrase(info.error_rate).text);
+            info.is_overfilled ? "above" : "of at most", rate_phrase(whole_rate(&info)).text);
 }

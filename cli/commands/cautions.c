@@ -4,7 +4,6 @@
 #include "common/abilities.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -33,14 +32,15 @@ static struct phrase loss_phrase(const bitsift_info *info) {
 }
 
 void warn_of_loose_rate(const struct target *target, const struct arguments *arguments) {
-    double whole_rate = target->info.error_rate + target->info.imported_error_rate;
-    if (GIVEN(arguments, ERROR_RATE) || whole_rate <= BITSIFT_DEFAULT_ERROR_RATE)
+    /* -p accepts the filter's own rate, but not that of imported stages. */
+    bool has_further_rate = target->info.imported_error_rate > 0;
+    bool is_accepted = GIVEN(arguments, ERROR_RATE) && !has_further_rate;
+    if (is_accepted || whole_rate(&target->info) <= BITSIFT_DEFAULT_ERROR_RATE)
         return;
-    struct phrase rate = rate_phrase(fmin(whole_rate, 1));
-    /* With --bits, adding -p would change the capacity, or be refused. With imported stages, this
-     * is not the rate that -p names. */
+    struct phrase rate = rate_phrase(whole_rate(&target->info));
+    /* With --bits, adding -p would change the capacity, or be refused. */
     struct phrase remedy = {"--quiet"};
-    if (!GIVEN(arguments, BITS) && !target->info.imported_stages)
+    if (!GIVEN(arguments, BITS) && !has_further_rate)
         snprintf(remedy.text, sizeof remedy.text, "-p %.32s", rate.text);
     warning("%s%sthe filter's error rate is %s, so dedup drops %s by mistake; make a larger one, "
             "or accept that with %s",

@@ -27,4 +27,15 @@ static inline bool is_bloom_filter(bitsift_structure structure) {
            !has_window(structure);
 }
 
+static inline bool is_layout(bitsift_structure structure) {
+    return has_abilities(structure, BITSIFT_HAS_RATE) && !has_window(structure) &&
+           !is_imported(structure);
+}
+
+/* What a filter's lookups meet at its capacity, with the false positives of imported stages. */
+static inline double whole_rate(const bitsift_info *info) {
+    double rate = info->error_rate + info->imported_error_rate;
+    return rate < 1 ? rate : 1;
+}
+
 #endif

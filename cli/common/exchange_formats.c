@@ -9,7 +9,7 @@ const struct exchange exchanges[] = {
                           bitsift_export_roaring64, 63},
     [FORMAT_REDIS_BITMAP] = {"redis-bitmap", "a Redis bitmap", bitsift_import_redis_bitmap,
                              bitsift_export_redis_bitmap, 32},
-    [FORMAT_REDISBLOOM] = {"redisbloom", "a RedisBloom filter", bitsift_import_redisbloom, NULL, 0},
+    [FORMAT_REDISBLOOM] = {.name = "redisbloom"}, /* import has a way of its own for it */
 };
 
 const char *import_format_name(unsigned format) {

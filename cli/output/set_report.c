@@ -7,18 +7,6 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
-
-/* The shortest digits that read back as the same number. */
-static struct phrase json_number(double number) {
-    struct phrase phrase;
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(phrase.text, sizeof phrase.text, "%.*g", digits, number);
-        if (strtod(phrase.text, NULL) == number)
-            break;
-    }
-    return phrase;
-}
 
 static const char *json_boolean(bool value) {
     return value ? "true" : "false";
@@ -51,7 +39,7 @@ static void begin_json(const bitsift_info *info) {
            ", \"error_rate\": %s, \"bytes\": %" PRIu64,
            is_bloom_filter(info->structure) ? "bloom" : bitsift_structure_name(info->structure),
            bitsift_key_kind_name(info->keys), is_exact(info) ? BITSIFT_BITMAP_MAX : info->capacity,
-           json_number(info->error_rate).text, info->bytes);
+           fraction_as_text(info->error_rate).text, info->bytes);
     if (info->max_bytes)
         printf(", \"max_bytes\": %" PRIu64, info->max_bytes);
     if (is_exact(info))
@@ -122,10 +110,10 @@ static void print_seed(uint64_t seed) {
 
 void print_plan_as_json(const bitsift_info *plan, const bitsift_info *table) {
     begin_json(plan);
-    printf(", \"expected_drops\": %s", json_number(plan->expected_drops).text);
+    printf(", \"expected_drops\": %s", fraction_as_text(plan->expected_drops).text);
     if (table)
         printf(", \"dedup_table\": {\"bytes\": %" PRIu64 ", \"expected_drops\": %s}", table->bytes,
-               json_number(table->expected_drops).text);
+               fraction_as_text(table->expected_drops).text);
     printf("}\n");
 }
 
@@ -145,7 +133,7 @@ void print_report_as_json(const struct set_report *report) {
     const bitsift_info *info = &report->info;
     begin_json(info);
     printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
-           json_number(report->fill).text, json_number(report->error_rate).text);
+           fraction_as_text(report->fill).text, fraction_as_text(report->error_rate).text);
     if (bitmap)
         printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
     if (!is_exact(info))

@@ -20,10 +20,10 @@
 
 /* Reads the whole stream as a dump, into a set in memory. Free that with bitsift_free.
  *
- * By default the set has the capacity and the error rate that RedisBloom was asked for, and it
- * grows unless it was NONSCALING. The options may give another capacity, which counts the imported
- * keys too, and another rate. They may also give max_bytes, growth and BITSIFT_NO_GROW. Their
- * structure is ignored.
+ * By default the set has the capacity of all the sub-filters, and the error rate that RedisBloom
+ * was asked for. It grows unless it was NONSCALING. The options may give another capacity, which
+ * counts the imported keys too, and another rate. They may also give max_bytes, growth and
+ * BITSIFT_NO_GROW. Their structure is ignored.
  *
  * BITSIFT_ERROR_FORMAT if the bytes do not start with a header of RedisBloom 2.2.1 or later.
  * BITSIFT_ERROR_DAMAGED if fewer or more bytes follow than the header says. A dump has no checksum,

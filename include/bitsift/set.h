@@ -24,7 +24,8 @@ void bitsift_free(bitsift_set *set);
  * and has the same allocator. Free it with bitsift_free. */
 bitsift_status bitsift_copy(const bitsift_set *set, bitsift_set **copy);
 
-/* Takes every key out of the set and its allowlist. A filter goes back to its first stage. */
+/* Takes every key out of the set and its allowlist. A filter goes back to its first stage. One from
+ * RedisBloom drops its imported stages, and gets one stage for its whole capacity. */
 bitsift_status bitsift_clear(bitsift_set *set);
 
 /* Makes `set` the union of both sets. Stages that were planned alike share their bits, as long as
@@ -32,10 +33,10 @@ bitsift_status bitsift_clear(bitsift_set *set);
  * only if neither set answers "yes" to it. In tables, a key's copies add up. Merging a set into
  * itself changes nothing.
  *
- * BITSIFT_ERROR_MISMATCH if the sets differ in structure, key kind, seed or funnel, or differ in
- * size where `set` can take no more stages, or have a window, or came from RedisBloom.
- * BITSIFT_ERROR_FULL if the union would break the error rate. BITSIFT_ERROR_TOO_LARGE if a bitmap
- * would pass its max_bytes. */
+ * BITSIFT_ERROR_MISMATCH if the sets differ in structure, key kind, BITSIFT_KEY_FLAGS, funnel or
+ * seed (but see BITSIFT_AUTO_SEED), or differ in size where `set` can take no more stages, or have
+ * a window, or came from RedisBloom. BITSIFT_ERROR_FULL if the union would break the error rate.
+ * BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. */
 bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
 
 /* Call it after bitsift_merge has returned BITSIFT_ERROR_MISMATCH or BITSIFT_ERROR_FULL. It gives a
@@ -51,13 +52,14 @@ const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *ot
  * the false positives, so the replay needs the same ones again. */
 bitsift_status bitsift_imitate(bitsift_set *set, uint64_t format_version);
 
-/* Fills in `info`, which must start as BITSIFT_INFO_INIT. It is quick for a filter, and reads
- * nothing from its file. For a bitmap it counts every bit. */
+/* Fills in `info`, which must start as BITSIFT_INFO_INIT. It is quick, and reads nothing from the
+ * set's file. */
 void bitsift_describe(const bitsift_set *set, bitsift_info *info);
 
-/* Reads every bit of the set. `fill` gets the share of them that are set; for a bitmap that is
- * among those up to its highest value. `error_rate` gets the exact chance that a key never added is
- * answered "yes". For the classic layout that is Guava's expectedFpp. */
+/* Reads the whole set. `fill` gets the share of its bits that are set, or of its slots that are
+ * used. For a bitmap that is among the bits up to its highest value. `error_rate` gets the chance
+ * that a key never added is answered "yes". For the classic layout that is Guava's expectedFpp, and
+ * for imported stages it is an estimate. */
 bitsift_status bitsift_measure(const bitsift_set *set, double *fill, double *error_rate);
 
 #endif

@@ -49,6 +49,8 @@ class Bitmap(BaseSet):
     @classmethod
     def from_bitset(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
         """From the bytes of java.util.BitSet.toByteArray."""
+        if isinstance(data, int):  # bytes() would take it for a length
+            raise TypeError("the data must be bytes, not an int")
         return cls._from_bits(Format.BITSET, bytes(data), max_bytes)
 
     @classmethod

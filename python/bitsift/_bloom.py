@@ -185,6 +185,8 @@ class BloomFilter(BaseSet):
         error, and so is asking for ignore_case, refresh or a URL rule that it lacks.
         """
         structure = choice("layout", layout or "blocked", LAYOUTS)
+        if layout and (window or window_keys):
+            raise ValueError("a filter with a window has no layout; leave that out")
         wishes = {
             **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
             **_window(window, window_keys, refresh),

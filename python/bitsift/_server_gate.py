@@ -38,9 +38,9 @@ class ServerGate:
             # The command has done nothing. The filter is gone, or was replaced by other shards.
             if str(error) != "not found" and "is sharded" not in str(error):
                 raise
-        shared.find()
-        self._refuse_window(shared)
         try:
+            shared.find()
+            self._refuse_window(shared)
             return shared.ask(command, key)
         except redis.ResponseError as error:
             if str(error) == "not found":

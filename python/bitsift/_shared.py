@@ -22,7 +22,7 @@ def _connect(address: Address) -> Any:
         "port": address.port,
         "username": address.user,
         "password": address.password,
-        "socket_timeout": float(os.getenv("BITSIFT_REDIS_TIMEOUT", "30")),
+        "socket_timeout": float(os.getenv("BITSIFT_REDIS_TIMEOUT", "30").removesuffix("s")),
         "protocol": 3,
         # An add that is sent twice answers "seen" to its own first try.
         "retry": redis.retry.Retry(redis.backoff.NoBackoff(), 0),
@@ -112,6 +112,7 @@ class SharedFilter:
         self._add_command = "BITSIFT.ADDIFNEW" if info[b"structure"] == b"table" else "BITSIFT.ADD"
         self._shards = shards or [self._key]
         self.error_rate = float(info[b"error_rate"])
+        self.imported_error_rate = float(info.get(b"imported_error_rate", 0))
         self.window: int = info.get(b"window", 0)
         self.window_keys: int = info.get(b"window_keys", 0)
         self.refresh = bool(info.get(b"refresh"))

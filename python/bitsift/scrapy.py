@@ -74,11 +74,12 @@ def _check_filter(
             "The filter was made with refresh, so a page that many others link to may never be "
             "fetched again"
         )
-    if made_with.error_rate > (error_rate or DEFAULT_ERROR_RATE):
+    whole_rate = made_with.error_rate + made_with.imported_error_rate
+    if whole_rate > (error_rate or DEFAULT_ERROR_RATE):
         logger.warning(
             "The filter was made with an error rate of %g, so it may skip that share of the "
             "pages. Use a new filter, or accept the rate with BITSIFT_ERROR_RATE",
-            made_with.error_rate,
+            whole_rate,
         )
 
 

@@ -10,12 +10,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum layout { ALL_NULLS, INTEGERS, OFFSETS, VIEWS };
+enum encoding { ALL_NULLS, INTEGERS, OFFSETS, VIEWS };
 
 struct type {
     const char *format;
-    enum layout layout;
-    size_t width; /* of an integer or an offset */
+    enum encoding encoding;
+    uint8_t width; /* of an integer or an offset */
     bool is_signed;
 };
 
@@ -86,7 +86,7 @@ static bool read_schema(const struct arrow_schema *schema, struct column *column
 /* ---- Rows. Here `at` includes the array's offset. ---- */
 
 static bool is_null(const struct type *type, const struct arrow_array *array, size_t at) {
-    if (type->layout == ALL_NULLS)
+    if (type->encoding == ALL_NULLS)
         return true;
     const uint8_t *validity = array->buffers[0];
     return array->null_count != 0 && validity && !(validity[at / 8] >> at % 8 & 1);
@@ -112,7 +112,7 @@ static bitsift_key viewed_text(const struct arrow_array *array, size_t at) {
 }
 
 static bitsift_key text_at(const struct type *type, const struct arrow_array *array, size_t at) {
-    if (type->layout == VIEWS)
+    if (type->encoding == VIEWS)
         return viewed_text(array, at);
     int64_t start = integer_at(type, array, at), end = integer_at(type, array, at + 1);
     if (start == end)
@@ -157,7 +157,7 @@ static bool gather_row(struct reader *reader, const struct arrow_array *array, s
     }
     if (is_null(values, array, at))
         return gather_null(batch);
-    if (values->layout == INTEGERS) {
+    if (values->encoding == INTEGERS) {
         batch->ints[batch->key_count++] = integer_at(values, array, at);
         return true;
     }
@@ -176,7 +176,7 @@ static bool run_array(struct reader *reader, const struct arrow_array *array) {
         bool is_sound = true;
         while (is_sound && at < end && gathered_rows(batch) < BATCH_ROWS)
             is_sound = gather_row(reader, array, at++);
-        batch->holds_ints = values->layout == INTEGERS;
+        batch->holds_ints = values->encoding == INTEGERS;
         if (batch->holds_ints && !values->is_signed)
             turn_large_integers_to_digits(reader);
         if (!is_sound)

@@ -1,5 +1,5 @@
-/* The extension's core: the library's calls on one type. The classes that users see are built on it
- * in Python. */
+/* The extension's core: the library's calls on the types Set and Gate. The classes that users see
+ * are built on those in Python. */
 #ifndef NATIVE_H
 #define NATIVE_H
 
@@ -141,7 +141,7 @@ method set_run_batch;
 method set_create, set_open, set_load, set_dump, set_save, set_commit, set_refresh;
 /* bitmap.c */
 method bitmap_edit_range, bitmap_combine, bitmap_query, bitmap_list, bitmap_compact;
-/* guard.c */
-extern PyType_Spec guard_spec;
+/* gate.c */
+extern PyType_Spec gate_spec;
 
 #endif

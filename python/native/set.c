@@ -222,14 +222,14 @@ __attribute__((visibility("default"))) PyObject *PyInit__native(void);
 
 PyObject *PyInit__native(void) {
     PyObject *module = PyModule_Create(&definition);
-    PyObject *guard_type = module ? PyType_FromSpec(&guard_spec) : NULL;
-    set_type = guard_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
+    PyObject *gate_type = module ? PyType_FromSpec(&gate_spec) : NULL;
+    set_type = gate_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
     if (!set_type || !watch_forks() || PyModule_AddType(module, set_type) < 0 ||
-        PyModule_AddType(module, (PyTypeObject *)guard_type) < 0 || !add_structures(module) ||
+        PyModule_AddType(module, (PyTypeObject *)gate_type) < 0 || !add_structures(module) ||
         !add_names(module, "KEY_KINDS", bitsift_key_kind_name) ||
         !add_names(module, "FUNNELS", bitsift_funnel_name) ||
         PyModule_AddStringConstant(module, "version", bitsift_version()) < 0)
         Py_CLEAR(module);
-    Py_XDECREF(guard_type);
+    Py_XDECREF(gate_type);
     return module;
 }

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const bitsift_allocator bs_default_allocator = {0};
+
 void *bs_allocate(const bitsift_allocator *allocator, size_t size) {
     size = bs_max(size, 1);
     return allocator->allocate_zeroed ? allocator->allocate_zeroed(allocator->context, size)

@@ -15,6 +15,8 @@ enum {
     BS_HUGE_PAGE_BYTES = 2 << 20,
 };
 
+extern const bitsift_allocator bs_default_allocator;
+
 /* Memory, or NULL. The first zeroes it. */
 void *bs_allocate(const bitsift_allocator *allocator, size_t size);
 void *bs_allocate_unzeroed(const bitsift_allocator *allocator, size_t size);

@@ -39,6 +39,13 @@ bitsift_status bs_stream_read(const bitsift_stream *stream, void *into, size_t s
     return got == size ? BITSIFT_OK : BITSIFT_ERROR_DAMAGED;
 }
 
+bitsift_status bs_stream_require_end(const bitsift_stream *stream) {
+    uint8_t byte;
+    size_t got;
+    BS_TRY(bs_stream_read_some(stream, &byte, sizeof byte, &got));
+    return got ? BITSIFT_ERROR_DAMAGED : BITSIFT_OK;
+}
+
 bitsift_status bs_stream_write(const bitsift_stream *stream, const void *data, size_t size) {
     for (size_t done = 0; done < size;) {
         ptrdiff_t moved = stream->write(stream->context, (const char *)data + done,

@@ -109,7 +109,7 @@ bool bs_can_append(const bitsift_set *set) {
 void bs_mark_committed(bitsift_set *set) {
     for (size_t i = 0; bs_region_of(set, i); i++) {
         struct bs_region *region = bs_region_of(set, i);
-        region->calls->forget_changes(region);
+        bs_region_forget_changes(region);
         region->is_reshaped = region->has_new_descriptor = false;
     }
     if (bs_packing_of(set))

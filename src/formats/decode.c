@@ -78,6 +78,7 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
     if (!decoder->max_bytes)
         return BITSIFT_OK;
     uint64_t most_data = bs_whole_cache_lines(bs_min(decoder->max_bytes, BITSIFT_MAX_BYTES));
+    most_data += (uint64_t)header->descriptor_count * BS_CACHE_LINE_BYTES; /* each is padded */
     if (is_packed(reading))
         most_data *= 2; /* some values take more in a file than in memory, but never that much */
     bool fits = header->data_bytes <= most_data && header->allowlist_bytes <= decoder->max_bytes;
@@ -158,7 +159,7 @@ static bitsift_status apply_pages(struct reading *reading) {
             .checksums = checksums,
             .only_checks = decoder->page_use == BS_CHECK_PAGES,
         };
-        BS_TRY(region->calls->restore(region, &pages));
+        BS_TRY(bs_region_restore(region, &pages));
         reading->offset += bs_bytes_of_pages(region->bytes, run.first_page, run.pages);
         checksums += run.pages;
     }

@@ -21,7 +21,7 @@ static bool advance(const struct bs_section *section, struct cursor *at) {
     bool only_changed = !section->is_whole;
     uint64_t page = BS_NO_PAGE;
     if (at->region)
-        page = at->region->calls->next_page(at->region, at->page + 1, only_changed);
+        page = bs_region_next_page(at->region, at->page + 1, only_changed);
     at->starts_run = page != at->page + 1;
     while (page == BS_NO_PAGE) {
         if (at->region)
@@ -29,7 +29,7 @@ static bool advance(const struct bs_section *section, struct cursor *at) {
         at->region = bs_region_of(section->set, at->region_index);
         if (!at->region)
             return false;
-        page = at->region->calls->next_page(at->region, 0, only_changed);
+        page = bs_region_next_page(at->region, 0, only_changed);
     }
     at->page = page;
     at->size = bs_page_size(at->region, page);
@@ -37,7 +37,7 @@ static bool advance(const struct bs_section *section, struct cursor *at) {
 }
 
 static const uint64_t *words_at(const struct cursor *at) {
-    return at->region->calls->words(at->region, at->page);
+    return bs_region_words(at->region, at->page);
 }
 
 /* ---- Contents that are packed. That is done three times: to measure, to sum and to write. ---- */

@@ -1,4 +1,5 @@
-/* A key's 128-bit hash in the blocked layout. Saved filters depend on every constant here. */
+/* A key's 128-bit hash in a blocked filter, a table or a window. Saved filters depend on every
+ * constant here. */
 #ifndef BS_HASH_H
 #define BS_HASH_H
 

@@ -74,13 +74,12 @@ bitsift_status bs_normalise(struct bs_normaliser *normaliser, bitsift_key line, 
 
 bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
                                             size_t size, void *normal, size_t *normal_size) {
-    static const bitsift_allocator default_allocator = {0};
     if (!bitsift_key_kind_name(kind))
         return BITSIFT_ERROR_ARGUMENT;
     struct bs_normaliser normaliser;
     struct bs_integer integer;
     bitsift_key form = {key, size};
-    bs_normaliser_init(&normaliser, kind, flags, &default_allocator);
+    bs_normaliser_init(&normaliser, kind, flags, &bs_default_allocator);
     bitsift_status status = kind == BITSIFT_KEYS_INT ? bs_parse_integer(form, &integer)
                                                      : bs_normalise(&normaliser, form, &form);
     if (status == BITSIFT_OK && kind == BITSIFT_KEYS_INT)

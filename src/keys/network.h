@@ -4,8 +4,6 @@
 
 #include "bitsift.h"
 
-enum { BS_NETWORK_CHARS = 48 };
-
 struct bs_network {
     uint8_t bytes[16];
     unsigned address_bits; /* 32 or 128 */
@@ -19,7 +17,7 @@ bool bs_parse_network(bitsift_key text, struct bs_network *network);
 /* Moves on to the network of twice the size. False if there is none. */
 bool bs_widen_network(struct bs_network *network);
 
-/* The normal form. `out` has room for BS_NETWORK_CHARS. */
+/* The normal form. `out` has room for 48 bytes. */
 bitsift_key bs_format_network(const struct bs_network *network, char *out);
 
 #endif

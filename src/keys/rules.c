@@ -4,6 +4,7 @@
  * A set blocks a whole domain or nothing. So a rule for less than that, such as for one path or for
  * third-party requests, is left out: to widen it would block sites that the list's author
  * did not. */
+#include "base/memory.h"
 #include "keys/keys.h"
 #include "keys/network.h"
 
@@ -22,9 +23,8 @@ static bool has_byte(bitsift_key text, char byte) {
 }
 
 static bool is_key(bitsift_key_kind kind, bitsift_key text) {
-    static const bitsift_allocator default_allocator = {0};
     struct bs_normaliser normaliser;
-    bs_normaliser_init(&normaliser, kind, 0, &default_allocator);
+    bs_normaliser_init(&normaliser, kind, 0, &bs_default_allocator);
     bitsift_status status = bs_normalise(&normaliser, text, &text);
     bs_normaliser_release(&normaliser);
     return status == BITSIFT_OK;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Makes USER@HOST the present name, if that could be in a set. */
-static bool take_address(struct bs_walk *walk, bitsift_key user, bitsift_key host,
+static bool take_address(struct bs_name_walk *walk, bitsift_key user, bitsift_key host,
                          bitsift_cause cause) {
     if (user.size == 0 || user.size > BS_MAX_LOCAL_PART)
         return false;
@@ -20,7 +20,7 @@ static bool take_address(struct bs_walk *walk, bitsift_key user, bitsift_key hos
     return true;
 }
 
-static bool take_host(struct bs_walk *walk) {
+static bool take_host(struct bs_name_walk *walk) {
     walk->name = walk->host;
     if (!walk->is_host_whole)
         walk->cause = BITSIFT_BY_PARENT;
@@ -29,7 +29,7 @@ static bool take_host(struct bs_walk *walk) {
     return walk->host.size > 0;
 }
 
-static bool take_name_of_step(struct bs_walk *walk) {
+static bool take_name_of_step(struct bs_name_walk *walk) {
     static const bitsift_key no_host = {0};
     switch (walk->step) {
     case BS_AT_ADDRESS:
@@ -47,20 +47,20 @@ static bool take_name_of_step(struct bs_walk *walk) {
 }
 
 /* Stops at the first step from this one on that has a name. */
-static bool settle_from(struct bs_walk *walk, enum bs_walk_step first) {
+static bool settle_from(struct bs_name_walk *walk, enum bs_walk_step first) {
     for (walk->step = first; walk->step < BS_AT_END; walk->step++)
         if (take_name_of_step(walk))
             return true;
     return false;
 }
 
-static void set_user(struct bs_walk *walk, const char *text, size_t size) {
+static void set_user(struct bs_name_walk *walk, const char *text, size_t size) {
     const char *plus = size ? memchr(text, '+', size) : NULL;
     walk->user = (bitsift_key){text, size};
     walk->bare_user = (bitsift_key){text, plus ? (size_t)(plus - text) : 0};
 }
 
-void bs_begin_walk(bitsift_key_kind kind, bitsift_key normal, struct bs_walk *walk) {
+void bs_begin_walk(bitsift_key_kind kind, bitsift_key normal, struct bs_name_walk *walk) {
     walk->name = normal;
     walk->cause = BITSIFT_BY_NAME;
     walk->step = BS_AT_END;
@@ -81,7 +81,7 @@ void bs_begin_walk(bitsift_key_kind kind, bitsift_key normal, struct bs_walk *wa
 }
 
 bitsift_status bs_begin_sender_walk(struct bs_normaliser *normaliser, bitsift_key sender,
-                                    struct bs_walk *walk) {
+                                    struct bs_name_walk *walk) {
     bitsift_status status =
         bs_find_sender_domain(sender, &normaliser->normal, &walk->host, &walk->is_host_whole);
     if (status == BITSIFT_ERROR_KEY)
@@ -96,7 +96,7 @@ bitsift_status bs_begin_sender_walk(struct bs_normaliser *normaliser, bitsift_ke
     return settle_from(walk, BS_AT_ADDRESS) ? BITSIFT_OK : BITSIFT_ERROR_KEY;
 }
 
-static bool go_to_parent(struct bs_walk *walk) {
+static bool go_to_parent(struct bs_name_walk *walk) {
     const char *name = walk->name.data, *dot = memchr(name, '.', walk->name.size);
     if (!dot || bs_is_numeric_name(walk->name))
         return false;
@@ -105,7 +105,7 @@ static bool go_to_parent(struct bs_walk *walk) {
     return true;
 }
 
-bool bs_walk_on(struct bs_walk *walk) {
+bool bs_name_walk_on(struct bs_name_walk *walk) {
     if (walk->step == BS_AT_NETWORK) {
         if (!bs_widen_network(&walk->network))
             return false;

@@ -3,8 +3,8 @@
  * In a set of domains they are the name and its parents. An access set follows the order of
  * Postfix's indexed tables: user+extension@host, user@host, the host and its parents,
  * user+extension@, and user@. For an IP address they are all the networks that hold it. */
-#ifndef BS_WALK_H
-#define BS_WALK_H
+#ifndef BS_NAME_WALK_H
+#define BS_NAME_WALK_H
 
 #include "keys/keys.h"
 #include "keys/network.h"
@@ -21,7 +21,7 @@ enum bs_walk_step {
     BS_AT_NETWORK,
 };
 
-struct bs_walk {
+struct bs_name_walk {
     bitsift_key name; /* it lasts until the next step, or the normaliser's next use */
     bitsift_cause cause;
 
@@ -33,14 +33,14 @@ struct bs_walk {
 };
 
 /* Starts at the normal form of a key, which for other kinds is the only name. */
-void bs_begin_walk(bitsift_key_kind kind, bitsift_key normal, struct bs_walk *walk);
+void bs_begin_walk(bitsift_key_kind kind, bitsift_key normal, struct bs_name_walk *walk);
 
 /* A sender picks its own address, so a lookup does not rely on the rules for a line of a list. This
  * makes what it can of any text. BITSIFT_ERROR_KEY if that is nothing. */
 bitsift_status bs_begin_sender_walk(struct bs_normaliser *normaliser, bitsift_key sender,
-                                    struct bs_walk *walk);
+                                    struct bs_name_walk *walk);
 
 /* Moves on to the next name. False if there is none. */
-bool bs_walk_on(struct bs_walk *walk);
+bool bs_name_walk_on(struct bs_name_walk *walk);
 
 #endif

@@ -119,7 +119,7 @@ static bitsift_status fill(const struct bs_dense *dense, uint64_t *words) {
     return filling.status;
 }
 
-static bitsift_status load(struct bs_region *region) {
+bitsift_status bs_region_load(struct bs_region *region) {
     struct bs_dense *dense = (struct bs_dense *)region;
     struct bs_storage *storage = dense->storage;
     uint64_t *words;
@@ -149,7 +149,7 @@ bitsift_status bs_dense_expect(struct bs_dense *dense, uint64_t visits) {
     dense->demand += visits;
     uint64_t pages = page_count(dense);
     bool is_due = pages <= ALWAYS_LOADED_PAGES || dense->demand > pages / PAGES_PER_CACHED_PAGE;
-    return is_due ? load(&dense->region) : BITSIFT_OK;
+    return is_due ? bs_region_load(&dense->region) : BITSIFT_OK;
 }
 
 bitsift_status bs_dense_cache_page(struct bs_dense *dense, uint64_t page) {
@@ -183,7 +183,7 @@ static void note_places(struct bs_dense *dense, const struct bs_stored_pages *pa
         dense->moved_to[pages->first_page + i] = pages->offset + i * BS_PAGE_BYTES;
 }
 
-static bitsift_status restore(struct bs_region *region, const struct bs_stored_pages *pages) {
+bitsift_status bs_region_restore(struct bs_region *region, const struct bs_stored_pages *pages) {
     struct bs_dense *dense = (struct bs_dense *)region;
     if (region->is_in_storage)
         note_places(dense, pages);
@@ -201,7 +201,7 @@ static bitsift_status restore(struct bs_region *region, const struct bs_stored_p
 /* ---- Changes ---- */
 
 /* If there is no memory for the flags, all pages count as changed, which is safe. */
-static void forget_changes(struct bs_region *region) {
+void bs_region_forget_changes(struct bs_region *region) {
     struct bs_dense *dense = (struct bs_dense *)region;
     uint64_t pages = page_count(dense);
     if (!dense->changed)
@@ -217,7 +217,7 @@ void bs_dense_change_all(struct bs_dense *dense) {
     dense->unchanged = 0;
 }
 
-static uint64_t next_page(const struct bs_region *region, uint64_t page, bool only_changed) {
+uint64_t bs_region_next_page(const struct bs_region *region, uint64_t page, bool only_changed) {
     const struct bs_dense *dense = (const struct bs_dense *)region;
     for (; page < page_count(dense); page++)
         if (!only_changed || !dense->changed || dense->changed[page])
@@ -225,26 +225,16 @@ static uint64_t next_page(const struct bs_region *region, uint64_t page, bool on
     return BS_NO_PAGE;
 }
 
-static const uint64_t *words_of(const struct bs_region *region, uint64_t page) {
+const uint64_t *bs_region_words(const struct bs_region *region, uint64_t page) {
     return bs_dense_page((const struct bs_dense *)region, page);
 }
 
 /* ---- A region's life ---- */
 
-static const struct bs_region_calls dense_calls = {
-    .next_page = next_page,
-    .words = words_of,
-    .restore = restore,
-    .load = load,
-    .forget_changes = forget_changes,
-};
-
 bitsift_status bs_dense_init(struct bs_dense *dense, const bitsift_allocator *allocator,
                              uint64_t bytes, struct bs_storage *storage) {
     *dense = (struct bs_dense){
-        .region = {.calls = &dense_calls,
-                   .bytes = bs_whole_cache_lines(bytes),
-                   .is_in_storage = storage != NULL},
+        .region = {.bytes = bs_whole_cache_lines(bytes), .is_in_storage = storage != NULL},
         .allocator = allocator,
         .storage = storage,
     };
@@ -257,7 +247,7 @@ bitsift_status bs_dense_init(struct bs_dense *dense, const bitsift_allocator *al
     dense->cached = bs_allocate(allocator, page_count(dense) * sizeof *dense->cached);
     /* The flags are needed from the start. Without them every page would count as changed, and a
      * commit would try to write pages that are not in memory. */
-    forget_changes(&dense->region);
+    bs_region_forget_changes(&dense->region);
     if (dense->checksums && dense->moved_to && dense->cached && dense->changed)
         return BITSIFT_OK;
     bs_dense_release(dense);

@@ -9,7 +9,7 @@
 #include "pages/region.h"
 
 struct bs_dense {
-    struct bs_region region; /* first, so that its calls can find the rest */
+    struct bs_region region; /* first, so that the calls on it can find the rest */
     const bitsift_allocator *allocator;
     uint64_t *words;                             /* NULL until loaded */
     void (*unmap)(uint64_t *words, size_t size); /* NULL unless the words are a view of a file */

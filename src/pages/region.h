@@ -2,8 +2,8 @@
  *
  * A region is a row of numbered pages of 8 KiB. It knows which pages have changed since the last
  * commit, and it can take pages back from a file and check them. Saving, loading and committing use
- * only what this file declares, so they work for any structure. dense.h has the kind of region that
- * is one array. */
+ * only what this file declares, so they work for any structure. dense.h has what a structure needs
+ * beyond that, to work on the bits. */
 #ifndef BS_REGION_H
 #define BS_REGION_H
 
@@ -38,7 +38,6 @@ struct bs_stored_pages {
 };
 
 struct bs_region {
-    const struct bs_region_calls *calls;
     uint64_t bytes;     /* of all the pages that it can have; a number of whole cache lines */
     bool is_in_storage; /* some pages are not loaded, so even a lookup may change the region */
     /* A commit can add and replace pages. This says that the region has changed in some other way,
@@ -47,19 +46,21 @@ struct bs_region {
     bool has_new_descriptor; /* so the next commit is needed even if no page has changed */
 };
 
-struct bs_region_calls {
-    /* `page` itself or, with `only_changed`, the first from there on that has changed. Otherwise
-     * BS_NO_PAGE. */
-    uint64_t (*next_page)(const struct bs_region *region, uint64_t page, bool only_changed);
-    /* For a page that is loaded, as every changed page is. */
-    const uint64_t *(*words)(const struct bs_region *region, uint64_t page);
-    /* Takes the pages in place of any that it has. It may leave them in storage for now. */
-    bitsift_status (*restore)(struct bs_region *region, const struct bs_stored_pages *pages);
-    /* Brings in every page. It is called only while `is_in_storage`. */
-    bitsift_status (*load)(struct bs_region *region);
-    /* From now on no page counts as changed. */
-    void (*forget_changes)(struct bs_region *region);
-};
+/* ---- In dense.c ---- */
+
+/* `page` itself or, with `only_changed`, the first from there on that has changed. Otherwise
+ * BS_NO_PAGE. */
+uint64_t bs_region_next_page(const struct bs_region *region, uint64_t page, bool only_changed);
+/* For a page that is loaded, as every changed page is. */
+const uint64_t *bs_region_words(const struct bs_region *region, uint64_t page);
+/* Takes the pages in place of any that it has. It may leave them in storage for now. */
+bitsift_status bs_region_restore(struct bs_region *region, const struct bs_stored_pages *pages);
+/* Brings in every page. It is called only while `is_in_storage`. */
+bitsift_status bs_region_load(struct bs_region *region);
+/* From now on no page counts as changed. */
+void bs_region_forget_changes(struct bs_region *region);
+
+/* ---- Sizes ---- */
 
 static inline uint64_t bs_pages_in(uint64_t region_bytes) {
     return bs_divide_up(region_bytes, BS_PAGE_BYTES);

@@ -56,7 +56,7 @@ bitsift_status bs_load_regions(const bitsift_set *set) {
     for (size_t i = 0; bs_region_of(set, i); i++) {
         struct bs_region *region = bs_region_of(set, i);
         if (region->is_in_storage)
-            BS_TRY(region->calls->load(region));
+            BS_TRY(bs_region_load(region));
     }
     return BITSIFT_OK;
 }

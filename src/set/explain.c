@@ -25,7 +25,7 @@ struct explanation {
 static bitsift_status explain_reading(const bitsift_set *set, struct bs_hasher *hasher,
                                       struct bs_keys key, enum bs_reading reading,
                                       struct explanation *explanation) {
-    struct bs_walk walk;
+    struct bs_name_walk walk;
     bitsift_hash hash;
     bitsift_status status = bs_first_name(hasher, key, 0, reading, &walk, &hash);
     for (; status == BITSIFT_OK; status = bs_next_name(hasher, &walk, &hash)) {

@@ -23,7 +23,7 @@ struct origin {
 static bitsift_status unless_allowed(const bitsift_set *set, struct bs_hasher *hasher,
                                      struct bs_keys keys, struct origin origin) {
     bitsift_hash hash;
-    struct bs_walk walk;
+    struct bs_name_walk walk;
     BS_TRY(bs_first_name(hasher, keys, origin.key, origin.reading, &walk, &hash));
     for (unsigned depth = 0; !bs_allowlist_has(&set->allowlist, hash, &walk.name); depth++) {
         if (depth == origin.depth)
@@ -84,7 +84,7 @@ static bitsift_status list_sole_names(struct bs_hasher *hasher, struct bs_keys k
 
 static bitsift_status list_reading(struct bs_hasher *hasher, struct bs_keys keys,
                                    struct origin origin, struct names *names) {
-    struct bs_walk walk;
+    struct bs_name_walk walk;
     bitsift_status status = bs_first_name(hasher, keys, origin.key, origin.reading, &walk,
                                           &names->hashes[names->count]);
     for (; status == BITSIFT_OK; origin.depth++) {

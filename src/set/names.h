@@ -13,7 +13,7 @@
 enum bs_reading { BS_AS_LINE, BS_AS_SENDER };
 
 static inline bitsift_status bs_first_name(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
-                                           enum bs_reading reading, struct bs_walk *walk,
+                                           enum bs_reading reading, struct bs_name_walk *walk,
                                            bitsift_hash *hash) {
     if (reading == BS_AS_SENDER) {
         bitsift_key sender = ((const bitsift_key *)keys.items)[i];
@@ -27,9 +27,9 @@ static inline bitsift_status bs_first_name(struct bs_hasher *hasher, struct bs_k
 }
 
 /* BITSIFT_ERROR_KEY after the last name, as for a key that has none. */
-static inline bitsift_status bs_next_name(struct bs_hasher *hasher, struct bs_walk *walk,
+static inline bitsift_status bs_next_name(struct bs_hasher *hasher, struct bs_name_walk *walk,
                                           bitsift_hash *hash) {
-    return bs_walk_on(walk) ? bs_hash_text(hasher, walk->name, hash) : BITSIFT_ERROR_KEY;
+    return bs_name_walk_on(walk) ? bs_hash_text(hasher, walk->name, hash) : BITSIFT_ERROR_KEY;
 }
 
 static inline bool bs_needs_sender_reading(const struct bs_hasher *hasher, struct bs_keys keys,

@@ -115,7 +115,7 @@ bitsift_status bs_publish(struct bs_payload payload, struct bs_file *file, uint3
         errno = cause;
         return status;
     }
-    bs_replace_descriptor(file, fd);
+    bs_replace_fd(file, fd);
     file->identity = identity;
     file->log.position = position;
     file->log.sections = 1;

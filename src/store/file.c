@@ -60,7 +60,7 @@ static void mend_after_fork(void *owner) {
         bs_io_leave_lock(file->fd);
 }
 
-void bs_replace_descriptor(struct bs_file *file, int fd) {
+void bs_replace_fd(struct bs_file *file, int fd) {
     int old = file->fd;
     file->fd = fd;
     if (old < 0)
@@ -93,7 +93,7 @@ bitsift_status bs_file_new(const bitsift_allocator *allocator, const char *path,
 void bs_file_free(const bitsift_allocator *allocator, struct bs_file *file) {
     int cause = errno;
     bs_unwatch_forks(&file->fork_watch);
-    bs_replace_descriptor(file, -1);
+    bs_replace_fd(file, -1);
     bs_release(allocator, file);
     errno = cause;
 }

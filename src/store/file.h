@@ -34,7 +34,7 @@ bitsift_status bs_open_file(const char *path, enum bs_open_mode mode, uint32_t f
                             struct bs_file_facts *facts);
 
 /* Unlocks and closes what `file` has open, and puts `fd`, which may be -1, in its place. */
-void bs_replace_descriptor(struct bs_file *file, int fd);
+void bs_replace_fd(struct bs_file *file, int fd);
 
 /* What a new file is to hold. */
 struct bs_payload {

@@ -45,7 +45,7 @@ static bitsift_status catch_up(bitsift_set *set, struct bs_roots *roots) {
 static bitsift_status read_afresh(bitsift_set *set, uint32_t flags, struct bs_roots *roots) {
     struct bs_file *file = set->file;
     bs_set_empty(set);
-    bs_replace_descriptor(file, -1);
+    bs_replace_fd(file, -1);
     file->log.position = BS_LOG_START;
     file->log.sections = 0;
     BS_TRY(bs_open_file(file->path, set->is_read_only ? BS_OPEN_READ : BS_OPEN_WRITE, flags,

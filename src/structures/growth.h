@@ -27,6 +27,9 @@ double bs_first_share(const bitsift_options *options, uint64_t capacity);
 /* Whether a new filter of this size should not have the fast hash. */
 bool bs_is_near_floor(uint64_t capacity, double rate);
 
+/* In place of a stage's number. */
+#define BS_NO_STAGE SIZE_MAX
+
 /* A filter's stages so far. */
 struct bs_growth {
     size_t stages;

@@ -2,6 +2,7 @@
  * ability that it needs, and the structure adds the rules that join several options. */
 #include "structures/options.h"
 
+#include "base/memory.h"
 #include "base/status.h"
 #include "structures/structure.h"
 
@@ -12,7 +13,6 @@ static bitsift_refusal out_of_range(const char *option) {
 }
 
 static bitsift_refusal copy_options(const bitsift_options *given, bitsift_options *options) {
-    static const bitsift_allocator default_allocator = {0};
     const size_t first_released_size = offsetof(bitsift_options, imitated_version);
     *options = (bitsift_options)BITSIFT_OPTIONS_INIT;
     if (given) {
@@ -29,7 +29,7 @@ static bitsift_refusal copy_options(const bitsift_options *given, bitsift_option
             options->flags |= BITSIFT_KEEP_SEED;
     }
     if (!options->allocator)
-        options->allocator = &default_allocator;
+        options->allocator = &bs_default_allocator;
     return BS_ACCEPTED;
 }
 

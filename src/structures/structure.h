@@ -205,7 +205,8 @@ struct bs_structure {
     bool uses_kernel_hash;
     /* Hashes a normal form. Optional for a structure that holds only integers. */
     bitsift_status (*hash_text)(struct bs_hasher *hasher, bitsift_key normal, bitsift_hash *hash);
-    /* Hashes the keys of a set of integers, up to the first that fails. */
+    /* Hashes the keys of a set of integers, up to the first that fails. Optional for a structure
+     * that refuses that key kind. */
     bitsift_status (*hash_integers)(struct bs_hasher *hasher, struct bs_keys keys,
                                     bitsift_hash *hashes, size_t *done);
     /* Optional. While it says so, a bundle must bring its `other_hashes`. */

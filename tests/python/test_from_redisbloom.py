@@ -3,7 +3,10 @@ import pickle
 
 import pytest
 from bitsift import BloomFilter, DamagedError, FullError
+from bitsift.scrapy import DupeFilter
 from redisbloom_dumps import ANSWERS, MEMBERS, OTHERS, recorded_chunks
+from scrapy.utils.test import get_crawler
+from support import output
 
 DUMP = b"".join(chunk for _, chunk in recorded_chunks()["grown"])
 
@@ -33,3 +36,11 @@ def test_its_options_and_its_errors():
         BloomFilter.from_redisbloom(DUMP[:12] + b"\1" + DUMP[13:])
     with pytest.raises(ValueError, match="layout must be one of blocked, classic, table,"):
         BloomFilter(layout="redisbloom")
+
+
+def test_a_crawl_is_warned_of_the_imported_rate(shared, caplog):
+    BloomFilter.from_redisbloom(DUMP, error_rate=1e-9).save("seen.bsf")
+    output(f"copy seen.bsf {shared.address('seen')}")
+    settings = {"BITSIFT_URL": shared.address("seen"), "TWISTED_REACTOR": None}
+    DupeFilter.from_crawler(get_crawler(settings_dict=settings))
+    assert "may skip that share" in caplog.text

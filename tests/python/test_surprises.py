@@ -138,3 +138,14 @@ def test_a_file_that_is_mounted_alone():
     shell = f"mount --bind s.bsf s.bsf && {sys.executable} {script}"
     result = subprocess.run(["unshare", "-rm", "sh", "-c", shell], capture_output=True, text=True)
     assert f"[Errno {errno.EBUSY}]" in result.stderr and "mount its directory" in result.stderr
+
+
+def test_a_layout_with_a_window_is_refused_before_a_file_is_made(tmp_path):
+    with pytest.raises(ValueError, match="no layout"):
+        BloomFilter.open("seen.bsf", "c", layout="blocked", window="1h")
+    assert not (tmp_path / "seen.bsf").exists()
+
+
+def test_a_number_is_not_taken_for_a_bitset():
+    with pytest.raises(TypeError):
+        Bitmap.from_bitset(5)

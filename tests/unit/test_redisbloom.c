@@ -308,6 +308,39 @@ TEST(a_claimed_capacity_takes_no_memory_that_the_bits_do_not_bear_out) {
     bitsift_free(set);
 }
 
+TEST(a_count_that_the_bits_cannot_hold_is_refused) {
+    struct bytes dump = hello_dump();
+    put(dump, ALL_KEYS, 1000000000);
+    put(dump, KEYS, 1000000000);
+    assert_refused(dump, BITSIFT_ERROR_FORMAT);
+}
+
+TEST(a_set_that_just_fits_its_cap_loads_under_it_and_can_be_cleared) {
+    bitsift_set *set = imported(chain_of(20), OPTIONS(.capacity = 1, .error_rate = 1e-20)), *loaded;
+    bitsift_options *capped =
+        OPTIONS(.capacity = 1, .error_rate = 1e-20, .max_bytes = info_of(set).bytes);
+    bitsift_free(set);
+    set = imported(chain_of(20), capped);
+    struct bytes saved = saved_bytes(set);
+    assert_ok(bitsift_load_memory(saved.data, saved.size, OPTIONS(.max_bytes = capped->max_bytes),
+                                  &loaded));
+    assert_ok(bitsift_clear(loaded));
+    assert_in_range(info_of(loaded).capacity, 1, 19);
+    free(saved.data);
+    bitsift_free(loaded);
+    bitsift_free(set);
+}
+
+TEST(a_growth_factor_starts_from_the_whole_filter) {
+    struct bytes dump = hello_dump();
+    put(dump, ALL_KEYS, 100);
+    put(dump, KEYS, 100);
+    bitsift_set *set = imported(dump, OPTIONS(.growth = 2));
+    add_range(set, 0, 200);
+    assert_int_equal(info_of(set).stages, 3);
+    bitsift_free(set);
+}
+
 TEST(options_that_cannot_hold_are_refused) {
     struct bytes dump = hello_dump();
     bitsift_set *set;
@@ -335,6 +368,9 @@ int main(void) {
         cmocka_unit_test(a_dump_must_have_exactly_its_bytes),
         cmocka_unit_test(the_longest_chain_still_has_stages_to_grow_by),
         cmocka_unit_test(a_claimed_capacity_takes_no_memory_that_the_bits_do_not_bear_out),
+        cmocka_unit_test(a_count_that_the_bits_cannot_hold_is_refused),
+        cmocka_unit_test(a_set_that_just_fits_its_cap_loads_under_it_and_can_be_cleared),
+        cmocka_unit_test(a_growth_factor_starts_from_the_whole_filter),
         cmocka_unit_test(options_that_cannot_hold_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

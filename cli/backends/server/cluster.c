@@ -112,6 +112,7 @@ static void log_in(struct cluster *cluster, struct node *node) {
         reply = redisCommand(node->link, "AUTH %s %s", address->user, address->password);
     else
         reply = redisCommand(node->link, "AUTH %s", address->password);
+    node->has_replied |= reply != NULL;
     /* The server's own words are not shown, as they can quote the password. */
     if (!reply)
         break_node(cluster, node, NULL);
@@ -122,6 +123,7 @@ static void log_in(struct cluster *cluster, struct node *node) {
 
 static void select_database(struct cluster *cluster, struct node *node) {
     redisReply *reply = redisCommand(node->link, "SELECT %d", cluster->address->database);
+    node->has_replied |= reply != NULL;
     if (!reply) {
         break_node(cluster, node, NULL);
     } else if (reply->type == REDIS_REPLY_ERROR) {

@@ -16,13 +16,13 @@ enum { KEYS_PER_COMMAND = 1000 };
 
 struct routed_key {
     size_t index; /* in the batch */
-    size_t part;
+    size_t subset;
     size_t offset, size; /* of the form that is sent, in the routing's `forms` */
 };
 
 struct routing {
     struct buffer forms;
-    struct routed_key *keys; /* by part, and in input order within each */
+    struct routed_key *keys; /* by subset, and in input order within each */
     size_t key_count;
     struct request *requests;
     size_t *first_keys; /* of each request, and the end of the last */
@@ -38,16 +38,16 @@ static struct remote_outcome failure_after(size_t answered, const char *message)
         .status = BITSIFT_ERROR_IO, .answered = answered, .message = message};
 }
 
-/* A counting sort, which keeps the order within each part. */
-static void group_by_part(struct routing *routing, size_t parts) {
-    size_t *starts = allocate_zeroed((parts + 1) * sizeof *starts);
+/* A counting sort, which keeps the order within each subset. */
+static void group_by_subset(struct routing *routing, size_t subsets) {
+    size_t *starts = allocate_zeroed((subsets + 1) * sizeof *starts);
     struct routed_key *grouped = resize(NULL, routing->key_count * sizeof *grouped);
     for (size_t i = 0; i < routing->key_count; i++)
-        starts[routing->keys[i].part + 1]++;
-    for (size_t part = 1; part < parts; part++)
-        starts[part] += starts[part - 1];
+        starts[routing->keys[i].subset + 1]++;
+    for (size_t subset = 1; subset < subsets; subset++)
+        starts[subset] += starts[subset - 1];
     for (size_t i = 0; i < routing->key_count; i++)
-        grouped[starts[routing->keys[i].part]++] = routing->keys[i];
+        grouped[starts[routing->keys[i].subset]++] = routing->keys[i];
     free(routing->keys);
     free(starts);
     routing->keys = grouped;
@@ -77,9 +77,9 @@ static struct remote_outcome route(const struct remote *remote, bool is_lookup,
         Bytef *form = (Bytef *)forms->bytes + forms->size;
         bitsift_status status = write_form(remote, is_lookup, keys[i], form, &size);
         if (status == BITSIFT_OK) {
-            size_t part = remote->is_sharded ? crc32_z(0, form, size) % remote->part_count : 0;
-            routing->keys[routing->key_count++] =
-                (struct routed_key){.index = i, .part = part, .offset = forms->size, .size = size};
+            size_t subset = remote->is_sharded ? crc32_z(0, form, size) % remote->subset_count : 0;
+            routing->keys[routing->key_count++] = (struct routed_key){
+                .index = i, .subset = subset, .offset = forms->size, .size = size};
             forms->size += size;
         } else if (is_lookup && status != BITSIFT_ERROR_MEMORY) {
             answers[i] = 0;
@@ -91,18 +91,18 @@ static struct remote_outcome route(const struct remote *remote, bool is_lookup,
 }
 
 static void write_requests(struct remote *remote, const char *command, struct routing *routing) {
-    size_t most = routing->key_count / KEYS_PER_COMMAND + remote->part_count + 1, end = 0;
+    size_t most = routing->key_count / KEYS_PER_COMMAND + remote->subset_count + 1, end = 0;
     routing->requests = resize(NULL, most * sizeof *routing->requests);
     routing->first_keys = resize(NULL, most * sizeof *routing->first_keys);
     for (size_t first = 0; first < routing->key_count; first = end) {
-        size_t part = routing->keys[first].part;
+        size_t subset = routing->keys[first].subset;
         while (end < routing->key_count && end - first < KEYS_PER_COMMAND &&
-               routing->keys[end].part == part)
+               routing->keys[end].subset == subset)
             end++;
         struct request *request = &routing->requests[routing->request_count];
         routing->first_keys[routing->request_count++] = first;
         *request = (struct request){0};
-        begin_request(request, command, &remote->parts[part], end - first);
+        begin_request(request, command, &remote->subsets[subset], end - first);
         for (size_t i = first; i < end; i++)
             add_argument(request, routing->forms.bytes + routing->keys[i].offset,
                          routing->keys[i].size);
@@ -148,7 +148,7 @@ struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb v
     struct remote_outcome earliest =
         route(remote, verb == REMOTE_CHECK, keys, count, answers, &routing);
     if (remote->is_sharded)
-        group_by_part(&routing, remote->part_count);
+        group_by_subset(&routing, remote->subset_count);
     write_requests(remote, commands[verb], &routing);
     const char *error = exchange(remote->cluster, routing.requests, routing.request_count);
     for (size_t i = 0; i < routing.request_count; i++) {
@@ -193,7 +193,8 @@ void remote_explain(struct remote *remote, bitsift_key key, struct explanation *
     explanation->entry.size = 0;
     die_if_out_of_memory(route(remote, true, &key, 1, &unwanted, &routing).status < 0);
     if (routing.key_count) {
-        begin_request(&remote->request, "BITSIFT.EXPLAIN", &remote->parts[routing.keys[0].part], 1);
+        begin_request(&remote->request, "BITSIFT.EXPLAIN", &remote->subsets[routing.keys[0].subset],
+                      1);
         add_argument(&remote->request, routing.forms.bytes, routing.keys[0].size);
         read_explanation(remote, await_reply(remote, NULL), explanation);
     }

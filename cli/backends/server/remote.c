@@ -2,7 +2,7 @@
  *
  * A set is either one key, or several shards. In the second case the address's key holds only the
  * number of shards and the prefix of their names, and each shard is a whole filter under a key of
- * its own. The keys that hold the bits, one or many, are called the parts here. */
+ * its own. The keys that hold the bits, one or many, are called the subsets here. */
 #include "backends/server/session.h"
 
 #include "backends/status.h"
@@ -39,39 +39,39 @@ static unsigned choice_in(const struct remote *remote, const char *label, name_f
     return choice;
 }
 
-static void free_parts(struct remote *remote) {
-    for (size_t i = 0; i < remote->part_count; i++)
-        free(remote->parts[i].name);
-    free(remote->parts);
-    remote->parts = NULL;
-    remote->part_count = 0;
+static void free_subsets(struct remote *remote) {
+    for (size_t i = 0; i < remote->subset_count; i++)
+        free(remote->subsets[i].name);
+    free(remote->subsets);
+    remote->subsets = NULL;
+    remote->subset_count = 0;
 }
 
 /* With 0 shards, `prefix` is the one key. */
-static void name_parts(struct remote *remote, const char *prefix, size_t shards) {
+static void name_subsets(struct remote *remote, const char *prefix, size_t shards) {
     size_t size = strlen(prefix) + 24;
-    free_parts(remote);
+    free_subsets(remote);
     remote->is_sharded = shards > 0;
-    remote->part_count = shards ? shards : 1;
-    remote->parts = resize(NULL, remote->part_count * sizeof *remote->parts);
-    for (size_t i = 0; i < remote->part_count; i++) {
+    remote->subset_count = shards ? shards : 1;
+    remote->subsets = resize(NULL, remote->subset_count * sizeof *remote->subsets);
+    for (size_t i = 0; i < remote->subset_count; i++) {
         char *name = resize(NULL, size);
         if (remote->is_sharded)
             snprintf(name, size, "%s%zu", prefix, i);
         else
             snprintf(name, size, "%s", prefix);
-        remote->parts[i] = (struct placed_key){.name = name, .node = remote->key.node};
+        remote->subsets[i] = (struct placed_key){.name = name, .node = remote->key.node};
     }
 }
 
 /* From the reply to BITSIFT.INFO on the address's key. */
-static void learn_parts(struct remote *remote, const redisReply *info) {
+static void learn_subsets(struct remote *remote, const redisReply *info) {
     const redisReply *shards = field(info, "shards");
     if (shards)
-        name_parts(remote, expect(remote, field(info, "shard_prefix"), REDIS_REPLY_STRING)->str,
-                   (size_t)shards->integer);
+        name_subsets(remote, expect(remote, field(info, "shard_prefix"), REDIS_REPLY_STRING)->str,
+                     (size_t)shards->integer);
     else
-        name_parts(remote, remote->key.name, 0);
+        name_subsets(remote, remote->key.name, 0);
 }
 
 static struct phrase digits(uint64_t number) {
@@ -127,7 +127,7 @@ struct remote *remote_open(const char *address, const bitsift_options *options) 
     if (options)
         reserve_key(remote, &remote->key, options, REPLY_EXISTS);
     ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
-    learn_parts(remote, remote->request.reply);
+    learn_subsets(remote, remote->request.reply);
     learn_keys(remote);
     return remote;
 }
@@ -167,11 +167,11 @@ struct remote *remote_create(const char *address, const bitsift_options *options
     size_t size = strlen(remote->draft.name) + 2;
     char *prefix = resize(NULL, size);
     snprintf(prefix, size, "%s%s", remote->draft.name, shards ? ":" : "");
-    name_parts(remote, prefix, shards);
+    name_subsets(remote, prefix, shards);
     bitsift_options each = shards ? shard_options(*options, shards) : *options;
-    for (size_t i = 0; i < remote->part_count; i++) {
-        reserve_key(remote, &remote->parts[i], &each, NULL);
-        expire_later(remote, &remote->parts[i]);
+    for (size_t i = 0; i < remote->subset_count; i++) {
+        reserve_key(remote, &remote->subsets[i], &each, NULL);
+        expire_later(remote, &remote->subsets[i]);
     }
     if (shards) {
         ask(remote, NULL, "BITSIFT.SHARDS", &remote->draft, digits(shards).text, prefix, NULL);
@@ -183,8 +183,8 @@ struct remote *remote_create(const char *address, const bitsift_options *options
 }
 
 void remote_publish(struct remote *remote) {
-    for (size_t i = 0; remote->is_sharded && i < remote->part_count; i++)
-        ask(remote, NULL, "PERSIST", &remote->parts[i], NULL);
+    for (size_t i = 0; remote->is_sharded && i < remote->subset_count; i++)
+        ask(remote, NULL, "PERSIST", &remote->subsets[i], NULL);
     ask(remote, NULL, "PERSIST", &remote->draft, NULL);
     /* This reply is kept, to find the shards of the replaced set and delete them afterwards. */
     ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
@@ -198,16 +198,16 @@ void remote_publish(struct remote *remote) {
     }
     free(remote->draft.name);
     remote->draft.name = NULL;
-    learn_parts(remote, replaced);
-    for (size_t i = 0; remote->is_sharded && i < remote->part_count; i++)
-        delete_key(remote, &remote->parts[i]);
+    learn_subsets(remote, replaced);
+    for (size_t i = 0; remote->is_sharded && i < remote->subset_count; i++)
+        delete_key(remote, &remote->subsets[i]);
     freeReplyObject(replaced);
 }
 
 void remote_close(struct remote *remote) {
     discard_draft(remote);
     free(remote->draft.name);
-    free_parts(remote);
+    free_subsets(remote);
     free_request(&remote->request);
     close_cluster(remote->cluster);
     free_address(&remote->address);
@@ -227,7 +227,7 @@ static bitsift_value value_in(const struct remote *remote, const bitsift_field *
     }
 }
 
-/* From the reply to BITSIFT.INFO on one part. */
+/* From the reply to BITSIFT.INFO on one subset. */
 static bitsift_info read_info(const struct remote *remote) {
     bitsift_info info = BITSIFT_INFO_INIT;
     for (size_t i = 0; bitsift_info_field(i); i++) {
@@ -262,19 +262,19 @@ static void add_shard(bitsift_info *whole, const bitsift_info *shard) {
 
 struct set_report remote_describe(struct remote *remote, bool measures) {
     struct set_report found = {.info = BITSIFT_INFO_INIT,
-                               .shards = remote->is_sharded ? remote->part_count : 0};
-    for (size_t i = 0; i < remote->part_count; i++) {
-        ask(remote, NULL, "BITSIFT.INFO", &remote->parts[i], measures ? "MEASURE" : NULL, NULL);
-        bitsift_info part = read_info(remote);
+                               .shards = remote->is_sharded ? remote->subset_count : 0};
+    for (size_t i = 0; i < remote->subset_count; i++) {
+        ask(remote, NULL, "BITSIFT.INFO", &remote->subsets[i], measures ? "MEASURE" : NULL, NULL);
+        bitsift_info subset = read_info(remote);
         if (i == 0)
-            found.info = part;
+            found.info = subset;
         else
-            add_shard(&found.info, &part);
+            add_shard(&found.info, &subset);
         /* A key meets one shard, so the rate is the mean of theirs. */
         if (measures) {
-            found.fill += strtod(text_in(remote, "fill"), NULL) / (double)remote->part_count;
+            found.fill += strtod(text_in(remote, "fill"), NULL) / (double)remote->subset_count;
             found.error_rate +=
-                strtod(text_in(remote, "current_error_rate"), NULL) / (double)remote->part_count;
+                strtod(text_in(remote, "current_error_rate"), NULL) / (double)remote->subset_count;
         }
     }
     return found;
@@ -282,8 +282,8 @@ struct set_report remote_describe(struct remote *remote, bool measures) {
 
 void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
                          void *context) {
-    for (size_t i = 0; i < remote->part_count; i++) {
-        const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->parts[i], NULL);
+    for (size_t i = 0; i < remote->subset_count; i++) {
+        const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->subsets[i], NULL);
         for (size_t k = 0; k < expect(remote, keys, REDIS_REPLY_ARRAY)->elements; k++)
             visit(context, (bitsift_key){keys->element[k]->str, keys->element[k]->len});
     }

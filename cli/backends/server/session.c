@@ -82,8 +82,8 @@ void delete_key(struct remote *remote, struct placed_key *key) {
 void discard_draft(struct remote *remote) {
     if (!remote->draft.name)
         return;
-    for (size_t i = 0; i < remote->part_count; i++)
-        delete_key(remote, &remote->parts[i]);
+    for (size_t i = 0; i < remote->subset_count; i++)
+        delete_key(remote, &remote->subsets[i]);
     delete_key(remote, &remote->draft);
 }
 

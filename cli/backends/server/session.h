@@ -18,8 +18,8 @@ struct remote {
     struct placed_key key;
     struct placed_key draft; /* in the same slot; its name is NULL unless a set is being made */
     bool may_replace, is_sharded;
-    struct placed_key *parts; /* the shards, or the one key that holds the set */
-    size_t part_count;
+    struct placed_key *subsets; /* the shards, or the one key that holds the set */
+    size_t subset_count;
     bitsift_key_kind kind;
     uint32_t flags;
     struct request request;

@@ -124,12 +124,15 @@ bitsift_set *remote_download(const char *address) {
         return download_redisbloom(remote, NULL);
     if (holding == HOLDS_NOTHING)
         die("%s: there is no such set, and no filter of RedisBloom's", address);
+    if (holding == HOLDS_OTHER)
+        die("%s: the key holds something other than a bitsift set or a filter of RedisBloom's",
+            address);
     remote_close(remote);
     struct transfer transfer = {.remote = remote_open(address, NULL)};
     if (transfer.remote->is_sharded)
         die("%s: each shard is a filter of its own, and they cannot become one; copy the shards' "
             "keys, such as %s, one by one",
-            address, transfer.remote->parts[0].name);
+            address, transfer.remote->subsets[0].name);
     struct dump_header header = {0};
     fetch_chunk(&transfer);
     read_chunks(&transfer, &header, sizeof header);
@@ -173,7 +176,11 @@ static bool may_upload_over(const redisReply *there, bool is_forced) {
 void remote_upload(const bitsift_set *set, const char *address, bool is_forced) {
     struct remote *remote = begin_session(address);
     struct transfer transfer = {.remote = remote};
-    bool replaces_redisbloom = find_holding(remote) == HOLDS_REDISBLOOM_FILTER;
+    enum holding holding = find_holding(remote);
+    bool replaces_redisbloom = holding == HOLDS_REDISBLOOM_FILTER;
+    if ((holding == HOLDS_OTHER || holding == HOLDS_REDISBLOOM_CUCKOO) && !is_forced)
+        die("%s: the key holds something other than a bitsift set; add --force to replace it",
+            address);
     if (replaces_redisbloom && !is_forced)
         die("%s: the target holds a filter of RedisBloom's, whose BF.EXISTS would say no to every "
             "key "

@@ -159,15 +159,6 @@ static bitsift_status read_buckets(struct reading *reading) {
     return BITSIFT_OK;
 }
 
-/* A 64-bit file can start as a whole 32-bit one, so bytes that are left over must be an error. */
-static bitsift_status require_end(const bitsift_stream *stream) {
-    uint8_t byte;
-    size_t got;
-    BS_TRY(bs_stream_read_some(stream, &byte, 1, &got));
-    BS_REQUIRE(got == 0);
-    return BITSIFT_OK;
-}
-
 static bitsift_status read_file(const bitsift_stream *stream, bitsift_bitmap *empty,
                                 bitsift_status (*read_all)(struct reading *reading)) {
     struct reading reading;
@@ -175,7 +166,7 @@ static bitsift_status read_file(const bitsift_stream *stream, bitsift_bitmap *em
     reading.offset = reading.base = 0;
     bs_start_writing(&reading.writer, empty);
     bitsift_status status = read_all(&reading);
-    return bs_finish_writing(&reading.writer, status < 0 ? status : require_end(stream));
+    return bs_finish_writing(&reading.writer, status < 0 ? status : bs_stream_require_end(stream));
 }
 
 bitsift_status bs_read_roaring(const bitsift_stream *stream, bitsift_bitmap *empty) {

@@ -2,7 +2,7 @@
  *
  * "Ours" is the first filter, and "theirs" the other. Each of their stages is laid over a stage of
  * ours that places keys alike and has room for it. Failing that, it is adopted: it becomes a stage
- * of ours, and gets a part of the rate that is still spare. If the spare rate is not enough, the
+ * of ours, and gets a share of the rate that is still spare. If the spare rate is not enough, the
  * stages of both are kept side by side. Each is then closed to new keys, and is charged only the
  * rate that its bits really have.
  *
@@ -25,27 +25,27 @@ static const double merged_share = 0.125;
 enum obstacle { NO_OBSTACLE, RATE, FIXED_SIZE, MEMORY_CAP, STAGE_LIMIT };
 
 /* A stage of the union. It has the bits of a stage of ours, of one of theirs, or of both. */
-struct part {
+struct planned_stage {
     const struct bs_stage *ours, *theirs;
     struct bs_shape shape;
     uint64_t count;
 };
 
 struct plan {
-    struct part parts[2 * BS_MAX_STAGES]; /* ours come first, in their order */
-    size_t part_count;
+    struct planned_stage stages[2 * BS_MAX_STAGES]; /* ours come first, in their order */
+    size_t stage_count;
     bool is_closed; /* no stage may take more keys */
     bool breaks_rate;
 };
 
-static uint64_t room_of(const struct part *part) {
-    return part->shape.capacity - bs_min(part->count, part->shape.capacity);
+static uint64_t room_of(const struct planned_stage *planned) {
+    return planned->shape.capacity - bs_min(planned->count, planned->shape.capacity);
 }
 
 static struct bs_total total_of(const struct plan *plan) {
     struct bs_total total = {0};
-    for (size_t i = 0; i < plan->part_count; i++)
-        bs_add_to_total(&total, &plan->parts[i].shape);
+    for (size_t i = 0; i < plan->stage_count; i++)
+        bs_add_to_total(&total, &plan->stages[i].shape);
     return total;
 }
 
@@ -53,23 +53,26 @@ static struct bs_total total_of(const struct plan *plan) {
  * allowed for it, and must still merge. */
 static double floor_of(const bitsift_options *options, const struct plan *plan) {
     uint64_t keys = 0;
-    for (const struct part *part = plan->parts; part < plan->parts + plan->part_count; part++)
-        if (!part->shape.seed && !bs_is_old_stage(&part->shape))
-            keys += part->count;
+    for (const struct planned_stage *planned = plan->stages;
+         planned < plan->stages + plan->stage_count; planned++)
+        if (!planned->shape.seed && !bs_is_old_stage(&planned->shape))
+            keys += planned->count;
     return bs_hash_floor(options, keys);
 }
 
 static void begin_plan(const struct bs_filter *filter, struct plan *plan) {
-    *plan = (struct plan){.part_count = filter->stage_count};
+    *plan = (struct plan){.stage_count = filter->stage_count};
     for (size_t i = 0; i < filter->stage_count; i++) {
         const struct bs_stage *ours = &filter->stages[i];
-        plan->parts[i] = (struct part){.ours = ours, .shape = ours->shape, .count = ours->count};
+        plan->stages[i] =
+            (struct planned_stage){.ours = ours, .shape = ours->shape, .count = ours->count};
     }
 }
 
 /* Looks for a stage of ours to lay theirs over, and says whether it found one. */
 static bool overlay(struct plan *plan, const struct bs_stage *theirs, bool may_overfill) {
-    for (struct part *host = plan->parts; host < plan->parts + plan->part_count; host++) {
+    for (struct planned_stage *host = plan->stages; host < plan->stages + plan->stage_count;
+         host++) {
         if (host->theirs || !bs_same_placement(&host->shape, &theirs->shape))
             continue;
         uint64_t count = bs_overlaid_count(host->ours, theirs);
@@ -82,37 +85,37 @@ static bool overlay(struct plan *plan, const struct bs_stage *theirs, bool may_o
     return false;
 }
 
-static struct part *append(struct plan *plan, const struct bs_stage *theirs) {
-    plan->parts[plan->part_count] =
-        (struct part){.theirs = theirs, .shape = theirs->shape, .count = theirs->count};
-    return &plan->parts[plan->part_count++];
+static struct planned_stage *append(struct plan *plan, const struct bs_stage *theirs) {
+    plan->stages[plan->stage_count] =
+        (struct planned_stage){.theirs = theirs, .shape = theirs->shape, .count = theirs->count};
+    return &plan->stages[plan->stage_count++];
 }
 
-static void close_at(struct part *part, double rate) {
-    part->shape.error_rate = rate;
-    part->shape.capacity = bs_max(part->count, 1);
+static void close_at(struct planned_stage *planned, double rate) {
+    planned->shape.error_rate = rate;
+    planned->shape.capacity = bs_max(planned->count, 1);
 }
 
 /* Says whether the spare rate was enough. At least half of it stays for what comes later. */
 static bool adopt(const bitsift_options *options, struct plan *plan,
                   const struct bs_stage *theirs) {
-    struct part *part = append(plan, theirs);
-    part->shape.error_rate = 0; /* so that the total leaves it out */
+    struct planned_stage *planned = append(plan, theirs);
+    planned->shape.error_rate = 0; /* so that the total leaves it out */
     struct bs_total total = total_of(plan);
     double spare = bs_spare_rate(options, &total);
-    part->shape.error_rate = theirs->shape.error_rate;
-    if (part->shape.error_rate <= spare / 2 && part->count <= part->shape.capacity)
+    planned->shape.error_rate = theirs->shape.error_rate;
+    if (planned->shape.error_rate <= spare / 2 && planned->count <= planned->shape.capacity)
         return true;
     /* Its own share of the rate is too large. A smaller share means a smaller capacity. */
     double rate = bs_measure(theirs).error_rate;
-    uint64_t capacity = bs_capacity_at(&part->shape, spare * merged_share);
-    if (capacity > part->count && rate <= spare * merged_share) {
-        part->shape.error_rate = spare * merged_share;
-        part->shape.capacity = capacity;
+    uint64_t capacity = bs_capacity_at(&planned->shape, spare * merged_share);
+    if (capacity > planned->count && rate <= spare * merged_share) {
+        planned->shape.error_rate = spare * merged_share;
+        planned->shape.capacity = capacity;
     } else {
-        close_at(part, rate);
+        close_at(planned, rate);
     }
-    return part->shape.error_rate <= spare / 2;
+    return planned->shape.error_rate <= spare / 2;
 }
 
 /* Closes all stages but the one with the most room whose whole share of the rate still fits. */
@@ -124,23 +127,23 @@ static void plan_side_by_side(const struct bs_filter *filter, const struct bs_fi
             append(plan, &other->stages[i]);
     double rates[2 * BS_MAX_STAGES] = {0};
     double spare = filter->options->error_rate - floor_of(filter->options, plan);
-    for (size_t i = 0; i < plan->part_count; i++) {
-        const struct part *part = &plan->parts[i];
-        const struct bs_stage *stage = part->ours ? part->ours : part->theirs;
+    for (size_t i = 0; i < plan->stage_count; i++) {
+        const struct planned_stage *planned = &plan->stages[i];
+        const struct bs_stage *stage = planned->ours ? planned->ours : planned->theirs;
         rates[i] = bs_measure(stage).error_rate;
         spare -= rates[i];
     }
-    const struct part *open = NULL;
-    for (size_t i = 0; i < plan->part_count && spare >= 0; i++) {
-        const struct part *part = &plan->parts[i];
-        bool is_roomier = room_of(part) > (open ? room_of(open) : 0);
-        bool can_stay_open = part->shape.error_rate - rates[i] < spare;
+    const struct planned_stage *open = NULL;
+    for (size_t i = 0; i < plan->stage_count && spare >= 0; i++) {
+        const struct planned_stage *planned = &plan->stages[i];
+        bool is_roomier = room_of(planned) > (open ? room_of(open) : 0);
+        bool can_stay_open = planned->shape.error_rate - rates[i] < spare;
         if (is_roomier && can_stay_open)
-            open = part;
+            open = planned;
     }
-    for (size_t i = 0; i < plan->part_count; i++)
-        if (&plan->parts[i] != open)
-            close_at(&plan->parts[i], rates[i]);
+    for (size_t i = 0; i < plan->stage_count; i++)
+        if (&plan->stages[i] != open)
+            close_at(&plan->stages[i], rates[i]);
     plan->is_closed = !open;
     plan->breaks_rate = spare < 0;
 }
@@ -161,14 +164,14 @@ static bool is_other_placement(const struct bs_filter *filter, const struct bs_f
 static enum obstacle limit_passed(const struct bs_filter *filter, const struct bs_filter *other,
                                   const struct plan *plan) {
     const bitsift_options *options = filter->options;
-    for (size_t i = filter->stage_count; i < plan->part_count; i++)
+    for (size_t i = filter->stage_count; i < plan->stage_count; i++)
         if (options->flags & BITSIFT_NO_GROW &&
-            !is_other_placement(filter, other, &plan->parts[i].shape))
+            !is_other_placement(filter, other, &plan->stages[i].shape))
             return FIXED_SIZE;
-    if (plan->part_count > filter->stage_count && options->max_bytes &&
+    if (plan->stage_count > filter->stage_count && options->max_bytes &&
         total_of(plan).bytes > options->max_bytes)
         return MEMORY_CAP;
-    return plan->part_count > BS_MAX_STAGES ? STAGE_LIMIT : NO_OBSTACLE;
+    return plan->stage_count > BS_MAX_STAGES ? STAGE_LIMIT : NO_OBSTACLE;
 }
 
 /* Lays all their stages over ours, whatever the room. Says whether each found a place. */
@@ -212,16 +215,16 @@ static bitsift_status plan_union(const struct bs_filter *filter, const struct bs
 
 /* How many keys of their stage we had before. Adding up its overlaps with our stages counts a key
  * twice if two of ours hold it. Our count's excess says how often that can be. */
-static double keys_in_common(const struct bs_filter *filter, const struct part *part) {
-    double most = -INFINITY, sum = 0, theirs = (double)part->theirs->count;
+static double keys_in_common(const struct bs_filter *filter, const struct planned_stage *planned) {
+    double most = -INFINITY, sum = 0, theirs = (double)planned->theirs->count;
     for (size_t i = 0; i < filter->stage_count; i++) {
         const struct bs_stage *ours = &filter->stages[i];
-        double overlap = ours == part->ours
-                             ? theirs - bs_keys_gained(ours, part->theirs, part->count)
-                             : bs_estimate_overlap(ours, part->theirs);
+        double overlap = ours == planned->ours
+                             ? theirs - bs_keys_gained(ours, planned->theirs, planned->count)
+                             : bs_estimate_overlap(ours, planned->theirs);
         /* The overlap with the stage underneath errs both ways, and can be below zero. A zero from
          * another stage must not replace it, or the errors of many merges would not cancel out. */
-        if (overlap != 0 || ours == part->ours || !part->ours)
+        if (overlap != 0 || ours == planned->ours || !planned->ours)
             most = fmax(most, overlap);
         sum += overlap;
     }
@@ -232,10 +235,11 @@ static struct bs_estimate estimate_union(const struct bs_filter *filter,
                                          const struct bs_filter *other, const struct plan *plan) {
     double distinct = (double)bs_filter_count(filter) + (double)bs_filter_count(other);
     double counted = 0;
-    for (const struct part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
-        counted += (double)part->count;
-        if (part->theirs)
-            distinct -= keys_in_common(filter, part);
+    for (const struct planned_stage *planned = plan->stages;
+         planned < plan->stages + plan->stage_count; planned++) {
+        counted += (double)planned->count;
+        if (planned->theirs)
+            distinct -= keys_in_common(filter, planned);
     }
     return bs_estimate_union(filter, other, distinct, counted);
 }
@@ -268,20 +272,20 @@ static void settle_last_stage(struct bs_filter *filter, const struct plan *plan)
 
 static bitsift_status carry_out(struct bs_filter *filter, const struct plan *plan) {
     size_t own = filter->stage_count;
-    for (size_t i = own; i < plan->part_count; i++) {
-        bitsift_status status = bs_filter_append_copy(filter, plan->parts[i].theirs);
+    for (size_t i = own; i < plan->stage_count; i++) {
+        bitsift_status status = bs_filter_append_copy(filter, plan->stages[i].theirs);
         if (status < 0) {
             bs_filter_truncate(filter, own);
             return status;
         }
     }
-    for (size_t i = 0; i < plan->part_count; i++) {
-        const struct part *part = &plan->parts[i];
+    for (size_t i = 0; i < plan->stage_count; i++) {
+        const struct planned_stage *planned = &plan->stages[i];
         struct bs_stage *stage = &filter->stages[i];
-        stage->shape = part->shape;
-        stage->count = part->count;
-        if (i < own && part->theirs)
-            bs_overlay_bits(stage, part->theirs);
+        stage->shape = planned->shape;
+        stage->count = planned->count;
+        if (i < own && planned->theirs)
+            bs_overlay_bits(stage, planned->theirs);
     }
     return BITSIFT_OK;
 }

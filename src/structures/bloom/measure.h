@@ -6,7 +6,7 @@
 
 struct bs_measurement {
     uint64_t set_bits;
-    double error_rate; /* exact, for a key whose hash is uniform */
+    double error_rate; /* for a key whose hash is uniform */
     double keys;       /* the likeliest number that set these bits; infinite if all are set */
 };
 

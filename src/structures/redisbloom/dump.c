@@ -66,8 +66,9 @@ static bool is_sound(const struct sub_filter *sub_filter) {
     /* They are the bits a key times ln 2, rounded up. The slack is for the last digit of that. */
     double rounding = sub_filter->hashes - sub_filter->bits_per_key * BS_LN2;
     bool has_hashes = sub_filter->hashes > 0 && rounding > -1e-9 && rounding < 1 + 1e-9;
+    /* Each key that was counted has set a bit. A larger count would have the filter grow by it. */
     return has_rate && has_hashes && has_sound_size(sub_filter) &&
-           sub_filter->count <= BS_MAX_COUNT / BS_MAX_STAGES;
+           sub_filter->count <= sub_filter->bytes * 8;
 }
 
 static bitsift_status read_header_part(const bitsift_stream *stream, void *into, size_t size) {
@@ -184,11 +185,7 @@ bitsift_status bs_read_redisbloom(const bitsift_stream *stream, bitsift_options 
     BS_TRY(bs_redisbloom_structure.create_blank(options, contents));
     for (size_t i = 0; i < header.chain.sub_filters; i++)
         BS_TRY(read_stage(stream, &header.sub_filters[i], *contents));
-    uint8_t byte;
-    size_t more;
-    BS_TRY(bs_stream_read_some(stream, &byte, sizeof byte, &more));
-    if (more)
-        return BITSIFT_ERROR_DAMAGED;
+    BS_TRY(bs_stream_require_end(stream));
     BS_TRY(bs_filter_append(*contents, &for_new_keys, NULL));
     if (options->flags & BITSIFT_NO_GROW && options->capacity == header.chain.count)
         close_newest_stage(*contents);

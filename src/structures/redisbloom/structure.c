@@ -25,7 +25,11 @@ bitsift_status bs_plan_stage_for_new_keys(bitsift_options options, struct bs_sha
 static bitsift_status plan_next_stage(const bitsift_options *options, const struct bs_total *total,
                                       const struct bs_shape *last, struct bs_shape *next) {
     bitsift_options planning = for_planning(*options);
-    return bs_plan_next_stage(&planning, total, last, next);
+    /* The first blocked stage has only the room that was left, which is no size to grow from. */
+    struct bs_shape base = *last;
+    if (total->stages == total->imported_stages + 1)
+        base.capacity = total->capacity;
+    return bs_plan_next_stage(&planning, total, &base, next);
 }
 
 static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_options *options,
@@ -69,11 +73,16 @@ static bitsift_status create_blank(const bitsift_options *options, void **conten
     return bs_filter_create_blank(&mixed_layout, options, contents);
 }
 
-/* The imported stages go, and one blocked stage has room for the whole capacity. */
+/* The imported stages go, and one blocked stage has room for the whole capacity, or for as much of
+ * it as fits the cap. */
 static bitsift_status clear(void *contents) {
     struct bs_filter *filter = contents;
     struct bs_shape shape;
-    BS_TRY(bs_plan_stage_for_new_keys(*filter->options, &shape));
+    bitsift_options options = *filter->options;
+    if (bs_plan_stage_for_new_keys(options, &shape) < 0) {
+        options.capacity = 0;
+        BS_TRY(bs_plan_stage_for_new_keys(options, &shape));
+    }
     return bs_filter_start_again(filter, shape);
 }
 

@@ -14,6 +14,7 @@
 #ifndef BS_TABLE_H
 #define BS_TABLE_H
 
+#include "structures/growth.h"
 #include "structures/table/annex.h"
 #include "structures/table/sizing.h"
 
@@ -114,8 +115,6 @@ void bs_visit_stage(const struct bs_table *table, size_t stage, struct bs_table_
 
 /* Beside a bs_table_answer: this plus the number of a stage that has the key. */
 enum { BS_HELD_BY = BS_ASK_ANNEX + 1 };
-
-#define BS_NO_STAGE SIZE_MAX
 
 /* Asks every stage but `skipped` about a bundle's worth of keys. Gives BS_HELD_BY or BS_ABSENT. */
 void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_table_keys *keys,

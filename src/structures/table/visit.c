@@ -17,7 +17,7 @@ void bs_table_mix(const struct bs_table *table, struct bs_table_keys *keys) {
 
 static bitsift_status fetch_annex(struct bs_dense *records, size_t keys, bool is_needed) {
     if (is_needed && !records->words)
-        return records->region.calls->load(&records->region);
+        return bs_region_load(&records->region);
     /* It must be loaded in the end even if it is never used, or the set would not become plain. */
     return bs_dense_expect(records, keys);
 }

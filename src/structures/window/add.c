@@ -67,13 +67,13 @@ static bool write_key(struct bs_window *window, size_t stage, struct bs_window_k
 static bitsift_status add_key(struct bs_window *window, struct bs_window_key key, bool as_new) {
     struct bs_holders holder;
     uint64_t clock = window->clock;
-    bs_find_window_holders(window, clock, BS_SKIP_NONE, &key, 1, &holder);
+    bs_find_window_holders(window, clock, BS_NO_STAGE, &key, 1, &holder);
     bool is_new = as_new || !holder.lives[0];
     if (!is_new && !refreshes(window))
         return BITSIFT_NO;
     if (is_new && window->options->window_keys) {
         clock++;
-        bs_find_window_holders(window, clock, BS_SKIP_NONE, &key, 1, &holder);
+        bs_find_window_holders(window, clock, BS_NO_STAGE, &key, 1, &holder);
     }
     size_t stage = 0;
     while (!write_key(window, stage, key, clock))

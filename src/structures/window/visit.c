@@ -88,7 +88,7 @@ bitsift_status bs_window_test(const void *contents, struct bs_bundle *bundle, ui
     struct bs_holders holders;
     size_t count = bundle->keys.count;
     BS_TRY(bs_window_prepare(window, bs_bundle_hashes(bundle), count, keys));
-    bs_find_window_holders(window, bs_present_clock(window), BS_SKIP_NONE, keys, count, &holders);
+    bs_find_window_holders(window, bs_present_clock(window), BS_NO_STAGE, keys, count, &holders);
     for (size_t i = 0; i < count; i++)
         found[i] = holders.lives[i] != 0;
     return BITSIFT_OK;

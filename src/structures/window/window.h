@@ -94,8 +94,6 @@ struct bs_holders {
     uint8_t stages[BS_BUNDLE_KEYS], lives[BS_BUNDLE_KEYS];
 };
 
-#define BS_SKIP_NONE SIZE_MAX
-
 void bs_find_window_holders(const struct bs_window *window, uint64_t clock, size_t skipped,
                             const struct bs_window_key *keys, size_t count,
                             struct bs_holders *holders);

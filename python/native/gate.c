@@ -9,14 +9,14 @@ typedef struct {
     bitsift_guard *guard;
     Py_ssize_t loads;       /* under way */
     PyTypeObject *key_type; /* of the latest lookup; only ever compared */
-} Guard;
+} Gate;
 
-static PyObject *guard_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
+static PyObject *gate_new(PyTypeObject *type, PyObject *arguments, PyObject *keywords) {
     Set *owner;
     Py_ssize_t max_misses;
     if (!PyArg_ParseTuple(arguments, "O!n", set_type, &owner, &max_misses))
         return NULL;
-    Guard *self = (Guard *)PyType_GenericNew(type, arguments, keywords);
+    Gate *self = (Gate *)PyType_GenericNew(type, arguments, keywords);
     bitsift_set *set = self ? idle_set(owner) : NULL;
     bitsift_status status =
         set ? bitsift_guard_create(set, (size_t)max_misses, &self->guard) : BITSIFT_OK;
@@ -32,9 +32,9 @@ static PyObject *guard_new(PyTypeObject *type, PyObject *arguments, PyObject *ke
     return (PyObject *)self;
 }
 
-static PyObject *guard_close(PyObject *object, PyObject *unused) {
+static PyObject *gate_close(PyObject *object, PyObject *unused) {
     (void)unused;
-    Guard *self = (Guard *)object;
+    Gate *self = (Gate *)object;
     if (self->loads)
         return PyErr_Format(PyExc_ValueError, "a lookup is still under way");
     bitsift_guard_free(self->guard);
@@ -45,16 +45,16 @@ static PyObject *guard_close(PyObject *object, PyObject *unused) {
     return Py_NewRef(Py_None);
 }
 
-static void guard_dealloc(PyObject *self) {
+static void gate_dealloc(PyObject *self) {
     PyTypeObject *type = Py_TYPE(self);
-    ((Guard *)self)->loads = 0; /* an event loop may have ended with lookups under way */
-    Py_XDECREF(guard_close(self, NULL));
+    ((Gate *)self)->loads = 0; /* an event loop may have ended with lookups under way */
+    Py_XDECREF(gate_close(self, NULL));
     PyObject_Free(self);
     Py_DECREF(type);
 }
 
 /* For a call that is about to add or remove a key, give that. NULL with an exception. */
-static bitsift_guard *idle_guard(Guard *self, const struct key *changed) {
+static bitsift_guard *idle_guard(Gate *self, const struct key *changed) {
     Set *owner = self->owner;
     if (owner) {
         Py_INCREF((PyObject *)owner); /* another thread may close the guard meanwhile */
@@ -81,8 +81,8 @@ static PyObject *ticket_with_key(const bitsift_guard_ticket *ticket, bitsift_key
 
 /* Gives None for a key that is known to be missing. Otherwise it gives the library's ticket and the
  * key in one bytes object, which `end` must get. */
-static PyObject *guard_begin(PyObject *object, PyObject *key_object) {
-    Guard *self = (Guard *)object;
+static PyObject *gate_begin(PyObject *object, PyObject *key_object) {
+    Gate *self = (Gate *)object;
     struct key key;
     PyObject *result = NULL;
     if (read_key(key_object, true, &key) && idle_guard(self, NULL)) {
@@ -104,8 +104,8 @@ static PyObject *guard_begin(PyObject *object, PyObject *key_object) {
 }
 
 /* Takes whether the database had the key, or None if this lookup did not learn that. */
-static PyObject *guard_end(PyObject *object, PyObject *arguments) {
-    Guard *self = (Guard *)object;
+static PyObject *gate_end(PyObject *object, PyObject *arguments) {
+    Gate *self = (Gate *)object;
     PyObject *bytes, *was_found;
     bitsift_guard_ticket ticket;
     if (!PyArg_ParseTuple(arguments, "SO", &bytes, &was_found))
@@ -125,7 +125,7 @@ static PyObject *guard_end(PyObject *object, PyObject *arguments) {
 static PyObject *change_key(PyObject *self, PyObject *object,
                             __typeof__(bitsift_guard_add) *change) {
     struct key key;
-    bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Guard *)self, &key) : NULL;
+    bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Gate *)self, &key) : NULL;
     PyObject *result = NULL;
     if (guard) {
         bitsift_status status = change(guard, key.bytes.data, key.bytes.size);
@@ -138,26 +138,26 @@ static PyObject *change_key(PyObject *self, PyObject *object,
     return result;
 }
 
-static PyObject *guard_add(PyObject *self, PyObject *key) {
+static PyObject *gate_add(PyObject *self, PyObject *key) {
     return change_key(self, key, bitsift_guard_add);
 }
 
-static PyObject *guard_remove(PyObject *self, PyObject *key) {
+static PyObject *gate_remove(PyObject *self, PyObject *key) {
     return change_key(self, key, bitsift_guard_remove);
 }
 
-static PyObject *guard_forget(PyObject *self, PyObject *unused) {
+static PyObject *gate_forget(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_guard *guard = idle_guard((Guard *)self, NULL);
+    bitsift_guard *guard = idle_guard((Gate *)self, NULL);
     if (!guard)
         return NULL;
     bitsift_guard_forget(guard);
     return Py_NewRef(Py_None);
 }
 
-static PyObject *guard_counts(PyObject *self, PyObject *unused) {
+static PyObject *gate_counts(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_guard *guard = idle_guard((Guard *)self, NULL);
+    bitsift_guard *guard = idle_guard((Gate *)self, NULL);
     if (!guard)
         return NULL;
     bitsift_guard_counts counts = bitsift_guard_describe(guard);
@@ -165,17 +165,17 @@ static PyObject *guard_counts(PyObject *self, PyObject *unused) {
 }
 
 static PyMethodDef methods[] = {
-    {"begin", guard_begin, METH_O, NULL},
-    {"end", guard_end, METH_VARARGS, NULL},
-    {"add", guard_add, METH_O, NULL},
-    {"remove", guard_remove, METH_O, NULL},
-    {"forget", guard_forget, METH_NOARGS, NULL},
-    {"counts", guard_counts, METH_NOARGS, NULL},
-    {"close", guard_close, METH_NOARGS, NULL},
+    {"begin", gate_begin, METH_O, NULL},
+    {"end", gate_end, METH_VARARGS, NULL},
+    {"add", gate_add, METH_O, NULL},
+    {"remove", gate_remove, METH_O, NULL},
+    {"forget", gate_forget, METH_NOARGS, NULL},
+    {"counts", gate_counts, METH_NOARGS, NULL},
+    {"close", gate_close, METH_NOARGS, NULL},
     {0},
 };
 
 static PyType_Slot slots[] = {
-    {Py_tp_new, guard_new}, {Py_tp_dealloc, guard_dealloc}, {Py_tp_methods, methods}, {0}};
+    {Py_tp_new, gate_new}, {Py_tp_dealloc, gate_dealloc}, {Py_tp_methods, methods}, {0}};
 
-PyType_Spec guard_spec = {"bitsift._native.Gate", sizeof(Guard), 0, Py_TPFLAGS_DEFAULT, slots};
+PyType_Spec gate_spec = {"bitsift._native.Gate", sizeof(Gate), 0, Py_TPFLAGS_DEFAULT, slots};
