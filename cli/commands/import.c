@@ -112,8 +112,7 @@ static void check_import_options(const struct arguments *arguments) {
     if (is_redisbloom) {
         if (GIVEN(arguments, FUNNEL) || arguments->set.keys != BITSIFT_KEYS_TEXT)
             die("--funnel and --keys do not apply to --from redisbloom, as RedisBloom took its "
-                "keys "
-                "byte for byte");
+                "keys byte for byte");
         return;
     }
     if (!is_guava &&

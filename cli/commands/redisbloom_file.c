@@ -18,8 +18,7 @@ enum { START_BYTES = sizeof command_start - 1, MOST_WORD_BYTES = 512 << 20 };
 struct dump {
     FILE *file;
     const char *name;
-    struct buffer
-        piece; /* of the dump: a command's chunk, or the first bytes of a file of chunks */
+    struct buffer piece; /* a command's chunk, or the first bytes of a file of chunks */
     size_t used;
 
     /* The rest is for a file of commands. */

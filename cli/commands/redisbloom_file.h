@@ -1,6 +1,6 @@
 /* RedisBloom's dump in a file. The file has either the chunks of BF.SCANDUMP one after another, or
- * the BF.LOADCHUNK commands that `redis-cli --pipe` would send. Those may be for several filters.
- */
+ * the BF.LOADCHUNK commands that `redis-cli --pipe` would send. Those may be for
+ * several filters. */
 #ifndef COMMANDS_REDISBLOOM_FILE_H
 #define COMMANDS_REDISBLOOM_FILE_H
 

@@ -131,8 +131,7 @@ static enum read_result fail_as_binary(const struct reader *reader, struct chunk
     fail_at(&chunk->failure, NULL,
             "%s: holds a NUL byte, so it is not a text list. If it is UTF-16, convert it (iconv -f "
             "UTF-16 -t UTF-8); if it is an archive, a spreadsheet or Parquet, take the list out of "
-            "it; use "
-            "-z for NUL-ended records, or --raw to take the bytes as they are",
+            "it; use -z for NUL-ended records, or --raw to take the bytes as they are",
             reader->source->name);
     return READ_FAILURE;
 }

@@ -6,8 +6,7 @@
 
 struct tls *open_tls(void) {
     die("TLS needs hiredis_ssl, and this bitsift was built without it; build it with hiredis 1.0 "
-        "or "
-        "later, or connect through a local tunnel");
+        "or later, or connect through a local tunnel");
 }
 
 void close_tls(struct tls *tls) {

@@ -32,7 +32,7 @@ typedef enum bitsift_structure {
 /* What a structure can do. Ask for these, and a program also works with later structures. */
 enum bitsift_ability {
     /* It answers "yes" by mistake at an error rate. It has a capacity, an allowlist and, unless it
-       is imported, a plan. */
+     * is imported, a plan. */
     BITSIFT_HAS_RATE = 1 << 0,
     BITSIFT_HAS_SEED = 1 << 1,
     /* When it is full it can grow by a stage, which is a further filter for the keys to come. */

@@ -134,8 +134,7 @@ static bitsift_key write_digits(struct reader *reader, size_t index, int64_t bit
     return (bitsift_key){digits, (size_t)size};
 }
 
-/* The library takes a number above INT64_MAX only as its digits, and a batch has keys of one form.
- */
+/* The library takes a number above INT64_MAX only as digits, and a batch has one form. */
 static void turn_large_integers_to_digits(struct reader *reader) {
     struct batch *batch = reader->batch;
     bool has_large = false;

@@ -79,8 +79,7 @@ void close_cluster(struct cluster *cluster) {
     free(cluster);
 }
 
-/* A server does not say why it drops a client that speaks TLS when it should not, or the reverse.
- */
+/* A server does not say why it drops a client that is wrong about TLS. */
 static const char *advice_on_tls(const struct cluster *cluster, const struct node *node,
                                  bool timed_out) {
     if (!node->is_connected || node->has_replied)

@@ -183,8 +183,7 @@ void remote_upload(const bitsift_set *set, const char *address, bool is_forced) 
             address);
     if (replaces_redisbloom && !is_forced)
         die("%s: the target holds a filter of RedisBloom's, whose BF.EXISTS would say no to every "
-            "key "
-            "of a set in its place; copy to a new name",
+            "key of a set in its place; copy to a new name",
             address);
     const redisReply *there = ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
     if (!may_upload_over(there, is_forced))
