@@ -6,6 +6,7 @@
 #include "exercise.h"
 
 #include "../tests/cli/reading.h"
+#include "compression/compression.h"
 
 #include <string.h>
 
@@ -101,7 +102,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct transcript whole = transcribe(&reading, list, way);
     compare(&whole, reading, list, way, chunk_size);
     compare(&whole, reading, list, way | FROM_PIPE, chunk_size + 1);
-    if (!is_packed)
+    /* A list that starts as compressed data does is unpacked. Packed again, it is taken for text.
+     */
+    bool may_match;
+    if (!is_packed && !compression_by_magic(text.bytes, text.size, &may_match))
         compare(&whole, reading, list, GZIPPED, chunk_size + 2);
     if (!is_padded)
         compare(&whole, reading, list, way, 1);
