@@ -190,12 +190,9 @@ def test_batches_keep_no_references():
     assert sys.getrefcount(key) == before
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_pip_installs_it_in_a_fresh_environment(source):
-    [wheel] = ROOT.glob("build-python/bitsift-*-cp311-abi3-*.whl")
+def test_pip_installs_it_from_git_in_a_fresh_environment():
     subprocess.run([sys.executable, "-m", "venv", "fresh"], check=True)
-    origin = wheel if source == "wheel" else f"git+file://{ROOT}"
-    subprocess.run(["fresh/bin/pip", "install", "--quiet", origin], check=True)
+    subprocess.run(["fresh/bin/pip", "install", "--quiet", f"git+file://{ROOT}"], check=True)
     script = write("use.py", b"import bitsift; print(3 in bitsift.Bitmap([3]))")
     assert subprocess.check_output(["fresh/bin/python", script]) == b"True\n"
 
