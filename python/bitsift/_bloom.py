@@ -239,12 +239,12 @@ class BloomFilter(BaseSet):
             raise TypeError('the dump must be bytes; join its chunks with b"".join')
         try:
             return cls._loaded(Format.REDISBLOOM, dump, options)
-        except ValueError as error:
-            if isinstance(error, DamagedError):
-                raise DamagedError(
-                    "the data is not exactly one dump of a Bloom filter from RedisBloom 2.2.1 or "
-                    "later; it needs each chunk of BF.SCANDUMP once, in order"
-                ) from None
+        except DamagedError:
+            raise DamagedError(
+                "the data is not exactly one dump of a Bloom filter from RedisBloom 2.2.1 or "
+                "later; it needs each chunk of BF.SCANDUMP once, in order"
+            ) from None
+        except ValueError:
             raise ValueError(
                 "the filter has too many sub-filters or hashes, or RedisBloom's early 32-bit hash"
             ) from None
