@@ -3,6 +3,7 @@
 #include "bitsift_protocol.h"
 #include "common/abilities.h"
 #include "common/phrases.h"
+#include "compression/compression.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -34,6 +35,16 @@ const char *explain_status(bitsift_status status) {
 void require_success(bitsift_status status, const char *subject) {
     if (status < 0)
         die("%s: %s", subject, explain_status(status));
+}
+
+const char *advice_for_other_file(const void *start, size_t size) {
+    static const char set_magic[] = {'\x89', 'B', 'S', 'F'};
+    if (size >= sizeof set_magic && memcmp(start, set_magic, sizeof set_magic) == 0)
+        return "it starts as a bitsift set does, which needs no import";
+    bool may_match;
+    if (compression_by_magic(start, size, &may_match))
+        return "it starts as compressed data does, so unpack it first";
+    return NULL;
 }
 
 void check_redisbloom_import(bitsift_status status, const bitsift_set *set, const char *subject) {

@@ -16,6 +16,9 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
 
 void warn_if_overfilled(bitsift_info info, const char *set_name);
 
+/* What to do if a file to import starts as a set or compressed data does, or else NULL. */
+const char *advice_for_other_file(const void *start, size_t size);
+
 /* Takes the results of bitsift_import_redisbloom. It dies with the cause of a failure, and warns of
  * a filter that is much worse than its owner thinks. */
 void check_redisbloom_import(bitsift_status status, const bitsift_set *set, const char *subject);

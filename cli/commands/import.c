@@ -86,17 +86,8 @@ static const char *advice_for_roaring(const struct input *input) {
     return NULL;
 }
 
-static const char *advice_for_other_file(const struct input *input) {
-    if (has_at(input, 0,
-               "\x89"
-               "BSF",
-               4))
-        return "it starts as a bitsift set does, which needs no import";
-    bool may_match;
-    if (compression_by_magic((const char *)input->start, smaller(input->size, sizeof input->start),
-                             &may_match))
-        return "it starts as compressed data does, so unpack it first";
-    return NULL;
+static const char *advice_for_start(const struct input *input) {
+    return advice_for_other_file(input->start, smaller(input->size, sizeof input->start));
 }
 
 static void check_import_options(const struct arguments *arguments) {
@@ -143,7 +134,7 @@ static void require_roaring(bitsift_status status, struct input *input, const ch
         read_on(input);
         const char *advice = advice_for_roaring(input);
         if (!advice)
-            advice = advice_for_other_file(input);
+            advice = advice_for_start(input);
         die("%s: not %s in the portable format%s%s", input->name, noun, advice ? "; " : "",
             advice ? advice : "");
     }
@@ -163,7 +154,7 @@ static void warn_of_plain_bits(const struct input *input, enum exchange_format f
         warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
                 "%s",
                 input->name, advice);
-    advice = advice_for_other_file(input);
+    advice = advice_for_start(input);
     if (advice)
         warning("%s: the values may be wrong: %s", input->name, advice);
     if (format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')

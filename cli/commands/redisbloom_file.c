@@ -76,12 +76,9 @@ static void refuse_other_file(const struct dump *dump) {
             die("%s: this looks like %s, and not like a dump; give the redis:// address of the "
                 "filter in a server that runs RedisBloom",
                 dump->name, others[i].content);
-    if (starts_with(&dump->piece, "\x89"
-                                  "BSF"))
-        die("%s: this is a bitsift set, which needs no import", dump->name);
-    bool may_match;
-    if (compression_by_magic(dump->piece.bytes, dump->piece.size, &may_match))
-        die("%s: it starts as compressed data does, so unpack it first", dump->name);
+    const char *advice = advice_for_other_file(dump->piece.bytes, dump->piece.size);
+    if (advice)
+        die("%s: %s", dump->name, advice);
 }
 
 /* ---- A file of commands ---- */

@@ -121,14 +121,18 @@ static void learn_keys(struct remote *remote) {
     remote->flags = info.flags;
 }
 
+void learn_set(struct remote *remote) {
+    ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
+    learn_subsets(remote, remote->request.reply);
+    learn_keys(remote);
+}
+
 struct remote *remote_open(const char *address, const bitsift_options *options) {
     struct remote *remote = begin_session(address);
     /* Another client may make the set first, which is just as good. */
     if (options)
         reserve_key(remote, &remote->key, options, REPLY_EXISTS);
-    ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
-    learn_subsets(remote, remote->request.reply);
-    learn_keys(remote);
+    learn_set(remote);
     return remote;
 }
 

@@ -26,6 +26,8 @@ struct remote {
 };
 
 struct remote *begin_session(const char *address);
+/* Fills in the subsets and the key kind of the address's set. Dies if there is no such set. */
+void learn_set(struct remote *remote);
 void name_draft(struct remote *remote);
 /* Has the server delete the key in a day, in case this process dies before it is published. */
 void expire_later(struct remote *remote, struct placed_key *key);

@@ -127,12 +127,12 @@ bitsift_set *remote_download(const char *address) {
     if (holding == HOLDS_OTHER)
         die("%s: the key holds something other than a bitsift set or a filter of RedisBloom's",
             address);
-    remote_close(remote);
-    struct transfer transfer = {.remote = remote_open(address, NULL)};
-    if (transfer.remote->is_sharded)
+    learn_set(remote);
+    if (remote->is_sharded)
         die("%s: each shard is a filter of its own, and they cannot become one; copy the shards' "
             "keys, such as %s, one by one",
-            address, transfer.remote->subsets[0].name);
+            address, remote->subsets[0].name);
+    struct transfer transfer = {.remote = remote};
     struct dump_header header = {0};
     fetch_chunk(&transfer);
     read_chunks(&transfer, &header, sizeof header);
@@ -143,7 +143,7 @@ bitsift_set *remote_download(const char *address) {
         die("%s: %s", address,
             status == BITSIFT_ERROR_DAMAGED ? "the set changed during the copy"
                                             : bitsift_status_text(status));
-    remote_close(transfer.remote);
+    remote_close(remote);
     return set;
 }
 
@@ -165,7 +165,8 @@ static ptrdiff_t write_chunks(void *context, const void *bytes, size_t size) {
     return (ptrdiff_t)size;
 }
 
-/* From the reply to BITSIFT.INFO on the key. */
+/* From the reply to BITSIFT.INFO on the key, which also tells of an unfinished load, and which a
+ * user may be allowed who is denied TYPE. */
 static bool may_upload_over(const redisReply *there, bool is_forced) {
     bool is_a_set = there->type != REDIS_REPLY_ERROR;
     if (is_a_set || strcmp(there->str, REPLY_NOT_FOUND) == 0)
