@@ -11,6 +11,8 @@ from measure import Contender, java, megabytes, number_after, print_table, race,
 SIZED = "./bitsift dedup -n 15M -p 1e-6"
 LINES = 20_000_000
 PARTS = 16  # into which the relay splits the filter
+# This heap just holds Guava's filter, and a larger one is no faster.
+SMALL_JAVA = java("64m", "-XX:+UseSerialGC -Xmn8m")
 
 
 def floor_of(options: str) -> Contender:
@@ -29,7 +31,7 @@ def run() -> None:
     commands = {
         "`LC_ALL=C sort -u`": f"env LC_ALL=C sort -u -S 8G {path}",
         "libbloom, 1e-6": f"bench/libbloom_dedup 15000000 1e-6 < {path}",
-        "Guava, 1e-6": f"{java('256m')} dedup 15000000 1e-6 < {path}",
+        "Guava, 1e-6": f"{SMALL_JAVA} dedup 15000000 1e-6 < {path}",
         "`runiq -f quick`": f"peers/bin/runiq -f quick {path}",
         "`gawk '!s[$0]++'`": f"env LC_ALL=C gawk '!s[$0]++' {path}",
     }

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from measure import Contender, print_table, race, rows_of
+from measure import Contender, megabytes, number_after, print_table, race, rows_of
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build-servers/valkey/bin"
 KEYS, URLS_PER_COMMAND, SLICES = 100_000_000, 500, 50
@@ -38,6 +38,11 @@ def send(port: int, command: str, first: int, count: int) -> tuple[float, float]
     return float(speed), int(yes) / (count * URLS_PER_COMMAND)
 
 
+def resident_bytes(port: int) -> int:
+    lines = rows_of(f"{PROGRAMS}/valkey-cli -e -p {port} INFO memory")
+    return number_after("used_memory_rss:N", " ".join(line[0] for line in lines))
+
+
 def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
     per_slice = KEYS // SLICES
     jobs = {
@@ -62,6 +67,8 @@ def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
             [job, *(f"{speed:,.0f}" for speed in speeds), f"{speeds[0] / speeds[-1]:.2f}"]
             + [", ".join(f"{error:.3%}" for error in errors)]
         )
+    sizes = [resident_bytes(port) for port in ports.values()]
+    rows.append(["The server's memory", *map(megabytes, sizes), f"{sizes[-1] / sizes[0]:.2f}", ""])
     print_table(
         f"{title}, 500 URLs a command: commands a second",
         ["Command", *ports, "Ratio", "Wrong answers"],

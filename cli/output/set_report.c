@@ -145,12 +145,19 @@ void print_report_as_json(const struct set_report *report) {
     printf("}\n");
 }
 
+static const char *flaw_of_old_stages(const bitsift_info *info) {
+    bool is_seeded = info->seed != 0 && info->seed != BITSIFT_AUTO_SEED;
+    bool has_integers = info->keys == BITSIFT_KEYS_INT;
+    if (has_integers && is_seeded)
+        return ", which the seed does not defend against chosen keys; a rebuild cures that";
+    if (!has_integers && !is_seeded)
+        return ", which can miss the rate on structured keys; a rebuild cures that";
+    return "";
+}
+
 static void print_old_stages(const bitsift_info *info) {
-    bool has_fast_hash =
-        info->keys != BITSIFT_KEYS_INT && (info->seed == 0 || info->seed == BITSIFT_AUTO_SEED);
     printf("made by 0.1: %u stage%s%s\n", info->old_stages, info->old_stages == 1 ? "" : "s",
-           has_fast_hash ? ", which can miss the rate on structured keys; a rebuild cures that"
-                         : "");
+           flaw_of_old_stages(info));
 }
 
 static void print_imported_stages(const bitsift_info *info) {

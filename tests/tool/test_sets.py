@@ -326,6 +326,8 @@ def test_an_estimated_count_is_marked():
 def test_info_says_which_stages_an_older_release_made():
     old = ROOT / "tests/golden/text-grown.bsf"
     assert info(old)["old_stages"] == 3
-    assert b"made by 0.1: 3 stages" in output(f"info {old}")
+    assert b"made by 0.1: 3 stages, which can miss the rate" in output(f"info {old}")
+    assert b"1 stage, which the seed does not" in output(f"info {old.with_name('int.bsf')}")
+    assert b"made by 0.1: 1 stage\n" in output(f"info {old.with_name('text-seeded.bsf')}")
     output("create s.bsf")
     assert info("s.bsf")["old_stages"] == 0 and b"made by" not in output("info s.bsf")
