@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from bitsift import BloomFilter
+from warm_memory import warm_memory
 
 ROWS, DISTINCT, ROUNDS = 10_000_000, 7_500_000, 7
 pa, pd, pl = map(importlib.import_module, ["pyarrow", "pandas", "polars"])
@@ -39,9 +40,10 @@ def main() -> None:
     times: dict[str, list[float]] = {name: [] for name in runs}
     for _ in range(ROUNDS):
         for name, run in runs.items():
-            start = time.perf_counter()
-            mask = run()
-            times[name].append(time.perf_counter() - start)
+            with warm_memory():
+                start = time.perf_counter()
+                mask = run()
+                times[name].append(time.perf_counter() - start)
             assert (np.asarray(mask) == expected).all(), name
     medians = {name: statistics.median(spent) for name, spent in times.items()}
     first = next(iter(medians.values()))

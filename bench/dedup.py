@@ -144,8 +144,10 @@ def billion() -> None:
     source = "bench/generate urls 1000000000 1000000000 1"
     alone = Contender("the generator into `cat`", f"TIMED {source} | cat")
     runs = {
-        options: Contender("", f"{source} | TIMED ./bitsift dedup {options} --stats")
-        for options in ("-n 1B", "-n 1B -p 1%")
+        options: Contender(
+            "", f"{source} | TIMED ./bitsift dedup {options} --stats", expected_bytes=size
+        )
+        for options, size in {"-n 1B": 7 << 30, "-n 1B -p 1%": 2 << 30}.items()
     }
     race([alone, *runs.values()], 1)
     rows = [[alone.name, f"{alone.seconds:.0f}", "", "", "", ""]]

@@ -11,6 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from warm_memory import warm_memory
+
 
 @dataclass
 class Contender:
@@ -21,6 +23,7 @@ class Contender:
     before: str = ""
     most_rounds: int = 1000
     is_brief: bool = False  # then the shell and /usr/bin/time would be most of the time
+    expected_bytes: int = 0  # of memory and page cache; each run sets it for the next
     times: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     written_bytes: int = 0
@@ -33,7 +36,7 @@ class Contender:
     def run(self) -> None:
         if self.before:
             subprocess.run(self.before, shell=True, check=True)
-        with tempfile.NamedTemporaryFile("r") as usage:
+        with tempfile.NamedTemporaryFile("r") as usage, warm_memory(self.expected_bytes):
             command = self.command.replace("TIMED", f"/usr/bin/time -f '%M %O' -o {usage.name}")
             start = time.perf_counter()
             result = subprocess.run(
@@ -45,6 +48,7 @@ class Contender:
             kibibytes, blocks = usage.read().split()
         self.peak_bytes = max(self.peak_bytes, int(kibibytes) * 1024)
         self.written_bytes = max(self.written_bytes, int(blocks) * 512)
+        self.expected_bytes = (self.peak_bytes + self.written_bytes) * 5 // 4
         self.messages = result.stderr
         if self.is_brief:
             words = shlex.split(self.command.replace("TIMED", ""))
@@ -72,7 +76,9 @@ def race_programs(commands: dict[str, str], rounds: int) -> dict[str, dict[str, 
     results: dict[str, str] = {}
     for _ in range(rounds):
         for name, command in commands.items():
-            for job, spent, result in rows_of(command):
+            with warm_memory(256 << 20):
+                rows = rows_of(command)
+            for job, spent, result in rows:
                 times.setdefault(job, {}).setdefault(name, []).append(float(spent))
                 if results.setdefault(job, result) != result:
                     raise SystemExit(f"{job}: {name} got {result}, another got {results[job]}")

@@ -9,6 +9,7 @@ from pathlib import Path
 import module
 from inputs import urls
 from measure import Contender, megabytes, own_bytes, print_table, race, rows_of
+from warm_memory import warm_memory
 
 LINES = 100_000_000
 FRESH = "rm -f seen.bsf; sync"
@@ -115,7 +116,8 @@ def longest_commands(options: str, huge_pages: str) -> list[float]:
         rows_of(f"{client} CONFIG SET bitsift.huge-pages {huge_pages}")
         rows_of(f"{client} CONFIG SET slowlog-log-slower-than 300 slowlog-max-len 100000")
         rows_of(f"{client} BITSIFT.RESERVE f {options}")
-        module.send(port, "BF.MADD f", 0, 30_000_000 // module.URLS_PER_COMMAND)
+        with warm_memory(2 << 30):
+            module.send(port, "BF.MADD f", 0, 30_000_000 // module.URLS_PER_COMMAND)
         adding = longest()
         rows_of(f"{client} CONFIG SET slowlog-log-slower-than 0")
         # This is the expiry with which an add would begin tomorrow. Adds go on while it frees.
