@@ -142,14 +142,14 @@ def state() -> None:
 
 def billion() -> None:
     source = "bench/generate urls 1000000000 1000000000 1"
-    alone = Contender("the generator into `cat`", f"TIMED {source} | cat")
+    alone = Contender("The generator alone", f"TIMED {source}")
     runs = {
         options: Contender(
             "", f"{source} | TIMED ./bitsift dedup {options} --stats", expected_bytes=size
         )
         for options, size in {"-n 1B": 7 << 30, "-n 1B -p 1%": 2 << 30}.items()
     }
-    race([alone, *runs.values()], 1)
+    race([alone, *runs.values()], 3)
     rows = [[alone.name, f"{alone.seconds:.0f}", "", "", "", ""]]
     for options, each in runs.items():
         plan = json.loads(rows_of(f"./bitsift plan {options} --json")[0][0])

@@ -7,12 +7,19 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from measure import Contender, megabytes, number_after, print_table, race, rows_of
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build-servers/valkey/bin"
-KEYS, URLS_PER_COMMAND, SLICES = 100_000_000, 500, 50
+KEYS, URLS_PER_COMMAND, SLICES = 100_000_000, 500, 500
 MOST_WRONG_ANSWERS = 0.05  # more would mean that the commands do not do their job
+
+
+class Job(NamedTuple):
+    command: str
+    first_key: int
+    is_yes: bool  # the right answer for each key
 
 
 @contextmanager
@@ -43,30 +50,40 @@ def resident_bytes(port: int) -> int:
     return number_after("used_memory_rss:N", " ".join(line[0] for line in lines))
 
 
-def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
+def race_jobs(ports: dict[str, int], jobs: dict[str, Job], slices: int) -> list[list[str]]:
+    """The jobs and the servers take turns, one slice of the keys at a time."""
     per_slice = KEYS // SLICES
-    jobs = {
-        f"`{add}`, filling the filter": (f"{add} f", 0, SLICES, True),
-        f"`{look_up}`, all present": (f"{look_up} f", 0, 7, True),
-        f"`{look_up}`, none present": (f"{look_up} f", KEYS, 7, False),
-        f"`{look_up}` on a missing key": (f"{look_up} none", 0, 7, False),
+    results: dict[str, list[list[tuple[float, float]]]] = {
+        name: [[] for _ in ports] for name in jobs
     }
+    for offset in range(0, slices * per_slice, per_slice):
+        for name, job in jobs.items():
+            for port, runs in zip(ports.values(), results[name], strict=True):
+                first = job.first_key + offset
+                runs.append(send(port, job.command, first, per_slice // URLS_PER_COMMAND))
     rows = []
-    for job, (command, first, slices, is_yes) in jobs.items():
-        results: dict[str, list[tuple[float, float]]] = {name: [] for name in ports}
-        for start in range(first, first + slices * per_slice, per_slice):
-            for name, port in ports.items():
-                results[name].append(send(port, command, start, per_slice // URLS_PER_COMMAND))
-        speeds = [statistics.median(speed for speed, _ in each) for each in results.values()]
+    for name, job in jobs.items():
+        speeds = [statistics.median(speed for speed, _ in runs) for runs in results[name]]
         errors = [
-            abs(statistics.mean(yes for _, yes in each) - is_yes) for each in results.values()
+            abs(statistics.mean(yes for _, yes in runs) - job.is_yes) for runs in results[name]
         ]
         if max(errors) > MOST_WRONG_ANSWERS:
-            raise SystemExit(f"{command}: the shares of wrong answers are {errors}")
+            raise SystemExit(f"{job.command}: the shares of wrong answers are {errors}")
         rows.append(
-            [job, *(f"{speed:,.0f}" for speed in speeds), f"{speeds[0] / speeds[-1]:.2f}"]
+            [name, *(f"{speed:,.0f}" for speed in speeds), f"{speeds[0] / speeds[-1]:.2f}"]
             + [", ".join(f"{error:.3%}" for error in errors)]
         )
+    return rows
+
+
+def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
+    filling = {f"`{add}`, filling the filter": Job(f"{add} f", 0, True)}
+    lookups = {
+        f"`{look_up}`, all present": Job(f"{look_up} f", 0, True),
+        f"`{look_up}`, none present": Job(f"{look_up} f", KEYS, False),
+        f"`{look_up}` on a missing key": Job(f"{look_up} none", 0, False),
+    }
+    rows = race_jobs(ports, filling, SLICES) + race_jobs(ports, lookups, SLICES // 5)
     sizes = [resident_bytes(port) for port in ports.values()]
     rows.append(["The server's memory", *map(megabytes, sizes), f"{sizes[-1] / sizes[0]:.2f}", ""])
     print_table(
