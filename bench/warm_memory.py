@@ -38,7 +38,7 @@ def free_as_needed(pieces: list[mmap.mmap], is_over: threading.Event) -> None:
 def warm_memory(size: int = HEAD_START_BYTES) -> Iterator[None]:
     """Touches that much memory, and frees it just before the programs in the block take it."""
     pieces = [touched_piece() for _ in range(min(size, MOST_BYTES) // PIECE_BYTES)]
-    del pieces[: HEAD_START_BYTES // PIECE_BYTES]
+    del pieces[: HEAD_START_BYTES // PIECE_BYTES]  # which unmaps them
     is_over = threading.Event()
     follower = threading.Thread(target=free_as_needed, args=(pieces, is_over))
     follower.start()

@@ -165,8 +165,8 @@ static ptrdiff_t write_chunks(void *context, const void *bytes, size_t size) {
     return (ptrdiff_t)size;
 }
 
-/* From the reply to BITSIFT.INFO on the key, which also tells of an unfinished load, and which a
- * user may be allowed who is denied TYPE. */
+/* From the reply to BITSIFT.INFO on the key. TYPE is not enough: it does not show an unfinished
+ * load, and an ACL may deny it. */
 static bool may_upload_over(const redisReply *there, bool is_forced) {
     bool is_a_set = there->type != REDIS_REPLY_ERROR;
     if (is_a_set || strcmp(there->str, REPLY_NOT_FOUND) == 0)
