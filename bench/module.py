@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import Contender, megabytes, number_after, print_table, race, rows_of
+from measure import Contender, megabytes, own_bytes, print_table, race, rows_of
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build-servers/valkey/bin"
 KEYS, URLS_PER_COMMAND, SLICES = 100_000_000, 500, 500
@@ -22,8 +22,13 @@ class Job(NamedTuple):
     is_yes: bool  # the right answer for each key
 
 
+class Server(NamedTuple):
+    port: int
+    pid: int
+
+
 @contextmanager
-def running_server(module: str) -> Iterator[int]:
+def running_server(module: str) -> Iterator[Server]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port: int = probe.getsockname()[1]
@@ -34,7 +39,7 @@ def running_server(module: str) -> Iterator[int]:
     ) as server:
         try:
             time.sleep(1)
-            yield port
+            yield Server(port, server.pid)
         finally:
             server.kill()
 
@@ -45,22 +50,17 @@ def send(port: int, command: str, first: int, count: int) -> tuple[float, float]
     return float(speed), int(yes) / (count * URLS_PER_COMMAND)
 
 
-def resident_bytes(port: int) -> int:
-    lines = rows_of(f"{PROGRAMS}/valkey-cli -e -p {port} INFO memory")
-    return number_after("used_memory_rss:N", " ".join(line[0] for line in lines))
-
-
-def race_jobs(ports: dict[str, int], jobs: dict[str, Job], slices: int) -> list[list[str]]:
+def race_jobs(servers: dict[str, Server], jobs: dict[str, Job], slices: int) -> list[list[str]]:
     """The jobs and the servers take turns, one slice of the keys at a time."""
     per_slice = KEYS // SLICES
     results: dict[str, list[list[tuple[float, float]]]] = {
-        name: [[] for _ in ports] for name in jobs
+        name: [[] for _ in servers] for name in jobs
     }
     for offset in range(0, slices * per_slice, per_slice):
         for name, job in jobs.items():
-            for port, runs in zip(ports.values(), results[name], strict=True):
+            for server, runs in zip(servers.values(), results[name], strict=True):
                 first = job.first_key + offset
-                runs.append(send(port, job.command, first, per_slice // URLS_PER_COMMAND))
+                runs.append(send(server.port, job.command, first, per_slice // URLS_PER_COMMAND))
     rows = []
     for name, job in jobs.items():
         speeds = [statistics.median(speed for speed, _ in runs) for runs in results[name]]
@@ -76,19 +76,19 @@ def race_jobs(ports: dict[str, int], jobs: dict[str, Job], slices: int) -> list[
     return rows
 
 
-def compare(title: str, ports: dict[str, int], add: str, look_up: str) -> None:
+def compare(title: str, servers: dict[str, Server], add: str, look_up: str) -> None:
     filling = {f"`{add}`, filling the filter": Job(f"{add} f", 0, True)}
     lookups = {
         f"`{look_up}`, all present": Job(f"{look_up} f", 0, True),
         f"`{look_up}`, none present": Job(f"{look_up} f", KEYS, False),
         f"`{look_up}` on a missing key": Job(f"{look_up} none", 0, False),
     }
-    rows = race_jobs(ports, filling, SLICES) + race_jobs(ports, lookups, SLICES // 5)
-    sizes = [resident_bytes(port) for port in ports.values()]
+    rows = race_jobs(servers, filling, SLICES) + race_jobs(servers, lookups, SLICES // 5)
+    sizes = [own_bytes(server.pid) for server in servers.values()]
     rows.append(["The server's memory", *map(megabytes, sizes), f"{sizes[-1] / sizes[0]:.2f}", ""])
     print_table(
         f"{title}, 500 URLs a command: commands a second",
-        ["Command", *ports, "Ratio", "Wrong answers"],
+        ["Command", *servers, "Ratio", "Wrong answers"],
         rows,
     )
 
@@ -109,23 +109,25 @@ def measure_tool(port: int, urls: str, lines: int) -> None:
 
 
 @contextmanager
-def servers_with(reservation: str, other_module: str | None) -> Iterator[dict[str, int]]:
+def servers_with(reservation: str, other_module: str | None) -> Iterator[dict[str, Server]]:
     modules = {"bitsift": str(Path("bitsift-redis.so").resolve())}
     if other_module:
         modules["The other module"] = other_module
     with ExitStack() as stack:
-        ports = {name: stack.enter_context(running_server(path)) for name, path in modules.items()}
-        for port in ports.values():
-            rows_of(f"{PROGRAMS}/valkey-cli -e -p {port} {reservation}")
-        yield ports
+        servers = {
+            name: stack.enter_context(running_server(path)) for name, path in modules.items()
+        }
+        for server in servers.values():
+            rows_of(f"{PROGRAMS}/valkey-cli -e -p {server.port} {reservation}")
+        yield servers
 
 
 def run(other_module: str | None, urls: str, lines: int) -> None:
-    with servers_with(f"BF.RESERVE f 0.0001 {KEYS}", other_module) as ports:
-        compare("100M keys at 1e-4", ports, "BF.MADD", "BF.MEXISTS")
-        measure_tool(ports["bitsift"], urls, lines)
+    with servers_with(f"BF.RESERVE f 0.0001 {KEYS}", other_module) as servers:
+        compare("100M keys at 1e-4", servers, "BF.MADD", "BF.MEXISTS")
+        measure_tool(servers["bitsift"].port, urls, lines)
 
 
 def run_cuckoo(other_module: str | None) -> None:
-    with servers_with(f"CF.RESERVE f {KEYS}", other_module) as ports:
-        compare("100M keys", ports, "CF.INSERT", "CF.MEXISTS")
+    with servers_with(f"CF.RESERVE f {KEYS}", other_module) as servers:
+        compare("100M keys", servers, "CF.INSERT", "CF.MEXISTS")

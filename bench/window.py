@@ -103,7 +103,7 @@ def designs() -> None:
 
 def longest_commands(options: str, huge_pages: str) -> list[float]:
     """In milliseconds: while a new server takes 30M keys, and then as it forgets them."""
-    with module.running_server(str(Path("bitsift-redis.so").resolve())) as port:
+    with module.running_server(str(Path("bitsift-redis.so").resolve())) as (port, _):
         client = f"{module.PROGRAMS}/valkey-cli -e -p {port} --json"
 
         def longest() -> float:
@@ -132,7 +132,7 @@ def stalls() -> None:
         for huge_pages in ("no", "yes")
         for options in ("CAPACITY 1000000", "CAPACITY 1000000 WINDOW 1h", "WINDOW_KEYS 10000000")
     }
-    for _ in range(9):
+    for _ in range(5):
         for case, runs in results.items():
             runs.append(longest_commands(*case))
     print_table(
