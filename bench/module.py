@@ -12,6 +12,7 @@ from typing import NamedTuple
 from measure import Contender, megabytes, own_bytes, print_table, race, rows_of
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build-servers/valkey/bin"
+OWN_MODULE = "./bitsift-redis.so"  # in the build directory, where the suites run
 KEYS, URLS_PER_COMMAND, SLICES = 100_000_000, 500, 500
 MOST_WRONG_ANSWERS = 0.05  # more would mean that the commands do not do their job
 
@@ -110,7 +111,7 @@ def measure_tool(port: int, urls: str, lines: int) -> None:
 
 @contextmanager
 def servers_with(reservation: str, other_module: str | None) -> Iterator[dict[str, Server]]:
-    modules = {"bitsift": str(Path("bitsift-redis.so").resolve())}
+    modules = {"bitsift": OWN_MODULE}
     if other_module:
         modules["The other module"] = other_module
     with ExitStack() as stack:

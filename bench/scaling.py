@@ -49,7 +49,7 @@ def commands(lines: int, address: str) -> dict[str, Contender]:
 def run() -> None:
     shutil.rmtree("scaling", ignore_errors=True)
     Path("scaling").mkdir()
-    with module.running_server(str(Path("bitsift-redis.so").resolve())) as (port, _):
+    with module.running_server(module.OWN_MODULE) as (port, _):
         small, large = (
             commands(n, f"redis://127.0.0.1:{port}/{n}") for n in (2_000_000, 20_000_000)
         )

@@ -103,7 +103,7 @@ def designs() -> None:
 
 def longest_commands(options: str, huge_pages: str) -> list[float]:
     """In milliseconds: while a new server takes 30M keys, and then as it forgets them."""
-    with module.running_server(str(Path("bitsift-redis.so").resolve())) as (port, _):
+    with module.running_server(module.OWN_MODULE) as (port, _):
         client = f"{module.PROGRAMS}/valkey-cli -e -p {port} --json"
 
         def longest() -> float:
