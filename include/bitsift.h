@@ -35,7 +35,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BITSIFT_VERSION "0.2.0"
+#define BITSIFT_VERSION "0.3.0"
 
 #ifdef __cplusplus
 extern "C" {
@@ -49,6 +49,7 @@ extern "C" {
 #include "bitsift/keys.h"       /* adding, removing and looking up keys, and the allowlist */
 #include "bitsift/window.h"     /* a filter that forgets keys by their age */
 #include "bitsift/rules.h"      /* hosts files, AdBlock lists and other blocklists */
+#include "bitsift/notes.h"      /* small texts that are saved with a set */
 #include "bitsift/storage.h"    /* files, streams and memory */
 #include "bitsift/relay.h"      /* several threads that add one ordered stream */
 #include "bitsift/guard.h"      /* a guard in front of a database */

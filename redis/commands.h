@@ -8,7 +8,7 @@
 /* Replicas and the AOF get only the items that were new, so whoever repeats those adds needs the
  * same false positives, and so the same bits and growth. Each release's rules go by the number of
  * its format version, so a new format version needs a new number here. */
-enum rules { RULES_OF_0_1 = 2, RULES_OF_TODAY = 3 };
+enum rules { RULES_OF_0_1 = 2, RULES_OF_0_2 = 3, RULES_OF_TODAY = 4 };
 
 struct call {
     Context *context;
@@ -30,10 +30,10 @@ command cf_reserve, cf_add, cf_addnx, cf_insert, cf_insertnx, cf_count, cf_del, 
     cf_compact, cf_scan_dump, cf_load_chunk;
 /* Under several prefixes: scan_dump.c and load_chunk.c. */
 command scan_dump, load_chunk;
-/* Ours: own.c and info.c. */
+/* Ours: own.c, info.c and notes.c. */
 command own_reserve, own_shards, own_add, own_add_if_new, own_remove, own_clear, own_check,
-    own_explain, own_allow, own_unallow, own_allowed, own_merge, own_info, own_replay,
-    own_replay_merge;
+    own_explain, own_allow, own_except, own_unallow, own_allowed, own_merge, own_info, own_replay,
+    own_replay_merge, own_put_note, own_get_note;
 
 /* The LOADCHUNK commands that rebuild a set or an upload. */
 void emit_chunks(IO *io, String *name, const struct value *value);
@@ -121,6 +121,7 @@ enum change {
     CHANGE_ADD_IF_NEW,
     CHANGE_REMOVE,
     CHANGE_ALLOW,
+    CHANGE_EXCEPT,
     CHANGE_UNALLOW
 };
 

@@ -22,6 +22,7 @@ static void replicate(const struct call *call, enum change change, String **item
     static const char *const commands[] = {
         [CHANGE_REMOVE] = "BITSIFT.REMOVE",
         [CHANGE_ALLOW] = "BITSIFT.ALLOW",
+        [CHANGE_EXCEPT] = "BITSIFT.EXCEPT",
         [CHANGE_UNALLOW] = "BITSIFT.UNALLOW",
     };
     if (is_add(change))

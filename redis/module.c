@@ -12,7 +12,7 @@
 #include <limits.h>
 #include <stdio.h>
 
-enum { MODULE_VERSION = 200, ANY = INT_MAX };
+enum { MODULE_VERSION = 300, ANY = INT_MAX };
 
 struct access {
     const char *flags, *categories;
@@ -75,8 +75,11 @@ static const struct access asks = {"readonly", "read", ASKS, 0},
     X(bitsift, check,       own_check,           3, ANY, asks_fast) \
     X(bitsift, explain,     own_explain,         3, 3,   asks_fast) \
     X(bitsift, allow,       own_allow,           3, ANY, writes) \
+    X(bitsift, except,      own_except,          3, ANY, writes) \
     X(bitsift, unallow,     own_unallow,         3, ANY, shrinks) \
-    X(bitsift, allowed,     own_allowed,         2, 2,   reads) \
+    X(bitsift, allowed,     own_allowed,         2, 3,   reads) \
+    X(bitsift, putnote,     own_put_note,        4, 4,   writes) \
+    X(bitsift, getnote,     own_get_note,        3, 3,   asks_fast) \
     X(bitsift, merge,       own_merge,           3, ANY, merges) \
     X(bitsift, info,        own_info,            2, 3,   asks) \
     X(bitsift, replay,      own_replay,          5, ANY, writes) \

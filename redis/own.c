@@ -1,4 +1,5 @@
-/* The BITSIFT commands but INFO. None takes a missing key for an empty filter. */
+/* The BITSIFT commands but INFO and those for notes. None takes a missing key for an empty filter.
+ */
 #include "commands.h"
 
 #include "budget.h"
@@ -113,26 +114,32 @@ static bitsift_status allow_batch(bitsift_set *set, const bitsift_key *keys, siz
     return edit_each(bitsift_allow, set, keys, count, answers, done);
 }
 
+static bitsift_status except_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                   uint8_t *answers, size_t *done) {
+    return edit_each(bitsift_allow_exception, set, keys, count, answers, done);
+}
+
 static bitsift_status unallow_batch(bitsift_set *set, const bitsift_key *keys, size_t count,
                                     uint8_t *answers, size_t *done) {
     return edit_each(bitsift_unallow, set, keys, count, answers, done);
 }
 
-static void add(const struct call *call, int first) {
+static void add(const struct call *call, int first, enum change change) {
     if (!require_set(call))
         return;
     bitsift_imitate(call->value->set, imitated_version(call));
-    run_batch(call, first, bitsift_add_batch, CHANGE_ADD);
+    run_batch(call, first, change == CHANGE_ADD ? bitsift_add_batch : bitsift_add_if_new_batch,
+              change);
     bitsift_imitate(call->value->set, 0);
 }
 
 void own_add(struct call *call) {
     call->rules = rules_of_plain_command(call);
-    add(call, 2);
+    add(call, 2, CHANGE_ADD);
 }
 
 void own_add_if_new(struct call *call) {
-    run_batch(call, 2, bitsift_add_if_new_batch, CHANGE_ADD_IF_NEW);
+    add(call, 2, CHANGE_ADD_IF_NEW);
 }
 
 void own_remove(struct call *call) {
@@ -182,9 +189,9 @@ void own_replay(struct call *call) {
     if (is_word(call->argv[3], "RESERVE"))
         reserve(call, 4);
     else if (is_word(call->argv[3], "ADD"))
-        add(call, 4);
+        add(call, 4, CHANGE_ADD);
     else if (is_word(call->argv[3], "ADDIFNEW"))
-        run_batch(call, 4, bitsift_add_if_new_batch, CHANGE_ADD_IF_NEW);
+        add(call, 4, CHANGE_ADD_IF_NEW);
     else if (is_word(call->argv[3], "EXPIRE"))
         replay_expiry(call);
     else
@@ -219,6 +226,10 @@ void own_allow(struct call *call) {
     run_batch(call, 2, allow_batch, CHANGE_ALLOW);
 }
 
+void own_except(struct call *call) {
+    run_batch(call, 2, except_batch, CHANGE_EXCEPT);
+}
+
 void own_unallow(struct call *call) {
     run_batch(call, 2, unallow_batch, CHANGE_UNALLOW);
 }
@@ -228,11 +239,25 @@ static bitsift_status reply_key(void *context, bitsift_key key) {
     return BITSIFT_OK;
 }
 
+static bitsift_status count_key(void *count, bitsift_key key) {
+    (void)key;
+    ++*(long *)count;
+    return BITSIFT_OK;
+}
+
 void own_allowed(struct call *call) {
-    if (!require_set(call))
-        return;
-    server.ReplyWithArray(call->context, (long)describe_value(call->value).allowed);
-    bitsift_list_allowed(call->value->set, reply_key, call->context); /* no budget: cannot fail */
+    bool is_by_user = call->argc == 3;
+    if (is_by_user && !is_word(call->argv[2], "BYUSER")) {
+        reply_error(call, "ERR syntax error");
+    } else if (require_set(call)) {
+        /* With no budget open, neither listing can fail. */
+        __typeof__(bitsift_list_allowed) *list =
+            is_by_user ? bitsift_list_allowed_by_user : bitsift_list_allowed;
+        long count = 0;
+        list(call->value->set, count_key, &count);
+        server.ReplyWithArray(call->context, count);
+        list(call->value->set, reply_key, call->context);
+    }
 }
 
 static void reply_why_no_merge(const struct call *call, bitsift_status status,

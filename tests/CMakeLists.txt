@@ -6,7 +6,7 @@ endif()
 include_directories(${PROJECT_SOURCE_DIR}/src)
 
 foreach(name contract options plan rates placement seeds filter merge threads fork keys key_flags
-    access rules allowlist guard bitmap bitmap_model table window window_model redisbloom
+    access rules allowlist notes guard bitmap bitmap_model table window window_model redisbloom
     format files platform crashes)
   add_executable(test_${name} unit/test_${name}.c unit/support.c)
   target_link_libraries(test_${name} PRIVATE bitsift_static ${CMOCKA_LIBRARY} Threads::Threads m)

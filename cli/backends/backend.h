@@ -20,6 +20,8 @@ struct target {
 
 enum access { TO_DESCRIBE, TO_LOOK_UP, TO_LIST, TO_CHANGE };
 
+enum allowed_by { BY_ANYONE, BY_USER };
+
 typedef bitsift_status key_visitor(void *context, bitsift_key key);
 
 /* A step of the pipeline, as struct question describes it. */
@@ -55,13 +57,18 @@ struct backend {
 
     bitsift_info (*describe)(struct target *target);
     struct set_report (*measure)(struct target *target); /* reads every bit */
-    void (*list_allowed)(struct target *target, key_visitor *visit, void *context);
+    void (*list_allowed)(struct target *target, enum allowed_by by, key_visitor *visit,
+                         void *context);
+    /* As in the library; the caller frees the buffer. No add may be under way while a note is put.
+     * Both are NULL for a backend that saves nothing. */
+    struct buffer (*get_note)(struct target *target, const char *name);
+    void (*put_note)(struct target *target, const char *name, bitsift_key value);
     /* NULL if a bitmap of this backend cannot be read in place. */
     const bitsift_bitmap *(*bitmap)(struct target *target);
 
     /* The share of either add that can be done in parallel beforehand. NULL if there is none. */
     void (*hash)(struct target *target, const struct records *records, struct hashes *hashes);
-    answer_function *add, *add_if_new, *remove, *look_up, *allow, *unallow;
+    answer_function *add, *add_if_new, *remove, *look_up, *allow, *allow_exception, *unallow;
     /* For one key, after `look_up` has had its batch. */
     void (*explain)(struct target *target, bitsift_key key, struct explanation *explanation);
 

@@ -21,7 +21,7 @@ static struct target *open_filter(const struct arguments *arguments, enum access
 static int print_allowlist(const struct arguments *arguments) {
     struct target *target = open_filter(arguments, TO_LIST);
     char terminator = arguments->syntax.terminator;
-    target->backend->list_allowed(target, print_key, &terminator);
+    target->backend->list_allowed(target, BY_ANYONE, print_key, &terminator);
     close_target(target);
     return 0;
 }

@@ -5,7 +5,7 @@
 
 struct allowing {
     struct target *target;
-    bool removes;
+    bool removes, has_exceptions;
     struct cautions cautions;
 };
 
@@ -14,6 +14,8 @@ static void edit_keys(void *context, const struct question *question, struct ans
     struct target *target = allowing->target;
     if (allowing->removes) {
         target->backend->unallow(target, question, answers);
+    } else if (allowing->has_exceptions) {
+        target->backend->allow_exception(target, question, answers);
     } else {
         warn_of_keys(&allowing->cautions, target, question);
         target->backend->allow(target, question, answers);
@@ -37,7 +39,8 @@ bool allow_exceptions(struct target *target, const struct buffer *exceptions) {
     choose_format(&syntax);
     struct lists keys =
         list_of_typed_keys((bitsift_key){exceptions->bytes, exceptions->size}, syntax);
-    struct totals totals = run_allowing(&(struct allowing){.target = target}, &keys);
+    struct totals totals =
+        run_allowing(&(struct allowing){.target = target, .has_exceptions = true}, &keys);
     if (!totals.exit_status)
         warning("%s: put %s exception%s on the allowlist", target->name,
                 count_phrase(totals.keys).text, totals.keys == 1 ? "" : "s");

@@ -4,13 +4,6 @@
 
 #include "backends/backend.h"
 
-/* If the set's rate is looser than the default and -p did not say so. */
-void warn_of_loose_rate(const struct target *target, const struct arguments *arguments);
-
-/* If a new set is about to replace a file of another key kind, and the options did not say so. */
-void warn_of_forgotten_kind(const char *path, const struct arguments *arguments,
-                            bitsift_key_kind kind);
-
 /* The kinds of bitsift_key_caution that a run has given so far. */
 struct cautions {
     const char *given[8];

@@ -2,8 +2,10 @@
  * set behind. */
 #include "args/address.h"
 #include "args/command.h"
+#include "backends/local/opening.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
+#include "commands/loose_rate.h"
 #include "common/paths.h"
 
 #include <sys/ioctl.h>
@@ -32,6 +34,18 @@ static struct lists list_to_allow(const struct arguments *arguments) {
     return lists_at(&arguments->allow_file, 1, syntax);
 }
 
+static void warn_of_forgotten_kind(const char *path, const struct arguments *arguments,
+                                   bitsift_key_kind kind) {
+    bitsift_set *old;
+    if (GIVEN(arguments, KEYS) || kind != BITSIFT_KEYS_TEXT || bitsift_open(path, NULL, &old) < 0)
+        return;
+    bitsift_key_kind old_kind = describe_set(old).keys;
+    bitsift_free(old);
+    if (old_kind != kind)
+        warning("%s: replacing a set of %s keys with one of text, as --keys was not given", path,
+                bitsift_key_kind_name(old_kind));
+}
+
 static int run(const struct arguments *arguments) {
     const char *name = arguments->operands[0];
     bool has_lists = arguments->operand_count > 1;
@@ -44,7 +58,7 @@ static int run(const struct arguments *arguments) {
     refuse_to_write_a_list(&allowed, name);
 
     struct target *target = create_target(name, arguments, &lists);
-    warn_of_loose_rate(target, arguments);
+    check_loose_rate(target, arguments);
     if (!is_address(name))
         warn_of_forgotten_kind(name, arguments, target->info.keys);
     uint64_t put_back;

@@ -6,6 +6,7 @@
 #include "backends/status.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
+#include "commands/loose_rate.h"
 #include "common/abilities.h"
 #include "common/undo.h"
 #include "output/bitmap_values.h"
@@ -112,7 +113,7 @@ static int run(const struct arguments *arguments) {
         end_torn_line(lists.syntax.terminator);
     if (arguments->state && shards)
         refuse_forgotten_shards(shards);
-    warn_of_loose_rate(target, arguments);
+    check_loose_rate(target, arguments);
 
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);

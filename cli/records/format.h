@@ -10,6 +10,7 @@
 #define RECORDS_FORMAT_H
 
 #include "records/fields.h"
+#include "records/rule_context.h"
 
 /* The values of --format. */
 enum framing { FRAMING_NOT_GIVEN, FRAMING_LINES, FRAMING_CSV, FRAMING_TSV, FRAMING_JSONL };
@@ -37,7 +38,8 @@ struct syntax {
     bool is_raw, has_header, skips_invalid, is_typed;
 
     /* From choose_format, and then from the list's name and its start. */
-    bool is_named_as_csv, is_adblock_list;
+    bool is_named_as_csv;
+    struct rule_context rule_context;
     char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
     bool has_padded_name;     /* a named field has spaces around its name in the header */
     bool is_format_open;      /* `format` is only a stand-in until the first line has been seen */

@@ -2,8 +2,10 @@
 #include "records/format.h"
 
 #include "common/paths.h"
+#include "records/comments.h"
 #include "records/doubts.h"
 #include "records/lines.h"
+#include "records/rules.h"
 
 #include <string.h>
 
@@ -65,6 +67,9 @@ static const struct record_format *format_by_suffix(const char *path, size_t siz
 
 struct syntax syntax_for_name(struct syntax syntax, const char *path, size_t size) {
     const struct record_format *format = format_by_suffix(path, size);
+    if (syntax.format == &lines_format && !syntax.is_format_open &&
+        is_blocklist_kind(syntax.skipping.kind))
+        syntax.format = &rules_format;
     syntax.is_named_as_csv = format == &csv_format;
     if (format && syntax.is_format_open)
         take_format(&syntax, format);

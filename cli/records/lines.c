@@ -4,7 +4,6 @@
 #include "records/lines.h"
 
 #include "records/comments.h"
-#include "records/rules.h"
 
 #include <string.h>
 
@@ -97,18 +96,12 @@ static bool settle(struct syntax *syntax, struct text text, struct failure *fail
         return false;
     const char *end = memchr(content.data, syntax->terminator, content.size);
     bitsift_key line = end ? span_between(content.data, end) : content;
-    syntax->is_adblock_list = is_blocklist_kind(syntax->skipping.kind) &&
-                              bitsift_starts_adblock_list(line.data, line.size);
     if ((syntax->has_header || syntax->is_named_as_csv) && !syntax->framing && syntax->terminator)
         syntax->suspected_delimiter = first_delimiter(line);
     return true;
 }
 
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
-    if (may_have_rules(syntax, text)) {
-        split_rules(syntax, text, records);
-        return;
-    }
     split_lines(syntax, text, records);
     take_whole_keys(syntax, text, records);
 }

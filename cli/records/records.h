@@ -12,6 +12,7 @@
 /* A line that gives the set no key, but is neither dropped in silence nor an error. */
 enum aside_kind {
     ASIDE_INVALID,   /* under --skip-invalid */
+    ASIDE_KEYLESS,   /* a record with nothing where its key would be */
     ASIDE_LEFT_OUT,  /* a blocklist's rule that a set cannot hold */
     ASIDE_EXCEPTION, /* a blocklist's rule that allows */
     ASIDE_KINDS,

@@ -6,10 +6,10 @@
 
 #include <ctype.h>
 
-bool may_have_rules(const struct syntax *syntax, struct text text) {
-    if (!is_blocklist_kind(syntax->skipping.kind) || text.start == text.end)
+static bool may_have_rules(const struct syntax *syntax, struct text text) {
+    if (text.start == text.end)
         return false;
-    if (syntax->is_adblock_list || *text.start == '.')
+    if (syntax->rule_context.is_adblock_list || *text.start == '.')
         return true;
     /* Every rule has one of these bytes or an "@@", or starts with a dot. */
     const uint8_t terminator = (uint8_t)syntax->terminator;
@@ -37,8 +37,8 @@ static bool hides_address(bitsift_key line, bitsift_rule rule) {
 
 static bitsift_rule read_rule(const struct syntax *syntax, bitsift_key line) {
     const struct skipping *skipping = &syntax->skipping;
-    bitsift_rule rule =
-        bitsift_read_rule(skipping->kind, syntax->is_adblock_list, line.data, line.size);
+    bitsift_rule rule = bitsift_read_rule(skipping->kind, syntax->rule_context.is_adblock_list,
+                                          line.data, line.size);
     if (rule.effect && skipping->reads_senders &&
         (rule.effect == BITSIFT_RULE_LEFT_OUT || hides_address(line, rule)))
         rule.effect = BITSIFT_RULE_NONE;
@@ -57,7 +57,7 @@ static void keep_keys_of(bitsift_rule rule, bitsift_key span, struct records *re
     }
 }
 
-void split_rules(const struct syntax *syntax, struct text text, struct records *records) {
+static void split_rules(const struct syntax *syntax, struct text text, struct records *records) {
     struct line_reading reading = line_reading_for(syntax, text);
     records->may_hold_comments = reading.has_sender_comments;
     begin_keeping(records);
@@ -76,8 +76,48 @@ void split_rules(const struct syntax *syntax, struct text text, struct records *
             set_aside(records, (struct aside){ASIDE_EXCEPTION, span, rule});
         } else if (rule.effect == BITSIFT_RULE_LEFT_OUT) {
             set_aside(records, (struct aside){ASIDE_LEFT_OUT, span, rule});
-            if (isblank(*(const unsigned char *)span.data) && !syntax->is_adblock_list)
+            if (isblank(*(const unsigned char *)span.data) && !syntax->rule_context.is_adblock_list)
                 note_doubt(records, DOUBT_CONTINUED_LINE, span.data);
+        }
+    }
+}
+
+static bool settle(struct syntax *syntax, struct text text, struct failure *failure) {
+    (void)failure;
+    bitsift_key content = without_spaces(span_between(text.start, text.end));
+    if (content.size == 0)
+        return false;
+    const char *end = memchr(content.data, syntax->terminator, content.size);
+    bitsift_key line = end ? span_between(content.data, end) : content;
+    syntax->rule_context.is_adblock_list = bitsift_starts_adblock_list(line.data, line.size);
+    return true;
+}
+
+static void split(const struct syntax *syntax, struct text text, struct records *records) {
+    if (may_have_rules(syntax, text))
+        split_rules(syntax, text, records);
+    else
+        lines_format.split(syntax, text, records);
+}
+
+const struct record_format rules_format = {
+    .name = "lines",
+    .measure_records = measure_lines,
+    .count_in_sample = count_lines,
+    .settle = settle,
+    .find_header_end = find_line_end,
+    .split = split,
+    .may_be_mapped = true,
+    .prints_whole_lines = true,
+};
+
+void collect_exceptions(struct buffer *exceptions, const struct records *records, size_t asides) {
+    for (size_t i = 0; i < asides; i++) {
+        bitsift_rule rule = records->asides[i].rule;
+        bitsift_key key;
+        while (records->asides[i].kind == ASIDE_EXCEPTION && bitsift_next_rule_key(&rule, &key)) {
+            append(exceptions, key.data, key.size);
+            append(exceptions, "\n", 1);
         }
     }
 }

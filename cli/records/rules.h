@@ -5,10 +5,10 @@
 
 #include "records/format.h"
 
-/* False only if every line of the text is surely no rule. */
-bool may_have_rules(const struct syntax *syntax, struct text text);
+/* Takes the place of lines_format where the key kind is a blocklist's. */
+extern const struct record_format rules_format;
 
-/* Makes a record for each key of each line, and sets aside the rules that give none. */
-void split_rules(const struct syntax *syntax, struct text text, struct records *records);
+/* Appends the keys that the rules among the first `asides` allow, one a line. */
+void collect_exceptions(struct buffer *exceptions, const struct records *records, size_t asides);
 
 #endif

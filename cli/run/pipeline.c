@@ -26,6 +26,7 @@
 #include "common/phrases.h"
 #include "output/stdout.h"
 #include "records/header.h"
+#include "records/rules.h"
 #include "run/printing.h"
 #include "run/progress.h"
 #include "run/signals.h"
@@ -265,18 +266,6 @@ static void make_checkpoint(struct pipeline *pipeline) {
     double pause = fmin((now - started_at) * pause_per_checkpoint_time, job->checkpoint_seconds);
     pipeline->pause_seconds = fmax(pause, least_pause_seconds);
     pipeline->next_checkpoint_at = now + job->checkpoint_seconds;
-}
-
-static void collect_exceptions(struct buffer *exceptions, const struct records *records,
-                               size_t asides) {
-    for (size_t i = 0; i < asides; i++) {
-        bitsift_rule rule = records->asides[i].rule;
-        bitsift_key key;
-        while (records->asides[i].kind == ASIDE_EXCEPTION && bitsift_next_rule_key(&rule, &key)) {
-            append(exceptions, key.data, key.size);
-            append(exceptions, "\n", 1);
-        }
-    }
 }
 
 static void write_batch(const struct job *job, const struct batch *batch, struct ending ending) {

@@ -172,11 +172,15 @@ bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *key
 #define BITSIFT_MAX_ALLOWED_KEYS 2000000
 #define BITSIFT_MAX_ALLOWED_BYTES (256 << 20) /* of all keys together */
 
-/* Puts a key on the allowlist. BITSIFT_YES if it was not there before.
+/* Puts a key on the allowlist. BITSIFT_YES if it was not there before, or only as an exception.
  *
  * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add. BITSIFT_ERROR_ALLOWLIST_FULL
  * past either limit above. BITSIFT_ERROR_UNSUPPORTED for a structure without a rate. */
 bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size);
+
+/* The same for a blocklist's own exception. It acts as any allowed key does. But it belongs to its
+ * list, so a set that is rebuilt from newer lists should not keep it. */
+bitsift_status bitsift_allow_exception(bitsift_set *set, const void *key, size_t size);
 
 /* Takes a key off the allowlist, without adding it. BITSIFT_YES if it was there. It refuses the
  * same keys and structures as bitsift_allow. */
@@ -188,6 +192,11 @@ bitsift_status bitsift_unallow(bitsift_set *set, const void *key, size_t size);
 bitsift_status bitsift_list_allowed(const bitsift_set *set,
                                     bitsift_status (*visit)(void *context, bitsift_key key),
                                     void *context);
+
+/* The same, without the keys that only bitsift_allow_exception put there. */
+bitsift_status bitsift_list_allowed_by_user(const bitsift_set *set,
+                                            bitsift_status (*visit)(void *context, bitsift_key key),
+                                            void *context);
 
 /* ---- Reading lists as the tool does. Any thread may make these calls. ---- */
 

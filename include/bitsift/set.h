@@ -20,18 +20,19 @@ bitsift_status bitsift_create(const bitsift_options *options, bitsift_set **set)
  * No other call on the set may be under way, even with BITSIFT_THREAD_SAFE. It takes NULL too. */
 void bitsift_free(bitsift_set *set);
 
-/* Makes a set with the same options, keys and allowlist. The copy is writable, is in memory only,
- * and has the same allocator. Free it with bitsift_free. */
+/* Makes a set with the same options, keys, allowlist and notes. The copy is writable, is in memory
+ * only, and has the same allocator. Free it with bitsift_free. */
 bitsift_status bitsift_copy(const bitsift_set *set, bitsift_set **copy);
 
-/* Takes every key out of the set and its allowlist. A filter goes back to its first stage. One from
- * RedisBloom drops its imported stages, and gets one stage for its whole capacity. */
+/* Takes every key out of the set and its allowlist, and drops its notes. A filter goes back to its
+ * first stage. One from RedisBloom drops its imported stages, and gets one stage for its whole
+ * capacity. */
 bitsift_status bitsift_clear(bitsift_set *set);
 
 /* Makes `set` the union of both sets. Stages that were planned alike share their bits, as long as
  * the keys fit. Otherwise `set` takes the other's stages as its own. A key stays on the allowlist
- * only if neither set answers "yes" to it. In tables, a key's copies add up. Merging a set into
- * itself changes nothing.
+ * only if neither set answers "yes" to it. The set gets those of the other's notes that it lacks.
+ * In tables, a key's copies add up. Merging a set into itself changes nothing.
  *
  * BITSIFT_ERROR_MISMATCH if the sets differ in structure, key kind, BITSIFT_KEY_FLAGS, funnel or
  * seed (but see BITSIFT_AUTO_SEED), or differ in size where `set` can take no more stages, or have
@@ -44,9 +45,10 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
  * nothing does. */
 const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other);
 
-/* Makes the set grow and merge from now on as an earlier release did, faults included. Give 2, the
- * format version of release 0.1, or 0 for today's rules. Any other is BITSIFT_ERROR_ARGUMENT. As
- * the option imitated_version, it also makes the first stage that way. It is not saved.
+/* Makes the set grow and merge from now on as an earlier release did, faults included. Give its
+ * format version, which is 2 for 0.1 and 3 for 0.2, or 0 for today's rules. Any other is
+ * BITSIFT_ERROR_ARGUMENT. As the option imitated_version, it also makes the first stage that way.
+ * It is not saved.
  *
  * It serves to replay a log of the keys that an earlier release called new. Such a log leaves out
  * the false positives, so the replay needs the same ones again. */

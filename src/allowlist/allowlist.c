@@ -60,9 +60,18 @@ static bitsift_status double_slots(struct bs_allowlist *list) {
     return BITSIFT_OK;
 }
 
-bitsift_status bs_allowlist_insert(struct bs_allowlist *list, bitsift_hash hash, bitsift_key key) {
+static bool add_origin(struct bs_allowlist *list, struct bs_allowed *entry, enum bs_origin origin) {
+    if (origin != BS_FROM_USER || entry->origin == BS_FROM_USER)
+        return false;
+    entry->origin = origin;
+    list->changed = true;
+    return true;
+}
+
+bitsift_status bs_allowlist_insert(struct bs_allowlist *list, bitsift_hash hash, bitsift_key key,
+                                   enum bs_origin origin) {
     if (bs_allowlist_has(list, hash, &key))
-        return BITSIFT_NO;
+        return add_origin(list, list->slots[find_slot(list, hash, &key)], origin);
     if (list->count == BITSIFT_MAX_ALLOWED_KEYS ||
         key.size > BITSIFT_MAX_ALLOWED_BYTES - list->key_bytes)
         return BITSIFT_ERROR_ALLOWLIST_FULL;
@@ -72,7 +81,8 @@ bitsift_status bs_allowlist_insert(struct bs_allowlist *list, bitsift_hash hash,
     if (!entry)
         return BITSIFT_ERROR_MEMORY;
     entry->hash = hash;
-    entry->size = key.size;
+    entry->size = (uint32_t)key.size;
+    entry->origin = origin;
     if (key.size)
         memcpy(entry->key, key.data, key.size);
     place(list, entry);
@@ -104,7 +114,7 @@ bitsift_status bs_allowlist_copy(const struct bs_allowlist *list, struct bs_allo
     for (size_t i = 0; i < list->slot_count; i++) {
         const struct bs_allowed *entry = list->slots[i];
         if (entry)
-            BS_TRY(bs_allowlist_insert(copy, entry->hash, bs_allowed_key(entry)));
+            BS_TRY(bs_allowlist_insert(copy, entry->hash, bs_allowed_key(entry), entry->origin));
     }
     return BITSIFT_OK;
 }
@@ -117,25 +127,26 @@ void bs_allowlist_clear(struct bs_allowlist *list) {
 }
 
 static int compare_keys(const void *left, const void *right) {
-    const bitsift_key *a = left, *b = right;
-    int order = memcmp(a->data, b->data, bs_min(a->size, b->size));
+    const struct bs_allowed *a = *(void *const *)left, *b = *(void *const *)right;
+    int order = memcmp(a->key, b->key, bs_min(a->size, b->size));
     return order ? order : (a->size > b->size) - (a->size < b->size);
 }
 
 bitsift_status bs_allowlist_visit(const struct bs_allowlist *list,
-                                  bitsift_status (*visit)(void *context, bitsift_key key),
+                                  bitsift_status (*visit)(void *context,
+                                                          const struct bs_allowed *entry),
                                   void *context) {
-    bitsift_key *keys = bs_allocate(list->allocator, list->count * sizeof *keys);
-    if (!keys)
+    void **entries = bs_allocate(list->allocator, list->count * sizeof *entries);
+    if (!entries)
         return BITSIFT_ERROR_MEMORY;
     size_t count = 0;
     for (size_t i = 0; i < list->slot_count; i++)
         if (list->slots[i])
-            keys[count++] = bs_allowed_key(list->slots[i]);
-    qsort(keys, count, sizeof *keys, compare_keys);
+            entries[count++] = list->slots[i];
+    qsort(entries, count, sizeof *entries, compare_keys);
     bitsift_status status = BITSIFT_OK;
     for (size_t i = 0; i < count && status == BITSIFT_OK; i++)
-        status = visit(context, keys[i]);
-    bs_release(list->allocator, keys);
+        status = visit(context, entries[i]);
+    bs_release(list->allocator, entries);
     return status;
 }

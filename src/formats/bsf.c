@@ -17,7 +17,7 @@ static uint64_t descriptors_bytes(const struct bs_header *header) {
 uint64_t bs_index_bytes(const struct bs_header *header) {
     return bs_whole_cache_lines(descriptors_bytes(header) +
                                 header->run_count * sizeof(struct bs_run) +
-                                header->page_count * sizeof(uint64_t) + header->allowlist_bytes);
+                                header->page_count * sizeof(uint64_t) + header->entry_bytes);
 }
 
 uint64_t bs_section_bytes(const struct bs_header *header) {
@@ -30,7 +30,7 @@ struct bs_index bs_index_at(struct bs_header *header, void *bytes) {
                                              .summary = header->summary}};
     index.runs = (struct bs_run *)((char *)bytes + descriptors_bytes(header));
     index.checksums = (uint64_t *)(index.runs + header->run_count);
-    index.allowlist = (uint8_t *)(index.checksums + header->page_count);
+    index.entries = (uint8_t *)(index.checksums + header->page_count);
     return index;
 }
 
@@ -96,7 +96,7 @@ bool bs_has_changed(const struct bs_section *changes) {
     for (size_t i = 0; bs_region_of(changes->set, i); i++)
         if (bs_region_of(changes->set, i)->has_new_descriptor)
             return true;
-    return changes->header.page_count || changes->header.has_allowlist;
+    return changes->header.page_count || changes->header.replaces;
 }
 
 bool bs_can_append(const bitsift_set *set) {
@@ -114,5 +114,5 @@ void bs_mark_committed(bitsift_set *set) {
     }
     if (bs_packing_of(set))
         bs_packing_of(set)->forget_changes(set->contents);
-    set->allowlist.changed = false;
+    set->allowlist.changed = set->notes.changed = false;
 }

@@ -12,7 +12,7 @@
 #include "set/set.h"
 
 enum {
-    BS_FORMAT_VERSION = 3,
+    BS_FORMAT_VERSION = 4,
     BS_ROOT_BYTES = 4096, /* apart, so that one torn sector cannot take both copies */
     BS_FIRST_SECTION = 2 * BS_ROOT_BYTES,
 };
@@ -33,11 +33,18 @@ struct bs_stored_options {
     uint64_t max_bytes;
 };
 
+/* The bits of a header's `replaces`. The section's entries hold all of each. */
+enum { BS_REPLACES_ALLOWLIST = 1, BS_REPLACES_NOTES = 2 };
+
+/* An entry is 32 bits, with its type above its size, and then its bytes. */
+enum bs_entry_type { BS_ENTRY_ALLOWED, BS_ENTRY_EXCEPTION, BS_ENTRY_NOTE };
+enum { BS_ENTRY_SIZE_BITS = 30 };
+
 /* A section is this header, an index, and pages. */
 struct bs_header {
     struct bs_stored_options options;
-    uint32_t descriptor_count, has_allowlist;
-    uint64_t run_count, page_count, allowlist_bytes, data_bytes;
+    uint32_t descriptor_count, replaces;
+    uint64_t run_count, page_count, entry_bytes, data_bytes;
     uint64_t summary[BS_SUMMARY_BYTES / 8]; /* the structure's */
     uint64_t window, window_keys;           /* options too, for which there was no room above */
     uint64_t index_checksum, checksum;
@@ -56,7 +63,7 @@ struct bs_index {
     struct bs_descriptors descriptors;
     struct bs_run *runs;
     uint64_t *checksums;
-    uint8_t *allowlist; /* each key is a 32-bit size and its bytes */
+    uint8_t *entries;
 };
 
 /* For these three, the header must name a known structure. */

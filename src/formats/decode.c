@@ -72,8 +72,9 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
     else
         BS_REQUIRE(header->page_count <=
                    header->data_bytes / BS_PAGE_BYTES + header->descriptor_count);
-    BS_REQUIRE(header->allowlist_bytes <=
-               BITSIFT_MAX_ALLOWED_BYTES + BITSIFT_MAX_ALLOWED_KEYS * sizeof(uint32_t));
+    BS_REQUIRE(header->entry_bytes <=
+               BITSIFT_MAX_ALLOWED_BYTES + BITSIFT_MAX_NOTE_BYTES +
+                   (BITSIFT_MAX_ALLOWED_KEYS + BITSIFT_MAX_NOTES) * sizeof(uint32_t));
     BS_REQUIRE(bs_section_bytes(header) <= end - decoder->position.end);
     if (!decoder->max_bytes)
         return BITSIFT_OK;
@@ -81,7 +82,7 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
     most_data += (uint64_t)header->descriptor_count * BS_CACHE_LINE_BYTES; /* each is padded */
     if (is_packed(reading))
         most_data *= 2; /* some values take more in a file than in memory, but never that much */
-    bool fits = header->data_bytes <= most_data && header->allowlist_bytes <= decoder->max_bytes;
+    bool fits = header->data_bytes <= most_data && header->entry_bytes <= decoder->max_bytes;
     return fits ? BITSIFT_OK : BITSIFT_ERROR_TOO_LARGE;
 }
 
@@ -126,21 +127,35 @@ static bitsift_status apply_descriptors(const struct reading *reading) {
     return set->structure->descriptors->apply(set->contents, descriptors, lasting_storage);
 }
 
-static bitsift_status apply_allowlist(const struct reading *reading) {
-    const uint8_t *at = reading->index.allowlist, *end = at + reading->header.allowlist_bytes;
-    if (reading->header.has_allowlist)
+static bitsift_status apply_entry(const struct reading *reading, uint32_t type, bitsift_key bytes) {
+    bitsift_set *set = reading->set;
+    if (type == BS_ENTRY_NOTE) {
+        const char *name = bytes.data;
+        size_t start = strnlen(name, bytes.size) + 1;
+        BS_REQUIRE(reading->header.replaces & BS_REPLACES_NOTES && start < bytes.size);
+        return bs_notes_put(&set->notes, name, (bitsift_key){name + start, bytes.size - start});
+    }
+    BS_REQUIRE(reading->header.replaces & BS_REPLACES_ALLOWLIST && type <= BS_ENTRY_EXCEPTION);
+    return bs_edit_allowlist(set, bytes, type == BS_ENTRY_ALLOWED ? BS_ALLOW : BS_ALLOW_EXCEPTION);
+}
+
+static bitsift_status apply_entries(const struct reading *reading) {
+    const uint8_t *at = reading->index.entries, *end = at + reading->header.entry_bytes;
+    if (reading->header.replaces & BS_REPLACES_ALLOWLIST)
         bs_allowlist_clear(&reading->set->allowlist);
+    if (reading->header.replaces & BS_REPLACES_NOTES)
+        bs_notes_clear(&reading->set->notes);
     while (at < end) {
-        uint32_t size;
-        BS_REQUIRE(reading->header.has_allowlist && (size_t)(end - at) >= sizeof size);
-        memcpy(&size, at, sizeof size);
-        at += sizeof size;
-        BS_REQUIRE((size_t)(end - at) >= size);
-        bitsift_status status = bs_edit_allowlist(reading->set, (bitsift_key){at, size}, true);
+        uint32_t head;
+        BS_REQUIRE((size_t)(end - at) >= sizeof head);
+        memcpy(&head, at, sizeof head);
+        bitsift_key bytes = {at + sizeof head, head % (UINT32_C(1) << BS_ENTRY_SIZE_BITS)};
+        BS_REQUIRE((size_t)(end - at) - sizeof head >= bytes.size);
+        bitsift_status status = apply_entry(reading, head >> BS_ENTRY_SIZE_BITS, bytes);
         if (status == BITSIFT_ERROR_MEMORY)
             return status;
         BS_REQUIRE(status >= 0);
-        at += size;
+        at += sizeof head + bytes.size;
     }
     return BITSIFT_OK;
 }
@@ -201,7 +216,7 @@ static bitsift_status apply_section(struct reading *reading, void *index) {
     reading->index = bs_index_at(header, index);
     if (reading->set->structure->descriptors)
         BS_TRY(apply_descriptors(reading));
-    BS_TRY(apply_allowlist(reading));
+    BS_TRY(apply_entries(reading));
     if (is_packed(reading))
         return unpack(reading, (struct bs_packed_part){0}, header->data_bytes,
                       reading->index.checksums);

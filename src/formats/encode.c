@@ -95,10 +95,14 @@ struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     header->window_keys = set->options.window_keys;
     if (set->structure->descriptors)
         header->descriptor_count = (uint32_t)bs_region_count(set);
-    header->has_allowlist = is_whole || set->allowlist.changed;
-    if (header->has_allowlist)
-        header->allowlist_bytes =
-            set->allowlist.count * sizeof(uint32_t) + set->allowlist.key_bytes;
+    if (is_whole || set->allowlist.changed) {
+        header->replaces |= BS_REPLACES_ALLOWLIST;
+        header->entry_bytes += set->allowlist.count * sizeof(uint32_t) + set->allowlist.key_bytes;
+    }
+    if (is_whole ? set->notes.count > 0 : set->notes.changed) {
+        header->replaces |= BS_REPLACES_NOTES;
+        header->entry_bytes += set->notes.count * sizeof(uint32_t) + set->notes.bytes;
+    }
     if (bs_packing_of(set))
         outline_packed(&section);
     for (struct cursor at = {0}; advance(&section, &at);) {
@@ -109,12 +113,26 @@ struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     return section;
 }
 
-static bitsift_status put_allowed_key(void *context, bitsift_key key) {
-    uint8_t **out = context;
-    uint32_t size = (uint32_t)key.size;
-    memcpy(*out, &size, sizeof size);
-    memcpy(*out + sizeof size, key.data, size);
-    *out += sizeof size + size;
+static void put_entry(uint8_t **out, enum bs_entry_type type, bitsift_key bytes) {
+    uint32_t head = (uint32_t)type << BS_ENTRY_SIZE_BITS | (uint32_t)bytes.size;
+    memcpy(*out, &head, sizeof head);
+    memcpy(*out + sizeof head, bytes.data, bytes.size);
+    *out += sizeof head + bytes.size;
+}
+
+static bitsift_status put_allowed_key(void *out, const struct bs_allowed *entry) {
+    put_entry(out, entry->origin == BS_FROM_USER ? BS_ENTRY_ALLOWED : BS_ENTRY_EXCEPTION,
+              bs_allowed_key(entry));
+    return BITSIFT_OK;
+}
+
+static bitsift_status put_entries(const struct bs_section *section, uint8_t *out) {
+    const bitsift_set *set = section->set;
+    if (section->header.replaces & BS_REPLACES_ALLOWLIST && set->allowlist.count)
+        BS_TRY(bs_allowlist_visit(&set->allowlist, put_allowed_key, &out));
+    if (section->header.replaces & BS_REPLACES_NOTES)
+        for (const struct bs_note *note = set->notes.first; note; note = note->next)
+            put_entry(&out, BS_ENTRY_NOTE, (bitsift_key){note->bytes, note->size});
     return BITSIFT_OK;
 }
 
@@ -132,9 +150,7 @@ static bitsift_status fill_index(struct bs_section *section) {
         index.runs[runs - 1].pages++;
         index.checksums[pages++] = bs_checksum(words_at(&at), at.size);
     }
-    if (!section->header.allowlist_bytes)
-        return BITSIFT_OK;
-    return bs_allowlist_visit(&set->allowlist, put_allowed_key, &index.allowlist);
+    return put_entries(section, index.entries);
 }
 
 /* A region's pages are written straight from the set's memory, joined into larger writes. */

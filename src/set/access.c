@@ -123,6 +123,7 @@ void bs_give_fault(bitsift_set *set, bitsift_status fault) {
 void bs_abandon_after_fork(bitsift_set *set) {
     set->contents = NULL;
     set->allowlist = (struct bs_allowlist){.allocator = &set->allocator};
+    set->notes = (struct bs_notes){.allocator = &set->allocator};
     mark_changing(set, false);
     bs_give_fault(set, BITSIFT_ERROR_FORKED);
 }

@@ -1,7 +1,7 @@
 /* The public side of the allowlist. */
 #include "set/set.h"
 
-bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert) {
+bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, enum bs_allowlist_edit edit) {
     if (!bs_has_ability(set, BITSIFT_HAS_RATE))
         return BITSIFT_ERROR_UNSUPPORTED;
     struct bs_hasher hasher;
@@ -10,36 +10,65 @@ bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert)
     bs_begin_hashing(set, &hasher);
     bitsift_status status =
         bs_hash_item(&hasher, (struct bs_keys){BS_BYTE_ITEMS, &key, 1}, 0, &hash, &normal);
-    if (status == BITSIFT_OK && insert)
-        status = bs_allowlist_insert(&set->allowlist, hash, normal);
+    if (status == BITSIFT_OK && edit != BS_UNALLOW)
+        status = bs_allowlist_insert(&set->allowlist, hash, normal,
+                                     edit == BS_ALLOW ? BS_FROM_USER : BS_FROM_BLOCKLIST);
     else if (status == BITSIFT_OK)
         status = bs_allowlist_remove(&set->allowlist, hash, &normal);
     bs_hasher_release(&hasher);
     return status;
 }
 
-static bitsift_status edit(bitsift_set *set, bitsift_key key, bool insert) {
+static bitsift_status edit_under_lock(bitsift_set *set, bitsift_key key,
+                                      enum bs_allowlist_edit edit) {
     struct bs_access access;
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK)
-        status = bs_edit_allowlist(set, key, insert);
+        status = bs_edit_allowlist(set, key, edit);
     return bs_end(&access, status);
 }
 
 bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size) {
-    return edit(set, (bitsift_key){key, size}, true);
+    return edit_under_lock(set, (bitsift_key){key, size}, BS_ALLOW);
+}
+
+bitsift_status bitsift_allow_exception(bitsift_set *set, const void *key, size_t size) {
+    return edit_under_lock(set, (bitsift_key){key, size}, BS_ALLOW_EXCEPTION);
 }
 
 bitsift_status bitsift_unallow(bitsift_set *set, const void *key, size_t size) {
-    return edit(set, (bitsift_key){key, size}, false);
+    return edit_under_lock(set, (bitsift_key){key, size}, BS_UNALLOW);
+}
+
+struct listing {
+    bitsift_status (*visit)(void *context, bitsift_key key);
+    void *context;
+    bool has_exceptions;
+};
+
+static bitsift_status list_entry(void *context, const struct bs_allowed *entry) {
+    const struct listing *listing = context;
+    if (entry->origin == BS_FROM_BLOCKLIST && !listing->has_exceptions)
+        return BITSIFT_OK;
+    return listing->visit(listing->context, bs_allowed_key(entry));
+}
+
+static bitsift_status list(const bitsift_set *set, struct listing listing) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_read(set, &access);
+    if (status == BITSIFT_OK)
+        status = bs_allowlist_visit(&set->allowlist, list_entry, &listing);
+    return bs_end(&access, status);
 }
 
 bitsift_status bitsift_list_allowed(const bitsift_set *set,
                                     bitsift_status (*visit)(void *context, bitsift_key key),
                                     void *context) {
-    struct bs_access access;
-    bitsift_status status = bs_begin_read(set, &access);
-    if (status == BITSIFT_OK)
-        status = bs_allowlist_visit(&set->allowlist, visit, context);
-    return bs_end(&access, status);
+    return list(set, (struct listing){visit, context, .has_exceptions = true});
+}
+
+bitsift_status bitsift_list_allowed_by_user(const bitsift_set *set,
+                                            bitsift_status (*visit)(void *context, bitsift_key key),
+                                            void *context) {
+    return list(set, (struct listing){visit, context, .has_exceptions = false});
 }

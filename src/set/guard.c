@@ -85,7 +85,7 @@ static void remember(bitsift_guard *guard, bitsift_hash hash, bitsift_key key) {
         guard->older = guard->recent;
         guard->recent = oldest;
     }
-    bs_allowlist_insert(&guard->recent, hash, key);
+    bs_allowlist_insert(&guard->recent, hash, key, BS_FROM_USER);
 }
 
 /* BITSIFT_YES if the database has to be asked. */

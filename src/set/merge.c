@@ -33,7 +33,7 @@ static bitsift_status keep_undisputed(const bitsift_set *owner, const bitsift_se
         BS_TRY(bs_look_up(other, one, &found));
         BS_TRY(bs_hash_item(hasher, one, 0, &hash, NULL));
         if (!found)
-            BS_TRY(bs_allowlist_insert(kept, hash, key));
+            BS_TRY(bs_allowlist_insert(kept, hash, key, entry->origin));
     }
     return BITSIFT_OK;
 }
@@ -53,18 +53,26 @@ static bitsift_status merge(bitsift_set *set, const bitsift_set *other) {
     if (difference(set, other))
         return BITSIFT_ERROR_MISMATCH;
     BS_TRY(bs_load_regions(set));
-    /* The new allowlist is made on the side, so that a failure changes nothing. */
+    /* The new allowlist and notes are made on the side, so that a failure changes nothing. */
     struct bs_allowlist merged = {.allocator = &set->allocator};
+    struct bs_notes notes = {.allocator = &set->allocator, .changed = set->notes.changed};
     bitsift_status status = merge_allowlists(set, other, &merged);
+    if (status == BITSIFT_OK)
+        status = bs_notes_copy(&other->notes, &notes);
+    if (status == BITSIFT_OK)
+        status = bs_notes_copy(&set->notes, &notes);
     if (status == BITSIFT_OK)
         status = set->structure->merge(set->contents, other->contents);
     if (status < 0) {
         bs_allowlist_clear(&merged);
+        bs_notes_clear(&notes);
         return status;
     }
     merged.changed |= set->allowlist.changed || set->allowlist.count;
     bs_allowlist_clear(&set->allowlist);
     set->allowlist = merged;
+    bs_notes_clear(&set->notes);
+    set->notes = notes;
     return BITSIFT_OK;
 }
 

@@ -11,7 +11,7 @@ bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **made) {
     if (!set)
         return BITSIFT_ERROR_MEMORY;
     set->allocator = *options->allocator;
-    set->allowlist.allocator = &set->allocator;
+    set->allowlist.allocator = set->notes.allocator = &set->allocator;
     set->kernel = bs_kernel();
     set->is_thread_safe = options->flags & BITSIFT_THREAD_SAFE;
     set->time = BS_NO_TIME;
@@ -35,6 +35,7 @@ void bs_set_empty(bitsift_set *set) {
         set->structure->release(set->contents);
     set->contents = NULL;
     bs_allowlist_clear(&set->allowlist);
+    bs_notes_clear(&set->notes);
 }
 
 bitsift_status bs_set_finish(bitsift_status status, bitsift_set **set) {
@@ -75,6 +76,7 @@ static bitsift_status fill_copy(const bitsift_set *set, bitsift_set *copy) {
     BS_TRY(set->structure->copy(set->contents, &copy->options, &copy->contents));
     copy->time = set->time;
     bs_pass_time_on(copy);
+    BS_TRY(bs_notes_copy(&set->notes, &copy->notes));
     return bs_allowlist_copy(&set->allowlist, &copy->allowlist);
 }
 
@@ -94,8 +96,10 @@ bitsift_status bitsift_clear(bitsift_set *set) {
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK)
         status = set->structure->clear(set->contents);
-    if (status == BITSIFT_OK)
+    if (status == BITSIFT_OK) {
         bs_allowlist_clear(&set->allowlist);
+        bs_notes_clear(&set->notes);
+    }
     return bs_end(&access, status);
 }
 

@@ -1,10 +1,11 @@
 /* A set is the handle behind every public call. It wraps the contents of one structure with what
- * all structures share: options, locks, the allowlist and a file. */
+ * all structures share: options, locks, the allowlist, notes and a file. */
 #ifndef BS_SET_H
 #define BS_SET_H
 
 #include "allowlist/allowlist.h"
 #include "base/fork.h"
+#include "base/notes.h"
 #include "structures/hasher.h"
 
 #include <pthread.h>
@@ -26,6 +27,7 @@ struct bitsift_set {
     bitsift_options options; /* with the capacity and rate filled in */
     bitsift_allocator allocator;
     struct bs_allowlist allowlist;
+    struct bs_notes notes;
     _Atomic uint64_t time; /* as last told, for contents that are made later; or BS_NO_TIME */
 
     bitsift_status fault; /* of a failed refresh or relay, or of a fork in the middle of a change */
@@ -45,7 +47,7 @@ struct bitsift_set {
 bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **set);
 /* For a set with no contents: takes those of the options that a file stores. */
 void bs_set_adopt_options(bitsift_set *set, const bitsift_options *options);
-/* Releases the contents and the allowlist. */
+/* Releases the contents, the allowlist and the notes. */
 void bs_set_empty(bitsift_set *set);
 /* Ends the making of a set, and frees it on failure. Returns `status`. */
 bitsift_status bs_set_finish(bitsift_status status, bitsift_set **set);
@@ -129,6 +131,9 @@ bitsift_status bs_hash_for_set(const bitsift_set *set, struct bs_keys keys, bits
 bitsift_status bs_look_up(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
 /* Passes the handle's time on to its contents. Says whether they have a window of time. */
 bool bs_pass_time_on(const bitsift_set *set);
-bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, bool insert);
+
+enum bs_allowlist_edit { BS_ALLOW, BS_ALLOW_EXCEPTION, BS_UNALLOW };
+
+bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, enum bs_allowlist_edit edit);
 
 #endif

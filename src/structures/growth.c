@@ -1,5 +1,6 @@
 #include "structures/growth.h"
 
+#include "structures/options.h"
 #include "structures/solve.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static uint64_t wanted_capacity(uint64_t keys) {
 /* The most bytes for a new stage. One key too many must not more than triple the memory, unless the
  * capacity was a guess and the filter is still small. */
 static uint64_t largest_step(const bitsift_options *options, uint64_t bytes) {
-    if (options->imitated_version && options->structure == BITSIFT_BLOCKED)
+    if (bs_imitates_0_1(options) && options->structure == BITSIFT_BLOCKED)
         return UINT64_MAX;
     bool is_guess = options->flags & BITSIFT_CAPACITY_GUESS;
     return bs_max(bytes / 10 * 19, is_guess ? GUESS_STEP_BYTES : LEAST_STEP_BYTES);

@@ -13,11 +13,16 @@ enum {
         BITSIFT_WRITE | BITSIFT_CREATE | BITSIFT_SHARED | BITSIFT_NO_WAIT | BITSIFT_REPLACE,
 };
 
-/* The format version of release 0.1. */
-enum { BS_FIRST_RELEASED_VERSION = 2 };
+/* The format versions of releases 0.1 and 0.2. */
+enum { BS_FIRST_RELEASED_VERSION = 2, BS_LAST_RELEASED_VERSION = 3 };
 
 static inline bool bs_can_imitate(uint64_t format_version) {
-    return format_version == 0 || format_version == BS_FIRST_RELEASED_VERSION;
+    return format_version == 0 || (format_version >= BS_FIRST_RELEASED_VERSION &&
+                                   format_version <= BS_LAST_RELEASED_VERSION);
+}
+
+static inline bool bs_imitates_0_1(const bitsift_options *options) {
+    return options->imitated_version == BS_FIRST_RELEASED_VERSION;
 }
 
 /* Copies and checks a caller's options, which may be NULL. The copy has an allocator, and the key

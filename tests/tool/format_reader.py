@@ -144,7 +144,7 @@ class SavedSet:
 
     def read_section(self, data, at, chain):
         self.structure, self.kind, self.seed = struct.unpack_from("<BB6xQ", data, at)
-        stages, has_allowlist, runs, pages, allowlist = struct.unpack_from("<IIQQQ", data, at + 40)
+        stages, replaces, runs, pages, allowlist = struct.unpack_from("<IIQQQ", data, at + 40)
         [data_bytes] = struct.unpack_from("<Q", data, at + 72)
         index_sum, header_sum = struct.unpack_from("<QQ", data, at + 112)
         assert checksum(data[at : at + 120], chain) == header_sum
@@ -170,11 +170,12 @@ class SavedSet:
             assert [checksum(packed[i : i + PAGE]) for i in range(0, data_bytes, PAGE)] == [*sums]
             self.pages |= unpack_bitmap(packed)
         entries = index[24 * runs + 8 * pages :][:allowlist]
-        self.allowed = set() if has_allowlist else self.allowed
+        self.allowed = set() if replaces & 1 else self.allowed
         while entries:
-            end = 4 + int.from_bytes(entries[:4], "little")
-            self.allowed.add(entries[4:end])
-            entries = entries[end:]
+            entry_type, size = divmod(int.from_bytes(entries[:4], "little"), 2**30)
+            if entry_type < 2:
+                self.allowed.add(entries[4 : 4 + size])
+            entries = entries[4 + size :]
         return at, header_sum
 
     def bit(self, stage, index):

@@ -180,7 +180,7 @@ def test_random_commands_break_neither_server_nor_replica_nor_snapshot(start):
         "BITSIFT.ADD K I I I", "BITSIFT.CHECK K I", "BITSIFT.ALLOW K I I", "BITSIFT.UNALLOW K I",
         "BITSIFT.ALLOWED K", "BITSIFT.MERGE K K K", "BITSIFT.INFO K MEASURE",
         "BITSIFT.REPLAY K N ADD I I", "BITSIFT.REPLAY K N RESERVE W N",
-        "BITSIFT.REPLAYMERGE K N K",
+        "BITSIFT.REPLAYMERGE K N K", "BITSIFT.EXCEPT K I I", "BITSIFT.PUTNOTE K I I",
         "DEL K", "UNLINK K", "SET K I", "COPY K K REPLACE", "MEMORY USAGE K",
     ]  # fmt: skip
 

@@ -107,8 +107,23 @@ static struct set_report measure(struct target *target) {
     return report;
 }
 
-static void list_allowed(struct target *target, key_visitor *visit, void *context) {
-    require_success(bitsift_list_allowed(set_of(target), visit, context), target->name);
+static void list_allowed(struct target *target, enum allowed_by by, key_visitor *visit,
+                         void *context) {
+    __typeof__(bitsift_list_allowed) *list =
+        by == BY_USER ? bitsift_list_allowed_by_user : bitsift_list_allowed;
+    require_success(list(set_of(target), visit, context), target->name);
+}
+
+static struct buffer get_note(struct target *target, const char *name) {
+    struct buffer value = {0};
+    require_success(bitsift_get_note(set_of(target), name, NULL, 0, &value.size), target->name);
+    reserve(&value, value.size);
+    bitsift_get_note(set_of(target), name, value.bytes, value.size, &value.size);
+    return value;
+}
+
+static void put_note(struct target *target, const char *name, bitsift_key value) {
+    require_success(bitsift_put_note(set_of(target), name, value.data, value.size), target->name);
 }
 
 static void hash(struct target *target, const struct records *records, struct hashes *hashes) {
@@ -236,6 +251,11 @@ static void allow(struct target *target, const struct question *question, struct
     edit_each_key(target, question, answers, bitsift_allow);
 }
 
+static void allow_exception(struct target *target, const struct question *question,
+                            struct answers *answers) {
+    edit_each_key(target, question, answers, bitsift_allow_exception);
+}
+
 static void unallow(struct target *target, const struct question *question,
                     struct answers *answers) {
     edit_each_key(target, question, answers, bitsift_unallow);
@@ -262,6 +282,8 @@ const struct backend local_backend = {
     .describe = describe,
     .measure = measure,
     .list_allowed = list_allowed,
+    .get_note = get_note,
+    .put_note = put_note,
     .bitmap = bitmap,
     .hash = hash,
     .add = add,
@@ -270,6 +292,7 @@ const struct backend local_backend = {
     .look_up = look_up,
     .explain = explain,
     .allow = allow,
+    .allow_exception = allow_exception,
     .unallow = unallow,
     .load = load,
     .store = store,

@@ -138,9 +138,13 @@ static struct remote_outcome read_reply(const struct remote *remote, const struc
 struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb verb,
                                        const bitsift_key *keys, size_t count, uint8_t *answers) {
     static const char *const commands[] = {
-        [REMOTE_ADD] = "BITSIFT.ADD",       [REMOTE_ADD_IF_NEW] = "BITSIFT.ADDIFNEW",
-        [REMOTE_REMOVE] = "BITSIFT.REMOVE", [REMOTE_CHECK] = "BITSIFT.CHECK",
-        [REMOTE_ALLOW] = "BITSIFT.ALLOW",   [REMOTE_UNALLOW] = "BITSIFT.UNALLOW",
+        [REMOTE_ADD] = "BITSIFT.ADD",
+        [REMOTE_ADD_IF_NEW] = "BITSIFT.ADDIFNEW",
+        [REMOTE_REMOVE] = "BITSIFT.REMOVE",
+        [REMOTE_CHECK] = "BITSIFT.CHECK",
+        [REMOTE_ALLOW] = "BITSIFT.ALLOW",
+        [REMOTE_UNALLOW] = "BITSIFT.UNALLOW",
+        [REMOTE_ALLOW_EXCEPTION] = "BITSIFT.EXCEPT",
     };
     static char message[1024]; /* outlasts the reply that it came in */
     struct routing routing = {0};

@@ -284,11 +284,28 @@ struct set_report remote_describe(struct remote *remote, bool measures) {
     return found;
 }
 
-void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
+void remote_list_allowed(struct remote *remote, enum allowed_by by, key_visitor *visit,
                          void *context) {
     for (size_t i = 0; i < remote->subset_count; i++) {
-        const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->subsets[i], NULL);
+        const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->subsets[i],
+                                     by == BY_USER ? "BYUSER" : NULL, NULL);
         for (size_t k = 0; k < expect(remote, keys, REDIS_REPLY_ARRAY)->elements; k++)
             visit(context, (bitsift_key){keys->element[k]->str, keys->element[k]->len});
     }
+}
+
+struct buffer remote_get_note(struct remote *remote, const char *name) {
+    const redisReply *reply =
+        expect(remote, ask(remote, NULL, "BITSIFT.GETNOTE", &remote->subsets[0], name, NULL),
+               REDIS_REPLY_STRING);
+    struct buffer value = {0};
+    append(&value, reply->str, reply->len);
+    return value;
+}
+
+void remote_put_note(struct remote *remote, const char *name, bitsift_key value) {
+    begin_request(&remote->request, "BITSIFT.PUTNOTE", &remote->subsets[0], 2);
+    add_argument(&remote->request, name, strlen(name));
+    add_argument(&remote->request, value.data, value.size);
+    await_reply(remote, NULL);
 }

@@ -25,8 +25,11 @@ bitsift_options shard_options(bitsift_options options, size_t shards);
 /* The fill and the present rate are given only if it `measures`, for which the server reads every
  * bit. */
 struct set_report remote_describe(struct remote *remote, bool measures);
-void remote_list_allowed(struct remote *remote, bitsift_status (*visit)(void *, bitsift_key),
+void remote_list_allowed(struct remote *remote, enum allowed_by by, key_visitor *visit,
                          void *context);
+/* Of a set with shards, the first has the notes. */
+struct buffer remote_get_note(struct remote *remote, const char *name);
+void remote_put_note(struct remote *remote, const char *name, bitsift_key value);
 
 enum remote_verb {
     REMOTE_ADD,
@@ -34,6 +37,7 @@ enum remote_verb {
     REMOTE_REMOVE,
     REMOTE_CHECK,
     REMOTE_ALLOW,
+    REMOTE_ALLOW_EXCEPTION,
     REMOTE_UNALLOW
 };
 

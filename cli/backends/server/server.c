@@ -117,8 +117,17 @@ static struct set_report measure(struct target *target) {
     return remote_describe(remote_of(target), true);
 }
 
-static void list_allowed(struct target *target, key_visitor *visit, void *context) {
-    remote_list_allowed(remote_of(target), visit, context);
+static void list_allowed(struct target *target, enum allowed_by by, key_visitor *visit,
+                         void *context) {
+    remote_list_allowed(remote_of(target), by, visit, context);
+}
+
+static struct buffer get_note(struct target *target, const char *name) {
+    return remote_get_note(remote_of(target), name);
+}
+
+static void put_note(struct target *target, const char *name, bitsift_key value) {
+    remote_put_note(remote_of(target), name, value);
 }
 
 static void send_keys(struct target *target, enum remote_verb verb, const struct question *question,
@@ -174,6 +183,11 @@ static void allow(struct target *target, const struct question *question, struct
     send_keys(target, REMOTE_ALLOW, question, answers);
 }
 
+static void allow_exception(struct target *target, const struct question *question,
+                            struct answers *answers) {
+    send_keys(target, REMOTE_ALLOW_EXCEPTION, question, answers);
+}
+
 static void unallow(struct target *target, const struct question *question,
                     struct answers *answers) {
     send_keys(target, REMOTE_UNALLOW, question, answers);
@@ -198,12 +212,15 @@ const struct backend server_backend = {
     .describe = describe,
     .measure = measure,
     .list_allowed = list_allowed,
+    .get_note = get_note,
+    .put_note = put_note,
     .add = add,
     .add_if_new = add_if_new,
     .remove = remove_keys,
     .look_up = look_up,
     .explain = explain,
     .allow = allow,
+    .allow_exception = allow_exception,
     .unallow = unallow,
     .load = load,
     .store = store,

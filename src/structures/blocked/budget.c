@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "structures/blocked/sizing.h"
 #include "structures/growth.h"
+#include "structures/options.h"
 #include "structures/solve.h"
 
 #include <math.h>
@@ -14,7 +15,7 @@ static const double floor_reserve = 0x1p-33;
 
 /* Integers never collide, and release 0.1 did not allow for the floor. */
 static bool has_floor(const bitsift_options *options) {
-    return options->keys != BITSIFT_KEYS_INT && !options->imitated_version;
+    return options->keys != BITSIFT_KEYS_INT && !bs_imitates_0_1(options);
 }
 
 static bool may_take_auto_seed(const bitsift_options *options) {
@@ -23,7 +24,7 @@ static bool may_take_auto_seed(const bitsift_options *options) {
 
 static void give_seed(const bitsift_options *options, uint64_t seed, struct bs_shape *shape) {
     shape->seed = seed;
-    if (!options->imitated_version)
+    if (!bs_imitates_0_1(options))
         shape->geometry.salt = bs_salt_of(seed);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "structures/bloom/measure.h"
+#include "structures/options.h"
 
 #include <math.h>
 
@@ -51,7 +52,7 @@ struct bs_estimate bs_estimate_union(const struct bs_filter *ours, const struct 
 
 bitsift_status bs_filter_merge(bs_merger *merge, struct bs_filter *ours,
                                const struct bs_filter *theirs) {
-    if (ours->options->imitated_version)
+    if (bs_imitates_0_1(ours->options))
         BS_TRY(bs_filter_merge_as_0_1(ours, theirs));
     else
         BS_TRY(merge(ours, theirs));

@@ -1,0 +1,25 @@
+/* A note is a value with a name, which a program keeps with a set. It is saved and committed in one
+ * step with the keys, so it can say what they were made from. The library gives it no meaning.
+ * docs/format.md lists the names that the tool uses. */
+#ifndef BITSIFT_NOTES_H
+#define BITSIFT_NOTES_H
+
+#ifndef BITSIFT_H
+#error "include bitsift.h, of which this is a part"
+#endif
+
+#include "set.h"
+
+#define BITSIFT_MAX_NOTES 256
+#define BITSIFT_MAX_NOTE_BYTES (64 << 20) /* of all names and values together */
+
+/* Gives the note this value, or removes it if `size` is 0. BITSIFT_YES if that changed anything.
+ * BITSIFT_ERROR_TOO_LARGE past either limit above. */
+bitsift_status bitsift_put_note(bitsift_set *set, const char *name, const void *value, size_t size);
+
+/* Writes up to `capacity` bytes of the note's value. `*size` gets the size of the whole value,
+ * which is 0 if there is no such note. */
+bitsift_status bitsift_get_note(const bitsift_set *set, const char *name, void *value,
+                                size_t capacity, size_t *size);
+
+#endif
