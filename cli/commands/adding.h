@@ -11,6 +11,7 @@ struct adding {
     uint64_t limit;          /* how many more new keys are wanted */
     bitsift_set *new_values; /* unless NULL, a bitmap that gets each key that is new */
     struct shards *shards;   /* unless NULL, they are told of each commit */
+    bool is_appending;       /* to a file that the state has a note of */
     bool watches_for_overfill;
     struct cautions cautions;
     struct buffer exceptions; /* for allow_exceptions */

@@ -1,24 +1,34 @@
 /* dedup adds each key to a set, and prints the line if the key was new. With --state the set is
- * kept, and the rule is that a line is printed before its key is committed. A crash can then repeat
- * lines in the next run, but never lose one. */
+ * kept, and the rule is that a line is printed, and read if it goes into a pipe, before its key is
+ * committed. A crash can then repeat lines in the next run, but never lose one. */
 #include "args/command.h"
 #include "backends/exact/exact.h"
 #include "backends/status.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
+#include "commands/appending.h"
 #include "commands/loose_rate.h"
 #include "common/abilities.h"
 #include "common/undo.h"
 #include "output/bitmap_values.h"
 #include "output/stdout.h"
+#include "run/delivery.h"
 #include "run/signals.h"
 
+#include <signal.h>
 #include <stdlib.h>
+
+static void begin_output(void *context, const struct syntax *syntax) {
+    struct adding *adding = context;
+    adding->is_appending = begin_appending(adding->target, syntax);
+}
 
 static void commit_state(void *context) {
     const struct adding *adding = context;
     struct target *target = adding->target;
     sync_output();
+    if (adding->is_appending)
+        note_end_of_output(target);
     commit_target(target);
     if (adding->shards)
         note_commit(adding->shards);
@@ -86,16 +96,21 @@ static struct shards *open_outputs(const struct arguments *arguments, const stru
 
 /* After an error the user mends the input and runs again, and should get all the lines. So nothing
  * more is committed. A full filter or a signal is no such error, unless it leaves a shard
- * unfinished, whose lines are then lost. */
+ * unfinished or lines unread, which are then lost. */
 static void settle_state(struct adding *adding, const struct job *job, struct totals *totals) {
     bool has_all_lines =
         totals->exit_status != EXIT_ERROR && (!job->shards || are_shards_finished(job->shards));
     if (has_all_lines && !allow_exceptions(adding->target, &adding->exceptions))
         totals->exit_status = EXIT_ERROR;
-    if (totals->exit_status == EXIT_ERROR)
+    if (!has_all_lines || totals->exit_status == EXIT_ERROR ||
+        (adding->target->backend->commit && !await_reader())) {
         remove_new_file();
-    else if (has_all_lines)
-        commit_state(adding);
+        return;
+    }
+    if (adding->is_appending)
+        end_appending(adding->target);
+    adding->is_appending = false;
+    commit_state(adding);
     keep_new_file();
 }
 
@@ -107,10 +122,8 @@ static int run(const struct arguments *arguments) {
     struct target *target = GIVEN(arguments, EXACT)
                                 ? open_exact(arguments, &lists, UINT64_MAX)
                                 : open_or_create_target(arguments->state, arguments, &lists);
-    /* This must follow the opening, which waits for the state's last writer. Until then that may
-     * have been printing into the same file. */
-    if (arguments->state && !shards)
-        end_torn_line(lists.syntax.terminator);
+    if (arguments->state) /* so that a first run can remove its state when the pipe closes */
+        signal(SIGPIPE, SIG_IGN);
     if (arguments->state && shards)
         refuse_forgotten_shards(shards);
     check_loose_rate(target, arguments);
@@ -119,6 +132,8 @@ static int run(const struct arguments *arguments) {
     struct job job = adding_job(&adding, target, arguments);
     adding.add = target->backend->add_if_new;
     job.shards = adding.shards = shards;
+    if (arguments->state && !shards)
+        job.begin = begin_output;
     struct totals totals;
     if (GIVEN(arguments, SORT))
         totals = print_sorted(&job, &adding, &lists);

@@ -2,16 +2,22 @@
 #ifndef OUTPUT_STDOUT_H
 #define OUTPUT_STDOUT_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
+/* The bytes are whole records. If a file cannot take them all, it keeps none. */
 void write_output(const void *bytes, size_t size);
 /* For what went through stdio. */
 void flush_output(void);
 /* If the output is a file, gets it onto the disk. A commit must not get there before its lines. */
 void sync_output(void);
 
-/* If the output goes onto the end of a file whose last line a crash cut short, ends that line.
- * Otherwise the next line would be joined to it, and so be in the set but not in the file. */
-void end_torn_line(char terminator);
+/* Whether a pipe or a socket still holds some of what was written. If its reader has gone and left
+ * that, it counts as a closed pipe. TCP tells only what the other machine has received. */
+bool has_unread_output(void);
+
+/* The size of the file that the output extends. False if it goes anywhere else. */
+bool find_end_of_output(uint64_t *size);
 
 #endif

@@ -43,8 +43,10 @@ struct job {
     void *backlog_context;
     bool only_looks_up;
 
+    /* Optional. Called once, before anything is answered or printed, if there is any input. */
+    void (*begin)(void *context, const struct syntax *syntax);
     /* Optional. Called this often, and when the input goes idle, at a moment when every key that
-     * has been answered has also been printed. With shards, that is only between lists. */
+     * has been answered has also been printed and read. With shards, that is only between lists. */
     void (*checkpoint)(void *context);
     double checkpoint_seconds;
 

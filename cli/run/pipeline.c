@@ -27,6 +27,7 @@
 #include "output/stdout.h"
 #include "records/header.h"
 #include "records/rules.h"
+#include "run/delivery.h"
 #include "run/printing.h"
 #include "run/progress.h"
 #include "run/signals.h"
@@ -51,17 +52,19 @@ struct pipeline {
     atomic_uint_fast64_t next_ticket;
     struct stop stop;
     _Atomic enum { STREAMING, PUTTING_AWAY, TAKING_BACK } phase;
-    /* These two are set by each checkpoint. */
+    /* These three are set by each checkpoint. */
     _Atomic double pause_seconds, next_checkpoint_at;
+    atomic_uint_fast64_t saved_ticket;
 
     /* For the thread whose turn it is at the input. */
     struct reader reader;
     bool is_paused;
+    uint64_t first_pause_ticket; /* since the last input */
 
     /* For the thread whose turn it is at the set. */
     bool is_set_closed;
     bool follows_checkpoint;
-    bool has_had_keys;
+    bool has_begun, has_had_keys;
     uint64_t line_number;
     struct buffer first_header;
     const struct record_format *first_format;
@@ -69,16 +72,21 @@ struct pipeline {
     /* For the thread whose turn it is at the output. */
     struct totals totals;
     uint64_t keys_put_away;
+    double writing_seconds; /* since the last checkpoint */
     struct progress_bar progress;
 };
 
-static bool read_from_lists(struct pipeline *pipeline, struct chunk *chunk) {
+static bool read_from_lists(struct pipeline *pipeline, struct batch *batch) {
     double pause_seconds = pipeline->job->checkpoint ? pipeline->pause_seconds : 0;
     if (pipeline->job->backlog)
         pause_seconds = backlog_pause_seconds;
-    /* A second pause in a row would have nothing to save or to say. */
-    bool has_chunk = read_chunk(&pipeline->reader, chunk, pipeline->is_paused ? 0 : pause_seconds);
-    pipeline->is_paused = chunk->is_pause;
+    /* A further pause has nothing to say, and nothing to save once a checkpoint has been made. */
+    if (!pipeline->is_paused)
+        pipeline->first_pause_ticket = batch->ticket;
+    else if (!pipeline->job->checkpoint || pipeline->saved_ticket >= pipeline->first_pause_ticket)
+        pause_seconds = 0;
+    bool has_chunk = read_chunk(&pipeline->reader, &batch->chunk, pause_seconds);
+    pipeline->is_paused = batch->chunk.is_pause;
     return has_chunk;
 }
 
@@ -93,7 +101,7 @@ static bool read_step(struct pipeline *pipeline, struct batch *batch) {
         has_chunk = !caught_signal() &&
                     job->backlog->take(job->backlog_context, &batch->chunk, &batch->known_answers);
     else
-        has_chunk = read_from_lists(pipeline, &batch->chunk);
+        has_chunk = read_from_lists(pipeline, batch);
     give_up_turn(&turn);
     return has_chunk;
 }
@@ -197,6 +205,11 @@ static void use_turn_at_set(struct pipeline *pipeline, struct batch *batch, stru
      * until then, or it would be saved before it is printed. */
     if (pipeline->follows_checkpoint)
         await_earlier_turns(&pipeline->at_output, batch->ticket);
+    if (batch->chunk.starts_list && !has_failed(&batch->chunk.failure) && !pipeline->has_begun) {
+        pipeline->has_begun = true;
+        if (pipeline->job->begin)
+            pipeline->job->begin(pipeline->job->context, &batch->chunk.syntax);
+    }
     find_position(pipeline, batch);
     /* This cannot wait for the answers, as the job may let the next batch in before it returns. */
     pipeline->is_set_closed = ending_of(batch).ends_run;
@@ -258,19 +271,41 @@ static bool put_away(struct pipeline *pipeline, struct batch *batch) {
     return !has_bad_input(batch);
 }
 
-static void make_checkpoint(struct pipeline *pipeline) {
+/* The output's reader may also be the input's writer, and mean to write more before it reads. So a
+ * checkpoint is put off if the reader takes too long. One that has held up the writes is merely
+ * slow, and gets as long again. Idle input needs no wait, as the next pause will try again. */
+static bool is_output_read(struct pipeline *pipeline, const struct batch *batch) {
+    if (batch->chunk.is_pause)
+        return !has_unread_output();
+    double patience = least_pause_seconds + pipeline->writing_seconds;
+    if (await_reader_for(patience))
+        return true;
+    pipeline->next_checkpoint_at =
+        seconds_now() + fmax(pipeline->job->checkpoint_seconds, patience);
+    return false;
+}
+
+static void make_checkpoint(struct pipeline *pipeline, const struct batch *batch) {
     const struct job *job = pipeline->job;
+    if (!is_output_read(pipeline, batch))
+        return;
     double started_at = seconds_now();
     job->checkpoint(job->context);
+    pipeline->saved_ticket = batch->ticket;
+    pipeline->writing_seconds = 0;
     double now = seconds_now();
     double pause = fmin((now - started_at) * pause_per_checkpoint_time, job->checkpoint_seconds);
     pipeline->pause_seconds = fmax(pause, least_pause_seconds);
     pipeline->next_checkpoint_at = now + job->checkpoint_seconds;
 }
 
-static void write_batch(const struct job *job, const struct batch *batch, struct ending ending) {
+static void write_batch(struct pipeline *pipeline, const struct batch *batch,
+                        struct ending ending) {
+    const struct job *job = pipeline->job;
     if (!job->shards) {
+        double started_at = seconds_now();
         write_output(batch->output.bytes, batch->output.size);
+        pipeline->writing_seconds += seconds_now() - started_at;
         return;
     }
     struct shard_keys keys = {.has_any = ending.count > 0};
@@ -289,7 +324,7 @@ static void write_step(struct pipeline *pipeline, const struct batch *batch, str
     struct turn turn = take_turn(&pipeline->at_output, batch->ticket);
     /* After a failure, a later shard must not appear as if all before it were whole. */
     if (!job->shards || !totals->exit_status)
-        write_batch(job, batch, ending);
+        write_batch(pipeline, batch, ending);
     remark_on(&totals->remarks, batch, ending);
     if (job->exceptions)
         collect_exceptions(job->exceptions, &batch->records, ending.asides);
@@ -304,7 +339,7 @@ static void write_step(struct pipeline *pipeline, const struct batch *batch, str
     if (ending.ends_run)
         request_stop(&pipeline->stop);
     else if (batch->position.is_checkpoint && !totals->exit_status)
-        make_checkpoint(pipeline);
+        make_checkpoint(pipeline, batch);
     give_up_turn(&turn);
 }
 

@@ -2,9 +2,13 @@
 
 import os
 import random
+import resource
+import select
 import signal
+import socket
 import subprocess
 import time
+from contextlib import contextmanager
 
 import pytest
 from support import (
@@ -81,6 +85,63 @@ def test_lines_that_were_not_written_are_not_recorded():
     assert info("s.bsf")["count"] == 1
 
 
+@contextmanager
+def printing_into(channel, arguments):
+    """The process, and the reader's end of its output, once there is something to read."""
+    if channel == "pipe":
+        ours, theirs = os.pipe()
+    else:
+        ours, theirs = (end.detach() for end in socket.socketpair())
+    with open(ours, "rb", buffering=0) as reader, started(arguments, stdout=theirs) as process:
+        os.close(theirs)
+        assert select.select([reader], [], [], PATIENCE)[0]
+        yield process, reader
+
+
+@pytest.mark.parametrize("channel", ["pipe", "socket"])
+@pytest.mark.parametrize("options", ["", "--checkpoint 0", "--bitmap --sort"])
+def test_lines_that_were_not_read_are_not_recorded(channel, options):
+    dedup = f"dedup -s s.bsf {options} {write('list', lines([1, 2]))}"
+    with printing_into(channel, dedup) as (process, reader):
+        assert reader.read(2) == b"1\n"
+        reader.close()
+        assert process.wait(PATIENCE) == -signal.SIGPIPE
+    assert os.listdir() == ["list"]
+    with printing_into(channel, dedup) as (process, reader):
+        assert reader.read(4) == lines([1, 2])
+        reader.close()
+        assert process.wait(PATIENCE) == 0
+    assert output(dedup) == b""
+
+
+def test_a_signal_ends_the_wait_for_the_reader_and_commits_nothing():
+    output("dedup -s s.bsf", b"old\n")
+    with printing_into("pipe", f"dedup -s s.bsf {write('list', b'new')}") as (process, _):
+        process.terminate()
+        assert process.wait(PATIENCE) == -signal.SIGTERM
+    assert output("dedup -s s.bsf", b"old\nnew\n") == b"new\n"
+
+
+@pytest.mark.parametrize("options", ["-j 1", "-j 3", "--checkpoint 0"])
+def test_a_coprocess_may_write_more_before_it_reads(options):
+    with started(f"dedup -s s.bsf {options}") as process:
+        process.stdin.write(b"a\n")
+        time.sleep(0.6)  # idle input brings a checkpoint
+        process.stdin.write(b"a\n" * 2_000_000 + b"b\n")
+        assert info("s.bsf")["count"] == 0
+        assert read_line(process.stdout) + read_line(process.stdout) == b"a\nb\n"
+        wait_until(lambda: info("s.bsf")["count"] == 2)
+
+
+def test_a_checkpoint_that_was_put_off_is_made_without_more_input():
+    with started("dedup -s s.bsf") as process:
+        process.stdin.write(b"a\n")
+        time.sleep(0.8)
+        assert info("s.bsf")["count"] == 0
+        assert read_line(process.stdout) == b"a\n"
+        wait_until(lambda: info("s.bsf")["count"] == 1)
+
+
 def test_a_full_filter_keeps_its_state_and_a_bad_line_does_not():
     assert refused("dedup -s s.bsf -n 2 --no-grow", data=lines("abc"), status=3) == lines("ab")
     assert output("check s.bsf", lines("abc")) == lines("ab")
@@ -125,6 +186,53 @@ def test_kill_9_at_random_moments_loses_no_line(options):
 def test_a_torn_line_in_the_output_is_ended_first(options, before, data, after, mode):
     assert appended(f"dedup -s s.bsf {options}", before, data, mode) == after
     assert appended(f"dedup -s s.bsf {options}", b"", b"") == after
+
+
+def crash_while_printing(dedup, rows, piece):
+    """Leaves `piece` in the file "out" after the rows, as a kill in the middle of a write does."""
+    with open("out", "wb") as out, started(dedup, stdout=out) as process:
+        process.stdin.write(rows)
+        wait_until(lambda: read("out") == rows)
+        process.kill()
+        process.wait(PATIENCE)
+        out.write(piece)
+
+
+@pytest.mark.parametrize(
+    ("options", "start", "rest"),
+    [("", b"2", b"3\n"), ("--format csv -f 1", b'2,"a\n', b'b"\n')],
+)
+def test_half_a_record_that_a_crash_left_is_removed(options, start, rest):
+    dedup = f"dedup -s s.bsf {options}"
+    first = b"1,".ljust(4095 - len(start), b"x") + b"\n"
+    crash_while_printing(dedup, first, start)
+    assert appended(dedup, b"", start + rest) == first + start + rest
+
+
+def test_a_line_that_a_user_added_after_a_crash_stays():
+    crash_while_printing("dedup -s s.bsf", b"a\n", b"mine")
+    assert appended("dedup -s s.bsf", b"", b"b\n") == b"a\nmine\nb\n"
+    mine = b"x" * (4096 - len(read("out")))
+    assert appended("dedup -s s.bsf", mine, b"c\n") == b"a\nmine\nb\n" + mine + b"\nc\n"
+
+
+def test_rows_are_not_printed_into_an_open_quote():
+    before = b'1,x\n2,"a\nb'
+    with open(write("out", before), "ab") as out:
+        result = run("dedup -s s.bsf --format csv -f 1", b"3,y\n", status=2, stdout=out)
+    assert b"inside a quoted field" in result.stderr and b"after 4 bytes" in result.stderr
+    assert read("out") == before
+
+
+def test_a_full_disk_leaves_no_half_line():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (500_001, 500_001))
+
+    data = lines(range(100_000, 200_000))
+    dedup = f"dedup -s s.bsf --bitmap {write('list', data)}"
+    with open("out", "wb") as out:
+        run(dedup, status=2, stdout=out, preexec_fn=limit_files)
+    assert read("out").endswith(b"\n") and data.startswith(read("out"))
 
 
 def test_a_torn_line_is_left_without_a_state():
