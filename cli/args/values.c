@@ -1,6 +1,7 @@
 #include "args/values.h"
 
 #include "common/quantities.h"
+#include "common/url_rules.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -169,7 +170,7 @@ void read_set_flags(const struct option_spec *option, const char *value,
                     struct arguments *arguments) {
     for (bitsift_key rest = {value, strlen(value)}; rest.data;) {
         struct part word = string_of(option, take_typed_part(&rest, ','));
-        arguments->set.flags |= (uint32_t)option->constant << choice_in(option, word.text);
+        arguments->set.flags |= url_rule_flag(choice_in(option, word.text));
     }
 }
 

@@ -26,11 +26,9 @@ value_reader read_age;
 value_reader read_text;
 
 /* These need no field. */
-value_reader read_set_flag; /* adds `constant` to the set's flags */
-/* Several of `choices` with commas between. The first is the flag `constant`, and each later one
- * the next bit. */
-value_reader read_set_flags;
-value_reader read_fields; /* names, and numbers from `least` to `most` */
+value_reader read_set_flag;  /* adds `constant` to the set's flags */
+value_reader read_set_flags; /* URL rules, with commas between */
+value_reader read_fields;    /* names, and numbers from `least` to `most` */
 value_reader read_typed_key;
 
 #endif

@@ -22,6 +22,8 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
         refuse_funnel();
     case BITSIFT_REFUSED_URL_RULE:
         die("--url-rule needs --keys url");
+    case BITSIFT_REFUSED_CONFLICT:
+        die("--url-rule drop-routes cannot be used with keep-routes or any-line");
     case BITSIFT_REFUSED_TWO_SIZES:
         die("with --bits and --hashes, give -n or -p but not both: either decides the other");
     case BITSIFT_REFUSED_NO_SIZE:
@@ -173,10 +175,9 @@ void check_agreement(const char *name, const struct arguments *arguments,
                       bitsift_key_kind_name(saved->keys));
     require_agreement(!GIVEN(arguments, IGNORE_CASE) || saved->flags & BITSIFT_IGNORE_CASE, name,
                       "--ignore-case", "keys that differ by case");
-    require_agreement(
-        !GIVEN(arguments, URL_RULE) || !((asked->flags ^ saved->flags) & BITSIFT_URL_RULES), name,
-        "--url-rule",
-        saved->flags & BITSIFT_URL_RULES ? url_rules_phrase(saved->flags).text : "none");
+    require_agreement(!(asked->flags & ~saved->flags & BITSIFT_URL_RULES), name, "--url-rule",
+                      saved->flags & BITSIFT_URL_RULES ? url_rules_phrase(saved->flags).text
+                                                       : "none");
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, name,
                       "--capacity (-n)", count_phrase(saved->initial_capacity).text);
     /* Rates are compared as messages show them, since one that was worked out from -n and -m has

@@ -5,8 +5,8 @@
 #include "common/names.h"
 #include "common/phrases.h"
 
-/* In the order of their flags, from BITSIFT_SORT_QUERY up. */
 name_function url_rule_name;
+uint32_t url_rule_flag(unsigned rule);
 
 /* Those among a set's flags, with commas between. */
 struct phrase url_rules_phrase(uint32_t flags);

@@ -92,7 +92,12 @@ enum bitsift_flags {
     /* The URL rules are saved too, and need BITSIFT_KEYS_URL. */
     BITSIFT_SORT_QUERY = 1 << 3,    /* the order of a query's parameters does not matter */
     BITSIFT_DROP_TRACKING = 1 << 4, /* utm_source, gclid and the like are no part of the key */
-    BITSIFT_KEEP_ROUTES = 1 << 5,   /* a fragment that starts "#!" or "#/" is part of the key */
+    /* A fragment that starts "#!" or "#/" is part of the key. A new set has this rule unasked. */
+    BITSIFT_KEEP_ROUTES = 1 << 5,
+    /* A line with white space in it is taken for one URL too, and so is cut at its '#'. */
+    BITSIFT_ANY_LINE = 1 << 13,
+    /* Every line is cut at its '#'. It excludes the two rules above. */
+    BITSIFT_DROP_ROUTES = 1 << 12,
     /* This is saved too, and needs a window. */
     BITSIFT_REFRESH = 1 << 6, /* a repeat restarts its key's age */
     /* For this handle. */
@@ -113,7 +118,9 @@ enum bitsift_flags {
     BITSIFT_REPLACE = 1 << 20, /* bitsift_save_file may replace what is at the path */
 };
 
-#define BITSIFT_URL_RULES (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING | BITSIFT_KEEP_ROUTES)
+#define BITSIFT_URL_RULES                                                                          \
+    (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING | BITSIFT_KEEP_ROUTES | BITSIFT_ANY_LINE |         \
+     BITSIFT_DROP_ROUTES)
 /* The flags that, with the key kind, say which byte strings count as the same key. */
 #define BITSIFT_KEY_FLAGS (BITSIFT_IGNORE_CASE | BITSIFT_URL_RULES)
 
@@ -195,6 +202,7 @@ typedef enum bitsift_reason {
     BITSIFT_REFUSED_NO_SIZE = 5,   /* nothing gives the size of a filter that cannot grow */
     BITSIFT_REFUSED_TWO_SIZES = 6, /* the size is given twice over */
     BITSIFT_REFUSED_URL_RULE = 7,  /* the keys are not URLs */
+    BITSIFT_REFUSED_CONFLICT = 8,  /* another option that was given excludes it */
 } bitsift_reason;
 
 /* Both strings are static, and NULL if the options are accepted. With a space between them they

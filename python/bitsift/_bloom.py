@@ -49,21 +49,11 @@ def _shape(layout: Layout, max_bytes: int | None, seed: int, grow: bool) -> Opti
     }
 
 
-def _key_flags(
-    keys: KeyKind | None,
-    ignore_case: bool,
-    sort_query: bool,
-    drop_tracking: bool,
-    keep_routes: bool,
-) -> dict[str, bool]:
-    url_rules = {
-        "sort_query": bool(sort_query),
-        "drop_tracking": bool(drop_tracking),
-        "keep_routes": bool(keep_routes),
-    }
-    if keys != "url" and any(url_rules.values()):
-        raise ValueError('sort_query, drop_tracking and keep_routes need keys="url"')
-    return {"ignore_case": bool(ignore_case), **url_rules}
+def _url_rules(keys: KeyKind | None, **rules: bool) -> dict[str, bool]:
+    for name, is_wanted in rules.items():
+        if is_wanted and keys != "url":
+            raise ValueError(f'URL rules such as {name} need keys="url"')
+    return {name: bool(is_wanted) for name, is_wanted in rules.items()}
 
 
 def _window(window: Age | None, window_keys: float | None, refresh: bool) -> dict[str, int]:
@@ -138,13 +128,23 @@ class BloomFilter(BaseSet):
         sort_query: bool = False,
         drop_tracking: bool = False,
         keep_routes: bool = False,
+        drop_routes: bool = False,
+        any_line: bool = False,
         window: Age | None = None,
         window_keys: float | None = None,
         refresh: bool = False,
     ) -> None:
         options = {
             **_options(capacity, error_rate, keys, funnel),
-            **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
+            "ignore_case": bool(ignore_case),
+            **_url_rules(
+                keys,
+                sort_query=sort_query,
+                drop_tracking=drop_tracking,
+                keep_routes=keep_routes,
+                drop_routes=drop_routes,
+                any_line=any_line,
+            ),
             **_window(window, window_keys, refresh),
             **_shape(layout, max_bytes, seed, grow),
             "flags": Flag.OVERFILL if overfill else 0,
@@ -175,6 +175,8 @@ class BloomFilter(BaseSet):
         sort_query: bool = False,
         drop_tracking: bool = False,
         keep_routes: bool = False,
+        drop_routes: bool = False,
+        any_line: bool = False,
         window: Age | None = None,
         window_keys: float | None = None,
         refresh: bool = False,
@@ -188,22 +190,32 @@ class BloomFilter(BaseSet):
         if layout and (window or window_keys):
             raise ValueError("a filter with a window has no layout; leave that out")
         wishes = {
-            **_key_flags(keys, ignore_case, sort_query, drop_tracking, keep_routes),
+            "ignore_case": bool(ignore_case),
+            **_url_rules(
+                keys,
+                sort_query=sort_query,
+                drop_tracking=drop_tracking,
+                keep_routes=keep_routes,
+                drop_routes=drop_routes,
+                any_line=any_line,
+            ),
             **_window(window, window_keys, refresh),
         }
         options = {**_options(capacity, error_rate, keys), **wishes, "structure": structure}
         self = cls._opened(path, mode, wait, shared, options)
-        saved = self.info
+        saved = self._describe()
         for name, wish in wishes.items():
-            if wish and wish != getattr(saved, name):
+            if wish and wish != saved[name]:
                 self.close()
-                raise ValueError(f"{path!r} has {name}={getattr(saved, name)}")
-        if layout not in (None, saved.structure):
+                raise ValueError(f"{path!r} has {name}={saved[name]}")
+        if layout not in (None, saved["structure"]):
             self.close()
-            raise ValueError(f"{path!r} has layout={saved.structure!r}")
-        if keys not in (None, saved.keys) or error_rate not in (None, saved.error_rate):
+            raise ValueError(f"{path!r} has layout={saved['structure']!r}")
+        if keys not in (None, saved["keys"]) or error_rate not in (None, saved["error_rate"]):
             self.close()
-            raise ValueError(f"{path!r} has keys={saved.keys!r} and error_rate={saved.error_rate}")
+            raise ValueError(
+                f"{path!r} has keys={saved['keys']!r} and error_rate={saved['error_rate']}"
+            )
         return self
 
     @classmethod

@@ -38,6 +38,8 @@ static const bitsift_field option_fields[] = {
     {"window",      OPTION(window),      AGE, .needs = BITSIFT_FORGETS},
     {"window_keys", OPTION(window_keys), NUMBER, .needs = BITSIFT_FORGETS},
     {"refresh",     OPTION(flags),       FLAG(BITSIFT_REFRESH), .needs = BITSIFT_FORGETS},
+    {"drop_routes", OPTION(flags),       FLAG(BITSIFT_DROP_ROUTES), .needs = BITSIFT_HAS_RATE},
+    {"any_line",    OPTION(flags),       FLAG(BITSIFT_ANY_LINE), .needs = BITSIFT_HAS_RATE},
 };
 
 /* A new field goes last, as a client of the module may read them by position. */
@@ -79,6 +81,8 @@ static const bitsift_field info_fields[] = {
     {"time",             INFO(time),               NUMBER, .needs = BITSIFT_FORGETS},
     {"imported_stages",     INFO(imported_stages),     NUMBER, .needs = BITSIFT_IS_IMPORTED},
     {"imported_error_rate", INFO(imported_error_rate), RATE, .needs = BITSIFT_IS_IMPORTED},
+    {"drop_routes",      INFO(flags), FLAG(BITSIFT_DROP_ROUTES),   .needs = BITSIFT_HAS_RATE},
+    {"any_line",         INFO(flags), FLAG(BITSIFT_ANY_LINE),      .needs = BITSIFT_HAS_RATE},
 };
 /* clang-format on */
 

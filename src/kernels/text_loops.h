@@ -83,13 +83,26 @@ BS_INLINE size_t find_in_url(const char *text, size_t size, char byte) {
     return early ? first : late;
 }
 
+/* Whether it has white space, or a control character. */
+BS_INLINE bool may_have_space(const char *text, size_t size) {
+    size_t last = size - BS_HASH_PIECE_BYTES;
+    uint32_t found = match_range(text + last, '\t', ' ');
+    for (size_t at = 0; at < last; at += BS_HASH_PIECE_BYTES)
+        found |= match_range(text + at, '\t', ' ');
+    return found;
+}
+
 /* The size of the URL's normal form if that is surely just its start, and otherwise 0. */
 BS_INLINE size_t measure_plain_url(const char *text, size_t size, uint32_t flags) {
     if (size < BS_HASH_PIECE_BYTES)
         return 0;
     size_t cut = find_in_url(text, size, '#');
-    if (flags & BITSIFT_KEEP_ROUTES && cut < size)
-        return 0;
+    if (!(flags & BITSIFT_DROP_ROUTES) && cut < size) {
+        if (may_have_space(text, size))
+            return 0;
+        if (cut + 1 < size && (text[cut + 1] == '!' || text[cut + 1] == '/'))
+            cut = size;
+    }
     if (flags & (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING) && find_in_url(text, size, '?') < cut)
         return 0;
     return has_plain_origin(text, size) && (uint8_t)text[cut - 1] > ' ' ? cut : 0;

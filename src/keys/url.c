@@ -44,24 +44,48 @@ static void lower_case(char *text, size_t from, size_t to) {
         text[i] = bs_to_lower(text[i]);
 }
 
-/* Writes the scheme, the host and the port. The path starts at `*path` in the URL. */
-static size_t write_origin(bitsift_key url, size_t scheme, size_t *path, char *out) {
-    const char *text = url.data;
+/* A list may have text beside its URLs, such as a title or further columns. That must not be taken
+ * for a part of a URL, or distinct lines would become one key. */
+static bool spares_text(const struct bs_normaliser *normaliser) {
+    return !(normaliser->flags & (BITSIFT_ANY_LINE | BITSIFT_DROP_ROUTES));
+}
+
+static bool has_space(bitsift_key line) {
+    for (size_t i = 0; i < line.size; i++)
+        if (bs_is_space(((const char *)line.data)[i]))
+            return true;
+    return false;
+}
+
+static bool ends_column(char c) {
+    return bs_is_space(c) || c == ',' || c == ';' || c == '|';
+}
+
+/* Writes the scheme, the host, the port and the path's first slash if that is missing, and moves
+ * `url` on to the path. Writes nothing if text that is to be spared follows the host. */
+static size_t write_origin(bitsift_key *url, size_t scheme, bool may_have_text, char *out) {
+    const char *text = url->data;
     size_t host = scheme + 3, end = host;
-    for (; end < url.size && text[end] != '/' && text[end] != '?'; end++)
+    for (; end < url->size && text[end] != '/' && text[end] != '?'; end++) {
+        if (may_have_text && ends_column(text[end]))
+            return 0;
         if (text[end] == '@')
             host = end + 1;
+    }
     size_t port = end;
     while (port > host && bs_is_digit(text[port - 1]))
         port--;
-    *path = end;
+    *url = (bitsift_key){text + end, url->size - end};
 
     memcpy(out, text, end);
     lower_case(out, 0, scheme);
     lower_case(out, host, end);
     bool drops_port = port > host && is_port_colon(text + host, port - 1 - host) &&
                       is_default_port(out, scheme, text + port, end - port);
-    return drops_port ? port - 1 : end;
+    size_t size = drops_port ? port - 1 : end;
+    if (!bs_starts_with(*url, "/"))
+        out[size++] = '/';
+    return size;
 }
 
 static size_t append(char *out, size_t size, bitsift_key piece) {
@@ -98,19 +122,17 @@ bitsift_status bs_normalise_url(struct bs_normaliser *normaliser, bitsift_key li
     char *out = bs_scratch_reserve(&normaliser->normal, line.size + 1);
     if (!out)
         return BITSIFT_ERROR_MEMORY;
-    bitsift_key fragment = line, url = bs_take_until(&fragment, '#'), rest = bs_trim(url);
-    size_t size = 0;
-    if (scheme) {
-        size_t path_start;
-        size = write_origin(rest, scheme, &path_start, out);
-        rest = (bitsift_key){(const char *)rest.data + path_start, rest.size - path_start};
-        if (!bs_starts_with(rest, "/"))
-            out[size++] = '/';
-    }
-    BS_TRY(append_rest(normaliser, rest, out, &size));
+    bool has_text = spares_text(normaliser) && has_space(line);
+    bitsift_key fragment = line, url = bs_take_until(&fragment, '#');
+    bitsift_key rest = has_text ? url : bs_trim(url);
+    size_t size = scheme ? write_origin(&rest, scheme, spares_text(normaliser), out) : 0;
+    if (has_text)
+        size = append(out, size, rest);
+    else
+        BS_TRY(append_rest(normaliser, rest, out, &size));
     bool is_route = bs_starts_with(fragment, "!") || bs_starts_with(fragment, "/");
-    bool keeps_route = is_route && normaliser->flags & BITSIFT_KEEP_ROUTES;
-    if (keeps_route || (!scheme && url.size < line.size)) {
+    bool keeps_route = is_route && !(normaliser->flags & BITSIFT_DROP_ROUTES);
+    if (url.size < line.size && (keeps_route || has_text || !scheme)) {
         out[size++] = '#';
         size = append(out, size, fragment);
     }

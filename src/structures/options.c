@@ -87,25 +87,64 @@ static bitsift_refusal settle_structure(bitsift_options *options) {
     return BS_ACCEPTED;
 }
 
-static bitsift_refusal settle(bitsift_options *options) {
+static bitsift_refusal check_url_rules(const bitsift_options *options) {
+    uint32_t flags = options->flags;
+    if (flags & BITSIFT_DROP_ROUTES && flags & (BITSIFT_KEEP_ROUTES | BITSIFT_ANY_LINE))
+        return (bitsift_refusal){BITSIFT_REFUSED_CONFLICT, "drop_routes",
+                                 "cannot go with keep_routes or any_line"};
+    if (flags & BS_SPARES_TEXT && (!(flags & BITSIFT_KEEP_ROUTES) || flags & BITSIFT_ANY_LINE))
+        return out_of_range("flags");
+    return BS_ACCEPTED;
+}
+
+/* The rules of a set that exists follow from the flags that its file has. */
+static uint32_t implied_url_rules(uint32_t flags) {
+    if (!(flags & BITSIFT_KEEP_ROUTES))
+        return BITSIFT_DROP_ROUTES;
+    return flags & BS_SPARES_TEXT ? 0 : BITSIFT_ANY_LINE;
+}
+
+static uint32_t default_url_rules(uint32_t flags) {
+    if (flags & BITSIFT_DROP_ROUTES)
+        return 0;
+    return BITSIFT_KEEP_ROUTES | (flags & BITSIFT_ANY_LINE ? 0 : BS_SPARES_TEXT);
+}
+
+enum set_age { SAVED_SET, NEW_SET };
+
+static void fill_in_flags(bitsift_options *options, enum set_age age) {
+    /* A set that an earlier release's log makes is as that release would have saved it. */
+    bool is_new = age == NEW_SET && !options->imitated_version;
+    if (options->keys == BITSIFT_KEYS_URL)
+        options->flags |= (is_new ? default_url_rules : implied_url_rules)(options->flags);
+}
+
+static bitsift_refusal settle(bitsift_options *options, enum set_age age) {
     bitsift_refusal refusal = check_handle_options(options);
     if (!refusal.reason)
         refusal = settle_structure(options);
     if (!refusal.reason)
         refusal = check_fields(options);
+    if (!refusal.reason)
+        refusal = check_url_rules(options);
     if (refusal.reason)
         return refusal;
     const struct bs_structure *structure = bs_find_structure(options->structure);
-    return structure->settle_options ? structure->settle_options(options) : BS_ACCEPTED;
+    if (structure->settle_options)
+        refusal = structure->settle_options(options);
+    if (!refusal.reason)
+        fill_in_flags(options, age);
+    return refusal;
 }
 
-static bitsift_refusal read_options(const bitsift_options *given, bitsift_options *options) {
+static bitsift_refusal read_options(const bitsift_options *given, bitsift_options *options,
+                                    enum set_age age) {
     bitsift_refusal refusal = copy_options(given, options);
-    return refusal.reason ? refusal : settle(options);
+    return refusal.reason ? refusal : settle(options, age);
 }
 
 static bitsift_refusal read_new_options(const bitsift_options *given, bitsift_options *options) {
-    bitsift_refusal refusal = read_options(given, options);
+    bitsift_refusal refusal = read_options(given, options, NEW_SET);
     if (refusal.reason)
         return refusal;
     const struct bs_structure *structure = bs_find_structure(options->structure);
@@ -117,7 +156,7 @@ static bitsift_status status_of(bitsift_refusal refusal) {
 }
 
 bitsift_status bs_read_options(const bitsift_options *given, bitsift_options *options) {
-    return status_of(read_options(given, options));
+    return status_of(read_options(given, options, SAVED_SET));
 }
 
 bitsift_status bs_read_new_options(const bitsift_options *given, bitsift_options *options) {
@@ -128,7 +167,7 @@ bitsift_status bs_read_options_as(bitsift_structure structure, const bitsift_opt
                                   bitsift_options *options) {
     BS_TRY(status_of(copy_options(given, options)));
     options->structure = structure;
-    return status_of(settle(options));
+    return status_of(settle(options, NEW_SET));
 }
 
 bitsift_refusal bitsift_check_options(const bitsift_options *given) {
@@ -144,7 +183,7 @@ bitsift_info bs_describe_options(const bitsift_options *options) {
         .error_rate = options->error_rate,
         .max_bytes = options->max_bytes,
         .seed = options->seed,
-        .flags = options->flags & BS_SAVED_FLAGS,
+        .flags = options->flags & BS_DESCRIBED_FLAGS,
         .growth = options->growth,
         .funnel = options->funnel,
         .window = options->window,

@@ -6,7 +6,12 @@
 #include "bitsift.h"
 
 enum {
-    BS_SAVED_FLAGS = BITSIFT_NO_GROW | BITSIFT_CAPACITY_GUESS | BITSIFT_KEY_FLAGS | BITSIFT_REFRESH,
+    /* A file has this in place of BITSIFT_ANY_LINE, and BITSIFT_KEEP_ROUTES in place of
+     * BITSIFT_DROP_ROUTES, since files without either must keep their meaning. */
+    BS_SPARES_TEXT = 1 << 7,
+    BS_DESCRIBED_FLAGS =
+        BITSIFT_NO_GROW | BITSIFT_CAPACITY_GUESS | BITSIFT_KEY_FLAGS | BITSIFT_REFRESH,
+    BS_SAVED_FLAGS = BS_DESCRIBED_FLAGS | BS_SPARES_TEXT,
     BS_HANDLE_FLAGS =
         BITSIFT_OVERFILL | BITSIFT_THREAD_SAFE | BITSIFT_KEEP_SEED | BITSIFT_FEW_DROPS,
     BS_FILE_FLAGS =
@@ -26,11 +31,11 @@ static inline bool bs_imitates_0_1(const bitsift_options *options) {
 }
 
 /* Copies and checks a caller's options, which may be NULL. The copy has an allocator, and the key
- * kind and funnel that its other fields imply. */
+ * kind, funnel and URL rules that its other fields imply in a saved set. */
 bitsift_status bs_read_options(const bitsift_options *given, bitsift_options *options);
 /* The same for a new set, whose size they must also decide. */
 bitsift_status bs_read_new_options(const bitsift_options *given, bitsift_options *options);
-/* The same as bs_read_options, for a call that can make only one structure. */
+/* The same for an import, which makes only one structure and reads the size from its data. */
 bitsift_status bs_read_options_as(bitsift_structure structure, const bitsift_options *given,
                                   bitsift_options *options);
 

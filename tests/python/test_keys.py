@@ -24,9 +24,9 @@ def test_the_flags_survive_a_file_and_a_pickle():
     with BloomFilter.open("s.bsf", ignore_case=True) as opened:
         for each in (opened, pickle.loads(pickle.dumps(urls))):
             assert "https://a.example/\u00e9?A&B" in each
-            assert (each.info.sort_query, each.info.keep_routes) == (True, False)
-    with pytest.raises(ValueError, match="keep_routes=False"):
-        BloomFilter.open("s.bsf", keys="url", keep_routes=True)
+            assert (each.info.sort_query, each.info.keep_routes) == (True, True)
+    with pytest.raises(ValueError, match="drop_routes=False"):
+        BloomFilter.open("s.bsf", keys="url", drop_routes=True)
     with pytest.raises(ValueError, match='need keys="url"'):
         BloomFilter(sort_query=True)
 

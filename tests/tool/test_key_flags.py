@@ -38,8 +38,9 @@ def test_every_letter_folds_as_in_python():
 @pytest.mark.parametrize(
     ("rules", "kept"),
     [
-        ("sort-query", [0, 2]),
-        ("drop-tracking", [0, 1]),
+        ("sort-query", [0, 2, 3]),
+        ("drop-tracking", [0, 1, 3]),
+        ("drop-routes", [0, 1, 2]),
         ("keep-routes", [0, 1, 2, 3]),
         ("sort-query,keep-routes --url-rule drop-tracking", [0, 3]),
     ],
@@ -50,12 +51,23 @@ def test_url_rules(rules, kept):
     )
 
 
+@pytest.mark.parametrize("how", ["", "--exact", "-s s.bsf", "--url-rule drop-tracking"])
+@pytest.mark.parametrize("start", ["https://a.example/", "https://a.example/" + "long/" * 30])
+def test_routes_and_text_beside_a_url_tell_lines_apart(start, how):
+    ends = ["#/users/", "#!", "x,Issue #", "x#top\t", "?utm_source=x page "]
+    data = lines(f"{start}{end}{number}" for end in ends for number in (1, 2))
+    assert output(f"dedup --keys url {how}", data) == data
+    anchors = [f"{start}page#{number}" for number in (1, 2)]
+    assert output(f"dedup --keys url {how}", lines(anchors)) == lines(anchors[:1])
+
+
 def test_the_flags_are_saved_with_the_set():
     output("dedup -s s.bsf -i --keys url --url-rule sort-query", lines(URLS[:1]))
     assert output("dedup -s s.bsf", lines([URLS[1].upper()])) == b""
     described = info("s.bsf")
-    assert [described[flag] for flag in FLAGS] == [True, True, False, False]
-    refused("add s.bsf --url-rule keep-routes -k x", "which has sort-query")
+    assert [described[flag] for flag in FLAGS] == [True, True, False, True]
+    output("add s.bsf --url-rule sort-query -k x")
+    refused("add s.bsf --url-rule drop-routes -k x", "which has sort-query,keep-routes")
     output("create plain.bsf --keys url")
     refused("check plain.bsf -i -k x", "--ignore-case")
     refused("merge both.bsf s.bsf plain.bsf", "case")
@@ -64,6 +76,7 @@ def test_the_flags_are_saved_with_the_set():
 def test_mistakes():
     refused("dedup --url-rule sort-query", "--keys url")
     refused("dedup --keys url --url-rule sort", "sort-query", "drop-tracking", "keep-routes")
+    refused("dedup --keys url --url-rule keep-routes,drop-routes", "cannot be used with")
     refused("dedup --bitmap -i", "--ignore-case")
 
 

@@ -75,7 +75,7 @@ def test_a_set_keeps_its_key_flags(server, shards):
     others = [f"http://h.test/{n}?B&a" for n in range(100)]
     assert output(f"dedup -s {address}", lines(urls + others)) == lines(urls)
     assert info(address)["sort_query"] is True
-    refused(f"check {address} --url-rule keep-routes -k x", "which has sort-query")
+    refused(f"check {address} --url-rule drop-routes -k x", "which has sort-query")
 
 
 def test_crawlers_that_share_a_set_print_each_line_once_between_them(server):

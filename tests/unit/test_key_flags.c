@@ -3,6 +3,7 @@
 #include "support.h"
 
 #define URLS(rules) OPTIONS(.keys = BITSIFT_KEYS_URL, .flags = (rules))
+#define QUERY_RULES (BITSIFT_SORT_QUERY | BITSIFT_DROP_TRACKING)
 
 TEST(text_in_any_case) {
     static const char *const rows[][2] = {
@@ -61,18 +62,81 @@ TEST(routes) {
         {"H.example/?utm_x#top", "H.example/#top"},
         {"?utm_x", "?utm_x"},
     };
+    static const char *const dropped[][2] = {
+        {"http://h.example/#!/Inbox", "http://h.example/"},
+        {"http://h.example/x,Issue #1", "http://h.example/x,Issue"},
+        {"http://h.example,Bob", "http://h.example,bob/"},
+    };
+    assert_forms(URLS(0), rows, COUNT(rows));
     assert_forms(URLS(BITSIFT_KEEP_ROUTES), rows, COUNT(rows));
-    assert_forms(URLS(BITSIFT_URL_RULES), with_all, COUNT(with_all));
+    assert_forms(URLS(BITSIFT_ANY_LINE), rows, COUNT(rows));
+    assert_forms(URLS(BITSIFT_ANY_LINE), dropped + 1, COUNT(dropped) - 1);
+    assert_forms(URLS(QUERY_RULES), with_all, COUNT(with_all));
+    assert_forms(URLS(BITSIFT_DROP_ROUTES), dropped, COUNT(dropped));
+}
+
+TEST(text_beside_a_url_stays_in_its_key) {
+    static const char *const rows[][2] = {
+        {"HTTP://H.example:80/x,Issue #1", "http://h.example/x,Issue #1"},
+        {"http://h.example/x#top\t404", "http://h.example/x#top\t404"},
+        {"http://h.example/?b&utm_x=1 Title & more", "http://h.example/?b&utm_x=1 Title & more"},
+        {"GET /p?utm_x=1 404", "GET /p?utm_x=1 404"},
+        {"http://h.example Bob:80", "http://h.example Bob:80"},
+        {"http://h.example,Bob", "http://h.example,Bob"},
+        {"http://h.example;Bob@X", "http://h.example;Bob@X"},
+        {" http://h.example/x#top\r", "http://h.example/x"},
+    };
+    assert_forms(URLS(0), rows, COUNT(rows));
+    assert_forms(URLS(QUERY_RULES), rows, COUNT(rows));
+}
+
+static uint32_t rules_after_saving(const bitsift_options *options) {
+    bitsift_set *set = make_set(options), *loaded;
+    struct bytes saved = saved_bytes(set);
+    assert_ok(bitsift_load_memory(saved.data, saved.size, NULL, &loaded));
+    uint32_t flags = info_of(loaded).flags;
+    assert_int_equal(flags, info_of(set).flags);
+    free(saved.data);
+    bitsift_free(set);
+    bitsift_free(loaded);
+    return flags & BITSIFT_URL_RULES;
+}
+
+TEST(the_rules_that_a_set_reports_make_the_same_set_again) {
+    enum { KEEP = BITSIFT_KEEP_ROUTES, ANY = BITSIFT_ANY_LINE, DROP = BITSIFT_DROP_ROUTES };
+    static const struct {
+        uint32_t given, imitated_version, reported;
+    } rows[] = {{0, 0, KEEP}, {KEEP, 0, KEEP}, {ANY, 0, KEEP | ANY}, {DROP, 0, DROP},
+                {0, 2, DROP}, {0, 3, DROP},    {KEEP, 3, KEEP | ANY}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        assert_int_equal(
+            rules_after_saving(OPTIONS(.keys = BITSIFT_KEYS_URL, .flags = rows[i].given,
+                                       .imitated_version = rows[i].imitated_version)),
+            rows[i].reported);
+        assert_int_equal(rules_after_saving(URLS(rows[i].reported)), rows[i].reported);
+    }
 }
 
 /* A kernel passes most URLs without normalising them. */
 TEST(a_url_hashes_as_its_normal_form_under_any_flags) {
-    static const char *const parts[] = {"?",  "&",     "#", "#!",
-                                        "#/", "/",     "=", "A",
-                                        "b",  "utm_x", " ", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"};
+    static const char *const parts[] = {"?",
+                                        "&",
+                                        "#",
+                                        "#!",
+                                        "#/",
+                                        "/",
+                                        "=",
+                                        "A",
+                                        "b",
+                                        "utm_x",
+                                        " ",
+                                        ",",
+                                        "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa"};
     bitsift_set *texts = make_set(NULL);
     uint64_t random = 1;
-    for (uint32_t flags = 0; flags <= BITSIFT_KEY_FLAGS; flags += BITSIFT_IGNORE_CASE) {
+    for (uint32_t flags = 0; flags <= BITSIFT_KEY_FLAGS; flags++) {
+        if (flags & ~(uint32_t)BITSIFT_KEY_FLAGS || bitsift_check_options(URLS(flags)).reason)
+            continue;
         bitsift_set *urls = make_set(URLS(flags));
         for (int round = 0; round < 5000; round++) {
             char url[400] = "https://h.example", normal[BITSIFT_NORMAL_FORM_ROOM(sizeof url)];
@@ -97,11 +161,12 @@ TEST(a_url_hashes_as_its_normal_form_under_any_flags) {
 }
 
 TEST(the_flags_are_saved_and_must_agree_in_a_merge) {
-    bitsift_set *set = make_set(URLS(BITSIFT_KEY_FLAGS)), *plain = make_set(URLS(0)), *loaded;
+    const uint32_t flags = BITSIFT_KEY_FLAGS & ~BITSIFT_DROP_ROUTES;
+    bitsift_set *set = make_set(URLS(flags)), *plain = make_set(URLS(0)), *loaded;
     assert_yes(bitsift_add(set, TEXT("http://h.example/A?b&a&gclid=1#/r")));
     struct bytes saved = saved_bytes(set);
     assert_ok(bitsift_load_memory(saved.data, saved.size, NULL, &loaded));
-    assert_int_equal(info_of(loaded).flags & BITSIFT_KEY_FLAGS, BITSIFT_KEY_FLAGS);
+    assert_int_equal(info_of(loaded).flags & BITSIFT_KEY_FLAGS, flags);
     assert_yes(bitsift_may_contain(loaded, TEXT("http://h.example/a?a&b#/R")));
     assert_no(bitsift_may_contain(loaded, TEXT("http://h.example/a?a&b")));
     assert_int_equal(bitsift_merge(plain, loaded), BITSIFT_ERROR_MISMATCH);
@@ -125,6 +190,8 @@ int main(void) {
         cmocka_unit_test(sorted_queries),
         cmocka_unit_test(tracking_parameters),
         cmocka_unit_test(routes),
+        cmocka_unit_test(text_beside_a_url_stays_in_its_key),
+        cmocka_unit_test(the_rules_that_a_set_reports_make_the_same_set_again),
         cmocka_unit_test(a_url_hashes_as_its_normal_form_under_any_flags),
         cmocka_unit_test(the_flags_are_saved_and_must_agree_in_a_merge),
         cmocka_unit_test(url_rules_need_urls),

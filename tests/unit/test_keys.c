@@ -18,7 +18,7 @@ TEST(urls) {
         {"http://[::1]:80", "http://[::1]/"},
         {"http://h.example/a@B:80/%2F/../c d", "http://h.example/a@B:80/%2F/../c d"},
         {"http://h:80:80/", "http://h:80:80/"},
-        {"http://h.example/p #x", "http://h.example/p"},
+        {"http://h.example/p #x", "http://h.example/p #x"},
         {"file:///Tmp/x", "file:///Tmp/x"},
         {" Page.html#x ", "Page.html#x"},
         {"MAILTO:A@B", "MAILTO:A@B"},
