@@ -24,6 +24,15 @@ typedef struct bitsift_hash {
     uint64_t low, high;
 } bitsift_hash;
 
+/* What a key is wanted for, as not every call takes the same keys. The numbers never change. */
+typedef enum bitsift_key_use {
+    BITSIFT_TO_ADD = 0,
+    BITSIFT_TO_REMOVE = 1,
+    BITSIFT_TO_ALLOW = 2,
+    BITSIFT_TO_UNALLOW = 3,
+    BITSIFT_TO_LOOK_UP = 4,
+} bitsift_key_use;
+
 /* ---- Adding ---- */
 
 /* Adds a key, and takes it off the allowlist. BITSIFT_YES if the key is new, which means that a
