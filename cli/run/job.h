@@ -54,6 +54,8 @@ struct job {
     bool wants_small_chunks;   /* those of a lone thread, however many there are */
     bool is_satisfied_at_once; /* it wants no key at all */
     struct skipping skipping;
+    bitsift_key_use use;
+    bool takes_any_name; /* a mail address then counts as its domain, and one label as a name */
     enum printing printing;
     uint8_t selected_answer;
     uint8_t aside_answer;      /* what a line that was set aside counts as, for printing */
