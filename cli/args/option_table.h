@@ -30,6 +30,9 @@ ROW(OUTPUT_DIR, .name = "output-dir", .value = "DIR", .names_file = true,
     .help = "one output for each FILE, with its name and compression",
     .read = read_text, .field = FIELD(output_directory),
     .excludes = OPTION(LIMIT) | OPTION(SORT))
+ROW(GIVE_UP, .name = "give-up",
+    .help = "forget the state's unfinished --output-dir run",
+    .needs_one_of = OPTION(STATE))
 ROW(EXPLAIN, .name = "explain",
     .help = "print each key with the entry that decided",
     .excludes = OPTION(INVERT) | OPTION(ANSWERS) | OPTION(COUNT) | OPTION(SILENT))
