@@ -131,6 +131,7 @@ static int run(const struct arguments *arguments) {
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
     adding.add = target->backend->add_if_new;
+    job.takes_any_name = true;
     job.shards = adding.shards = shards;
     if (arguments->state && !shards)
         job.begin = begin_output;
