@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.c compression/compression.c compres
   backends/exact/*.c commands/*.c help/*.c)
 add_library(bitsift_tool STATIC ${sources})
 target_include_directories(bitsift_tool PUBLIC .)
+target_include_directories(bitsift_tool SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(bitsift_tool PUBLIC bitsift_static ZLIB::ZLIB Threads::Threads m)
 
 # Adds the files if their dependency is wanted and found, and otherwise without/DEPENDENCY.c.

@@ -36,7 +36,7 @@ _bitsift() {
         --bits) ;;
         --hashes) ;;
         --keys) words='text url domain email int access' ;;
-        --url-rule) words='sort-query drop-tracking keep-routes' ;;
+        --url-rule) words='sort-query drop-tracking keep-routes drop-routes any-line' ;;
         --seed) ;;
         -f | --field) ;;
         --format) words='lines csv tsv jsonl' ;;
@@ -46,7 +46,7 @@ _bitsift() {
         *)
             [[ $typed == -* ]] || return 0
             case $command in
-            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             plan) words='-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
             create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             add) words='-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;

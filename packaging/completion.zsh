@@ -34,6 +34,7 @@ spec_of=(
     --sort '*--sort[with a bitmap: print the values in ascending order]'
     --checkpoint '*--checkpoint=[commit the state this often (default 60)]:SECONDS: '
     --output-dir '*--output-dir=[one output for each FILE, with its name and compression]:DIR:_files'
+    --give-up '*--give-up[forget the state'\''s unfinished --output-dir run]'
     --explain '*--explain[print each key with the entry that decided]'
     --answers '*--answers[print 1 or 0 for every line, as it arrives]'
     -k '*-k+[this key in place of a list; may be repeated]:KEY: '
@@ -72,7 +73,7 @@ spec_of=(
     --keys '*--keys=[text (default), url, domain, email, access or int]:KIND:(text url domain email int access)'
     -i '*-i[keys that differ only in letter case are one key]'
     --ignore-case '*--ignore-case[keys that differ only in letter case are one key]'
-    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, keep-routes]:RULE,...:(sort-query drop-tracking keep-routes)'
+    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, keep-routes]:RULE,...:(sort-query drop-tracking keep-routes drop-routes any-line)'
     --seed '*--seed=[the hash seed; by default a fixed one]:N|random: '
     -f '*-f+[the key'\''s columns by number or name, or JSON fields]:A,B: '
     --field '*--field=[the key'\''s columns by number or name, or JSON fields]:A,B: '
@@ -103,7 +104,7 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
 create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 add) names=(-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;

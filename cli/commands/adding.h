@@ -10,8 +10,10 @@ struct adding {
     answer_function *add;    /* one of its backend's two */
     uint64_t limit;          /* how many more new keys are wanted */
     bitsift_set *new_values; /* unless NULL, a bitmap that gets each key that is new */
-    struct shards *shards;   /* unless NULL, they are told of each commit */
-    bool is_appending;       /* to a file that the state has a note of */
+    /* dedup's notes, which must be put before each commit. */
+    struct resuming *resuming; /* or NULL */
+    bool is_appending;
+
     bool watches_for_overfill;
     struct cautions cautions;
     struct buffer exceptions; /* for allow_exceptions */

@@ -8,6 +8,7 @@
 #include "commands/allowing.h"
 #include "commands/appending.h"
 #include "commands/loose_rate.h"
+#include "commands/resuming.h"
 #include "common/abilities.h"
 #include "common/undo.h"
 #include "output/bitmap_values.h"
@@ -29,9 +30,9 @@ static void commit_state(void *context) {
     sync_output();
     if (adding->is_appending)
         note_end_of_output(target);
+    if (adding->resuming)
+        note_finished_shards(adding->resuming);
     commit_target(target);
-    if (adding->shards)
-        note_commit(adding->shards);
     /* Idle input brings a commit even before the first key. That file is not worth keeping. */
     if (target->backend->commit && describe_target(target).count)
         keep_new_file();
@@ -79,18 +80,17 @@ static struct shards *open_outputs(const struct arguments *arguments, const stru
     if (GIVEN(arguments, FORCE) && !arguments->output_directory)
         die("--force needs --output-dir");
     if (GIVEN(arguments, FORCE) && arguments->state)
-        die("--force cannot be used with --state, as a second run would replace each finished "
-            "output with an empty one");
+        die("--force cannot be used with --state, as the lines of a finished output cannot be "
+            "written again");
     if (!arguments->output_directory) {
         refuse_to_write_a_list(lists, NULL);
         return NULL;
     }
-    enum existing_outputs stateless = GIVEN(arguments, FORCE) ? REPLACE_EXISTING : REFUSE_EXISTING;
     return open_shards(
         (struct shard_plan){.lists = lists,
                             .directory = arguments->output_directory,
                             .state = arguments->state,
-                            .existing = arguments->state ? RESUME_EXISTING : stateless,
+                            .refuses_existing = !arguments->state && !GIVEN(arguments, FORCE),
                             .threads = arguments->threads});
 }
 
@@ -124,17 +124,19 @@ static int run(const struct arguments *arguments) {
                                 : open_or_create_target(arguments->state, arguments, &lists);
     if (arguments->state) /* so that a first run can remove its state when the pipe closes */
         signal(SIGPIPE, SIG_IGN);
-    if (arguments->state && shards)
-        refuse_forgotten_shards(shards);
     check_loose_rate(target, arguments);
 
     struct adding adding;
     struct job job = adding_job(&adding, target, arguments);
     adding.add = target->backend->add_if_new;
     job.takes_any_name = true;
-    job.shards = adding.shards = shards;
-    if (arguments->state && !shards)
+    job.shards = shards;
+    if (arguments->state && shards) {
+        adding.resuming = begin_resuming(target, arguments, &lists, shards);
+    } else if (arguments->state) {
+        require_no_unfinished_run(target, arguments);
         job.begin = begin_output;
+    }
     struct totals totals;
     if (GIVEN(arguments, SORT))
         totals = print_sorted(&job, &adding, &lists);
@@ -147,6 +149,8 @@ static int run(const struct arguments *arguments) {
         report_adding(target, &job, totals);
     if (shards)
         close_shards(shards);
+    if (adding.resuming)
+        close_resuming(adding.resuming);
     free(adding.exceptions.bytes);
     close_target(target);
     if (caught_signal() && !totals.exit_status)
@@ -176,6 +180,6 @@ const struct command dedup_command = {
     .groups = SET_OPTIONS | LIST_OPTIONS,
     .options = OPTION(STATE) | OPTION(INVERT) | OPTION(LIMIT) | OPTION(SORT) | OPTION(CHECKPOINT) |
                OPTION(OVERFILL) | OPTION(OUTPUT_DIR) | OPTION(FORCE) | OPTION(EXACT) |
-               OPTION(TEMP_DIR),
+               OPTION(TEMP_DIR) | OPTION(GIVE_UP),
     .run = run,
 };

@@ -237,7 +237,7 @@ struct source *open_list_ahead(struct ahead *ahead, size_t index) {
 /* ---- Start and end ---- */
 
 struct ahead *start_ahead(const struct lists *lists, unsigned threads) {
-    if (threads == 1 || are_typed(lists))
+    if (threads == 1 || are_typed(lists) || lists->count == 0)
         return NULL;
     struct ahead *ahead = resize(NULL, sizeof *ahead);
     *ahead = (struct ahead){.lists = lists,

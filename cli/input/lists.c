@@ -39,15 +39,20 @@ struct lists lists_at(const char *const *paths, size_t count, struct syntax synt
     return lists;
 }
 
+void narrow_lists(struct lists *lists, const char *const *paths, size_t count) {
+    lists->paths = paths;
+    lists->count = count;
+    lists->bytes = lists_at(paths, count, lists->syntax).bytes;
+}
+
 struct lists list_of_typed_keys(bitsift_key keys, struct syntax syntax) {
     syntax.is_typed = true;
     return (struct lists){.syntax = syntax, .count = 1, .typed_keys = keys};
 }
 
 bool is_named_file(const struct lists *lists, size_t index) {
-    struct stat status;
     const char *path = lists->paths[index];
-    return !is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return !is_standard_stream(path) && S_ISREG(stat_list(path).st_mode);
 }
 
 /* With --raw, bytes that happen to look compressed are keys, unless the name says otherwise. */
@@ -59,8 +64,9 @@ const struct compression *compression_of_file(const struct lists *lists, size_t 
     if (!is_named_file(lists, index) || !may_be_packed(lists, index))
         return NULL;
     int fd = open(lists->paths[index], O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0)
-        return NULL;
+    /* compression_at takes a file that it cannot read for plain text. */
+    if (fd < 0 || pread(fd, &(char){0}, 1, 0) < 0)
+        die("%s: %s", lists->paths[index], strerror(errno));
     const struct compression *compression = compression_at(fd);
     close(fd);
     return compression;
@@ -70,7 +76,8 @@ struct source *open_list(const struct lists *lists, size_t index, struct failure
     if (are_typed(lists))
         return open_typed_source(lists->typed_keys.data, lists->typed_keys.size);
     const char *path = lists->paths[index];
-    struct source *source = open_file_source(path, list_name(path));
+    struct source *source =
+        open_file_source(path, list_name(path), lists->digests ? &lists->digests[index] : NULL);
     if (!source) {
         fail_at(failure, NULL, "%s: %s", list_name(path), strerror(errno));
         return NULL;

@@ -18,10 +18,13 @@ struct lists {
     uint64_t bytes;               /* of all together, or 0 if some are not regular files */
     bool maps_whole_files;        /* so that their text can outlast its chunks */
     uint64_t most_unpacked_bytes; /* that may wait ahead of the reader, or 0 for the default */
+    struct digest *digests;       /* unless NULL, each is filled in when its file has been read */
 };
 
 /* Dies if one of them cannot be read, so that this comes out before any work is done. */
 struct lists lists_at(const char *const *paths, size_t count, struct syntax syntax);
+/* Keeps only some of the lists, in any order. */
+void narrow_lists(struct lists *lists, const char *const *paths, size_t count);
 struct lists list_of_typed_keys(bitsift_key keys, struct syntax syntax);
 
 static inline bool are_typed(const struct lists *lists) {
@@ -37,7 +40,8 @@ void refuse_to_write_a_list(const struct lists *lists, const char *path);
 /* The run's syntax, with what the list's name adds to it. */
 struct syntax syntax_of_list(const struct lists *lists, size_t index);
 
-/* Whether it is a regular file that has a path, and so can be read more than once. */
+/* Whether it is a regular file that has a path, and so can be read more than once. This and the
+ * next die if the list cannot be read. */
 bool is_named_file(const struct lists *lists, size_t index);
 /* By the first bytes of such a file. NULL for a plain one, and for any other list. */
 const struct compression *compression_of_file(const struct lists *lists, size_t index);

@@ -26,7 +26,7 @@ struct mapping {
  * set keeps its last commit. */
 static void on_lost_page(int number) {
     static const char message[] = "bitsift: a list was cut short or became unreadable while it was "
-                                  "being read; run again, or pass it through a pipe\n";
+                                  "being read; run again when it is whole\n";
     (void)number;
     ssize_t ignored = write(STDERR_FILENO, message, sizeof message - 1);
     (void)ignored;

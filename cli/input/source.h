@@ -6,6 +6,7 @@
 
 #include "common/buffer.h"
 #include "common/failure.h"
+#include "input/digest.h"
 #include "input/mapping.h"
 #include "input/stop.h"
 
@@ -60,8 +61,9 @@ struct source_functions {
     void (*close)(struct source *source);
 };
 
-/* A file or a pipe as it is, or standard input for "-". NULL, with errno set, on failure. */
-struct source *open_file_source(const char *path, const char *name);
+/* A file or a pipe as it is, or standard input for "-". NULL, with errno set, on failure.
+ * Unless `digest` is NULL, it gets that of a regular file's bytes when they have ended. */
+struct source *open_file_source(const char *path, const char *name, struct digest *digest);
 
 /* The text must outlive the source. */
 struct source *open_typed_source(const char *text, size_t size);

@@ -16,6 +16,7 @@ struct packing {
     const char *name;
     const struct coder *packer; /* NULL for plain text */
     void *state;
+    struct digester *digester;
     size_t text_size;
     uint8_t text[BLOCK_BYTES], packed[BLOCK_BYTES];
 };
@@ -25,6 +26,7 @@ struct packing *open_packing(int fd, const char *name, const struct compression 
     struct packing *packing = allocate_zeroed(sizeof *packing);
     packing->fd = fd;
     packing->name = name;
+    packing->digester = open_digester();
     const struct codec *codec = compression ? codec_of(compression) : NULL;
     if (codec) {
         packing->packer = &codec->packer;
@@ -34,6 +36,7 @@ struct packing *open_packing(int fd, const char *name, const struct compression 
 }
 
 static void write_all(const struct packing *packing, const void *bytes, size_t size) {
+    digest_bytes(packing->digester, bytes, size);
     for (size_t done = 0; done < size;) {
         ssize_t written = write(packing->fd, (const char *)bytes + done, size - done);
         if (written >= 0)
@@ -74,13 +77,15 @@ void write_packed(struct packing *packing, const char *text, size_t size) {
     }
 }
 
-void finish_packing(struct packing *packing) {
+struct digest finish_packing(struct packing *packing) {
     if (packing->packer)
         pack_block(packing, true);
+    return digest_so_far(packing->digester);
 }
 
 void close_packing(struct packing *packing) {
     if (packing->packer)
         packing->packer->close(packing->state);
+    close_digester(packing->digester);
     free(packing);
 }

@@ -4,6 +4,7 @@
 #define OUTPUT_PACKING_H
 
 #include "compression/compression.h"
+#include "input/digest.h"
 
 struct packing;
 
@@ -12,7 +13,8 @@ struct packing;
 struct packing *open_packing(int fd, const char *name, const struct compression *compression,
                              unsigned threads);
 void write_packed(struct packing *packing, const char *text, size_t size);
-void finish_packing(struct packing *packing);
+/* Returns the digest of the file. */
+struct digest finish_packing(struct packing *packing);
 /* It leaves the descriptor open. */
 void close_packing(struct packing *packing);
 

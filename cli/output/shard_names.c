@@ -10,14 +10,14 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *base_name(const char *path) {
+const char *shard_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
 static const char marker_suffix[] = ".bitsift-new";
 
-static struct shard_paths paths_in(const char *directory, const char *name) {
+struct shard_paths shard_paths_in(const char *directory, const char *name) {
     struct shard_paths paths;
     const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
     if (snprintf(paths.output, PATH_MAX, "%s%s%s", directory, slash, name) >= PATH_MAX ||
@@ -29,8 +29,12 @@ static struct shard_paths paths_in(const char *directory, const char *name) {
     return paths;
 }
 
-struct shard_paths shard_paths_for(const struct shard_plan *plan, size_t list) {
-    return paths_in(plan->directory, base_name(plan->lists->paths[list]));
+bool find_file(const char *path, struct stat *status) {
+    if (stat(path, status) == 0)
+        return true;
+    if (errno != ENOENT && errno != ENOTDIR)
+        die("%s: %s", path, strerror(errno));
+    return false;
 }
 
 /* A corpus may have many thousands of files, so both checks on pairs of them sort. */
@@ -41,7 +45,7 @@ struct input {
 
 static int compare_names(const void *one, const void *other) {
     const struct input *a = one, *b = other;
-    return strcmp(base_name(a->path), base_name(b->path));
+    return strcmp(shard_name(a->path), shard_name(b->path));
 }
 
 static int compare_files(const void *one, const void *other) {
@@ -64,7 +68,7 @@ static void refuse_equal_names(struct input *inputs, size_t count) {
 /* The inputs are sorted by file. Says whether anything is at the path. */
 static bool check_path(const char *path, const struct input *inputs, size_t count) {
     struct input found = {.path = path};
-    if (stat(path, &found.status) < 0)
+    if (!find_file(path, &found.status))
         return false;
     const struct input *input = bsearch(&found, inputs, count, sizeof *inputs, compare_files);
     if (input)
@@ -79,10 +83,10 @@ static bool is_state(const struct shard_plan *plan, const char *output) {
     if (!plan->state || are_one_file(plan->state, output))
         return plan->state != NULL;
     char directory[PATH_MAX];
-    const char *name = base_name(plan->state);
+    const char *name = shard_name(plan->state);
     snprintf(directory, sizeof directory, "%.*s.", (int)(name - plan->state), plan->state);
     struct input ours, theirs;
-    return strcmp(name, base_name(output)) == 0 && stat(plan->directory, &ours.status) == 0 &&
+    return strcmp(name, shard_name(output)) == 0 && stat(plan->directory, &ours.status) == 0 &&
            stat(directory, &theirs.status) == 0 && compare_files(&ours, &theirs) == 0;
 }
 
@@ -101,10 +105,10 @@ void check_shard_names(const struct shard_plan *plan) {
     refuse_equal_names(inputs, lists->count);
     qsort(inputs, lists->count, sizeof *inputs, compare_files);
     for (size_t i = 0; i < lists->count; i++) {
-        struct shard_paths paths = shard_paths_for(plan, i);
+        struct shard_paths paths = shard_paths_in(plan->directory, shard_name(lists->paths[i]));
         check_path(paths.draft, inputs, lists->count);
         check_path(paths.marker, inputs, lists->count);
-        if (check_path(paths.output, inputs, lists->count) && plan->existing == REFUSE_EXISTING)
+        if (check_path(paths.output, inputs, lists->count) && plan->refuses_existing)
             die("%s: already exists; add --force to replace it", paths.output);
         if (is_state(plan, paths.output))
             die("%s is both the set and an output; give --state another name", plan->state);
@@ -112,29 +116,20 @@ void check_shard_names(const struct shard_plan *plan) {
     free(inputs);
 }
 
-static bool has_input_named(const struct lists *lists, const char *name) {
-    for (size_t i = 0; i < lists->count; i++)
-        if (strcmp(base_name(lists->paths[i]), name) == 0)
-            return true;
-    return false;
-}
-
-void check_markers(const struct shard_plan *plan) {
-    DIR *directory = opendir(plan->directory);
-    if (!directory)
-        die("%s: %s", plan->directory, strerror(errno));
-    for (const struct dirent *entry; (entry = readdir(directory));) {
+void visit_markers(const char *directory,
+                   void (*visit)(void *context, const struct shard_paths *paths), void *context) {
+    DIR *entries = opendir(directory);
+    if (!entries)
+        die("%s: %s", directory, strerror(errno));
+    for (const struct dirent *entry; (entry = readdir(entries));) {
         const char *hidden = entry->d_name;
         if (hidden[0] != '.' || !has_suffix(hidden + 1, strlen(hidden + 1), marker_suffix))
             continue;
         char name[NAME_MAX + 1];
         snprintf(name, sizeof name, "%.*s", (int)(strlen(hidden + 1) - strlen(marker_suffix)),
                  hidden + 1);
-        struct shard_paths paths = paths_in(plan->directory, name);
-        if (!has_input_named(plan->lists, name) && access(paths.output, F_OK) == 0)
-            die("%s: the run that wrote it stopped before it saved those keys, so their repeats "
-                "would get through; name all of that run's inputs again",
-                paths.output);
+        struct shard_paths paths = shard_paths_in(directory, name);
+        visit(context, &paths);
     }
-    closedir(directory);
+    closedir(entries);
 }

@@ -1,21 +1,10 @@
-/* A run with a state commits only between lists, and only after their outputs are on the disk. So
- * after a kill, each list is in one of three conditions, and a second run can tell which:
- *
- * - It has no output. The state then has none of its keys, and the output is written.
- * - It has an output, and its keys were committed. None of them is new now, and the output stays.
- * - It has an output, but its keys were not committed. The run writes the same bytes again.
- *
- * A file that fits neither of the last two is from some other run. To keep it would lose this run's
- * lines, and to replace it would lose its own.
- *
- * A list in the third condition looks finished, so a user may leave it out of the second run. Its
- * output therefore has a marker until the commit, and a run without that list is refused. */
 #include "output/shards.h"
 
 #include "common/memory.h"
 #include "common/paths.h"
 #include "common/undo.h"
 #include "output/packing.h"
+#include "output/permissions.h"
 #include "output/shard_names.h"
 
 #include <errno.h>
@@ -28,14 +17,15 @@
 
 struct shards {
     struct shard_plan plan;
-    size_t finished, committed;
-    bool has_warned;
+    draft_judge *judge; /* or NULL */
+    void *judge_context;
+    size_t finished;
 
     /* The output that is being written. */
     struct packing *packing; /* NULL if there is none */
     int fd;
     struct shard_paths paths;
-    struct shard_keys keys;
+    struct draft draft;
 };
 
 static void require(bool has_succeeded, const char *path) {
@@ -43,18 +33,30 @@ static void require(bool has_succeeded, const char *path) {
         die("%s: %s", path, strerror(errno));
 }
 
-/* Makes the directories above it too. */
+/* Some file systems cannot sync a directory, and nobody can sync one that they may not read. */
+static void sync_directory(const char *directory) {
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0 && errno == EACCES)
+        return;
+    require(fd >= 0 && (fsync(fd) == 0 || errno == EINVAL || errno == EROFS), directory);
+    close(fd);
+}
+
+/* Makes the directories above it too. A power cut must not take one away from under a commit, and
+ * one that exists may be from a run that was killed before it could sync. */
 static void make_directory(const char *directory) {
-    char path[PATH_MAX];
+    char path[PATH_MAX], parent[PATH_MAX + 3];
     size_t size = (size_t)snprintf(path, sizeof path, "%s/", directory);
     for (size_t i = 1; i < size; i++) {
         if (path[i] != '/')
             continue;
         path[i] = '\0';
         require(access(path, F_OK) == 0 || mkdir(path, 0777) == 0 || errno == EEXIST, path);
+        snprintf(parent, sizeof parent, "%s/..", path);
+        sync_directory(parent);
         path[i] = '/';
     }
-    require(access(path, W_OK) == 0, directory);
+    require(access(path, R_OK | W_OK) == 0, directory);
 }
 
 struct shards *open_shards(struct shard_plan plan) {
@@ -65,72 +67,54 @@ struct shards *open_shards(struct shard_plan plan) {
     return shards;
 }
 
-/* A draft that a killed run left is used again. The lock keeps a run that is still alive out of it.
- */
-static int open_draft(const struct shard_paths *paths) {
-    int fd = open(paths->draft, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    require(fd >= 0, paths->draft);
+void set_draft_judge(struct shards *shards, draft_judge *judge, void *context) {
+    shards->judge = judge;
+    shards->judge_context = context;
+}
+
+/* The lock tells the draft of a run that is still alive from one that a killed run left. */
+static void lock_draft(int fd, const struct shard_paths *paths) {
     bool is_taken = flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK;
     struct stat opened, named;
     if (is_taken || fstat(fd, &opened) < 0 || lstat(paths->draft, &named) < 0 ||
         !is_same_file(&opened, &named))
         die("%s: another process is writing it", paths->output);
-    require(ftruncate(fd, 0) == 0, paths->draft);
-    return fd;
+}
+
+/* It is not used again, as it may have other permissions, and someone may have it open. */
+static void remove_old_draft(const struct shard_paths *paths) {
+    int fd = open(paths->draft, O_RDWR | O_NOFOLLOW | O_CLOEXEC); /* as NFS wants for a lock */
+    if (fd < 0 && errno == EACCES)
+        fd = open(paths->draft, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT)
+        return;
+    require(fd >= 0, paths->draft);
+    lock_draft(fd, paths);
+    require(unlink(paths->draft) == 0, paths->draft);
+    close(fd);
 }
 
 static void begin_shard(struct shards *shards, size_t list) {
     const struct shard_plan *plan = &shards->plan;
-    shards->paths = shard_paths_for(plan, list);
-    shards->fd = open_draft(&shards->paths);
-    note_draft(shards->paths.draft);
-    shards->packing = open_packing(shards->fd, shards->paths.output,
-                                   compression_of_file(plan->lists, list), plan->threads);
-    shards->keys = (struct shard_keys){0};
+    const struct compression *compression = compression_of_file(plan->lists, list);
+    const struct shard_paths *paths = &shards->paths;
+    shards->paths = shard_paths_in(plan->directory, shard_name(plan->lists->paths[list]));
+    remove_old_draft(paths);
+    shards->fd = open(paths->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    require(shards->fd >= 0, paths->draft);
+    lock_draft(shards->fd, paths);
+    note_draft(paths->draft);
+    shards->packing = open_packing(shards->fd, paths->output, compression, plan->threads);
+    shards->draft = (struct draft){.list = list};
 }
 
 void write_shard(struct shards *shards, size_t list, const char *bytes, size_t size,
                  struct shard_keys keys) {
     if (!shards->packing)
         begin_shard(shards, list);
-    shards->keys.has_any |= keys.has_any;
-    shards->keys.has_new |= keys.has_new;
+    shards->draft.keys.has_any |= keys.has_any;
+    shards->draft.keys.has_new |= keys.has_new;
     write_packed(shards->packing, bytes, size);
-}
-
-static bool have_same_bytes(const char *path, const char *other_path) {
-    FILE *one = fopen(path, "rbe"), *other = fopen(other_path, "rbe");
-    require(one != NULL, path);
-    require(other != NULL, other_path);
-    char bytes[1 << 16], other_bytes[sizeof bytes];
-    size_t size;
-    bool are_same;
-    do {
-        size = fread(bytes, 1, sizeof bytes, one);
-        are_same = fread(other_bytes, 1, sizeof bytes, other) == size &&
-                   memcmp(bytes, other_bytes, size) == 0;
-    } while (are_same && size > 0);
-    require(!ferror(one) && !ferror(other), other_path);
-    fclose(one);
-    fclose(other);
-    return are_same;
-}
-
-static bool keeps_existing(const struct shards *shards) {
-    const struct shard_paths *paths = &shards->paths;
-    if (shards->plan.existing != RESUME_EXISTING || access(paths->output, F_OK) < 0)
-        return false;
-    if (shards->keys.has_new && !have_same_bytes(paths->draft, paths->output))
-        die("%s: already exists, and is not what this run writes, so it is from other input, "
-            "options or state; start afresh, with a new --state and a new --output-dir",
-            paths->output);
-    return true;
-}
-
-static void sync_directory(const char *directory) {
-    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    require(fd >= 0 && (fsync(fd) == 0 || errno == EINVAL), directory);
-    close(fd);
 }
 
 static void end_shard(struct shards *shards) {
@@ -140,48 +124,20 @@ static void end_shard(struct shards *shards) {
     close(shards->fd);
 }
 
-static void make_marker(const char *path) {
-    int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    require(fd >= 0, path);
-    close(fd);
-}
-
-static void warn_of_only_repeats(struct shards *shards) {
-    if (shards->has_warned || !shards->keys.has_any || shards->keys.has_new)
-        return;
-    shards->has_warned = true;
-    warning("%s: its input has no new key; if an earlier run with this state read that input, the "
-            "lines are only in that run's output",
-            shards->paths.output);
-}
-
 void finish_shard(struct shards *shards) {
     const struct shard_paths *paths = &shards->paths;
-    finish_packing(shards->packing);
-    bool is_kept = keeps_existing(shards);
-    if (shards->plan.state && shards->keys.has_new)
-        make_marker(paths->marker);
-    if (!is_kept) {
+    shards->draft.digest = finish_packing(shards->packing);
+    if (!shards->judge || shards->judge(shards->judge_context, &shards->draft)) {
+        copy_permissions(shards->plan.lists->paths[shards->draft.list], shards->fd);
         require(fsync(shards->fd) == 0 && rename(paths->draft, paths->output) == 0, paths->output);
         keep_draft();
-        if (shards->plan.state)
-            warn_of_only_repeats(shards);
+        /* Only the state knows that this output is part of an unfinished run. */
+        keep_new_file();
     }
+    end_shard(shards);
     /* Even an output that stays may have been renamed just before a kill, and not synced. */
     sync_directory(shards->plan.directory);
-    end_shard(shards);
     shards->finished++;
-}
-
-void refuse_forgotten_shards(const struct shards *shards) {
-    check_markers(&shards->plan);
-}
-
-void note_commit(struct shards *shards) {
-    for (; shards->committed < shards->finished; shards->committed++) {
-        struct shard_paths paths = shard_paths_for(&shards->plan, shards->committed);
-        require(unlink(paths.marker) == 0 || errno == ENOENT, paths.marker);
-    }
 }
 
 bool are_shards_finished(const struct shards *shards) {

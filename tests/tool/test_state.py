@@ -1,5 +1,6 @@
 """dedup --state: a crash may repeat lines and never loses one."""
 
+import gzip
 import os
 import random
 import resource
@@ -140,6 +141,38 @@ def test_a_checkpoint_that_was_put_off_is_made_without_more_input():
         assert info("s.bsf")["count"] == 0
         assert read_line(process.stdout) == b"a\n"
         wait_until(lambda: info("s.bsf")["count"] == 1)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("change", ["emptied", "shortened", "written anew"])
+@pytest.mark.parametrize("form", ["mapped", "read", "gzip"])
+def test_a_file_that_is_cut_short_is_an_error_and_commits_no_more(form, change, threads):
+    chooser = random.Random(1)
+    parts = [chooser.randbytes(500_000).hex("\n", 50).encode() + b"\n" for _ in range(12)]
+    if form == "gzip":  # whole members, so that the format itself does not show a cut
+        parts = [gzip.compress(part, 0) for part in parts]
+    write("list", b"".join(parts))
+    output("dedup -s s.bsf", b"old\n")
+    options = "--split ," if form == "read" else ""
+    with started(f"dedup -s s.bsf -j {threads} {options} list") as process:
+        process.stdout.read(1)
+        if change == "written anew":
+            write("list", b"".join(reversed(parts)))
+        else:
+            os.truncate("list", 0 if change == "emptied" else sum(map(len, parts[:-1])))
+        message = process.communicate(timeout=PATIENCE)[1]
+    assert (process.returncode, b"cut short" in message) == (2, True)
+    assert info("s.bsf")["count"] == 1
+
+
+def test_a_file_may_grow_while_it_is_read():
+    data = lines(range(300_000))
+    with started(f"dedup -j 1 {write('list', data)}") as process:
+        first = process.stdout.read(1)
+        with open("list", "ab") as file:
+            file.write(b"more\n")
+        assert first + process.stdout.read() == data + b"more\n"
+        assert process.wait(PATIENCE) == 0
 
 
 def test_a_full_filter_keeps_its_state_and_a_bad_line_does_not():

@@ -1,0 +1,321 @@
+/* A run commits only between shards, and only after their outputs are on the disk. Each commit has
+ * the keys together with two notes: the shards that are finished, and those that this run has still
+ * to do. The first commit comes before any output. So after a kill, a shard is in one of three
+ * conditions:
+ *
+ * - It is finished. It is skipped, as shard_history.c tells.
+ * - It is still to do, and has no output. That is written.
+ * - It is still to do, and has an output. The set is just as it was before that was written, so the
+ *   same bytes come again, and the output stays. Other bytes mean that the file is some other
+ *   run's. To keep it would lose this run's lines, and to replace it would lose its own.
+ *
+ * The third holds only if nothing else has been added in between. That is why an unfinished run
+ * keeps every other run out. */
+#include "commands/resuming.h"
+
+#include "commands/old_runs.h"
+#include "commands/shard_history.h"
+#include "common/clock.h"
+#include "common/memory.h"
+#include "common/phrases.h"
+#include "output/shard_names.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char note_name[] = "dedup.unfinished";
+
+/* The flags of a shard that is still to do. */
+enum {
+    OWNS_OUTPUT = 1, /* its name was free, so a file there is the run's own */
+    HAD_MARKER = 2,  /* from release 0.2, which may have committed its keys too */
+};
+
+struct resuming {
+    struct target *state;
+    const char *directory;
+    struct shard_history history;
+    struct buffer folders; /* pointers to the strings that the entries share */
+    /* The heading is the time at which the run first began, in milliseconds since 1970. */
+    struct ledger to_do;
+    size_t done;
+    const char **paths; /* of the shards to do */
+    struct digest *digests;
+    bool has_warned;
+};
+
+static bool has_output_in(const char *folder, const struct ledger_entry *shard) {
+    return find_file(shard_paths_in(folder, shard->name).output, &(struct stat){0});
+}
+
+/* ---- The run that an earlier process left unfinished ---- */
+
+static bool has_uncommitted_output(const struct ledger_entry *shard) {
+    return shard->flags & OWNS_OUTPUT && has_output_in(shard->output_folder, shard);
+}
+
+static _Noreturn void refuse_other_run(const struct target *state,
+                                       const struct ledger *unfinished) {
+    const struct ledger_entry *first = unfinished->entries;
+    die("%s: a run into %s is unfinished, from %s on, and would repeat or lose lines if another "
+        "came first; run that command again to finish it, or add --give-up to this one",
+        state->name, first->output_folder, shard_paths_in(first->input_folder, first->name).output);
+}
+
+static void give_up(struct target *state, struct ledger *unfinished) {
+    size_t outputs = 0;
+    const struct ledger_entry *first = NULL;
+    for (size_t i = 0; i < unfinished->count; i++)
+        if (has_uncommitted_output(&unfinished->entries[i]) && outputs++ == 0)
+            first = &unfinished->entries[i];
+    if (first)
+        warning("%s: lacks the keys of %s output%s of the run that is given up, from %s on",
+                state->name, count_phrase(outputs).text, outputs == 1 ? "" : "s",
+                shard_paths_in(first->output_folder, first->name).output);
+    unfinished->count = 0;
+    state->backend->put_note(state, note_name, (bitsift_key){0});
+}
+
+static struct ledger load_unfinished(struct target *state, const struct arguments *arguments) {
+    struct ledger unfinished = ledger_in_note(state, note_name);
+    if (GIVEN(arguments, GIVE_UP))
+        give_up(state, &unfinished);
+    return unfinished;
+}
+
+void require_no_unfinished_run(struct target *state, const struct arguments *arguments) {
+    if (!state->backend->commit) /* --output-dir takes no such state */
+        return;
+    struct ledger unfinished = load_unfinished(state, arguments);
+    if (unfinished.count)
+        refuse_other_run(state, &unfinished);
+    free_ledger(&unfinished);
+}
+
+/* ---- What this run has to do ---- */
+
+struct planning {
+    const struct lists *lists;
+    struct ledger named; /* an entry for each list */
+    struct ledger_index index;
+    struct ledger unfinished;
+    bool is_same_folder; /* as the unfinished run's */
+    bool is_old_state;
+    struct named_shard {
+        const struct ledger_entry *unfinished; /* or NULL */
+        bool is_planned;
+    } * shards;
+    bool has_new_shards;
+};
+
+static const char *resolve_folder(struct resuming *resuming, const char *path) {
+    char *folder = realpath(path, NULL);
+    if (!folder)
+        die("%s: %s", path, strerror(errno));
+    append(&resuming->folders, &folder, sizeof folder);
+    return folder;
+}
+
+static struct ledger name_shards(struct resuming *resuming, const struct lists *lists) {
+    struct ledger named = {0};
+    struct ledger_entry shard = {.output_folder = resolve_folder(resuming, resuming->directory)};
+    char folder[PATH_MAX + 1], last_folder[sizeof folder] = "";
+    for (size_t i = 0; i < lists->count; i++) {
+        const char *path = lists->paths[i];
+        shard.name = shard_name(path);
+        snprintf(folder, sizeof folder, "%.*s.", (int)(shard.name - path), path);
+        if (strcmp(folder, last_folder) != 0)
+            shard.input_folder = resolve_folder(resuming, folder);
+        memcpy(last_folder, folder, strlen(folder) + 1);
+        add_to_ledger(&named, shard);
+    }
+    return named;
+}
+
+/* Which list a shard of the unfinished run is. False if it is none. */
+static bool find_list(const struct planning *planning, const struct ledger_entry *shard,
+                      size_t *list) {
+    struct ledger_index found = entries_named(planning->index, shard->name);
+    if (found.count == 0 || !is_same_input(shard, &found.sorted->entry))
+        return false;
+    *list = found.sorted->place;
+    return true;
+}
+
+static void plan_shard(struct resuming *resuming, struct planning *planning, size_t list) {
+    struct named_shard *named = &planning->shards[list];
+    if (named->is_planned)
+        return;
+    named->is_planned = true;
+    struct ledger_entry shard = planning->named.entries[list];
+    const char *input = planning->lists->paths[list];
+    struct shard_paths paths = shard_paths_in(resuming->directory, shard.name);
+    if (named->unfinished && planning->is_same_folder)
+        shard.flags = named->unfinished->flags;
+    else if (is_shard_finished(&resuming->history, &shard, input, paths.output))
+        return;
+
+    if (!has_output_in(resuming->directory, &shard)) {
+        shard.flags = OWNS_OUTPUT;
+    } else if (find_file(paths.marker, &(struct stat){0})) {
+        shard.flags = OWNS_OUTPUT | HAD_MARKER;
+    } else if (planning->is_old_state && must_trust_old_output(resuming->state, input, &paths)) {
+        shard.input = digest_of_file(input);
+        shard.output = digest_of_file(paths.output);
+        record_shard(&resuming->history, shard, true);
+        return;
+    }
+    planning->has_new_shards |= !named->unfinished;
+    resuming->paths[resuming->to_do.count] = input;
+    add_to_ledger(&resuming->to_do, shard);
+}
+
+/* The shards up to the last that has an output come first, and in their old order, just as they
+ * would if a commit had followed them. */
+static void plan_shards(struct resuming *resuming, struct planning *planning) {
+    const struct ledger *unfinished = &planning->unfinished;
+    size_t written = 0, list;
+    for (size_t i = 0; i < unfinished->count; i++) {
+        if (!find_list(planning, &unfinished->entries[i], &list))
+            continue;
+        planning->shards[list].unfinished = &unfinished->entries[i];
+        if (has_output_in(resuming->directory, &unfinished->entries[i]))
+            written = i + 1;
+    }
+    for (size_t i = 0; i < written; i++)
+        if (find_list(planning, &unfinished->entries[i], &list))
+            plan_shard(resuming, planning, list);
+    for (list = 0; list < planning->named.count; list++)
+        plan_shard(resuming, planning, list);
+}
+
+/* In the same folder, a run may add shards or leave some out, but one that does both is another
+ * run. In another folder it must have them all, and the old one must be gone or have no output. */
+static void require_same_run(const struct resuming *resuming, const struct planning *planning) {
+    const struct ledger *unfinished = &planning->unfinished;
+    for (size_t i = 0, list; i < unfinished->count; i++) {
+        const struct ledger_entry *shard = &unfinished->entries[i];
+        bool is_named = find_list(planning, shard, &list);
+        if (planning->is_same_folder ? !is_named && planning->has_new_shards
+                                     : !is_named || has_uncommitted_output(shard))
+            refuse_other_run(resuming->state, unfinished);
+        if (!is_named && has_uncommitted_output(shard))
+            refuse_forgotten_output(shard_paths_in(resuming->directory, shard->name).output);
+    }
+}
+
+static void plan_run(struct resuming *resuming, const struct arguments *arguments,
+                     const struct lists *lists) {
+    struct planning planning = {.lists = lists,
+                                .named = name_shards(resuming, lists),
+                                .unfinished = load_unfinished(resuming->state, arguments),
+                                .is_old_state = is_from_old_release(resuming->state),
+                                .shards = allocate_zeroed(lists->count * sizeof *planning.shards)};
+    const struct ledger *unfinished = &planning.unfinished;
+    planning.index = index_ledger(&planning.named);
+    planning.is_same_folder =
+        unfinished->count &&
+        strcmp(unfinished->entries->output_folder, planning.named.entries->output_folder) == 0;
+    if (!GIVEN(arguments, GIVE_UP))
+        refuse_forgotten_markers(resuming->directory, planning.index);
+    plan_shards(resuming, &planning);
+    /* A script that is run again passes through its finished runs on the way to the broken one. */
+    if (resuming->to_do.count)
+        require_same_run(resuming, &planning);
+    resuming->to_do.heading =
+        planning.is_same_folder ? unfinished->heading : milliseconds_of_calendar();
+    free(planning.shards);
+    free(planning.index.sorted);
+    free_ledger(&planning.named);
+    free_ledger(&planning.unfinished);
+}
+
+/* ---- While it runs ---- */
+
+/* A window forgets at each quarter. After that, the same input rightly gives other lines. */
+static bool has_window_moved_on(const struct resuming *resuming) {
+    uint64_t quarter = resuming->state->info.window * 250;
+    return quarter && milliseconds_of_calendar() / quarter != resuming->to_do.heading / quarter;
+}
+
+static void warn_of_only_repeats(struct resuming *resuming, const char *output) {
+    if (resuming->has_warned)
+        return;
+    resuming->has_warned = true;
+    warning("%s: its input has no new key, and the state does not know where all of its keys are "
+            "from; if an earlier run read that input, the lines are only in that run's output",
+            output);
+}
+
+static bool judge_draft(void *context, const struct draft *draft) {
+    struct resuming *resuming = context;
+    struct ledger_entry shard = resuming->to_do.entries[draft->list];
+    struct shard_paths paths = shard_paths_in(resuming->directory, shard.name);
+    bool may_be_finished = has_unrecorded_keys(&resuming->history) && !draft->keys.has_new;
+    bool takes_name = !has_output_in(resuming->directory, &shard);
+    shard.input = resuming->digests[draft->list];
+    shard.output = takes_name ? draft->digest : digest_of_file(paths.output);
+    if (takes_name && may_be_finished && draft->keys.has_any)
+        warn_of_only_repeats(resuming, paths.output);
+
+    bool is_own = shard.flags == OWNS_OUTPUT;
+    if (!are_same_digests(shard.output, draft->digest) && (is_own || !may_be_finished)) {
+        if (!is_own || !has_window_moved_on(resuming))
+            die("%s: already exists, and is not what this run writes, so it is from other input, "
+                "options or state; %s",
+                paths.output,
+                shard.flags & OWNS_OUTPUT
+                    ? "the state does not have its keys yet, so remove it to have it written anew"
+                    : "leave that shard out, or name another --output-dir");
+        shard.output = draft->digest;
+        takes_name = true;
+    }
+    record_shard(&resuming->history, shard, draft->keys.has_any);
+    resuming->done++;
+    return takes_name;
+}
+
+void note_finished_shards(struct resuming *resuming) {
+    note_history(&resuming->history);
+    if (resuming->to_do.count == 0)
+        return;
+    struct buffer note = {0};
+    if (resuming->done < resuming->to_do.count)
+        note = write_ledger(&resuming->to_do, resuming->done);
+    resuming->state->backend->put_note(resuming->state, note_name,
+                                       (bitsift_key){note.bytes, note.size});
+    free(note.bytes);
+}
+
+struct resuming *begin_resuming(struct target *state, const struct arguments *arguments,
+                                struct lists *lists, struct shards *shards) {
+    struct resuming *resuming = resize(NULL, sizeof *resuming);
+    *resuming =
+        (struct resuming){.state = state,
+                          .directory = arguments->output_directory,
+                          .history = load_history(state),
+                          .paths = allocate_zeroed(lists->count * sizeof *resuming->paths),
+                          .digests = allocate_zeroed(lists->count * sizeof *resuming->digests)};
+    plan_run(resuming, arguments, lists);
+    narrow_lists(lists, resuming->paths, resuming->to_do.count);
+    lists->digests = resuming->digests;
+    set_draft_judge(shards, judge_draft, resuming);
+    note_finished_shards(resuming);
+    commit_target(state);
+    remove_markers(resuming->directory);
+    return resuming;
+}
+
+void close_resuming(struct resuming *resuming) {
+    char **folders = (char **)resuming->folders.bytes;
+    for (size_t i = 0; i < resuming->folders.size / sizeof *folders; i++)
+        free(folders[i]);
+    free(folders);
+    free_history(&resuming->history);
+    free_ledger(&resuming->to_do);
+    free(resuming->paths);
+    free(resuming->digests);
+    free(resuming);
+}
