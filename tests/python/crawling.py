@@ -2,6 +2,7 @@
 
 import collections
 import http.server
+import os
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ class Site(http.server.ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Page)
         self.pages = PAGES
+        self.name = None  # with one, the server acts as a proxy, and no URL has its port
         self.fetches = collections.Counter()
         self.failing = set()
         self.lock = threading.Lock()
@@ -33,7 +35,7 @@ class Site(http.server.ThreadingHTTPServer):
 
 class Page(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        site, page = self.server, int(self.path[1:])
+        site, page = self.server, int(self.path.rpartition("/")[2])
         with site.lock:
             site.fetches[page] += 1
             site.events.pop(site.fetches.total(), lambda: None)()
@@ -49,10 +51,15 @@ class Page(http.server.BaseHTTPRequestHandler):
 
 def start_crawl(site, *settings):
     command = [sys.executable, "-m", "scrapy", "runspider", ROOT / "examples/spider.py"]
-    command += ["-a", f"site=http://127.0.0.1:{site.server_port}/0"]
-    defaults = ["TELNETCONSOLE_ENABLED=0", "HTTPPROXY_ENABLED=0", "CONCURRENT_REQUESTS=2"]
+    address = f"127.0.0.1:{site.server_port}"
+    command += ["-a", f"site=http://{site.name or address}/0"]
+    defaults = ["TELNETCONSOLE_ENABLED=0", "CONCURRENT_REQUESTS=2"]
+    defaults += [f"HTTPPROXY_ENABLED={bool(site.name)}"]
     command += [word for setting in [*defaults, *settings] for word in ("-s", setting)]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    environment = os.environ | {"http_proxy": f"http://{address}", "no_proxy": ""}
+    return subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment
+    )
 
 
 def finish(crawler):

@@ -1,4 +1,4 @@
-"""What the package of release 0.1 stored opens whole."""
+"""What the package of each release stored opens whole."""
 
 import json
 import pickle
@@ -7,26 +7,22 @@ from pathlib import Path
 
 import pytest
 from bitsift import Bitmap, BloomFilter
-from crawling import open_dupefilter
+from crawling import crawl, open_dupefilter
+from frozen_pickles import FILTERS, NAMES, PICKLED_EDITS, SITE, answers_to_probes, frozen
 from scrapy import Request
 from scrapy.utils.request import fingerprint
-from support import ROOT
 
-FROZEN = ROOT / "tests/release/0.1/python"
-FALSE_POSITIVES = json.loads((FROZEN / "false-positives.json").read_text())
-NAMES = [f"host{n}.example" for n in range(3000)]
-FILTERS = {
-    "plain": {"capacity": 1000},
-    "grown": {"capacity": 20},
-    "seeded": {"capacity": 1000, "seed": 42},
-    "domain": {"capacity": 1000, "keys": "domain"},
-    "classic": {"capacity": 1000, "layout": "classic"},
-}
-each_filter = pytest.mark.parametrize("name", FILTERS)
+FROZEN = [(release, name) for release in FILTERS for name in FILTERS[release]]
+each_release = pytest.mark.parametrize("release", FILTERS)
+each_filter = pytest.mark.parametrize(("release", "name"), FROZEN)
 
 
-def thaw(name):
-    return pickle.loads((FROZEN / f"{name}.pickle").read_bytes())
+def thaw(release, name):
+    return pickle.loads((frozen(release) / f"{name}.pickle").read_bytes())
+
+
+def recorded(release, name):
+    return json.loads((frozen(release) / f"{name}.json").read_text())
 
 
 def claimed(seen, keys):
@@ -34,49 +30,76 @@ def claimed(seen, keys):
 
 
 @each_filter
-def test_a_filter_gives_the_same_answers(name):
-    for seen in (thaw(name), pickle.loads(pickle.dumps(thaw(name)))):
-        assert claimed(seen, NAMES) == [*range(600), *FALSE_POSITIVES[name]]
+def test_a_filter_gives_the_same_answers(release, name):
+    for seen in (thaw(release, name), pickle.loads(pickle.dumps(thaw(release, name)))):
+        assert claimed(seen, NAMES) == [*range(600), *recorded(release, "false-positives")[name]]
         assert seen.allowed() == [b"good.host1.example"] * (name == "domain")
 
 
-def test_a_set_of_domains_keeps_its_parents_and_its_allowlist():
-    assert thaw("domain").contains_many(["bob@mail.host1.example", "good.host1.example"]) == b"\1\0"
+@each_release
+def test_a_set_of_domains_keeps_its_parents_and_its_allowlist(release):
+    assert (
+        thaw(release, "domain").contains_many(["bob@mail.host1.example", "good.host1.example"])
+        == b"\1\0"
+    )
 
 
 @each_filter
-def test_a_filter_takes_more_keys(name):
-    seen, names = thaw(name), NAMES[:900] if name == "classic" else NAMES  # that cannot grow
+def test_a_filter_takes_more_keys(release, name):
+    seen, names = (
+        thaw(release, name),
+        NAMES[:900] if name == "classic" else NAMES,
+    )  # that cannot grow
     seen.update(names)
     assert all(pickle.loads(pickle.dumps(seen)).contains_many(names))
 
 
-@each_filter
-def test_a_filter_merges_with_one_made_today(name):
-    new = BloomFilter(error_rate=0.2, **FILTERS[name])
+@pytest.mark.parametrize(("release", "name"), [each for each in FROZEN if "window" not in each[1]])
+def test_a_filter_merges_with_one_made_today(release, name):
+    new = BloomFilter(error_rate=0.2, **FILTERS[release][name])
     new.update(NAMES[600:700])
-    for both in (thaw(name) | new, new | thaw(name)):
+    for both in (thaw(release, name) | new, new | thaw(release, name)):
         assert all(both.contains_many(NAMES[:700])) and both.current_error_rate() <= 0.2
 
 
 def test_old_stages_are_counted():
-    assert thaw("grown").info.old_stages == thaw("grown").info.stages > 1
+    assert thaw("0.1", "grown").info.old_stages == thaw("0.1", "grown").info.stages > 1
     assert BloomFilter().info.old_stages == 0
 
 
-def test_a_bitmap():
-    bits = thaw("bitmap")
+@each_release
+def test_a_bitmap(release):
+    bits = thaw(release, "bitmap")
     assert bits == {0, 7, 65_535} and bits.add(2**40)
     assert bits | Bitmap([1]) == {0, 1, 7, 65_535, 2**40}
 
 
-def test_a_crawl_resumes_from_its_job_directory():
+@pytest.mark.parametrize("name", PICKLED_EDITS)
+def test_keys_that_are_now_refused_or_read_otherwise_keep_their_answers(name):
+    for seen in (thaw("0.2", name), pickle.loads(pickle.dumps(thaw("0.2", name)))):
+        seen.add("new.example")
+        assert answers_to_probes(seen, name) == recorded("0.2", "answers")[name]
+
+
+def test_a_stopped_crawl_fetches_just_the_pages_that_it_had_left(site):
+    shutil.copytree(frozen("0.2") / "job", "job")
+    site.name = SITE
+    site.fetches.update(recorded("0.2", "fetched"))
+    assert "did not stop cleanly" not in crawl(site, "JOBDIR=job")
+    site.assert_whole()
+
+
+@each_release
+def test_a_crawl_resumes_from_its_job_directory(release):
     Path("job").mkdir()
-    shutil.copy(FROZEN / "requests.bsf", "job")
+    shutil.copy(frozen(release) / "requests.bsf", "job")
     requests = [Request(f"https://{name}/") for name in NAMES]
     keys = [fingerprint(request).hex() for request in requests]
     with BloomFilter.open("job/requests.bsf") as seen:
-        assert claimed(seen, keys) == [*range(600), *FALSE_POSITIVES["requests"]]
+        assert claimed(seen, keys) == [
+            *range(600),
+            *recorded(release, "false-positives")["requests"],
+        ]
         new = BloomFilter(700, 0.05)
         new.update(keys[600:650])
         assert all((new | seen).contains_many(keys[:650]))

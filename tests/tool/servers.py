@@ -15,7 +15,6 @@ assert "debian" in INSTALLED, "run scripts/install-servers"
 # Only Debian's takes its memory from malloc, where the sanitizer can watch it.
 FLAVOURS = ["debian"] if IS_SANITIZED else INSTALLED
 MODULE = BUILD / "bitsift-redis.so"
-FROZEN = ROOT / "tests/release/0.1/server"
 WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value"
 
 

@@ -5,7 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from servers import FROZEN, MODULE, assert_identical, environment, finish_rewrite, follow
+from frozen_servers import frozen
+from servers import MODULE, assert_identical, environment, finish_rewrite, follow
 from support import PATIENCE, lines, output, read, refused, write
 
 AOF = ["--appendonly", "yes", "--appendfsync", "always", "--aof-use-rdb-preamble", "no"]
@@ -94,7 +95,7 @@ def test_a_user_with_only_the_bf_forms_can_still_copy(server):
 
 
 def test_an_old_log_that_the_other_module_refuses_stops_the_server(start, other):
-    server = start(*AOF, files=FROZEN / "aof")
+    server = start(*AOF, files=frozen("0.1") / "aof")
     before = server.contents()
     server.kill()
     beside = [*server.command, "--loadmodule", other]
