@@ -153,11 +153,15 @@ ROW(FORMAT, .name = "format", .value = "FORMAT", .group = LIST_OPTIONS,
     .read = read_choice, .choices = framing_name, .least = FRAMING_LINES,
     .field = FIELD(syntax.framing))
 ROW(DELIMITER, .name = "delimiter", .letter = 'd', .value = "C", .group = LIST_OPTIONS,
-    .help = "between columns: tab, or another with CSV quoting",
+    .help = "between columns: tab, or any other character",
     .read = read_character, .field = FIELD(syntax.delimiter))
 ROW(HEADER, .name = "header", .group = LIST_OPTIONS,
     .help = "each file's first line is a header, not a key",
     .read = read_constant, .constant = true, .field = FIELD(syntax.has_header))
+ROW(NO_HEADER, .name = "no-header", .group = LIST_OPTIONS,
+    .help = "a table's first row is data, whatever it looks like",
+    .read = read_constant, .constant = true, .field = FIELD(syntax.has_no_header),
+    .excludes = OPTION(HEADER))
 ROW(SPLIT, .name = "split", .value = "C", .group = LIST_OPTIONS,
     .help = "several values on a line, separated by C",
     .read = read_character, .field = FIELD(syntax.separator),

@@ -5,7 +5,8 @@
 #include "backends/backend.h"
 #include "run/pipeline.h"
 
-/* Runs the job, with --skip-invalid if the lists have it, and says what was set aside. */
-struct totals run_job(const struct target *target, struct job job, const struct lists *lists);
+/* Runs the job, in the light of the set's history and with --skip-invalid if the lists have it, and
+ * says what was set aside. */
+struct totals run_job(struct target *target, struct job job, const struct lists *lists);
 
 #endif

@@ -1,11 +1,13 @@
 #include "common/messages.h"
 
+#include "common/escapes.h"
 #include "common/undo.h"
 
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool is_quiet;
@@ -31,10 +33,11 @@ void wipe_progress(void) {
 
 __attribute__((format(printf, 1, 0))) static void print_message(const char *format,
                                                                 va_list arguments) {
-    char message[8192];
+    char message[8192], escaped[4 * sizeof message];
     vsnprintf(message, sizeof message, format, arguments);
+    size_t size = escape_controls(message, strlen(message), escaped);
     wipe_progress();
-    fprintf(stderr, "bitsift: %s\n", message);
+    fprintf(stderr, "bitsift: %.*s\n", (int)size, escaped);
 }
 
 #define PRINT_MESSAGE(format)                                                                      \

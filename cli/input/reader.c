@@ -4,13 +4,19 @@
  * one thread can read at a time, so the reader does as little else as it can.
  *
  * The middle of a regular file is not copied at all: the source lends it from a mapping. The start
- * and the end of a list need more care, and are always read. At the start the reader cuts off a
- * byte-order mark, and refuses input that would be misread in silence, such as UTF-16. At the end
- * it supplies a missing terminator.
+ * and the end of a list need more care, and are always read. The start shows its encoding and its
+ * line ends. At the end the reader supplies a missing terminator.
  *
- * Each list has a syntax of its own, since its name and its first line can decide its format, and
- * its header the places of its columns. Every chunk carries a copy. */
+ * Each list has a syntax of its own, which its name and its start decide. For a table the reader
+ * first gathers a sample of a fixed size, so that the decision does not depend on how the bytes
+ * arrive. Every chunk carries a copy of the syntax. */
 #include "input/reader.h"
+
+#include "common/clock.h"
+#include "common/memory.h"
+#include "records/dialect.h"
+#include "records/lines.h"
+#include "records/start.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,15 +31,19 @@ enum {
      * take much memory. The last bytes of each chunk are the sample for the next. */
     DENSE_CHUNK_BYTES = 32 << 10,
     DENSITY_SAMPLE_BYTES = 64,
+    TABLE_SAMPLE_BYTES = 64 << 10,
     MAX_RECORD_BYTES = 64 << 20,
-    INSPECTED_BYTES = 4096,
 };
+
+/* How long a pipe is given to fill a sample. If that much would be refused, it gets longer. */
+static const double sample_seconds = 0.25, doubtful_sample_seconds = 5;
 
 struct chunk_sizes chunk_sizes_for(unsigned threads) {
     /* Whether a list is refused can depend on its first chunk, and must not depend on -j. */
     return (struct chunk_sizes){.first = LONE_CHUNK_BYTES,
                                 .usual = threads > 1 ? SHARED_CHUNK_BYTES : LONE_CHUNK_BYTES,
-                                .dense = DENSE_CHUNK_BYTES};
+                                .dense = DENSE_CHUNK_BYTES,
+                                .sample = TABLE_SAMPLE_BYTES};
 }
 
 static size_t chunk_size(const struct reader *reader) {
@@ -49,43 +59,97 @@ static bool ends_densely(struct text text, char terminator) {
     return lines > DENSITY_SAMPLE_BYTES / 2;
 }
 
-/* ---- The start of a list ---- */
+/* ---- Reading ---- */
 
-static bool takes_bytes_as_they_are(const struct reader *reader) {
-    return reader->syntax.is_raw || are_typed(reader->lists);
+/* For text without a whole record. The CR of a Windows line end does not count toward the limit. */
+static size_t most_unended_bytes(const struct buffer *text) {
+    bool has_cr = text->size > MAX_RECORD_BYTES && text->bytes[MAX_RECORD_BYTES] == '\r';
+    return has_cr ? MAX_RECORD_BYTES + 1 : MAX_RECORD_BYTES;
 }
 
-static bool expects_text_lines(const struct reader *reader) {
-    return !takes_bytes_as_they_are(reader) && reader->syntax.terminator == '\n';
+/* A list's last record need not have a terminator, so it gets one here. */
+static enum read_result read_more(struct reader *reader, struct chunk *chunk,
+                                  double pause_seconds) {
+    struct buffer *text = &chunk->buffer;
+    if (reader->is_exhausted)
+        return READ_END;
+    /* Even a long record is read a chunk's size at a time, so that few short lines come in with its
+     * end. No read goes past the longest record and its terminator. */
+    size_t room = most_unended_bytes(text) + 1 - smaller(text->size, most_unended_bytes(text));
+    struct read_request request = {.into = text,
+                                   .size = smaller(room, chunk_size(reader)),
+                                   .pause_seconds = pause_seconds,
+                                   .stop = reader->stop,
+                                   .failure = &chunk->failure};
+    enum read_result result =
+        read_tidily(&reader->tidying, &reader->syntax, &reader->source, &request);
+    reader->is_exhausted = result == READ_END;
+    if (reader->is_exhausted && text->size &&
+        text->bytes[text->size - 1] != reader->syntax.terminator)
+        append(text, &reader->syntax.terminator, 1);
+    return result;
 }
 
-/* Searches what the last read gave, from `fresh` on, as far as it lies near the list's start. */
-static bool finds_early_nul(struct reader *reader, const struct buffer *text, size_t fresh) {
-    size_t size = text->size - fresh;
-    if (size > INSPECTED_BYTES - reader->inspected)
-        size = INSPECTED_BYTES - reader->inspected;
-    reader->inspected += size;
-    return expects_text_lines(reader) && memchr(text->bytes + fresh, '\0', size);
+/* ---- Samples ---- */
+
+/* The whole lines within a sample's size, or else the first line, or else nothing. */
+static struct text sample_at(const struct reader *reader, const struct buffer *text, size_t from) {
+    const char *start = text->bytes + from, terminator = reader->syntax.terminator;
+    const char *last = memrchr(start, terminator, smaller(text->size - from, reader->sizes.sample));
+    last = last ? last : memchr(start, terminator, text->size - from);
+    return (struct text){start, last ? last + 1 : start, reader->source->name};
 }
 
-/* For text that has no whole record yet. Lines that end in CR alone would pass as one long key. A
- * CR in the last byte proves nothing, as its LF may be still to come. */
-static bool ends_lines_with_cr(const struct reader *reader, const struct buffer *text) {
-    return !reader->has_begun && expects_text_lines(reader) && text->size > 1 &&
-           memchr(text->bytes, '\r', text->size - 1);
+/* False after a failure. */
+static bool gather_sample(struct reader *reader, struct chunk *chunk, size_t from, double seconds) {
+    double deadline = seconds_now() + seconds;
+    enum read_result result = READ_BYTES;
+    while (result == READ_BYTES && chunk->buffer.size - from < reader->sizes.sample) {
+        double left = reader->source->is_live ? deadline - seconds_now() : seconds;
+        result = left > 0 ? read_more(reader, chunk, left) : READ_PAUSE;
+    }
+    return result != READ_FAILURE;
 }
 
-/* Says whether there was a mark to cut. */
-static bool cut_byte_order_mark(struct reader *reader, struct buffer *text) {
-    if (reader->has_begun || reader->has_mark || takes_bytes_as_they_are(reader))
-        return false;
-    if (text->size < BYTE_ORDER_MARK_SIZE ||
-        memcmp(text->bytes, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE) != 0)
-        return false;
-    reader->has_mark = true;
-    text->size -= BYTE_ORDER_MARK_SIZE;
-    memmove(text->bytes, text->bytes + BYTE_ORDER_MARK_SIZE, text->size);
-    return true;
+static bool settle_start_of_list(struct reader *reader, struct chunk *chunk) {
+    const struct syntax unsettled = reader->syntax;
+    bool needs_sample =
+        may_be_table(&unsettled, &reader->history, sample_at(reader, &chunk->buffer, 0));
+    for (int attempt = 0; attempt <= needs_sample; attempt++) {
+        reset_failure(&chunk->failure);
+        reader->syntax = unsettled;
+        if (needs_sample &&
+            !gather_sample(reader, chunk, 0, attempt ? doubtful_sample_seconds : sample_seconds))
+            return false;
+        settle_start(&reader->syntax, &reader->history, sample_at(reader, &chunk->buffer, 0),
+                     &chunk->failure);
+        reader->is_start_settled = !has_failed(&chunk->failure);
+        if (reader->is_start_settled)
+            break;
+    }
+    return reader->is_start_settled;
+}
+
+/* Settles what the text calls for, once it has a whole line. False after a failure. */
+static bool settle_by_sample(struct reader *reader, struct chunk *chunk, struct search *search) {
+    const struct buffer *text = &chunk->buffer;
+    struct syntax *syntax = &reader->syntax;
+    if (reader->is_start_settled && !syntax->table.is_quoting_open)
+        return true;
+    size_t lines = measure_lines(syntax, text->bytes, text->size, search);
+    if (lines && !reader->is_start_settled) {
+        *search = (struct search){0};
+        return settle_start_of_list(reader, chunk) && settle_by_sample(reader, chunk, search);
+    }
+    const char *row =
+        find_row_with_quote(syntax, (struct text){text->bytes, text->bytes + lines, NULL});
+    if (!row)
+        return true;
+    size_t from = (size_t)(row - text->bytes);
+    *search = (struct search){0};
+    if (gather_sample(reader, chunk, from, sample_seconds))
+        settle_quoting(syntax, sample_at(reader, text, from), &chunk->failure);
+    return !has_failed(&chunk->failure);
 }
 
 /* ---- Chunks that are read ---- */
@@ -95,11 +159,6 @@ static size_t measure_whole(struct reader *reader, const struct buffer *text,
                             struct search *search) {
     struct syntax *syntax = &reader->syntax;
     size_t whole = syntax->format->measure_records(syntax, text->bytes, text->size, search);
-    if (whole && syntax->is_format_open) {
-        choose_format_by_text(syntax, (struct text){text->bytes, text->bytes + whole, NULL});
-        *search = (struct search){0};
-        whole = syntax->format->measure_records(syntax, text->bytes, text->size, search);
-    }
     if (whole || !syntax->format->measure_part_of_line)
         return whole;
     bool is_in_header = syntax->has_header && !reader->has_begun;
@@ -107,32 +166,16 @@ static size_t measure_whole(struct reader *reader, const struct buffer *text,
         return 0;
     /* If the text was already this long at the last call, that call searched it in vain. */
     size_t from = search->fresh >= reader->sizes.usual ? search->fresh : 0;
-    whole = syntax->format->measure_part_of_line(syntax, text->bytes, text->size, from);
-    if (whole && ends_lines_with_cr(reader, text))
-        return 0;
-    return whole;
+    return syntax->format->measure_part_of_line(syntax, text->bytes, text->size, from);
 }
 
 /* For a record that is still open at the end of the list, or at the limit on its length. */
 static enum read_result fail_unended(const struct reader *reader, struct chunk *chunk) {
-    const struct syntax *syntax = &reader->syntax;
     const struct buffer *text = &chunk->buffer;
-    const char *message = "the line is longer than the limit of 64 MiB";
-    if (memchr(text->bytes, syntax->terminator, text->size))
-        message = syntax->format->unended_message;
-    else if (ends_lines_with_cr(reader, text))
-        message = "lines end in CR alone; convert them (tr '\\r' '\\n'), or use --raw to take the "
-                  "whole as one key";
-    fail_at(&chunk->failure, text->bytes, "%s", message);
-    return READ_FAILURE;
-}
-
-static enum read_result fail_as_binary(const struct reader *reader, struct chunk *chunk) {
-    fail_at(&chunk->failure, NULL,
-            "%s: holds a NUL byte, so it is not a text list. If it is UTF-16, convert it (iconv -f "
-            "UTF-16 -t UTF-8); if it is an archive, a spreadsheet or Parquet, take the list out of "
-            "it; use -z for NUL-ended records, or --raw to take the bytes as they are",
-            reader->source->name);
+    bool has_lines = memchr(text->bytes, reader->syntax.terminator, text->size);
+    fail_at(&chunk->failure, text->bytes, "%s",
+            has_lines ? reader->syntax.format->unended_message
+                      : "the line is longer than the limit of 64 MiB");
     return READ_FAILURE;
 }
 
@@ -140,39 +183,6 @@ static enum read_result fail_as_binary(const struct reader *reader, struct chunk
 static void keep_partial(struct reader *reader, struct buffer *text, size_t whole) {
     append(&reader->partial, text->bytes + whole, text->size - whole);
     text->size = whole;
-}
-
-/* A list's last record need not have a terminator. */
-static enum read_result finish_last_record(struct reader *reader, struct chunk *chunk) {
-    struct buffer *text = &chunk->buffer;
-    if (text->size == 0)
-        return READ_END;
-    if (ends_lines_with_cr(reader, text))
-        return fail_unended(reader, chunk);
-    append(text, &reader->syntax.terminator, 1);
-    struct search search = {0};
-    if (measure_whole(reader, text, &search) != text->size)
-        return fail_unended(reader, chunk);
-    return READ_END;
-}
-
-/* For text without a whole record. The CR of a Windows line end does not count toward the limit. */
-static size_t most_unended_bytes(const struct buffer *text) {
-    bool has_cr = text->size > MAX_RECORD_BYTES && text->bytes[MAX_RECORD_BYTES] == '\r';
-    return has_cr ? MAX_RECORD_BYTES + 1 : MAX_RECORD_BYTES;
-}
-
-static enum read_result read_more(struct reader *reader, struct chunk *chunk,
-                                  double pause_seconds) {
-    /* Even a long record is read a chunk's size at a time, so that few short lines come in with its
-     * end. No read goes past the longest record and its terminator. */
-    size_t room = most_unended_bytes(&chunk->buffer) + 1 - chunk->buffer.size;
-    struct read_request request = {.into = &chunk->buffer,
-                                   .size = room < chunk_size(reader) ? room : chunk_size(reader),
-                                   .pause_seconds = pause_seconds,
-                                   .stop = reader->stop,
-                                   .failure = &chunk->failure};
-    return reader->source->functions->read(reader->source, &request);
 }
 
 /* Reads into the chunk's buffer until that holds a whole record. */
@@ -183,25 +193,22 @@ static enum read_result read_records(struct reader *reader, struct chunk *chunk,
     reader->partial.size = 0;
     struct search search = {0};
     for (;;) {
-        search.fresh = text->size;
+        search.fresh = reader->tidying.are_line_ends_known ? text->size : 0;
         enum read_result result = read_more(reader, chunk, pause_seconds);
-        if (result == READ_END)
-            return finish_last_record(reader, chunk);
         if (result == READ_PAUSE)
             keep_partial(reader, text, 0);
-        if (result != READ_BYTES)
+        if (result != READ_BYTES && (result != READ_END || text->size == 0))
             return result;
-
-        if (finds_early_nul(reader, text, search.fresh))
-            return fail_as_binary(reader, chunk);
-        if (cut_byte_order_mark(reader, text))
-            search.fresh = 0;
+        if (!reader->tidying.are_line_ends_known)
+            continue;
+        if (!settle_by_sample(reader, chunk, &search))
+            return READ_FAILURE;
         size_t whole = measure_whole(reader, text, &search);
         if (whole) {
             keep_partial(reader, text, whole);
-            return READ_BYTES;
+            return reader->is_exhausted && reader->partial.size == 0 ? READ_END : READ_BYTES;
         }
-        if (text->size > most_unended_bytes(text))
+        if (reader->is_exhausted || text->size > most_unended_bytes(text))
             return fail_unended(reader, chunk);
     }
 }
@@ -210,6 +217,8 @@ static enum read_result read_records(struct reader *reader, struct chunk *chunk,
 
 static size_t measure_loan(const void *context, const char *bytes, size_t size) {
     const struct syntax *syntax = context;
+    if (syntax->table.is_quoting_open && memchr(bytes, '"', size))
+        return 0;
     return syntax->format->measure_records(syntax, bytes, size, &(struct search){0});
 }
 
@@ -217,7 +226,7 @@ static size_t measure_loan(const void *context, const char *bytes, size_t size) 
 static bool borrow_records(struct reader *reader, struct chunk *chunk) {
     const struct syntax *syntax = &reader->syntax;
     struct source *source = reader->source;
-    bool is_past_start = reader->has_begun && reader->inspected == INSPECTED_BYTES;
+    bool is_past_start = reader->has_begun && is_tidy(&reader->tidying) && !reader->is_exhausted;
     if (!source->functions->lend || !syntax->format->may_be_mapped || !is_past_start ||
         reader->stop->is_requested)
         return false;
@@ -242,6 +251,8 @@ void open_reader(struct reader *reader, const struct lists *lists, struct chunk_
                  unsigned threads, struct stop *stop) {
     *reader = (struct reader){
         .lists = lists, .sizes = sizes, .stop = stop, .ahead = start_ahead(lists, threads)};
+    if (lists->syntax.history)
+        reader->history = *lists->syntax.history;
     reserve(&reader->partial, 0);
 }
 
@@ -251,17 +262,19 @@ static void open_next_list(struct reader *reader, struct failure *failure) {
     reader->source = open_list_ahead(reader->ahead, index);
     if (!reader->source)
         reader->source = open_list(reader->lists, index, failure);
+    reader->syntax.is_live = reader->source && reader->source->is_live;
 }
 
 static void close_list(struct reader *reader) {
     reader->bytes_of_closed_lists += reader->source->bytes_read;
     reader->source->functions->close(reader->source);
     reader->source = NULL;
+    reader->tidying = (struct tidying){0};
+    reader->is_start_settled = false;
     reader->is_settled = false;
     reader->has_begun = false;
-    reader->has_mark = false;
+    reader->is_exhausted = false;
     reader->is_dense = false;
-    reader->inspected = 0;
 }
 
 void close_reader(struct reader *reader) {
@@ -287,7 +300,7 @@ static enum read_result fill_chunk(struct reader *reader, struct chunk *chunk,
             result = READ_FAILURE;
     }
     chunk->starts_list = !reader->has_begun && size_of_text(chunk->text) > 0;
-    chunk->follows_mark = chunk->starts_list && reader->has_mark;
+    chunk->follows_mark = chunk->starts_list && reader->tidying.has_mark;
     chunk->is_live = reader->source->is_live;
     chunk->is_pause = result == READ_PAUSE;
     chunk->bytes_read += reader->source->bytes_read;

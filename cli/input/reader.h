@@ -3,6 +3,8 @@
 #define INPUT_READER_H
 
 #include "input/ahead.h"
+#include "input/tidying.h"
+#include "records/history.h"
 
 /* A stretch of one list. It starts as all zeros, and reuses its memory. */
 struct chunk {
@@ -26,9 +28,10 @@ struct chunk {
 
 /* How many bytes the reader asks for at a time. A chunk is longer if one record is. */
 struct chunk_sizes {
-    size_t first; /* at the start of each list */
-    size_t usual; /* the largest of the three */
-    size_t dense; /* after a chunk that ended in very short lines */
+    size_t first;  /* at the start of each list */
+    size_t usual;  /* the largest of the three */
+    size_t dense;  /* after a chunk that ended in very short lines */
+    size_t sample; /* that decides how a table is read, unless its first line is longer */
 };
 
 struct chunk_sizes chunk_sizes_for(unsigned threads);
@@ -41,14 +44,17 @@ struct reader {
     size_t next_list;
     uint64_t bytes_of_closed_lists;
     bool has_ended;
+    struct history history; /* with the lists so far */
 
     /* The list that is open. */
     struct source *source; /* NULL between lists */
     struct syntax syntax;
-    bool is_settled; /* its start has told the record format all that it needs */
-    bool has_begun;  /* a chunk of it has been given out */
-    bool has_mark, is_dense;
-    size_t inspected;      /* how much of its start has been searched for NUL */
+    struct tidying tidying;
+    bool is_start_settled;
+    bool is_settled;   /* its record format has seen all that it needs */
+    bool has_begun;    /* a chunk of it has been given out */
+    bool is_exhausted; /* its source has ended */
+    bool is_dense;
     struct buffer partial; /* the start of a record whose end is still to come */
 };
 
@@ -74,8 +80,5 @@ struct remark {
 /* A message with the name of the list and the line. The chunk starts at `first_line`. */
 struct remark describe_failure(const struct failure *failure, const struct chunk *chunk,
                                uint64_t first_line);
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-enum { BYTE_ORDER_MARK_SIZE = 3 };
 
 #endif

@@ -4,11 +4,11 @@
 
 #include "records/records.h"
 #include "records/scan.h"
+#include "records/table.h"
 
 struct cells {
     const char *at, *end; /* `at` is NULL after the last cell */
-    char delimiter;
-    bool has_quoting;
+    struct dialect dialect;
 };
 
 struct cell {
@@ -16,26 +16,34 @@ struct cell {
     bool is_quoted, has_doubled_quotes;
 };
 
-static inline struct cells cells_of(bitsift_key row, char delimiter, bool has_quoting) {
-    return (struct cells){row.data, end_of(row), delimiter, has_quoting};
+static inline struct cells cells_of(bitsift_key row, struct dialect dialect) {
+    return (struct cells){row.data, end_of(row), dialect};
+}
+
+static inline const char *skip_padding(const struct cells *cells, const char *at) {
+    while (cells->dialect.is_padded && at < cells->end && *at == ' ')
+        at++;
+    return at;
 }
 
 /* False if the cell's quotes are never closed, or if text follows them. */
-static inline bool take_cell(struct cells *cells, struct cell *cell) {
-    const char *start = cells->at, *end = cells->end, *stop;
-    cell->is_quoted = cells->has_quoting && start < end && *start == '"';
+ALWAYS_INLINE bool take_cell(struct cells *cells, struct cell *cell) {
+    const char *start = skip_padding(cells, cells->at), *end = cells->end, *stop;
+    cell->is_quoted = cells->dialect.has_quoting && start < end && *start == '"';
     cell->has_doubled_quotes = false;
     if (cell->is_quoted) {
         const char *quote = find_byte(start + 1, end, '"');
         for (; quote + 1 < end && quote[1] == '"'; quote = find_byte(quote + 2, end, '"'))
             cell->has_doubled_quotes = true;
-        stop = quote + 1;
-        if (quote == end || (stop < end && *stop != cells->delimiter))
+        stop = skip_padding(cells, quote + 1);
+        if (quote == end || (stop < end && *stop != cells->dialect.delimiter))
             return false;
         cell->text = span_between(start + 1, quote);
     } else {
-        stop = find_byte(start, end, cells->delimiter);
+        stop = find_byte(start, end, cells->dialect.delimiter);
         cell->text = span_between(start, stop);
+        while (cells->dialect.is_padded && cell->text.size && end_of(cell->text)[-1] == ' ')
+            cell->text.size--;
     }
     cells->at = stop < end ? stop + 1 : NULL;
     return true;

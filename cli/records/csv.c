@@ -4,7 +4,6 @@
  * Many CSV files have no quote at all. So each piece of text is first searched for one, and is
  * treated as plain lines if it has none. */
 #include "records/columns.h"
-#include "records/header.h"
 #include "records/lines.h"
 #include "records/quotes.h"
 
@@ -12,8 +11,8 @@
 
 enum { SEARCHED_END_BYTES = 16384 };
 
-static struct quoting quoting_of(const struct syntax *syntax) {
-    return (struct quoting){.delimiter = syntax->delimiter, .terminator = syntax->terminator};
+static struct quoting start_quoting(const struct syntax *syntax) {
+    return quoting_of(syntax->table.dialect, syntax->terminator);
 }
 
 /* The length up to the last row's end in the text from `from` on, or 0 if there is none. */
@@ -28,10 +27,10 @@ static size_t measure_from(struct quoting *quoting, const char *text, size_t fro
 static size_t measure_from_late_quote(const struct syntax *syntax, const char *text, size_t size) {
     for (size_t at = size > SEARCHED_END_BYTES ? size - SEARCHED_END_BYTES : 1; at + 1 < size;
          at++) {
-        if (text[at] != '"' || text[at + 1] == '"' || text[at - 1] == '"' ||
-            text[at - 1] == syntax->delimiter || text[at - 1] == syntax->terminator)
+        if (text[at] != '"' || text[at + 1] == '"' || text[at - 1] == '"' || text[at - 1] == ' ' ||
+            text[at - 1] == syntax->table.dialect.delimiter || text[at - 1] == syntax->terminator)
             continue;
-        struct quoting quoting = quoting_of(syntax);
+        struct quoting quoting = start_quoting(syntax);
         quoting.place = IN_BARE_TEXT;
         return measure_from(&quoting, text, at + 1, size);
     }
@@ -46,7 +45,7 @@ static size_t measure_rows(const struct syntax *syntax, const char *text, size_t
     size_t whole = search->scanned == 0 ? measure_from_late_quote(syntax, text, lines) : 0;
     if (whole)
         return whole;
-    struct quoting quoting = quoting_of(syntax);
+    struct quoting quoting = start_quoting(syntax);
     quoting.place = search->state;
     whole = measure_from(&quoting, text, search->scanned, lines);
     search->state = quoting.place;
@@ -54,30 +53,22 @@ static size_t measure_rows(const struct syntax *syntax, const char *text, size_t
     return whole;
 }
 
-static const char *find_header_end(const struct syntax *syntax, struct text text) {
-    struct quoting quoting = quoting_of(syntax);
-    return find_row_end(&quoting, text.start, text.end);
-}
-
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
     bool has_quotes = memchr(text.start, '"', size_of_text(text));
     if (!has_quotes)
         split_lines(syntax, text, records);
-    else if (list_rows(quoting_of(syntax), text.start, text.end, records) != text.end)
+    else if (list_rows(start_quoting(syntax), text.start, text.end, records) != text.end)
         die_as_changed(text);
     take_column_keys(syntax, text, has_quotes, records);
 }
 
 const struct record_format csv_format = {
     .name = "CSV",
-    .delimiter = ',',
     .measure_records = measure_rows,
     .count_in_sample = count_lines,
-    .settle = find_named_columns,
-    .find_header_end = find_header_end,
     .split = split,
-    .unended_message =
-        "a quoted field is never closed; with --format tsv, a quote is a character like any other",
+    .unended_message = "a quoted field is never closed; with --format tsv or --format lines, a "
+                       "quote is a character like any other",
     .may_be_mapped = true,
     .prints_whole_lines = true,
 };

@@ -11,6 +11,7 @@
 
 #include "records/fields.h"
 #include "records/rule_context.h"
+#include "records/table.h"
 
 /* The values of --format. */
 enum framing { FRAMING_NOT_GIVEN, FRAMING_LINES, FRAMING_CSV, FRAMING_TSV, FRAMING_JSONL };
@@ -26,6 +27,8 @@ struct skipping {
     bool keeps_blank_lines; /* even those that are no JSON */
 };
 
+struct history;
+
 /* How a list is written. */
 struct syntax {
     /* As the command line says. */
@@ -33,20 +36,21 @@ struct syntax {
     struct field fields[MAX_FIELDS];
     enum framing framing;
     char terminator; /* newline, or NUL for -z */
-    char delimiter;  /* between columns, or 0 for the format's own */
+    char delimiter;  /* between columns, or 0 to have it found */
     char separator;  /* between the values of --split, or 0 */
-    bool is_raw, has_header, skips_invalid, is_typed;
+    bool is_raw, has_header, has_no_header, skips_invalid, is_typed;
 
-    /* From choose_format, and then from the list's name and its start. */
-    bool is_named_as_csv;
-    struct rule_context rule_context;
-    char suspected_delimiter; /* of a list that is read as lines, but looks like a table */
-    bool has_padded_name;     /* a named field has spaces around its name in the header */
-    bool is_format_open;      /* `format` is only a stand-in until the first line has been seen */
+    /* From the list's name and its start. Until that has been seen, `format` is a stand-in. */
+    enum framing framing_by_name;
+    bool is_live; /* a pipe, which may be several files joined */
     const struct record_format *format;
-    uint64_t header_columns; /* how many, if a field was found there by its name */
+    struct table_form table;
+    size_t head_size; /* of the header and its titles, which are printed once */
+    bool begins_history;
+    struct rule_context rule_context;
 
-    struct skipping skipping; /* as the command says */
+    const struct history *history; /* of the set, or NULL */
+    struct skipping skipping;      /* as the command says */
 };
 
 /* Whole records, the last with its terminator or separator. */
@@ -65,7 +69,6 @@ struct search {
 
 struct record_format {
     const char *name; /* for messages */
-    char delimiter;   /* by default; 0 if it has no columns */
 
     /* The length of the whole records at the start of the text, or 0 if there is none yet. */
     size_t (*measure_records)(const struct syntax *syntax, const char *text, size_t size,
@@ -79,8 +82,6 @@ struct record_format {
 
     /* Optional. Learns from a list's first text. It is given each later one until it says true. */
     bool (*settle)(struct syntax *syntax, struct text text, struct failure *failure);
-    /* The terminator of the first line or row, which is the header. */
-    const char *(*find_header_end)(const struct syntax *syntax, struct text text);
     /* Fills `records`, which has none yet, and adds the text's line ends to its count of them. */
     void (*split)(const struct syntax *syntax, struct text text, struct records *records);
 
@@ -95,12 +96,13 @@ struct record_format {
 extern const struct record_format lines_format, values_format, csv_format, tsv_format, jsonl_format;
 
 bool has_named_field(const struct syntax *syntax);
+/* Whether the options or the list's name say that it is a table. */
+bool is_told_table(const struct syntax *syntax);
 
-/* A list's format comes from the options. With a named field it may be left open, for the list's
- * name to decide, or else its first line. The name is given without a suffix such as ".gz". */
+/* The first gives a stand-in for the format, by the options. The second adds what a list's name
+ * says, which is given without a suffix such as ".gz". start.h has the rest. */
 void choose_format(struct syntax *syntax);
 struct syntax syntax_for_name(struct syntax syntax, const char *path, size_t size);
-void choose_format_by_text(struct syntax *syntax, struct text text);
 
 /* The format's `settle`, if it has one. */
 bool settle_syntax(struct syntax *syntax, struct text text, struct failure *failure);

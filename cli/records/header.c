@@ -1,141 +1,157 @@
 #include "records/header.h"
 
 #include "common/phrases.h"
-#include "records/cells.h"
 
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
-/* What a row has of one name. A loose match may differ in the case of ASCII letters, and in the
- * spaces around it. */
-struct matches {
-    uint64_t columns;
-    uint64_t exact_count, exact_column, loose_count, loose_column;
-    bool is_padded; /* the last loose match has spaces around it */
-};
+static void append_name(struct buffer *names, bitsift_key name) {
+    size_t size;
+    name = without_spaces(name);
+    reserve(names, names->size + BITSIFT_NORMAL_FORM_ROOM(name.size));
+    if (bitsift_normalise_with_flags(BITSIFT_KEYS_TEXT, BITSIFT_IGNORE_CASE, name.data, name.size,
+                                     names->bytes + names->size, &size) == BITSIFT_OK)
+        names->size += size;
+    else
+        append(names, name.data, name.size);
+    append(names, "", 1);
+}
 
-static struct matches match_name(struct cells cells, bitsift_key name) {
-    struct matches matches = {0};
-    struct buffer scratch = {0};
+static bitsift_key contents_of(const struct buffer *buffer) {
+    return (bitsift_key){buffer->bytes, buffer->size};
+}
+
+/* A column that has the name to the letter goes before any other. */
+uint64_t find_column(struct cells header, const struct field *field, uint64_t *count) {
+    char bytes[MAX_FIELD_NAME_BYTES];
+    bitsift_key name = name_of_typed(field->typed, bytes);
+    struct buffer wanted = {0}, found = {0}, scratch = {0};
+    append_name(&wanted, name);
+    uint64_t exact_count = 0, exact_column = 0, loose_count = 0, loose_column = 0;
     struct cell cell;
-    bitsift_key bare_name = without_spaces(name);
-    while (cells.at && take_cell(&cells, &cell)) {
-        bitsift_key value = value_of(cell, &scratch), bare = without_spaces(value);
-        matches.columns++;
+    for (uint64_t column = 1; header.at && take_cell(&header, &cell); column++) {
+        bitsift_key value = value_of(cell, &scratch);
+        found.size = 0;
+        append_name(&found, value);
         if (are_same_bytes(value, name)) {
-            matches.exact_count++;
-            matches.exact_column = matches.columns;
+            exact_count++;
+            exact_column = column;
         }
-        if (bare.size == bare_name.size && strncasecmp(bare.data, bare_name.data, bare.size) == 0) {
-            matches.loose_count++;
-            matches.loose_column = matches.columns;
-            matches.is_padded = bare.size < value.size;
+        if (are_same_bytes(contents_of(&found), contents_of(&wanted))) {
+            loose_count++;
+            loose_column = column;
         }
     }
+    free(wanted.bytes);
+    free(found.bytes);
     free(scratch.bytes);
-    return matches;
+    *count = exact_count ? exact_count : loose_count;
+    return exact_count ? exact_column : loose_column;
 }
 
-static struct cells cells_in(const struct syntax *syntax, bitsift_key row) {
-    return cells_of(without_cr(row), syntax->delimiter, syntax->format == &csv_format);
+static bool is_utf8(bitsift_key text) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-8");
+    struct buffer copy = {0};
+    reserve(&copy, text.size);
+    char *in = (char *)text.data, *out = copy.bytes;
+    iconv(converter, &in, &text.size, &out, &copy.capacity);
+    iconv_close(converter);
+    free(copy.bytes);
+    return text.size == 0;
 }
 
-static bitsift_key first_row(const struct syntax *syntax, struct text text) {
-    const char *end = syntax->format->find_header_end(syntax, text);
-    return span_between(text.start, end ? end : text.end - 1);
-}
-
-bool are_same_headers(const struct syntax *syntax, bitsift_key one, bitsift_key other) {
-    if (are_same_bytes(one, other))
-        return true;
-    struct cells ours = cells_in(syntax, one), theirs = cells_in(syntax, other);
-    while (ours.at && theirs.at) {
-        struct cell a, b;
-        if (!take_cell(&ours, &a) || !take_cell(&theirs, &b) || !are_same_bytes(a.text, b.text))
-            return false;
-    }
-    return !ours.at && !theirs.at;
-}
-
-/* ---- Why a name is not there ---- */
-
-/* The option that would make this row show the name, or NULL. */
-static const char *option_to_find(bitsift_key row, bitsift_key name) {
-    static const struct {
-        char delimiter;
-        const char *option;
-    } ways[] = {{';', "-d ';'"}, {',', "-d ,"}, {'\t', "--format csv -d tab"}, {'|', "-d '|'"}};
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
-        if (match_name(cells_of(without_cr(row), ways[i].delimiter, true), name).loose_count)
-            return ways[i].option;
-    return NULL;
-}
-
-/* Spreadsheets save titles, empty rows or "sep=;" above the header. Returns the line that has the
- * name, or 0. */
-static uint64_t find_later_header(const struct syntax *syntax, struct text text, bitsift_key name) {
-    enum { SEARCHED_LINES = 50 };
-    for (uint64_t line = 1; line <= SEARCHED_LINES && text.start < text.end; line++) {
-        bitsift_key row =
-            span_between(text.start, find_byte(text.start, text.end, syntax->terminator));
-        if (line > 1 &&
-            (match_name(cells_in(syntax, row), name).loose_count || option_to_find(row, name)))
-            return line;
-        text.start = end_of(row) + 1;
-    }
-    return 0;
-}
-
-static void fail_to_find(const struct syntax *syntax, struct text text, bitsift_key name,
-                         struct failure *failure) {
+static void fail_to_find(struct cells header, bitsift_key name, struct failure *failure) {
     enum { LISTED_BYTES = 500 };
-    bitsift_key header = first_row(syntax, text);
-    struct phrase quoted = quoted_phrase(name.data, name.size);
-    const char *option = option_to_find(header, name);
-    uint64_t line = find_later_header(syntax, text, name);
-    if (option) {
-        fail_at(failure, text.start,
-                "the header has no column %s with this delimiter and quoting, but it has with %s",
-                quoted.text, option);
-        return;
-    }
-    if (line) {
-        fail_at(failure, text.start,
-                "the header must be the first line, but the column %s is named in line %llu; take "
-                "off what stands above it, as with 'tail -n +%llu'",
-                quoted.text, (unsigned long long)line, (unsigned long long)line);
-        return;
-    }
-    char names[LISTED_BYTES + 2 * sizeof quoted.text] = "";
-    struct cells cells = cells_in(syntax, header);
+    const char *start = header.at;
+    bool is_readable = is_utf8(span_between(start, header.end));
+    char names[LISTED_BYTES + 2 * sizeof(struct phrase)] = "";
     struct cell cell;
     size_t size = 0;
-    while (size < LISTED_BYTES && cells.at && take_cell(&cells, &cell))
+    while (size < LISTED_BYTES && header.at && take_cell(&header, &cell))
         size += (size_t)snprintf(names + size, sizeof names - size, "%s%s", size ? ", " : "",
                                  quoted_phrase(cell.text.data, cell.text.size).text);
-    fail_at(failure, text.start, "the header has no column %s; read as %s, it has %s%s",
-            quoted.text, syntax->format->name, names, cells.at ? "..." : "");
+    fail_at(failure, start, "the header has no column %s; it has %s%s%s",
+            quoted_phrase(name.data, name.size).text, names, header.at ? "..." : "",
+            is_readable ? ""
+                        : ", which is not UTF-8; convert the file with iconv, or give -f a number");
 }
 
-bool find_named_columns(struct syntax *syntax, struct text text, struct failure *failure) {
+void find_named_columns(struct syntax *syntax, bitsift_key header, struct failure *failure) {
+    struct cells cells = cells_of(header, syntax->table.dialect);
     for (size_t i = 0; i < syntax->field_count && !has_failed(failure); i++) {
         struct field *field = &syntax->fields[i];
         if (!field->is_named)
             continue;
         char bytes[MAX_FIELD_NAME_BYTES];
         bitsift_key name = name_of_typed(field->typed, bytes);
-        struct matches matches = match_name(cells_in(syntax, first_row(syntax, text)), name);
-        uint64_t count = matches.exact_count ? matches.exact_count : matches.loose_count;
-        field->column = matches.exact_count ? matches.exact_column : matches.loose_column;
-        syntax->header_columns = matches.columns;
-        syntax->has_padded_name |= !matches.exact_count && matches.is_padded;
+        uint64_t count;
+        field->column = find_column(cells, field, &count);
         if (count == 0)
-            fail_to_find(syntax, text, name, failure);
+            fail_to_find(cells, name, failure);
         else if (count > 1)
-            fail_at(failure, text.start,
+            fail_at(failure, header.data,
                     "the header has %s columns named %s; pick one by its number",
                     count_phrase(count).text, quoted_phrase(name.data, name.size).text);
     }
-    return true;
+}
+
+void append_names(struct buffer *names, struct cells row) {
+    struct buffer scratch = {0};
+    struct cell cell;
+    size_t end = names->size;
+    reserve(names, end);
+    while (row.at && take_cell(&row, &cell)) {
+        append_name(names, value_of(cell, &scratch));
+        end = without_spaces(cell.text).size ? names->size : end;
+    }
+    names->size = end;
+    free(scratch.bytes);
+}
+
+static struct names names_of(struct cells row, uint64_t *count) {
+    struct buffer all = {0};
+    append_names(&all, row);
+    struct names names = {.size = all.size < sizeof names.text ? all.size : sizeof names.text};
+    memcpy(names.text, all.bytes, names.size);
+    if (names.size)
+        names.text[names.size - 1] = '\0';
+    *count = count_byte(all.bytes, all.size, '\0');
+    free(all.bytes);
+    return names;
+}
+
+void learn_names(struct table_form *table, bitsift_key row) {
+    struct cells cells = cells_of(row, table->dialect);
+    table->names = names_of(cells, &table->named_width);
+    /* The line "sep=;" is part of a head too, whichever delimiter cuts it. */
+    table->name_sizes['s' % 32] = bit_for_size(4) | bit_for_size(5);
+    struct cell cell;
+    while (cells.at && take_cell(&cells, &cell))
+        table->name_sizes[*(const unsigned char *)cell.text.data % 32] |=
+            bit_for_size(cell.text.size);
+}
+
+static bool has_name(const struct names *names, const char *name) {
+    for (size_t at = 0; at < names->size; at += strlen(names->text + at) + 1)
+        if (strcmp(names->text + at, name) == 0)
+            return true;
+    return false;
+}
+
+enum later_row compare_with_header(const struct table_form *table, bitsift_key row) {
+    uint64_t count, shared = 0;
+    struct names names = names_of(cells_of(row, table->dialect), &count);
+    if (count == table->named_width && are_same_names(&names, &table->names))
+        return LATER_ROW_REPEATS_HEADER;
+    /* Rows such as "a,a" and "a,1" are no headers, whatever the columns are called. */
+    struct names earlier = names;
+    for (size_t at = 0; at < names.size; at += strlen(names.text + at) + 1) {
+        earlier.size = at;
+        if (has_name(&earlier, names.text + at))
+            return LATER_ROW_IS_DATA;
+        shared += strlen(names.text + at) > 1 && has_name(&table->names, names.text + at);
+    }
+    bool is_header = shared > 1 && (shared == count || shared == table->named_width);
+    return is_header ? LATER_ROW_IS_OTHER_HEADER : LATER_ROW_IS_DATA;
 }

@@ -1,5 +1,7 @@
 /* JSON Lines: each line is one JSON value. The key is made of the values of some fields, or of the
  * whole value. */
+#include "records/jsonl.h"
+
 #include "common/phrases.h"
 #include "records/json.h"
 #include "records/lines.h"
@@ -28,23 +30,26 @@ static void fail_as_malformed(const struct json_text *text, bitsift_key line,
         is_spread_out ? "; JSON Lines has one object on each line, and 'jq -c' writes that" : "");
 }
 
-static void fail_as_missing(const struct syntax *syntax, size_t field, struct json_value value,
-                            bitsift_key line, struct failure *failure) {
+/* Other tools write a path as $.a.b, .a.b, /a/b or a[0]. */
+static const char *advice_for_path(const struct syntax *syntax, bitsift_key typed) {
+    if (strchr("$./", *(const char *)typed.data) || memchr(typed.data, '[', typed.size))
+        return "; a path has no '$' or '.' before it and only dots inside, as in meta.links.0";
+    return syntax->skips_invalid ? "" : "; check -f, or go on past such lines with --skip-invalid";
+}
+
+static void fail_as_missing(const struct syntax *syntax, size_t field, bitsift_key line,
+                            struct failure *failure) {
     bitsift_key typed = syntax->fields[field].typed;
     struct phrase start = quoted_phrase(line.data, line.size);
     struct phrase name = quoted_phrase(typed.data, typed.size);
-    const char *advice =
-        syntax->skips_invalid ? "" : "; check -f, or go on past such lines with --skip-invalid";
-    if (value.text.data)
-        fail_at(failure, line.data, "%s has null for the field %s%s", start.text, name.text,
-                advice);
-    else if (*(const char *)without_spaces(line).data == '[')
+    if (*(const char *)without_spaces(line).data == '[')
         fail_at(failure, line.data,
                 "%s is an array, and has no field %s; \"jq -c '.[]'\" puts each of its items on a "
                 "line of its own",
                 start.text, name.text);
     else
-        fail_at(failure, line.data, "%s has no field %s%s", start.text, name.text, advice);
+        fail_at(failure, line.data, "%s has no field %s%s", start.text, name.text,
+                advice_for_path(syntax, typed));
 }
 
 /* False with a failure. */
@@ -55,9 +60,8 @@ static bool find_values(const struct syntax *syntax, struct json_finder *finder,
         return false;
     }
     for (size_t i = 0; i < syntax->field_count; i++) {
-        struct json_value value = finder->values[i];
-        if (!value.text.data || value.type == 'n') {
-            fail_as_missing(syntax, i, value, line, failure);
+        if (!finder->values[i].text.data) {
+            fail_as_missing(syntax, i, line, failure);
             return false;
         }
     }
@@ -68,12 +72,25 @@ static bool is_container(struct json_value value) {
     return value.type == '{' || value.type == '[';
 }
 
+/* For null, NaN, and a string, an object or an array that has nothing in it. */
+static bool is_empty(const struct syntax *syntax, struct json_value value) {
+    if (value.type == '"')
+        return (syntax->skipping.kind == BITSIFT_KEYS_TEXT ? value.text
+                                                           : without_spaces(value.text))
+                   .size == 0;
+    if (is_container(value))
+        return without_spaces(
+                   span_between((const char *)value.text.data + 1, end_of(value.text) - 1))
+                   .size == 0;
+    return value.type == 'n' || value.type == 'N';
+}
+
 static bitsift_key compact_key(bitsift_key json, struct records *records) {
     extend_key(records, write_compact_json(json, room_in_key(records, json.size)));
     return finish_key(records);
 }
 
-/* Each of these three is false with a failure. */
+/* Each of these three is false with a failure. It gives an empty key to a line that has none. */
 
 static bool find_whole_key(const struct syntax *syntax, struct json_finder *finder,
                            bitsift_key line, struct records *records, bitsift_key *key) {
@@ -92,7 +109,10 @@ static bool find_one_key(const struct syntax *syntax, struct json_finder *finder
     extend_key(records, (size_t)(finder->unescaped - room));
     finish_key(records);
     struct json_value value = finder->values[0];
-    *key = is_container(value) ? compact_key(value.text, records) : value.text;
+    if (is_empty(syntax, value))
+        key->size = 0;
+    else
+        *key = is_container(value) ? compact_key(value.text, records) : value.text;
     return true;
 }
 
@@ -102,13 +122,18 @@ static bool find_joined_key(const struct syntax *syntax, struct json_finder *fin
     reserve(&records->scratch, 2 * line.size);
     if (!find_values(syntax, finder, line, records->scratch.bytes, &records->failure))
         return false;
+    bool has_value = false;
     for (size_t i = 0; i < syntax->field_count; i++) {
         bitsift_key part = finder->values[i].text;
+        has_value |= !is_empty(syntax, finder->values[i]);
+        if (finder->values[i].type == 'n' || finder->values[i].type == 'N')
+            part.size = 0;
         if (is_container(finder->values[i]))
             part = (bitsift_key){finder->unescaped, write_compact_json(part, finder->unescaped)};
         add_field_to_key(records, part, i == 0);
     }
     *key = finish_key(records);
+    key->size = has_value ? key->size : 0;
     return true;
 }
 
@@ -129,16 +154,40 @@ static void split(const struct syntax *syntax, struct text text, struct records 
         parse_json_path(syntax->fields[i].typed, &finder.paths[i]);
     split_lines(syntax, text, records);
     for (size_t i = 0, count = begin_keeping(records); i < count; i++) {
-        bitsift_key line = records->spans[i], key = line;
+        bitsift_key line = records->spans[i];
         prefetch_after(line.data);
-        bool is_blank = *(const unsigned char *)line.data <= ' ' && without_spaces(line).size == 0;
+        bool is_blank = false;
+        if (*(const char *)line.data != '{') {
+            line = tidies_records(syntax) ? without_mark(line) : line;
+            is_blank = without_spaces(line).size == 0;
+        }
         if (is_blank && !syntax->skipping.keeps_blank_lines)
             continue;
-        if (is_blank || find_key(syntax, &finder, line, records, &key))
+        bitsift_key key = {0};
+        if (!is_blank && !find_key(syntax, &finder, line, records, &key)) {
+            if (!pass_over_invalid(records, line, syntax->skips_invalid))
+                break;
+        } else if (key.size) {
             keep_record(records, line, key);
-        else if (!pass_over_invalid(records, line, syntax->skips_invalid))
-            break;
+        } else {
+            set_aside_as_keyless(records, line);
+        }
     }
+}
+
+bool has_json_fields(const struct syntax *syntax, struct text text) {
+    struct syntax lenient = *syntax;
+    struct records records = {0};
+    lenient.skips_invalid = true;
+    reset_records(&records);
+    check_paths(&lenient, text, &records.failure);
+    if (!has_failed(&records.failure))
+        split(&lenient, text, &records);
+    bool has_fields = records.count > 0;
+    for (size_t i = 0; i < records.aside_count; i++)
+        has_fields |= records.asides[i].kind == ASIDE_KEYLESS;
+    free_records(&records);
+    return has_fields;
 }
 
 const struct record_format jsonl_format = {
@@ -146,7 +195,6 @@ const struct record_format jsonl_format = {
     .measure_records = measure_lines,
     .count_in_sample = count_lines,
     .settle = check_paths,
-    .find_header_end = find_line_end,
     .split = split,
     .may_be_mapped = true,
     .prints_whole_lines = true,

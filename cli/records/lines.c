@@ -1,5 +1,5 @@
 /* The plain format: each line is a record, and is its own key. This is the path that most runs
- * take, so it looks at single lines only when a search of the whole text shows that some
+ * take, so it looks at single lines only when a quick pass over all of them shows that some
  * need it. */
 #include "records/lines.h"
 
@@ -41,8 +41,16 @@ void split_lines(const struct syntax *syntax, struct text text, struct records *
     records->line_ends += records->count;
 }
 
-bool may_have_crs(const struct syntax *syntax, struct text text) {
-    return !syntax->is_raw && syntax->terminator && memchr(text.start, '\r', size_of_text(text));
+/* It has no branch, and reads one cache line a record. That costs less than a search of the whole
+ * text for each of the two bytes. */
+static bool may_have_cr_or_mark(const struct records *records) {
+    bool may_have = false;
+    for (size_t i = 0; i < records->count; i++) {
+        const char *start = records->spans[i].data;
+        size_t size = records->spans[i].size;
+        may_have |= (start[0] == BYTE_ORDER_MARK[0]) | (start[size - (size > 0)] == '\r');
+    }
+    return may_have;
 }
 
 static bool may_skip_any(const struct records *records, bitsift_key_kind kind) {
@@ -55,14 +63,16 @@ static bool may_skip_any(const struct records *records, bitsift_key_kind kind) {
 }
 
 struct line_reading line_reading_for(const struct syntax *syntax, struct text text) {
-    return (struct line_reading){.cuts_cr = may_have_crs(syntax, text),
+    return (struct line_reading){.is_tidied = tidies_records(syntax),
                                  .has_sender_comments =
                                      may_have_sender_comments(text, syntax->skipping)};
 }
 
 void keep_whole_line(const struct syntax *syntax, struct line_reading reading, bitsift_key span,
                      struct records *records) {
-    bitsift_key key = reading.cuts_cr ? without_cr(span) : span;
+    bitsift_key key = reading.is_tidied && !syntax->is_typed ? without_mark(span) : span;
+    span = key.size ? key : span; /* a mark with no line behind it is left as it came */
+    key = reading.is_tidied ? without_cr(key) : key;
     bool may_be_sender = reading.has_sender_comments && is_comment_or_address(key);
     if (may_be_sender || !is_skipped(syntax->skipping.kind, key))
         keep_record(records, span,
@@ -72,33 +82,13 @@ void keep_whole_line(const struct syntax *syntax, struct line_reading reading, b
 void take_whole_keys(const struct syntax *syntax, struct text text, struct records *records) {
     struct line_reading reading = line_reading_for(syntax, text);
     records->may_hold_comments = reading.has_sender_comments;
-    if (!reading.cuts_cr && !reading.has_sender_comments &&
+    if (!(reading.is_tidied && may_have_cr_or_mark(records)) && !reading.has_sender_comments &&
         !may_skip_any(records, syntax->skipping.kind)) {
         records->keys = records->spans;
         return;
     }
     for (size_t i = 0, count = begin_keeping(records); i < count; i++)
         keep_whole_line(syntax, reading, records->spans[i], records);
-}
-
-/* The one of the usual delimiters that comes first in the line, or 0. */
-static char first_delimiter(bitsift_key line) {
-    for (const char *at = line.data; at < end_of(line); at++)
-        if (*at == ',' || *at == ';' || *at == '\t')
-            return *at;
-    return 0;
-}
-
-static bool settle(struct syntax *syntax, struct text text, struct failure *failure) {
-    (void)failure;
-    bitsift_key content = without_spaces(span_between(text.start, text.end));
-    if (content.size == 0)
-        return false;
-    const char *end = memchr(content.data, syntax->terminator, content.size);
-    bitsift_key line = end ? span_between(content.data, end) : content;
-    if ((syntax->has_header || syntax->is_named_as_csv) && !syntax->framing && syntax->terminator)
-        syntax->suspected_delimiter = first_delimiter(line);
-    return true;
 }
 
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
@@ -110,8 +100,6 @@ const struct record_format lines_format = {
     .name = "lines",
     .measure_records = measure_lines,
     .count_in_sample = count_lines,
-    .settle = settle,
-    .find_header_end = find_line_end,
     .split = split,
     .may_be_mapped = true,
     .prints_whole_lines = true,

@@ -4,21 +4,24 @@
 
 #include "records/format.h"
 
-/* These three fit struct record_format. */
+/* These two fit struct record_format. */
 size_t measure_lines(const struct syntax *syntax, const char *text, size_t size,
                      struct search *search);
 uint64_t count_lines(const struct syntax *syntax, const char *sample, size_t size);
+
 const char *find_line_end(const struct syntax *syntax, struct text text);
 
 /* Makes each line a record, as yet without a key. */
 void split_lines(const struct syntax *syntax, struct text text, struct records *records);
 
-/* Whether some record may end in a CR that is no part of its key. */
-bool may_have_crs(const struct syntax *syntax, struct text text);
+/* Whether a byte-order mark before a record, and a CR after it, are no part of its key. */
+static inline bool tidies_records(const struct syntax *syntax) {
+    return !syntax->is_raw && syntax->terminator;
+}
 
-/* What a search of the whole text shows of its lines. */
+/* What holds for all the lines of one text. */
 struct line_reading {
-    bool cuts_cr, has_sender_comments;
+    bool is_tidied, has_sender_comments;
 };
 
 struct line_reading line_reading_for(const struct syntax *syntax, struct text text);

@@ -2,7 +2,7 @@
  * of them came before it. That can be worked out for 64 bytes at once, from a mask of the quotes.
  * The result is then checked: each quote that it takes for an opening one must stand where a field
  * starts, or just after a closing one, as the second of a doubled quote does. If one does not, as
- * in 5" disk, those 64 bytes are scanned one by one. */
+ * in 5" disk, those 64 bytes are scanned one by one. So is all of a padded table. */
 #include "records/quotes.h"
 
 #include "records/scan.h"
@@ -42,7 +42,7 @@ static uint64_t scan_each_byte(struct quoting *quoting, const char *text, size_t
             quoting->place = MAY_OPEN_QUOTES;
         else if (text[i] == '"' && quoting->place == MAY_OPEN_QUOTES)
             quoting->place = IN_QUOTES;
-        else
+        else if (text[i] != ' ' || !quoting->is_padded)
             quoting->place = IN_BARE_TEXT;
         inside |= (uint64_t)(quoting->place == IN_QUOTES) << i;
     }
@@ -59,7 +59,7 @@ ALWAYS_INLINE struct terminators scan_stretch(struct quoting *quoting, const cha
 
     uint64_t inside = running_parity(quotes ^ (quoting->place == IN_QUOTES));
     uint64_t may_open = marks << 1 | (quoting->place == MAY_OPEN_QUOTES);
-    if (quotes & inside & ~may_open) {
+    if (quotes & inside & ~may_open || quoting->is_padded) {
         struct quoting copy = *quoting; /* so that the caller's can stay in registers */
         inside = scan_each_byte(&copy, at, size);
         quoting->place = copy.place;
@@ -108,21 +108,11 @@ const char *list_rows(struct quoting quoting, const char *at, const char *end,
     return row;
 }
 
-static const char *find_terminator(struct quoting *quoting, const char *at, const char *end,
-                                   bool is_quoted) {
+const char *find_row_end(struct quoting quoting, const char *at, const char *end) {
     for (; at < end; at += STRETCH_BYTES) {
-        struct terminators found = scan_stretch(quoting, at, end);
-        uint64_t wanted = is_quoted ? found.all & ~found.ending_rows : found.ending_rows;
-        if (wanted)
-            return at + __builtin_ctzll(wanted);
+        uint64_t ends = scan_stretch(&quoting, at, end).ending_rows;
+        if (ends)
+            return at + __builtin_ctzll(ends);
     }
     return NULL;
-}
-
-const char *find_row_end(struct quoting *quoting, const char *at, const char *end) {
-    return find_terminator(quoting, at, end, false);
-}
-
-const char *find_quoted_terminator(struct quoting *quoting, const char *at, const char *end) {
-    return find_terminator(quoting, at, end, true);
 }

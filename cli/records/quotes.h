@@ -5,6 +5,7 @@
 #define RECORDS_QUOTES_H
 
 #include "records/records.h"
+#include "records/table.h"
 
 enum place {
     MAY_OPEN_QUOTES, /* at the start of a field, or just past a closing quote */
@@ -15,8 +16,14 @@ enum place {
 /* A scan starts at the start of a row, and can go on when more text has come. */
 struct quoting {
     char delimiter, terminator;
+    bool is_padded; /* spaces may come before the quote that opens a field */
     enum place place;
 };
+
+static inline struct quoting quoting_of(struct dialect dialect, char terminator) {
+    return (struct quoting){
+        .delimiter = dialect.delimiter, .terminator = terminator, .is_padded = dialect.is_padded};
+}
 
 /* Each of these reads past `end`, into the text's BUFFER_SLACK. */
 
@@ -27,8 +34,7 @@ const char *find_end_of_rows(struct quoting *quoting, const char *at, const char
 const char *list_rows(struct quoting quoting, const char *at, const char *end,
                       struct records *records);
 
-/* The first terminator that ends a row, or the first that does not. NULL if there is none. */
-const char *find_row_end(struct quoting *quoting, const char *at, const char *end);
-const char *find_quoted_terminator(struct quoting *quoting, const char *at, const char *end);
+/* The first terminator that ends a row, or NULL. */
+const char *find_row_end(struct quoting quoting, const char *at, const char *end);
 
 #endif

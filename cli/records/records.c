@@ -13,7 +13,6 @@ void reset_records(struct records *records) {
     records->may_hold_comments = false;
     records->shares_lines = false;
     reset_failure(&records->failure);
-    memset(records->doubts, 0, sizeof records->doubts);
     records->aside_count = 0;
     records->reason_count = 0;
     reserve(&records->rewritten, 0);

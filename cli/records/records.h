@@ -26,32 +26,17 @@ struct aside {
 
 enum { SHOWN_INVALID_LINES = 5 };
 
-/* Input that is read as documented, but probably not as was meant. doubts.c has the words. */
-enum doubt {
-    DOUBT_QUOTED_LINE_END,
-    DOUBT_QUOTED_TAB_FIELD,
-    DOUBT_NO_DELIMITER,
-    DOUBT_PADDED_NAME,
-    DOUBT_NO_URL,
-    DOUBT_COMMENT_AS_ROW,
-    DOUBT_EXCEPTION_AS_ROW,
-    DOUBT_CONTINUED_LINE,
-    DOUBT_EMPTY_KEY,
-    DOUBTS,
-};
-
 /* Starts as all zeros, and reuses its memory from one text to the next. */
 struct records {
     size_t count;
     bitsift_key *spans;      /* each record as it is printed, without its terminator */
     const bitsift_key *keys; /* `spans` itself if every record is its own key, or else `own_keys` */
-    bitsift_key header;      /* its data is NULL if the text has none */
+    bitsift_key header;      /* with its titles; its data is NULL if the text has none */
     uint64_t line_ends;      /* in the whole text, for the line numbers in messages */
     bool may_hold_comments;  /* some records may turn out to be comments; see comments.h */
     /* Some line has several keys. Each is a record, and all but the first have an empty span. */
     bool shares_lines;
-    struct failure failure;     /* a malformed record, which comes after the `count` good ones */
-    const char *doubts[DOUBTS]; /* where each first arises, or NULL */
+    struct failure failure; /* a malformed record, which comes after the `count` good ones */
 
     struct aside *asides; /* in input order */
     size_t aside_count;
@@ -84,14 +69,13 @@ static inline void keep_record(struct records *records, bitsift_key span, bitsif
 
 void set_aside(struct records *records, struct aside aside);
 
-/* For a record that has no key, with the reason in `records->failure`. If invalid lines are to be
- * skipped, it is set aside and the failure undone. Says whether to go on. */
-bool pass_over_invalid(struct records *records, bitsift_key span, bool skips_invalid);
-
-static inline void note_doubt(struct records *records, enum doubt doubt, const char *at) {
-    if (!records->doubts[doubt])
-        records->doubts[doubt] = at;
+static inline void set_aside_as_keyless(struct records *records, bitsift_key span) {
+    set_aside(records, (struct aside){.kind = ASIDE_KEYLESS, .span = span});
 }
+
+/* For a record whose key cannot be found, with the reason in `records->failure`. If invalid lines
+ * are to be skipped, it is set aside and the failure undone. Says whether to go on. */
+bool pass_over_invalid(struct records *records, bitsift_key span, bool skips_invalid);
 
 /* ---- Writing a key that does not stand in the text ---- */
 
@@ -132,6 +116,21 @@ static inline bool are_same_bytes(bitsift_key one, bitsift_key other) {
 /* Takes off the CR that a Windows line end leaves. */
 static inline bitsift_key without_cr(bitsift_key span) {
     span.size -= span.size && end_of(span)[-1] == '\r';
+    return span;
+}
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+enum { BYTE_ORDER_MARK_SIZE = 3 };
+
+static inline bool may_start_with_mark(bitsift_key span) {
+    return *(const char *)span.data == BYTE_ORDER_MARK[0];
+}
+
+/* Files that were joined have their marks at the start of later lines. */
+static inline bitsift_key without_mark(bitsift_key span) {
+    while (may_start_with_mark(span) && span.size >= BYTE_ORDER_MARK_SIZE &&
+           memcmp(span.data, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE) == 0)
+        span = span_between((const char *)span.data + BYTE_ORDER_MARK_SIZE, end_of(span));
     return span;
 }
 

@@ -76,8 +76,6 @@ static void split_rules(const struct syntax *syntax, struct text text, struct re
             set_aside(records, (struct aside){ASIDE_EXCEPTION, span, rule});
         } else if (rule.effect == BITSIFT_RULE_LEFT_OUT) {
             set_aside(records, (struct aside){ASIDE_LEFT_OUT, span, rule});
-            if (isblank(*(const unsigned char *)span.data) && !syntax->rule_context.is_adblock_list)
-                note_doubt(records, DOUBT_CONTINUED_LINE, span.data);
         }
     }
 }
@@ -105,7 +103,6 @@ const struct record_format rules_format = {
     .measure_records = measure_lines,
     .count_in_sample = count_lines,
     .settle = settle,
-    .find_header_end = find_line_end,
     .split = split,
     .may_be_mapped = true,
     .prints_whole_lines = true,

@@ -1,7 +1,6 @@
 /* Each line is a row of columns. Nothing is ever quoted, so a quote is a character like any
  * other. */
 #include "records/columns.h"
-#include "records/header.h"
 #include "records/lines.h"
 
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
@@ -11,11 +10,8 @@ static void split(const struct syntax *syntax, struct text text, struct records 
 
 const struct record_format tsv_format = {
     .name = "TSV",
-    .delimiter = '\t',
     .measure_records = measure_lines,
     .count_in_sample = count_lines,
-    .settle = find_named_columns,
-    .find_header_end = find_line_end,
     .split = split,
     .may_be_mapped = true,
     .prints_whole_lines = true,

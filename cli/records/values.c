@@ -75,6 +75,5 @@ const struct record_format values_format = {
     .measure_records = measure_lines,
     .measure_part_of_line = measure_values,
     .count_in_sample = count_values,
-    .find_header_end = find_line_end,
     .split = split,
 };

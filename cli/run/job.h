@@ -45,6 +45,10 @@ struct job {
 
     /* Optional. Called once, before anything is answered or printed, if there is any input. */
     void (*begin)(void *context, const struct syntax *syntax);
+    /* Optional. Called before the keys of a list that begins the set's history, with no other keys
+     * under way. */
+    void (*note_history)(void *context, const struct syntax *syntax);
+    void *history_context;
     /* Optional. Called this often, and when the input goes idle, at a moment when every key that
      * has been answered has also been printed and read. With shards, that is only between lists. */
     void (*checkpoint)(void *context);

@@ -23,11 +23,10 @@
 #include "run/pipeline.h"
 
 #include "common/clock.h"
-#include "common/phrases.h"
 #include "output/stdout.h"
-#include "records/header.h"
 #include "records/rules.h"
 #include "run/delivery.h"
+#include "run/headers.h"
 #include "run/printing.h"
 #include "run/progress.h"
 #include "run/signals.h"
@@ -64,10 +63,9 @@ struct pipeline {
     /* For the thread whose turn it is at the set. */
     bool is_set_closed;
     bool follows_checkpoint;
-    bool has_begun, has_had_keys;
+    bool has_had_keys;
     uint64_t line_number;
-    struct buffer first_header;
-    const struct record_format *first_format;
+    struct first_list first_list;
 
     /* For the thread whose turn it is at the output. */
     struct totals totals;
@@ -139,44 +137,17 @@ static void answer_keys(const struct job *job, struct batch *batch, struct turn 
         join_answers_of_lines(&batch->records, &batch->answers);
 }
 
-/* Only the first header is printed. A later one that differs may mean other columns. */
-static void compare_header(const struct syntax *syntax, struct buffer *first, bitsift_key header,
-                           struct position *position) {
-    header = without_cr(header);
-    if (!first->bytes) {
-        append(first, header.data, header.size);
-        position->has_first_header = true;
-    } else if (!are_same_headers(syntax, header, (bitsift_key){first->bytes, first->size})) {
-        fail_at(&position->failure, header.data, "the header %s differs from the first file's, %s",
-                quoted_phrase(header.data, header.size).text,
-                quoted_phrase(first->bytes, first->size).text);
-    }
-}
-
-/* Where lists go into one output, they must be alike. Otherwise only columns that are picked by
- * their numbers need be. */
-static void compare_with_first_list(struct pipeline *pipeline, struct batch *batch) {
+static void begin_list(struct pipeline *pipeline, struct batch *batch) {
     const struct job *job = pipeline->job;
     const struct syntax *syntax = &batch->chunk.syntax;
-    struct position *position = &batch->position;
-    bool shares_output =
-        !job->shards && (job->printing == PRINT_SELECTED || job->printing == PRINT_KEYLESS);
-    bool has_numbers = syntax->field_count == 0;
-    for (size_t i = 0; i < syntax->field_count; i++)
-        has_numbers |= !syntax->fields[i].is_named;
-
-    if (!pipeline->first_format)
-        pipeline->first_format = syntax->format;
-    if (shares_output && syntax->format != pipeline->first_format)
-        fail_at(&position->failure, NULL,
-                "%s is %s and the first file %s, so one output cannot hold both",
-                batch->chunk.text.list_name, syntax->format->name, pipeline->first_format->name);
-    else if (batch->records.header.data &&
-             (shares_output || has_numbers || !pipeline->first_header.bytes))
-        compare_header(syntax, &pipeline->first_header, batch->records.header, position);
-    if (job->shards) {
-        position->has_first_header = batch->records.header.data && !has_failed(&position->failure);
+    if (job->begin && !pipeline->first_list.has_come)
+        job->begin(job->context, syntax);
+    place_header(&pipeline->first_list, job, batch);
+    if (job->shards)
         pipeline->has_had_keys = false;
+    if (syntax->begins_history && job->note_history && !has_failed(&batch->position.failure)) {
+        await_earlier_turns(&pipeline->at_output, batch->ticket);
+        job->note_history(job->history_context, syntax);
     }
 }
 
@@ -188,7 +159,7 @@ static void find_position(struct pipeline *pipeline, struct batch *batch) {
     position->has_first_header = false;
     reset_failure(&position->failure);
     if (batch->chunk.starts_list && !has_failed(&batch->chunk.failure))
-        compare_with_first_list(pipeline, batch);
+        begin_list(pipeline, batch);
 
     position->precedes_all_keys = !pipeline->has_had_keys;
     pipeline->has_had_keys |=
@@ -205,11 +176,6 @@ static void use_turn_at_set(struct pipeline *pipeline, struct batch *batch, stru
      * until then, or it would be saved before it is printed. */
     if (pipeline->follows_checkpoint)
         await_earlier_turns(&pipeline->at_output, batch->ticket);
-    if (batch->chunk.starts_list && !has_failed(&batch->chunk.failure) && !pipeline->has_begun) {
-        pipeline->has_begun = true;
-        if (pipeline->job->begin)
-            pipeline->job->begin(pipeline->job->context, &batch->chunk.syntax);
-    }
     find_position(pipeline, batch);
     /* This cannot wait for the answers, as the job may let the next batch in before it returns. */
     pipeline->is_set_closed = ending_of(batch).ends_run;
@@ -405,7 +371,7 @@ struct totals run_pipeline(const struct job *job, const struct lists *lists) {
         take_back(&pipeline, threads);
 
     close_stop(&pipeline.stop);
-    free(pipeline.first_header.bytes);
+    free_first_list(&pipeline.first_list);
     wipe_progress();
     pipeline.totals.seconds = seconds_now() - started_at;
     return pipeline.totals;

@@ -1,7 +1,6 @@
 #include "run/remarks.h"
 
 #include "common/phrases.h"
-#include "records/doubts.h"
 
 static struct remark describe(const struct batch *batch, const struct failure *failure) {
     return describe_failure(failure, &batch->chunk, batch->position.first_line);
@@ -11,17 +10,6 @@ void report_failure(const struct batch *batch, const struct failure *failure) {
     say("%s", describe(batch, failure).text);
 }
 
-static void voice_doubts(struct remarks *remarks, const struct batch *batch) {
-    for (enum doubt doubt = 0; doubt < DOUBTS; doubt++) {
-        if (!batch->records.doubts[doubt] || remarks->has_voiced[doubt])
-            continue;
-        struct failure words;
-        fail_at(&words, batch->records.doubts[doubt], "%s", doubt_message(doubt));
-        warning("%s", describe(batch, &words).text);
-        remarks->has_voiced[doubt] = true;
-    }
-}
-
 static void show_invalid(const struct batch *batch, bitsift_key span) {
     for (size_t i = 0; i < batch->records.reason_count; i++)
         if (batch->records.reasons[i].at == span.data)
@@ -29,7 +17,6 @@ static void show_invalid(const struct batch *batch, bitsift_key span) {
 }
 
 void remark_on(struct remarks *remarks, const struct batch *batch, struct ending ending) {
-    voice_doubts(remarks, batch);
     for (size_t i = 0; i < ending.asides; i++) {
         const struct aside *aside = &batch->records.asides[i];
         uint64_t earlier = remarks->asides[aside->kind]++;

@@ -1,4 +1,4 @@
-/* What a run says about its input: the failure, doubts, and the lines that it set aside. */
+/* What a run says about its input: the failure, and the lines that it set aside. */
 #ifndef RUN_REMARKS_H
 #define RUN_REMARKS_H
 
@@ -8,7 +8,6 @@
 struct remarks {
     uint64_t asides[ASIDE_KINDS];
     struct remark first_left_out; /* where it stands, and its text */
-    bool has_voiced[DOUBTS];
 };
 
 /* For each batch, in input order. */

@@ -101,7 +101,8 @@ static void note_records(struct transcript *transcript, const struct chunk *chun
         const void *start = i < records->count ? records->spans[i].data : chunk->text.end;
         for (; asides < records->aside_count && records->asides[asides].span.data < start;
              asides++) {
-            static const char *const marks[ASIDE_KINDS] = {"(invalid ", "(left out ", "(allow "};
+            static const char *const marks[ASIDE_KINDS] = {"(invalid ", "(no key ", "(left out ",
+                                                           "(allow "};
             note_span(transcript, marks[records->asides[asides].kind],
                       records->asides[asides].span);
             note(transcript, ")");
@@ -146,11 +147,15 @@ struct transcript read_lists(const struct reading *reading, const char *const *p
     choose_format(&syntax);
     struct lists lists = lists_at(paths, count, syntax);
     size_t size = reading->chunk_size;
+    struct chunk_sizes sizes = {.first = size,
+                                .usual = size,
+                                .dense = size,
+                                .sample = reading->sample_size ? reading->sample_size
+                                                               : chunk_sizes_for(1).sample};
     struct stop stop;
     struct reader reader;
     open_stop(&stop);
-    open_reader(&reader, &lists, (struct chunk_sizes){.first = size, .usual = size, .dense = size},
-                reading->threads ? reading->threads : 1, &stop);
+    open_reader(&reader, &lists, sizes, reading->threads ? reading->threads : 1, &stop);
 
     struct transcript transcript = {0};
     struct chunk chunk = {0};

@@ -34,6 +34,7 @@ void append_gzipped(struct buffer *packed, bitsift_key text);
 struct reading {
     struct syntax syntax; /* its format is chosen from the rest */
     struct skipping skipping;
+    size_t sample_size; /* or 0 for the tool's own */
     size_t chunk_size;
     unsigned threads;    /* 0 is as 1 */
     uint64_t first_line; /* the number to give it */

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#define TABS(number) ((struct syntax){.terminator = '\n', COLUMN(number), .delimiter = '\t'})
+#define TABS(number) ((struct syntax){.terminator = '\n', COLUMN(number), .framing = FRAMING_TSV})
 #define CSV(number) ((struct syntax){.terminator = '\n', COLUMN(number), .delimiter = ','})
 #define VALUES ((struct syntax){.terminator = '\n', .separator = ','})
 
@@ -32,13 +32,18 @@ static void assert_middle_reads(struct syntax syntax, struct skipping skipping, 
     append_copies(&all_expected, "h", 1, HEADER_BYTES);
     append(&all_expected, ">", 1);
     append(&all_expected, expected, strlen(expected));
-    bool keeps_empty_lines = skipping.kind == BITSIFT_KEYS_TEXT && !syntax.separator;
+    bool keeps_empty_lines = skipping.kind == BITSIFT_KEYS_TEXT && !syntax.separator &&
+                             !syntax.field_count && !syntax.delimiter;
     if (keeps_empty_lines && !strchr(expected, '!'))
         append_copies(&all_expected, "[]", 2, EMPTY_LINES);
     append(&all_expected, "", 1);
 
     syntax.has_header = true;
-    struct reading reading = {.syntax = syntax, .skipping = skipping, .first_line = 0};
+    syntax.framing = syntax.framing || syntax.field_count || syntax.delimiter || syntax.separator
+                         ? syntax.framing
+                         : FRAMING_LINES;
+    struct reading reading = {
+        .syntax = syntax, .skipping = skipping, .first_line = 0, .sample_size = HEADER_BYTES};
     size_t mapped_records = 0;
     for (size_t size = 1; size <= text.size + 1; size++) {
         reading.chunk_size = size;
@@ -84,29 +89,29 @@ TEST(senders_lose_their_comments_but_keep_what_may_be_an_address) {
 }
 
 TEST(tab_columns_have_no_quoting) {
-    assert_reads(TABS(1), text_keys, BYTES("a\tb\nc\n\td\n"), "[a\tb=a][c][\td=]");
+    assert_reads(TABS(1), text_keys, BYTES("a\tb\nc\n\td\n"), "[a\tb=a][c](no key \td)");
     assert_reads(TABS(2), text_keys, BYTES("1\t\"a\n2\tb\"\tx\r\n\n3\tc\r\n"),
-                 "[1\t\"a=\"a][2\tb\"\tx\r=b\"][][3\tc\r=c]");
+                 "[1\t\"a=\"a][2\tb\"\tx\r=b\"][3\tc\r=c]");
 }
 
 TEST(a_row_without_the_column_fails_at_its_line) {
     assert_reads(TABS(2), text_keys, BYTES("1\ta\n\n2,b\n3\tc\n"),
-                 "[1\ta=a][]!3: '2,b' has no column 2");
+                 "[1\ta=a]!3: '2,b' has no column 2");
     assert_reads(CSV(2), text_keys, BYTES("\"1\n\n\",a\n\"2,b\"\n"),
                  "[\"1\n\n\",a=a]!4: '\"2,b\"' has no column 2");
 }
 
 TEST(only_rows_without_data_are_skipped) {
     assert_reads(CSV(2), domains, BYTES("# note\n,,\n\"\",\"\"\n#1,a.test\n2,\n"),
-                 "[#1,a.test=a.test][2,=]");
-    assert_reads(TABS(1), domains, BYTES("# a\tb\n\t\na.test\t1\n"), "[a.test\t1=a.test]");
+                 "[#1,a.test=a.test](no key 2,)");
+    assert_reads(TABS(1), domains, BYTES("# a b\n\t\na.test\t1\n"), "[a.test\t1=a.test]");
 }
 
 TEST(csv_quotes_hold_delimiters_line_ends_and_quotes) {
     assert_reads(CSV(2), text_keys, BYTES("1,a\n2,\"b,c\"\n\"3\n\",d\r\n4,\"e\r\nf\",x\n"),
                  "[1,a=a][2,\"b,c\"=b,c][\"3\n\",d\r=d][4,\"e\r\nf\",x=e\r\nf]");
     assert_reads(CSV(1), text_keys, BYTES("\"a\"\"\n\"\"b\",1\n\"\"\n\"\"\"\"\n"),
-                 "[\"a\"\"\n\"\"b\",1=a\"\n\"b][\"\"=][\"\"\"\"=\"]");
+                 "[\"a\"\"\n\"\"b\",1=a\"\n\"b][\"\"\"\"=\"]");
 }
 
 TEST(a_quote_inside_a_bare_csv_field_opens_nothing) {
@@ -115,7 +120,8 @@ TEST(a_quote_inside_a_bare_csv_field_opens_nothing) {
 
 TEST(doubtful_csv_quoting_is_refused) {
     assert_reads(CSV(1), text_keys, BYTES("a\nb,\"x\nc,\"y\n"), "[a]!2: a quoted field has");
-    assert_reads(CSV(2), text_keys, BYTES("1, \"a\"\n"), "!1: a quoted field has a space");
+    assert_reads(CSV(2), text_keys, BYTES("1,b\n1, \"a\"\n"),
+                 "[1,b=b]!2: a quoted field has a space");
     assert_reads(CSV(1), text_keys, BYTES("a\n\"b\nc\n"), "[a]!2: a quoted field is never closed");
 }
 
@@ -176,11 +182,21 @@ TEST(csv_quotes_are_followed_from_one_stretch_into_the_next) {
     for (int padding = 50; padding < 70; padding++) {
         char text[200], expected[300];
         int size =
-            snprintf(text, sizeof text, "%0*d,5\" x\n\"a\"\"\n,\",\"\"\nb,\"\n\"\n", padding, 0);
-        snprintf(expected, sizeof expected, "[%0*d,5\" x=5\" x][\"a\"\"\n,\",\"\"=][b,\"\n\"=\n]",
-                 padding, 0);
+            snprintf(text, sizeof text, "%0*d,5\" x\n\"a\"\"\n,\",\"\"\nb,\"\nc\"\n", padding, 0);
+        snprintf(expected, sizeof expected,
+                 "[%0*d,5\" x=5\" x](no key \"a\"\"\n,\",\"\")[b,\"\nc\"=\nc]", padding, 0);
         assert_reads(CSV(2), text_keys, (bitsift_key){text, (size_t)size}, expected);
     }
+}
+
+TEST(a_dialect_is_found_however_the_bytes_arrive) {
+    struct syntax by_name = {FIELDS(1, NAMED("b"))}, by_number = {.terminator = '\n', COLUMN(2)};
+    assert_list_reads(by_name, text_keys, BYTES("B;\n\na;b\n1;\"x\ny\"\na;b\n2;z"),
+                      "<B;\n\na;b>[1;\"x\ny\"=x\ny][2;z=z]");
+    assert_list_reads(by_number, text_keys, BYTES("id, name\n1, \"x, y\"\n"),
+                      "<id, name>[1, \"x, y\"=x, y]");
+    assert_list_reads(by_number, text_keys, BYTES("1\ta\tx\n2\t\"b\nc\"\tx\n"),
+                      "[1\ta\tx=a][2\t\"b\nc\"\tx=b\nc]");
 }
 
 TEST(json_fields_are_unescaped) {
@@ -199,7 +215,7 @@ TEST(invalid_lines_can_be_set_aside) {
     struct syntax table = CSV(2);
     table.skips_invalid = true;
     assert_list_reads(json, text_keys, BYTES("{\"a\":1\n{\"a\":2}\n{\"a\":null}\n"),
-                      "(invalid {\"a\":1)[{\"a\":2}=2](invalid {\"a\":null})");
+                      "(invalid {\"a\":1)[{\"a\":2}=2](no key {\"a\":null})");
     assert_list_reads(table, text_keys, BYTES("1\n2,b\n"), "(invalid 1)[2,b=b]");
 }
 
@@ -230,6 +246,7 @@ int main(void) {
         cmocka_unit_test(named_columns_are_found_in_the_header),
         cmocka_unit_test(several_columns_join_so_that_no_two_rows_are_confused),
         cmocka_unit_test(csv_quotes_are_followed_from_one_stretch_into_the_next),
+        cmocka_unit_test(a_dialect_is_found_however_the_bytes_arrive),
         cmocka_unit_test(json_fields_are_unescaped),
         cmocka_unit_test(invalid_lines_can_be_set_aside),
         cmocka_unit_test(a_rule_has_any_number_of_keys),

@@ -11,12 +11,11 @@ TEST(an_empty_list_has_no_records) {
     assert_list_reads(LINES, text_keys, BYTES(""), "");
 }
 
-TEST(only_one_byte_order_mark_at_the_very_start_is_cut) {
+TEST(byte_order_marks_are_cut_at_the_start_of_each_line) {
     assert_list_reads(LINES, text_keys, BYTES(BYTE_ORDER_MARK), "");
     assert_list_reads(LINES, text_keys, BYTES(BYTE_ORDER_MARK "x\n" BYTE_ORDER_MARK "y\n"),
-                      "^[x][" BYTE_ORDER_MARK "y]");
-    assert_list_reads(LINES, text_keys, BYTES(BYTE_ORDER_MARK BYTE_ORDER_MARK "x"),
-                      "^[" BYTE_ORDER_MARK "x]");
+                      "^[x][y]");
+    assert_list_reads(LINES, text_keys, BYTES(BYTE_ORDER_MARK BYTE_ORDER_MARK "x"), "^[x]");
     assert_list_reads(LINES, text_keys, BYTES("\xef\xbb\n"), "[\xef\xbb]");
     struct syntax csv = {.terminator = '\n', COLUMN(1), .delimiter = ','};
     assert_list_reads(csv, text_keys, BYTES(BYTE_ORDER_MARK "\"x\ny\"\n"), "^[\"x\ny\"=x\ny]");
@@ -25,8 +24,15 @@ TEST(only_one_byte_order_mark_at_the_very_start_is_cut) {
 }
 
 TEST(what_is_no_text_list_is_refused) {
-    assert_list_reads(LINES, text_keys, BYTES("\xff\xfex\0\n\0"), "!: holds a NUL byte");
-    assert_list_reads(LINES, text_keys, BYTES("a\rb\rc\r"), "!1: lines end in CR alone");
+    assert_list_reads(LINES, text_keys, BYTES("x\0\n\0"), "!: holds a NUL byte");
+    assert_list_reads(LINES, text_keys, BYTES("\xff\xfex\0\n\0y"), "[x]!: starts as UTF-16");
+}
+
+TEST(utf_16_and_crs_become_plain_lines) {
+    assert_list_reads(LINES, text_keys, BYTES("\xff\xfex\0\n\0\x34\xd8\x1e\xdd"),
+                      "[x][\U0001d11e]");
+    assert_list_reads(LINES, text_keys, BYTES("\xfe\xff\0x\0\r\0y"), "[x][y]");
+    assert_list_reads(LINES, text_keys, BYTES("a\rb\rc\r"), "[a][b][c]");
     assert_list_reads(LINES, text_keys, BYTES("a\r"), "[a\r=a]");
     assert_list_reads(LINES, text_keys, BYTES("a\nb\rc"), "[a][b\rc]");
 }
@@ -183,7 +189,8 @@ TEST(typed_keys_are_not_inspected) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_empty_list_has_no_records),
-        cmocka_unit_test(only_one_byte_order_mark_at_the_very_start_is_cut),
+        cmocka_unit_test(byte_order_marks_are_cut_at_the_start_of_each_line),
+        cmocka_unit_test(utf_16_and_crs_become_plain_lines),
         cmocka_unit_test(what_is_no_text_list_is_refused),
         cmocka_unit_test(each_list_has_its_own_mark_header_line_numbers_and_last_line),
         cmocka_unit_test(gzip_members_join_up_even_inside_a_line),

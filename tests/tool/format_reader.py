@@ -132,7 +132,7 @@ class SavedSet:
             struct.unpack_from("<QQ", root, 16)
             for root in (data[:4096], data[4096:8192])
             if root[:8] == b"\x89BSF\r\n\x1a\n"
-            and struct.unpack_from("<II", root, 8) in ((2, 0), (3, 0))
+            and struct.unpack_from("<II", root, 8) in ((2, 0), (3, 0), (4, 0))
             and checksum(root[:-8]) == int.from_bytes(root[-8:], "little")
         )
         self.pages, self.allowed, self.sections = {}, set(), 0

@@ -44,11 +44,6 @@ def test_exceptions_go_on_the_allowlist_wherever_they_stand(command):
     assert output("check s.bsf", lines(keys)) == b"x.a.example\n"
 
 
-def test_an_exception_that_is_read_as_a_row_gets_a_warning():
-    result = run("create s.bsf --keys domain -f 1 -", b"a.example\tREJECT\ngood.example\tOK\n")
-    assert b"line 2: in a Postfix table this line is an exception" in result.stderr
-
-
 @pytest.mark.parametrize(
     ("options", "text"),
     [

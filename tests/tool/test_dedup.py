@@ -69,10 +69,11 @@ def test_even_the_false_positives_do_not_depend_on_threads_or_kernel(options):
         ("-f 2", b'1\t"a\r\n2\t"a\n3\tb\tx\n4\tb\n', b'1\t"a\r\n3\tb\tx\n'),
         ("-f 1 -d '\\t' --header", b"k\tv\nk\t1\nk\t2\n", b"k\tv\nk\t1\n"),
         ("-f 2 -d ,", b'1,a\n2,"a"\n"3,",a\n4,"a,b"\n5,"a,b",x\n', b'1,a\n4,"a,b"\n'),
-        ("-f 1 -d ,", b'"a""b",1\na"b,2\n"",3\n,4\n', b'"a""b",1\n"",3\n'),
+        ("-f 1 -d ,", b'"a""b",1\na"b,2\n', b'"a""b",1\n'),
         ("-f 2 -d ';'", b'"x\r\ny";a\r\n"x\r\ny";b\r\nz;"a"\r\n', b'"x\r\ny";a\r\n"x\r\ny";b\r\n'),
         ("-f 1 -d ,", BOM + b'"a\nb",1\n"a\nb",2', BOM + b'"a\nb",1\n'),
-        ("-f 2 -d ,", b"1,a\n\n\n2,a\n", b"1,a\n\n"),
+        ("-f 2 -d ,", b"1,a\n\n\n2,a\n", b"1,a\n"),
+        ("-f 2 -d ,", b'1, "a,b"\n2, "a,c"\n3, "a,b"\n', b'1, "a,b"\n2, "a,c"\n'),
         ("-f 1 -d , --keys domain", b"# a, b\nx.test,1\n", b"x.test,1\n"),
         ("--split ,", BOM + b"a, b,,a\r\nb,c,\n", b"a\nb\nc\n"),
         ("", b"http://h.example/p#1\nhttp://h.example/p#2\nhttp://h.example/p/\n", None),
@@ -142,7 +143,7 @@ def test_bad_input_ends_alike_on_any_number_of_threads(threads):
     write("bad.gz", packed[:-8] + bytes(4) + packed[-4:])
     assert refused(f"dedup -j {threads} bad.gz", "damaged") == given
     write("old-mac", b"a,b\r" * 70_000)
-    assert refused(f"dedup -j {threads} --split , old-mac", "CR alone") == b""
+    assert output(f"dedup -j {threads} --split , old-mac") == b"a\nb\n"
 
 
 def test_input_that_comes_a_byte_at_a_time():
@@ -179,14 +180,12 @@ def test_long_lines_are_read_whole_up_to_the_limit():
 @pytest.mark.parametrize(
     ("options", "given", "words"),
     [
-        ("", "a\nb\n".encode("utf-16"), ["NUL", "UTF-16", "archive", "-z", "--raw"]),
-        ("", b"a\rb\ra\r", ["CR alone", "--raw"]),
+        ("", "a\nb\n".encode("utf-16-le"), ["NUL", "UTF-16", "-z", "--raw"]),
         ("-f 2", b"a\tb\nc,d\n", ["line 2", "no column 2", "tab"]),
         ("-f 1 -d ,", b'a\n"b\nc\n', ["line 2", "never closed"]),
         ("-f 1 -d ,", b'a,"x\nb,"y\n', ["line 1", "closing quote"]),
         ("--keys int", b"1\n\n12abc\n", ["line 3", "'12abc'", "integer"]),
-        ("-f 2 -d ,", b'1, "a,b"\n2, "a,c"\n', ["line 1", "space before"]),
-        ("-f 2 -d , --keys email", b"1,a@x.test\n2,\n", ["line 2", "'' is not"]),
+        ("-f 2 -d ,", b'1,"a,b"\n2, "a,c"\n', ["line 2", "space before"]),
         ("-f 2 -d , --keys email", b"1,#N/A\n", ["line 1", "#N/A"]),
         ("--keys int", b"1e3\n", ["line 1", "'1e3'"]),
         ("--keys int", b"id\n", ["line 1", "--header"]),

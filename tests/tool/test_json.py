@@ -48,14 +48,16 @@ class Literal(str):
 
 
 def value_at(line, path):
-    """None if the line has no key."""
+    """None if the line is invalid, and "" for a field without a value."""
     try:
         value = json.loads(line, parse_int=Literal, parse_float=Literal, parse_constant=Literal)
     except ValueError:
         return None
     for step in path.split("."):
-        value = value.get(step) if isinstance(value, dict) else None
-    return value
+        if not isinstance(value, dict) or step not in value:
+            return None
+        value = value[step]
+    return "" if value is None or (isinstance(value, Literal) and value == "NaN") else value
 
 
 def is_scalar(value):
@@ -79,7 +81,7 @@ def test_keys_and_errors_are_those_of_pythons_json(fields, threads):
         given.append(line)
         key = tuple(map(key_of, values))
         invalid += None in values
-        if None in values or key not in seen:
+        if None in values or not any(key) or key not in seen:
             expected.append(line)
         if None not in values:
             seen.add(key)
@@ -118,7 +120,6 @@ def test_what_counts_as_one_key(options, distinct, repeats):
     ("line", "words"),
     [
         ('{"text":"\\"url\\": 1","meta":{"url":1}}', "has no field 'url'"),
-        ('{"url":null}', "has null for the field 'url'"),
         ('{"url":"a",}', "is not valid JSON at byte 12"),
         ('{"url":"a"} {"url":"b"}', "more text follows"),
         ('{"url":"a', "the line ends before its value does"),

@@ -5,7 +5,7 @@ import io
 import random
 
 import pytest
-from support import lines, output, pack, refused, run, write
+from support import lines, output, pack, refused, write
 
 CLEAN = "id,email\n1,a@x.example\n2,b@x.example\n3,a@x.example\n"
 
@@ -35,9 +35,10 @@ def test_rows_are_those_of_pythons_csv(options, columns, quoting, threads):
         ["".join(rng.choices(parts, k=rng.randrange(3))) for _ in range(3)] for _ in range(30_000)
     ]
     first = {}
-    for row in rows:
-        if "--header" in options or "".join(row).strip():
-            first.setdefault(tuple(row[column] for column in columns), row)
+    for number, row in enumerate(rows):
+        key = tuple(row[column] for column in columns)
+        if "".join(row).strip():
+            first.setdefault(key if "".join(key).strip() else number, row)
     write("t.csv", saved([["a", "b", "c"], *rows], quoting=quoting))
     expected = saved([["a", "b", "c"], *first.values()], quoting=quoting)
     assert output(f"dedup --quiet --threads {threads} {options} t.csv") == expected
@@ -68,9 +69,6 @@ def test_a_column_by_its_name(name, options, text):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (CLEAN.replace(",", ";"), "it has with -d ';'"),
-        ("sep=,\n" + CLEAN, "named in line 2"),
-        ("Customers,\n,\n" + CLEAN, "tail -n +3"),
         (CLEAN.replace("email", "mail"), "it has 'id', 'mail'"),
         (CLEAN.replace("id", "email"), "2 columns named 'email'"),
         (CLEAN.replace("1,", "Lee, Ann,"), "more than the header's 2 columns"),
@@ -80,26 +78,21 @@ def test_a_name_that_leads_nowhere_sure_is_refused_with_the_cause(text, words):
     refused(f"dedup -f email {write('t.csv', text.encode())}", words)
 
 
-def test_empty_rows_have_no_key_where_a_column_is_named():
+def test_empty_rows_are_skipped():
     data = saved([["1", ""], [",", '"']])
     assert output("dedup --quiet -f b", b'a,b\n\n,\n  \n"",""\n' + data) == b"a,b\n" + data
-    assert output("dedup -d , -f 2", b"a,b\n\n") == b"a,b\n\n"
+    assert output("dedup -d , -f 2", b"a,b\n\n") == b"a,b\n"
 
 
 def test_a_row_of_quotes_and_delimiters_is_empty_unless_keys_are_text():
-    assert output("dedup --keys int -f 2", b'""\t""\na\t1\n') == b"a\t1\n"
-    assert output("dedup --keys int -d , -f 2", b'",",","\na,1\n') == b"a,1\n"
+    assert output("dedup --keys int -f 2", b'a\t1\n""\t""\n') == b"a\t1\n"
+    assert output("dedup --keys int -d , -f 2", b'a,1\n",",","\n') == b"a,1\n"
 
 
-def test_spaces_after_the_delimiter_are_pointed_out():
-    rows = b"id, City \n1, Bonn\n2, Bonn\n"
-    result = run("dedup -f city", rows)
-    assert b"spaces around the column's name" in result.stderr
-    assert result.stdout == output("dedup -f ' City '", rows) == b"id, City \n1, Bonn\n"
-
-
-def test_rows_that_have_nothing_in_the_named_column_are_pointed_out():
-    assert b"line 3: this row has nothing" in run("dedup -f b", b"a,b\n1,x\n2,\n3,\n").stderr
+def test_spaces_after_the_delimiter_are_no_part_of_a_key_unless_the_name_has_them():
+    rows = b"id, City \n1, Bonn\n2,Bonn \n"
+    assert output("dedup -f city", rows) == b"id, City \n1, Bonn\n"
+    assert output("dedup -f ' City '", rows) == rows
 
 
 def test_a_name_that_is_a_number():
@@ -136,11 +129,10 @@ def test_a_name_with_a_comma_or_of_digits():
 
 def test_the_whole_record_may_have_line_ends():
     given = b'id,note\n1,"hi\nbye"\n2,"yo\nbye"\n'
-    for options in ("-d ,", "--format csv"):
+    for options in ("", "-d ,", "--format csv"):
         assert output(f"dedup --header {options}", given + b'"1","hi\nbye"\n') == given
-    assert b"add --format csv" in run("dedup --header", given).stderr
-    assert b"add --format csv" in run(f"dedup {write('t.csv', given)}").stderr
-    output("dedup --header --format lines", given)
+    assert output(f"dedup {write('t.csv', given)}") == given
+    assert output("dedup --format lines t.csv") == given.removesuffix(b'bye"\n')
 
 
 def test_quoting_can_be_turned_off_or_on():
@@ -149,24 +141,12 @@ def test_quoting_can_be_turned_off_or_on():
     assert output("dedup --format tsv -d '|' -f 2", given * 2) == given
     quoted = b'k\tv\n"a"\t1\na\t2\n'
     assert output("dedup --format csv -d tab -f k", quoted) == b'k\tv\n"a"\t1\n'
-    assert b"--format csv -d tab" in run("dedup -f k", quoted).stderr
+    assert output("dedup -f k", quoted) == output("dedup --format tsv -f k", quoted) == quoted
 
 
-@pytest.mark.parametrize(
-    ("options", "given", "words"),
-    [
-        ("-f 1", CLEAN.encode(), b"none of the first lines has the delimiter"),
-        ("--keys url", b'{"url":"https://a.example/"}\n', b"none of the first keys is a URL"),
-    ],
-)
-def test_a_likely_slip_gets_a_warning(options, given, words):
-    result = run(f"dedup {options}", given)
-    assert result.stdout == given and words in result.stderr
-
-
-def test_a_row_that_starts_like_a_comment_is_data_with_a_warning():
-    result = run("dedup -f 2 -d , --keys email", b"# note\n#1,a@x.test\n,\n#2,A@x.test\n")
-    assert result.stdout == b"#1,a@x.test\n" and b"line 2: this row starts with" in result.stderr
+def test_a_row_that_starts_with_a_number_sign_and_a_number_is_data():
+    given = b"# note\n#1,a@x.test\n,\n#2,A@x.test\n"
+    assert output("dedup -f 2 -d , --keys email", given) == b"#1,a@x.test\n"
 
 
 def test_several_fields_need_text_keys():

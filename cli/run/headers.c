@@ -1,0 +1,144 @@
+#include "run/headers.h"
+
+#include "common/phrases.h"
+#include "records/header.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool prints_rows(const struct job *job) {
+    return job->printing == PRINT_SELECTED || job->printing == PRINT_KEYLESS;
+}
+
+/* ---- A first row that may be a header ---- */
+
+/* Whether the row would be missing from an output that it would head if it were a header. A table
+ * of one column is as often a plain list, so that is doubted only if an earlier one began alike. */
+static bool may_lose_header(const struct job *job, const struct batch *batch) {
+    const struct table_form *table = &batch->chunk.syntax.table;
+    const char *row = batch->chunk.text.start + table->title_size;
+    if (table->first_row != FIRST_ROW_IS_DOUBTFUL || job->printing != PRINT_SELECTED ||
+        batch->records.count == 0 || batch->records.spans[0].data != row)
+        return false;
+    if (!job->only_looks_up && job->selected_answer == 1)
+        return table->starts_as_earlier_table;
+    bool is_printed = job->only_looks_up && (batch->answers.count == 0 ||
+                                             batch->answers.values[0] == job->selected_answer);
+    return !is_printed && table->width > 1;
+}
+
+static void fail_as_doubtful(struct batch *batch) {
+    bitsift_key row = without_cr(batch->records.spans[0]);
+    fail_at(&batch->position.failure, row.data,
+            "%s could be a header, which is printed, or a row, which here is not; give --header or "
+            "--no-header",
+            quoted_phrase(row.data, row.size).text);
+}
+
+/* ---- Lists that go together ---- */
+
+static char delimiter_of(const struct syntax *syntax) {
+    bool has_cells = syntax->table.width > 1 && syntax->table.whole_key == KEY_OF_CELLS;
+    return (char)(has_cells ? syntax->table.dialect.delimiter : 0);
+}
+
+static struct phrase form_phrase(bool is_json, char delimiter) {
+    struct phrase phrase = {"lines"};
+    if (is_json)
+        snprintf(phrase.text, sizeof phrase.text, "JSON Lines");
+    else if (delimiter)
+        snprintf(phrase.text, sizeof phrase.text, "a table with %.8s between its columns",
+                 delimiter == '\t' ? "tabs" : quoted_phrase(&delimiter, 1).text);
+    return phrase;
+}
+
+static void compare_forms(const struct first_list *first, struct batch *batch) {
+    const struct syntax *syntax = &batch->chunk.syntax;
+    bool is_json = syntax->format == &jsonl_format;
+    /* With one -f or -d for both, a short first row does not make another form. */
+    bool may_be_short = (syntax->field_count || syntax->delimiter || syntax->framing) &&
+                        !(first->delimiter && delimiter_of(syntax));
+    if (is_json != first->is_json || (delimiter_of(syntax) != first->delimiter && !may_be_short))
+        fail_at(&batch->position.failure, NULL,
+                "%s is %s and the first file %s, so one output cannot hold both",
+                batch->chunk.text.list_name, form_phrase(is_json, delimiter_of(syntax)).text,
+                form_phrase(first->is_json, first->delimiter).text);
+}
+
+/* The header without its titles, or a row that may be one. Its data is NULL if there is neither. */
+static bitsift_key header_row(const struct batch *batch) {
+    const struct table_form *table = &batch->chunk.syntax.table;
+    const char *start = batch->chunk.text.start;
+    if (!table->width)
+        return batch->records.header.data ? without_cr(batch->records.header) : (bitsift_key){0};
+    if (table->first_row == FIRST_ROW_IS_DATA || !table->first_row_end)
+        return (bitsift_key){0};
+    return without_cr(span_between(start + table->title_size, start + table->first_row_end - 1));
+}
+
+static bool has_same_names(const struct first_list *first, const struct batch *batch,
+                           bitsift_key row) {
+    struct buffer names = {0};
+    append_names(&names, cells_of(row, batch->chunk.syntax.table.dialect));
+    bool is_same = are_same_bytes((bitsift_key){names.bytes, names.size},
+                                  (bitsift_key){first->names.bytes, first->names.size});
+    free(names.bytes);
+    return is_same;
+}
+
+/* Where lists go into one output, they must be alike. Otherwise only those need be whose columns
+ * are picked by number under --header. */
+static bool needs_same_header(const struct syntax *syntax, bool shares_output) {
+    bool has_numbers = syntax->field_count == 0;
+    for (size_t i = 0; i < syntax->field_count; i++)
+        has_numbers |= !syntax->fields[i].is_named;
+    return shares_output || (has_numbers && (syntax->has_header || has_named_field(syntax)));
+}
+
+/* Says whether the list's header is the run's first. */
+static bool compare_headers(struct first_list *first, struct batch *batch, bool shares_output) {
+    const struct syntax *syntax = &batch->chunk.syntax;
+    bitsift_key row = header_row(batch);
+    bool is_doubtful = syntax->table.first_row == FIRST_ROW_IS_DOUBTFUL;
+    if (!row.data || (is_doubtful && first->has_come))
+        return !first->has_come;
+    bool is_same = first->has_header && has_same_names(first, batch, row);
+    if (!is_same && (!first->has_header || first->is_header_doubtful)) {
+        first->has_header = true;
+        first->is_header_doubtful = is_doubtful;
+        first->names.size = first->header.size = 0;
+        append_names(&first->names, cells_of(row, syntax->table.dialect));
+        append(&first->header, row.data, row.size);
+        return true;
+    }
+    if (!is_same && needs_same_header(syntax, shares_output))
+        fail_at(&batch->position.failure, row.data,
+                "the header %s differs from the first file's, %s%s",
+                quoted_phrase(row.data, row.size).text,
+                quoted_phrase(first->header.bytes, first->header.size).text,
+                syntax->table.is_header_guessed ? "; give --no-header if they are rows" : "");
+    return false;
+}
+
+void place_header(struct first_list *first, const struct job *job, struct batch *batch) {
+    const struct syntax *syntax = &batch->chunk.syntax;
+    struct position *position = &batch->position;
+    bool shares_output = !job->shards && prints_rows(job);
+    if (!first->has_come) {
+        first->is_json = syntax->format == &jsonl_format;
+        first->delimiter = delimiter_of(syntax);
+    }
+    bool is_first_header = compare_headers(first, batch, shares_output);
+    if (shares_output)
+        compare_forms(first, batch);
+    if ((job->shards || !first->has_come) && may_lose_header(job, batch))
+        fail_as_doubtful(batch);
+    position->has_first_header = batch->records.header.data && (is_first_header || job->shards) &&
+                                 !has_failed(&position->failure);
+    first->has_come = true;
+}
+
+void free_first_list(struct first_list *first) {
+    free(first->names.bytes);
+    free(first->header.bytes);
+}
