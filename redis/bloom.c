@@ -11,10 +11,11 @@
 struct request {
     double error_rate;
     long long capacity, expansion;
+    bool has_own_rate;
 };
 
 static struct request default_request(void) {
-    return (struct request){settings.error_rate, settings.initial_size, settings.expansion};
+    return (struct request){settings.error_rate, settings.initial_size, settings.expansion, false};
 }
 
 static bool create(struct call *call, struct request request) {
@@ -23,6 +24,7 @@ static bool create(struct call *call, struct request request) {
     options.capacity = (uint64_t)request.capacity;
     options.growth = (uint32_t)request.expansion;
     options.flags = request.expansion ? 0 : BITSIFT_NO_GROW;
+    options.flags |= request.has_own_rate ? 0 : BITSIFT_PRESET_RATE;
     bitsift_status status = create_at_key(call, options);
     if (status < 0)
         reply_error(call, status == BITSIFT_ERROR_ARGUMENT
@@ -37,6 +39,7 @@ static const char *read_reserve(const struct call *call, struct request *request
         return "ERR bad error rate";
     if (request->error_rate <= 0 || request->error_rate >= 1)
         return "ERR error rate must be in the range (0.000000, 1.000000)";
+    request->has_own_rate = true;
     if (server.StringToLongLong(call->argv[3], &request->capacity) != SERVER_OK)
         return "ERR bad capacity";
     if (!is_between(request->capacity, 1, MAX_BF_CAPACITY))
@@ -132,6 +135,7 @@ static enum insert_word read_insert_word(const String *word) {
 static const char *read_insert_value(enum insert_word word, const String *value,
                                      struct request *request) {
     if (word == ERROR) {
+        request->has_own_rate = true;
         bool is_number = server.StringToDouble(value, &request->error_rate) == SERVER_OK;
         return is_number && request->error_rate > 0 && request->error_rate < 1 ? NULL
                                                                                : "Bad error rate";

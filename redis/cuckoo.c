@@ -26,7 +26,7 @@ static bool create(struct call *call, long long capacity, long long expansion) {
     options.error_rate = settings.error_rate;
     options.capacity = (uint64_t)capacity;
     options.growth = expansion == NOT_GIVEN ? 0 : (uint32_t)expansion;
-    options.flags = expansion ? 0 : BITSIFT_NO_GROW;
+    options.flags = BITSIFT_PRESET_RATE | (expansion ? 0 : BITSIFT_NO_GROW);
     bitsift_status status = create_at_key(call, options);
     if (status < 0)
         reply_error(call, "ERR Insufficient memory to create filter");

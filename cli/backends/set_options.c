@@ -103,15 +103,31 @@ bitsift_info plan_set(const bitsift_options *options) {
         refuse_size(options);
     if (status == BITSIFT_ERROR_ARGUMENT)
         refuse_options(options);
-    /* Two keys whose hashes agree modulo the size share all their bits, which puts a floor of about
-     * keys / bits^2 under the rate. */
-    double bits = (double)plan.bytes * 8;
-    if (has_abilities(plan.structure, BITSIFT_MATCHES_GUAVA) &&
-        (double)plan.capacity * 10 > plan.error_rate * bits * bits)
-        warning("a classic filter this small misses a rate of %s, as it does in Guava; the blocked "
-                "layout keeps it",
-                rate_phrase(plan.error_rate).text);
     return plan;
+}
+
+void require_chosen_rate(const bitsift_options *options) {
+    bitsift_info plan = plan_set(options);
+    if (plan.unchosen_rate == 0)
+        return;
+    struct phrase rate = rate_phrase(plan.unchosen_rate);
+    die("%s gives an error rate of %s, at which about %s of %s distinct keys are taken for "
+        "repeats; raise %s, or%s accept it with -p %s",
+        options->bits ? "--bits" : "--memory (-m)", rate.text,
+        mean_phrase(plan.expected_drops).text, count_phrase(plan.capacity).text,
+        options->bits ? "--bits and --hashes" : "-m",
+        options->bits && options->capacity ? " leave out -n and" : "", rate.text);
+}
+
+/* Rates are compared as messages show them, since one that was worked out may have more digits than
+ * anyone types. */
+static bool is_same_rate(double one, double other) {
+    return !strcmp(rate_phrase(one).text, rate_phrase(other).text);
+}
+
+bool accepts_rate(const bitsift_options *asked, const bitsift_info *saved) {
+    double rate = saved->unchosen_rate;
+    return rate != 0 && (asked->error_rate > rate || is_same_rate(asked->error_rate, rate));
 }
 
 static void require_agreement(bool agrees, const char *name, const char *option,
@@ -180,12 +196,9 @@ void check_agreement(const char *name, const struct arguments *arguments,
                                                        : "none");
     require_agreement(!asked->capacity || asked->capacity == saved->initial_capacity, name,
                       "--capacity (-n)", count_phrase(saved->initial_capacity).text);
-    /* Rates are compared as messages show them, since one that was worked out from -n and -m has
-     * more digits than anyone types. */
-    struct phrase rate = rate_phrase(saved->error_rate);
-    require_agreement(asked->error_rate == 0 ||
-                          !strcmp(rate_phrase(asked->error_rate).text, rate.text),
-                      name, "--error-rate (-p)", rate.text);
+    require_agreement(asked->error_rate == 0 || accepts_rate(asked, saved) ||
+                          is_same_rate(asked->error_rate, saved->error_rate),
+                      name, "--error-rate (-p)", rate_phrase(saved->error_rate).text);
     require_agreement(!asked->max_bytes || asked->max_bytes == saved->max_bytes, name,
                       "--memory (-m)",
                       saved->max_bytes ? size_phrase(saved->max_bytes).text : "no cap");

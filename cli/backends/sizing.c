@@ -87,7 +87,7 @@ static bool may_outgrow_fast_hash(const bitsift_options *options, const struct l
 
 bitsift_options options_to_create(const struct arguments *arguments, const struct lists *lists,
                                   bool will_be_saved) {
-    plan_set(&arguments->set); /* for its checks */
+    require_chosen_rate(&arguments->set);
     bitsift_options options = with_guess(arguments->set, lists, will_be_saved);
     if (will_be_saved)
         return options;

@@ -4,7 +4,7 @@
 
 #include "backends/backend.h"
 
-/* If the set's rate is looser than the default and -p did not say so. */
+/* Dies if the set has an unchosen_rate that -p does not accept. */
 void check_loose_rate(const struct target *target, const struct arguments *arguments);
 
 #endif

@@ -81,6 +81,17 @@ static void print_window(const bitsift_info *info) {
            info->flags & BITSIFT_REFRESH ? "a key's latest add" : "when a key was new");
 }
 
+/* A classic filter may be too small for its rate, if --bits or an earlier release sized it. */
+static void print_rate(const bitsift_info *info) {
+    bool is_missed = has_abilities(info->structure, BITSIFT_MATCHES_GUAVA) &&
+                     info->unchosen_rate > info->error_rate * 1.01 /* as it is rounded up */;
+    if (is_missed)
+        printf("error rate:  %s, though it was made for %s\n",
+               rate_phrase(info->unchosen_rate).text, rate_phrase(info->error_rate).text);
+    else
+        printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
+}
+
 static void print_shape(const bitsift_info *info) {
     print_structure(info);
     if (has_window(info->structure))
@@ -101,7 +112,7 @@ static void print_shape(const bitsift_info *info) {
     printf("capacity:    %s%s%s\n", count_phrase(info->capacity).text,
            has_window(info->structure) ? " in a window and a quarter" : "",
            info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
-    printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
+    print_rate(info);
 }
 
 static void print_seed(uint64_t seed) {

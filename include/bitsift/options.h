@@ -100,6 +100,8 @@ enum bitsift_flags {
     BITSIFT_DROP_ROUTES = 1 << 12,
     /* This is saved too, and needs a window. */
     BITSIFT_REFRESH = 1 << 6, /* a repeat restarts its key's age */
+    /* This is saved too. error_rate is a program's own setting, and so counts as unchosen_rate. */
+    BITSIFT_PRESET_RATE = 1 << 14,
     /* For this handle. */
     BITSIFT_OVERFILL = 1 << 8,    /* when a Bloom filter is full, go on and let the rate rise */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
@@ -108,7 +110,7 @@ enum bitsift_flags {
     BITSIFT_KEEP_SEED = 1 << 10,
     /* A table's rate rises from its first key on, and a Bloom filter's only near its capacity. This
      * gives a table a few more bits, so that its expected_drops are no more than a blocked filter's
-     * with the same options. Other structures ignore it. */
+     * with the same options, as far as fingerprints allow. Other structures ignore it. */
     BITSIFT_FEW_DROPS = 1 << 11,
     /* For files. */
     BITSIFT_WRITE = 1 << 16,   /* take the writer's lock and allow changes */
@@ -190,6 +192,11 @@ typedef struct bitsift_info {
     uint64_t time; /* in seconds; a window's own clock, at the start of its present generation */
     uint32_t imported_stages;   /* those that RedisBloom filled */
     double imported_error_rate; /* theirs, as their bits stand; it comes on top of error_rate */
+    /* The set's whole rate, rounded up, if that is above the default and its maker did not choose
+     * it. Otherwise 0. Such a rate may follow from a size, a preset or an import. A program that
+     * drops what the set claims should have its user accept that rate first. In a plan, the same
+     * options with this as their error_rate, and no capacity beside bits, make a set without it. */
+    double unchosen_rate;
 } bitsift_info;
 
 /* These numbers never change, but a later release may have more. */

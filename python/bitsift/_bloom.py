@@ -6,10 +6,9 @@ from typing import Self
 
 from . import _native
 from ._batches import Key, Keys
-from ._errors import DamagedError, warn
+from ._errors import DamagedError
 from ._native import FUNNELS, KEY_KINDS, STRUCTURES
 from ._options import (
-    DEFAULT_ERROR_RATE,
     FILTERS,
     LAYOUTS,
     Ability,
@@ -150,13 +149,12 @@ class BloomFilter(BaseSet):
             "flags": Flag.OVERFILL if overfill else 0,
         }
         self._create(options)
-        capacity = capacity or window_keys
-        if capacity and max_bytes and not error_rate and self.info.error_rate > DEFAULT_ERROR_RATE:
-            loose = self.info.error_rate
-            warn(
-                f"{int(capacity)} keys in {int(max_bytes)} bytes give an error rate of "
-                f"{loose:.2g}, so up to {loose * capacity:.2g} of them will be taken for repeats; "
-                "raise max_bytes, or give the error_rate that you accept"
+        if max_bytes and (unchosen := self._describe()["unchosen_rate"]):
+            self.close()
+            raise ValueError(
+                f"max_bytes={max_bytes} gives an error rate of {unchosen}, so up to that share of "
+                "new keys would be taken for repeats; raise max_bytes, or accept it with "
+                f"error_rate={unchosen}"
             )
 
     @classmethod
@@ -211,7 +209,10 @@ class BloomFilter(BaseSet):
         if layout not in (None, saved["structure"]):
             self.close()
             raise ValueError(f"{path!r} has layout={saved['structure']!r}")
-        if keys not in (None, saved["keys"]) or error_rate not in (None, saved["error_rate"]):
+        is_rate_accepted = error_rate in (None, saved["error_rate"]) or (
+            0 < saved["unchosen_rate"] <= rate(error_rate)
+        )
+        if keys not in (None, saved["keys"]) or not is_rate_accepted:
             self.close()
             raise ValueError(
                 f"{path!r} has keys={saved['keys']!r} and error_rate={saved['error_rate']}"

@@ -40,6 +40,7 @@ static const bitsift_field option_fields[] = {
     {"refresh",     OPTION(flags),       FLAG(BITSIFT_REFRESH), .needs = BITSIFT_FORGETS},
     {"drop_routes", OPTION(flags),       FLAG(BITSIFT_DROP_ROUTES), .needs = BITSIFT_HAS_RATE},
     {"any_line",    OPTION(flags),       FLAG(BITSIFT_ANY_LINE), .needs = BITSIFT_HAS_RATE},
+    {"preset_rate", OPTION(flags),       FLAG(BITSIFT_PRESET_RATE), .needs = BITSIFT_HAS_RATE},
 };
 
 /* A new field goes last, as a client of the module may read them by position. */
@@ -83,6 +84,7 @@ static const bitsift_field info_fields[] = {
     {"imported_error_rate", INFO(imported_error_rate), RATE, .needs = BITSIFT_IS_IMPORTED},
     {"drop_routes",      INFO(flags), FLAG(BITSIFT_DROP_ROUTES),   .needs = BITSIFT_HAS_RATE},
     {"any_line",         INFO(flags), FLAG(BITSIFT_ANY_LINE),      .needs = BITSIFT_HAS_RATE},
+    {"unchosen_rate",    INFO(unchosen_rate),      RATE, .needs = BITSIFT_HAS_RATE},
 };
 /* clang-format on */
 

@@ -43,7 +43,8 @@ enum { BS_ENTRY_SIZE_BITS = 30 };
 /* A section is this header, an index, and pages. */
 struct bs_header {
     struct bs_stored_options options;
-    uint32_t descriptor_count, replaces;
+    uint32_t descriptor_count;
+    uint16_t replaces, rate_origin;
     uint64_t run_count, page_count, entry_bytes, data_bytes;
     uint64_t summary[BS_SUMMARY_BYTES / 8]; /* the structure's */
     uint64_t window, window_keys;           /* options too, for which there was no room above */

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/status.h"
+#include "structures/chosen_rate.h"
 #include "structures/structure.h"
 
 #include <string.h>
@@ -117,6 +118,10 @@ static void fill_in_flags(bitsift_options *options, enum set_age age) {
     bool is_new = age == NEW_SET && !options->imitated_version;
     if (options->keys == BITSIFT_KEYS_URL)
         options->flags |= (is_new ? default_url_rules : implied_url_rules)(options->flags);
+    if (!(bitsift_abilities(options->structure) & BITSIFT_HAS_RATE))
+        return;
+    uint32_t origin = (is_new ? bs_origin_of_new_rate : bs_origin_of_saved_rate)(options);
+    options->flags = (options->flags & ~(uint32_t)BS_RATE_ORIGINS) | origin;
 }
 
 static bitsift_refusal settle(bitsift_options *options, enum set_age age) {
@@ -176,6 +181,7 @@ bitsift_refusal bitsift_check_options(const bitsift_options *given) {
 }
 
 bitsift_info bs_describe_options(const bitsift_options *options) {
+    bool is_chosen = options->flags & BS_CHOSEN_RATE;
     return (bitsift_info){
         .structure = options->structure,
         .keys = options->keys,
@@ -188,6 +194,7 @@ bitsift_info bs_describe_options(const bitsift_options *options) {
         .funnel = options->funnel,
         .window = options->window,
         .window_keys = options->window_keys,
+        .unchosen_rate = is_chosen ? 0 : bs_rate_to_accept(options->error_rate),
     };
 }
 

@@ -30,6 +30,18 @@ static double rate_at_step(int step) {
     return fmax(rate, BITSIFT_MIN_ERROR_RATE);
 }
 
+double bs_round_rate_up(double rate) {
+    int too_low = -1, enough = RATE_DECADES * RATES_PER_DECADE - 1;
+    while (enough - too_low > 1) {
+        int step = (too_low + enough) / 2;
+        if (rate_at_step(step) >= rate * (1 - 1e-12))
+            enough = step;
+        else
+            too_low = step;
+    }
+    return rate_at_step(enough);
+}
+
 static double best_rate(bs_stage_sizer *fits, const bitsift_options *options, void *shape) {
     int too_low = -1, enough = HALF_RATE_STEP;
     while (enough - too_low > 1) {

@@ -59,3 +59,11 @@ def test_explain():
     assert entries.explain(b"10.1.3.4") == (False, "allowlist", b"10.1.0.0/16")
     assert entries.explain("a@b.example") == (False, "none", b"")
     assert entries.explain("10.2.3.4") and not entries.explain("a@b.example")
+
+
+def test_routes_are_kept_unless_they_are_dropped():
+    urls = ["https://a.example/#/1", "https://a.example/#/2", "https://a.example/,Issue #1"]
+    urls += ["https://a.example/,Issue #2"]
+    assert list(BloomFilter(keys="url").add_many(urls)) == [1, 1, 1, 1]
+    assert list(BloomFilter(keys="url", any_line=True).add_many(urls)) == [1, 1, 1, 0]
+    assert list(BloomFilter(keys="url", drop_routes=True).add_many(urls)) == [1, 0, 1, 0]

@@ -65,9 +65,10 @@ def test_an_ip_address_has_no_parent_domains():
 
 
 def test_a_memory_limit_that_loosens_the_rate():
-    with pytest.warns(UserWarning, match=r"error rate of 0\.02") as caught:
-        assert BloomFilter(1e6, max_bytes=1_000_000).info.error_rate > 0.02
-    assert caught[0].filename == __file__
+    with pytest.raises(ValueError, match=r"accept it with error_rate=0\.02") as caught:
+        BloomFilter(1e6, max_bytes=1_000_000)
+    advised = float(str(caught.value).rpartition("=")[2])
+    assert BloomFilter(1e6, advised, max_bytes=1_000_000).info.error_rate == advised
     BloomFilter(1e6, 0.03, max_bytes=1_000_000)
     BloomFilter(1e3, max_bytes=1_000_000)
     BloomFilter(max_bytes=1_000_000)

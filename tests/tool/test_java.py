@@ -39,7 +39,7 @@ def random_keys(funnel, count, chooser):
     return lines(["", *keys])
 
 
-def assert_agrees(printed, funnel, java_file, our_set, asked):
+def assert_agrees(printed, funnel, java_file, our_set, asked, is_textbook=True):
     """`printed` is Guava's line for the filter in `java_file`."""
     answers, expected_fpp, approximate_count = printed.split()
     output(f"export --force --to guava {our_set} ours.bin")
@@ -48,7 +48,12 @@ def assert_agrees(printed, funnel, java_file, our_set, asked):
     for path in (our_set, "imported.bsf"):
         assert "".join(output(f"check --raw --answers {path} {asked}").decode().split()) == answers
     imported = info("imported.bsf")
-    assert imported["current_error_rate"] == pytest.approx(float(expected_fpp), rel=1e-12, abs=0)
+    if is_textbook:
+        assert imported["current_error_rate"] == pytest.approx(
+            float(expected_fpp), rel=1e-12, abs=0
+        )
+    else:
+        assert imported["current_error_rate"] > 1.1 * float(expected_fpp)
     assert imported["count"] == int(approximate_count)
 
 
@@ -61,8 +66,15 @@ def test_filters_built_on_each_side_are_identical(java, funnel):
         write(f"asked{n}", read(members) + random_keys(funnel, 3000, chooser))
     jobs = "".join(f"{funnel} {n} {p} - members{n} asked{n} java{n}\n" for n, p in sizes)
     for (n, p), printed in zip(sizes, java("guava", script=jobs).splitlines(), strict=True):
-        run(f"create {n}.bsf --layout classic --funnel {funnel} -n {n} -p {p} --raw members{n}")
-        assert_agrees(printed, funnel, f"java{n}", f"{n}.bsf", f"asked{n}")
+        holds_rate = n >= 1000
+        if holds_rate:
+            output(f"create {n}.bsf --layout classic --funnel {funnel} -n {n} -p {p}")
+        else:
+            header = read(f"java{n}")[:6]
+            empty = header + bytes(8 * int.from_bytes(header[2:], "big"))
+            output(f"import --from guava --funnel {funnel} -n {n} - {n}.bsf", empty)
+        run(f"add {n}.bsf --raw members{n}")
+        assert_agrees(printed, funnel, f"java{n}", f"{n}.bsf", f"asked{n}", holds_rate)
 
 
 @pytest.mark.parametrize("strategy", [0, 1])
@@ -151,8 +163,20 @@ def test_what_guava_cannot_express_is_refused():
     assert not os.path.exists("out")
 
 
-def test_a_classic_filter_stops_when_full_and_owns_up_when_tiny():
+def test_a_classic_filter_stops_when_full():
     data = lines(range(20_000))
     refused("dedup --layout classic -n 10k -p 1%", "full at 10,000", data=data, status=3)
-    refused("dedup --layout classic --bits 1e5 --hashes 7", "full", data=data, status=3)
-    refused("plan --layout classic -n 100 -p 1e-6", "misses", status=0)
+    refused("dedup --layout classic --bits 1e5 --hashes 7 -p 1%", "full", data=data, status=3)
+
+
+def test_a_small_classic_filter_keeps_a_tight_rate_and_an_import_tells_its_own():
+    members, others = lines(range(100)), write("others", lines(range(100, 3_000_000)))
+    output("create s.bsf --layout classic -n 100 -", members)
+    assert output(f"check s.bsf {others}", status=1) == b""
+    as_guava_sizes_it = bytes([1, 30, 0, 0, 0, 68]) + bytes(8 * 68)
+    output("import --from guava --funnel utf8 -n 100 - small.bsf", as_guava_sizes_it)
+    output("add small.bsf", members)
+    counted, told = output(f"check small.bsf {others}").count(b"\n") / 3e6, info("small.bsf")
+    assert told["bytes"] == 8 * 68
+    assert counted / 2 < told["error_rate"] < counted * 2
+    assert counted / 2 < told["current_error_rate"] < counted * 2

@@ -140,3 +140,14 @@ def test_add_says_that_a_full_table_has_kept_its_keys():
     output("create --layout table -n 1000 --no-grow s.bsf")
     assert b"do not add them again" in run("add s.bsf", lines(range(1500)), status=3).stderr
     assert info("s.bsf")["count"] == 1000
+
+
+@pytest.mark.parametrize("shape", ["--layout table -n", "--window 1h -n", "--window-keys", "-n"])
+@pytest.mark.parametrize("rate", ["", "-p 90%", "-p 1e-15"])
+def test_a_tiny_capacity_works(shape, rate):
+    for capacity in (1, 2, 3, 10):
+        options = f"{shape} {capacity} {rate}"
+        output(f"plan {options}")
+        assert output(f"dedup {options}", b"a\na\n") == b"a\n"
+        if rate != "-p 90%":
+            assert output(f"dedup {options}", lines(range(3000))) == lines(range(3000))

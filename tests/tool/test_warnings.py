@@ -1,8 +1,5 @@
 """Runs that do what was asked, and say that it may not be what was meant."""
 
-import json
-import re
-
 import pytest
 from support import info, lines, output, refused, run, write
 
@@ -11,42 +8,6 @@ def warning_of(arguments, data=b""):
     said = run(arguments, data).stderr.decode()
     assert said.count("\n") == 1, said
     return said
-
-
-def loss_in(warning):
-    return int(re.search(r"about ([\d,]+) of", warning)[1].replace(",", ""))
-
-
-def advice_in(warning):
-    return warning.split("accept that with ")[1]
-
-
-@pytest.mark.parametrize(
-    "size",
-    [
-        "-n 100k -m 100kB",
-        "-n 100k -m 100kB --layout classic",
-        "-n 100k --layout classic --bits 800k --hashes 5",
-    ],
-)
-def test_a_rate_that_follows_from_the_size_is_told_with_its_loss(size):
-    data = lines(range(100_000))
-    result = run(f"dedup {size}", data)
-    warning, lost = result.stderr.decode(), 100_000 - result.stdout.count(b"\n")
-    assert f"{json.loads(output(f'plan --json {size}'))['error_rate'] * 100:.4g}%" in warning
-    assert abs(loss_in(warning) - lost) < 5 * lost**0.5
-    assert output(f"dedup {size} {advice_in(warning)}", data) == result.stdout
-    assert warning_of(f"create s.bsf {size}") == warning.replace(": ", ": s.bsf: ", 1)
-    output(f"dedup -s s.bsf {advice_in(warning_of('dedup -s s.bsf'))}")
-
-
-def test_a_state_with_a_loose_rate_warns_unless_the_rate_is_given():
-    output("create s.bsf -n 1M -p 1%")
-    warning = warning_of("dedup -s s.bsf")
-    assert loss_in(warning) == int(json.loads(output("plan -n 1M -p 1% --json"))["expected_drops"])
-    assert advice_in(warning) == "-p 1%\n"
-    for quiet in ["dedup -s s.bsf -p 0.01", "dedup -s s.bsf --quiet", "dedup -n 1k -m 1MB"]:
-        output(quiet)
 
 
 def test_text_keys_that_are_read_as_integers():

@@ -95,19 +95,35 @@ TEST(the_classic_layout_is_sized_as_in_current_guava) {
         uint64_t keys;
         double rate;
         uint64_t words, hashes;
-    } rows[] = {{1, 0.03, 1, 5},
-                {1, 0.01, 1, 7},
-                {3, 0.01, 1, 7},
-                {10, 0.01, 2, 7},
-                {1000, 0.9, 4, 1},
-                {1000000, 1e-6, 449300, 20},
-                {100000000, 0.01, 14976654, 7}};
+        bool misses_rate;
+    } rows[] = {{1, 0.03, 1, 5, false},
+                {1, 0.01, 1, 7, false},
+                {3, 0.01, 1, 7, false},
+                {10, 0.01, 2, 7, true},
+                {1000, 0.9, 4, 1, false},
+                {1000000, 1e-6, 449300, 20, false},
+                {100000000, 0.01, 14976654, 7, false}};
     for (size_t i = 0; i < COUNT(rows); i++) {
-        bitsift_info info = plan(OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = rows[i].keys,
-                                         .error_rate = rows[i].rate));
+        bitsift_options *options = OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = rows[i].keys,
+                                           .error_rate = rows[i].rate);
+        if (rows[i].misses_rate) {
+            assert_true(plan(options).bytes > rows[i].words * 8);
+            options->imitated_version = 3;
+        }
+        bitsift_info info = plan(options);
         assert_int_equal(info.bytes, rows[i].words * 8);
         assert_int_equal(info.hashes, rows[i].hashes);
     }
+}
+
+TEST(a_table_with_few_drops_can_be_tiny_at_any_rate) {
+    static const double rates[] = {0.9, 0.01, 0, 1e-15, 1e-24};
+    for (uint64_t keys = 1; keys <= 200; keys++)
+        for (size_t i = 0; i < COUNT(rates); i++)
+            assert_in_range(plan(OPTIONS(.structure = BITSIFT_TABLE, .capacity = keys,
+                                         .error_rate = rates[i], .flags = BITSIFT_FEW_DROPS))
+                                .bytes,
+                            1, 8192);
 }
 
 int main(void) {
@@ -120,6 +136,7 @@ int main(void) {
         cmocka_unit_test(bad_options_are_refused),
         cmocka_unit_test(options_of_a_later_release_work_while_its_fields_are_zero),
         cmocka_unit_test(the_classic_layout_is_sized_as_in_current_guava),
+        cmocka_unit_test(a_table_with_few_drops_can_be_tiny_at_any_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -140,6 +140,55 @@ TEST(tiny_filters_keep_a_tight_rate) {
     }
 }
 
+/* Over many filters, as one small filter strays far from the mean. */
+static void count_classic_mistakes(const bitsift_options *options, double *counted,
+                                   double *measured) {
+    enum { FILTERS = 100, PROBES = 20000 };
+    *counted = *measured = 0;
+    for (int64_t first = 0; first < FILTERS * 1000000; first += 1000000) {
+        bitsift_set *set = make_set(options);
+        add_range(set, first, info_of(set).capacity);
+        *counted += (double)count_found(set, first + 500000, PROBES) / (FILTERS * PROBES);
+        *measured += rate_of(set) / FILTERS;
+        bitsift_free(set);
+    }
+}
+
+TEST(a_small_classic_filter_keeps_its_rate) {
+    static const struct {
+        uint64_t keys;
+        double rate;
+    } rows[] = {{1, 1e-4},   {3, 1e-3},   {10, 0.01},   {10, 1e-4}, {100, 0.01},
+                {100, 1e-4}, {100, 1e-9}, {1000, 1e-4}, {1000, 0.9}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        double counted, measured;
+        count_classic_mistakes(OPTIONS(.structure = BITSIFT_CLASSIC, .keys = BITSIFT_KEYS_INT,
+                                       .capacity = rows[i].keys, .error_rate = rows[i].rate),
+                               &counted, &measured);
+        if (counted > 1.1 * rows[i].rate + 4 * sqrt(rows[i].rate / 2e6))
+            fail_msg("n %g, p %g: %g", (double)rows[i].keys, rows[i].rate, counted);
+    }
+}
+
+TEST(a_classic_filter_of_given_bits_tells_its_real_rate) {
+    static const struct {
+        uint64_t keys, bits;
+        uint32_t hashes;
+    } rows[] = {{100, 4352, 30}, {100, 4096, 30}, {100, 3072, 20}, {100, 1984, 13}, {10, 128, 7}};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        bitsift_options *options =
+            OPTIONS(.structure = BITSIFT_CLASSIC, .keys = BITSIFT_KEYS_INT,
+                    .capacity = rows[i].keys, .bits = rows[i].bits, .hashes = rows[i].hashes);
+        bitsift_info plan = BITSIFT_INFO_INIT;
+        assert_ok(bitsift_plan(options, &plan));
+        assert_int_equal(plan.bytes * 8, rows[i].bits);
+        double counted, measured;
+        count_classic_mistakes(options, &counted, &measured);
+        if (fabs(log(measured / counted)) > log(2) || fabs(log(plan.error_rate / counted)) > log(2))
+            fail_msg("row %zu: %g, but %g and %g were told", i, counted, measured, plan.error_rate);
+    }
+}
+
 TEST(the_rate_holds_over_all_stages) {
     static const bitsift_options cases[] = {
         {.capacity = 1000, .error_rate = 0.01},
@@ -170,6 +219,8 @@ int main(void) {
         cmocka_unit_test(strided_integers_behave_as_random_ones),
         cmocka_unit_test(no_flip_of_two_bits_or_change_of_length_repeats_a_hash),
         cmocka_unit_test(tiny_filters_keep_a_tight_rate),
+        cmocka_unit_test(a_small_classic_filter_keeps_its_rate),
+        cmocka_unit_test(a_classic_filter_of_given_bits_tells_its_real_rate),
         cmocka_unit_test(the_rate_holds_over_all_stages),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

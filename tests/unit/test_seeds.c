@@ -120,8 +120,9 @@ TEST(growth_near_the_floor_takes_the_second_seed_and_needs_the_keys) {
 TEST(sets_of_both_seeds_merge_and_go_on_working) {
     for (unsigned round = 0; round < 4; round++) {
         bitsift_key_kind kind = round / 2 ? BITSIFT_KEYS_URL : BITSIFT_KEYS_TEXT;
+        uint32_t flags = round / 2 ? BITSIFT_DROP_ROUTES : 0;
         bitsift_set *sets[] = {
-            make_set(OPTIONS(.keys = kind, .capacity = 2000, .error_rate = 1e-15)),
+            make_set(OPTIONS(.keys = kind, .flags = flags, .capacity = 2000, .error_rate = 1e-15)),
             make_set(OPTIONS(.keys = kind, .capacity = 2000, .error_rate = 1e-15,
                              .imitated_version = 2))};
         bitsift_set *set = sets[round % 2], *other = sets[1 - round % 2], *loaded;

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "structures/bloom/measure.h"
+#include "structures/chosen_rate.h"
 #include "structures/options.h"
 
 struct bs_total bs_filter_total(const struct bs_filter *filter) {
@@ -41,6 +42,9 @@ void bs_filter_describe(const void *contents, bitsift_info *info) {
     info->old_stages = (uint32_t)total.old_stages;
     info->imported_stages = (uint32_t)total.imported_stages;
     info->imported_error_rate = total.imported_error_rate;
+    /* Nobody chose the rate of imported stages, which comes on top. */
+    if (info->unchosen_rate != 0 || bs_rate_to_accept(total.imported_error_rate) != 0)
+        info->unchosen_rate = bs_rate_to_accept(info->error_rate + total.imported_error_rate);
     info->bytes = total.bytes;
     info->capacity = total.capacity;
     /* A merge can give a second stage to a filter that may not grow. Its capacity stays. */

@@ -11,4 +11,10 @@ extern const struct bs_layout bs_classic_layout;
 bitsift_status bs_plan_classic(bitsift_options *options, struct bs_shape *shape);
 double bs_classic_drops(const struct bs_shape *shape);
 
+/* Guava's figure if the real rate at this fill is at most a tenth above it, or else the real one.
+ */
+double bs_correct_classic_rate(const struct bs_shape *shape, double fill, double guavas_rate);
+/* The shape's own rate if it holds that. */
+double bs_classic_rate_when_full(const struct bs_shape *shape);
+
 #endif

@@ -9,7 +9,7 @@ static double measure_rate(const struct bs_shape *shape, const uint64_t *a, cons
                            double fill) {
     (void)a;
     (void)b;
-    return pow(fill, shape->probes);
+    return bs_correct_classic_rate(shape, fill, pow(fill, shape->probes));
 }
 
 static void write_descriptor(const struct bs_shape *shape, const bitsift_options *options,

@@ -6,6 +6,7 @@
 #include "structures/hasher.h"
 
 #include "structures/bloom/overlay.h"
+#include "structures/chosen_rate.h"
 #include "structures/classic/classic.h"
 #include "structures/classic/murmur3.h"
 #include "structures/solve.h"
@@ -42,8 +43,20 @@ static bitsift_refusal check_size(const bitsift_options *options) {
     return bs_check_filter_size(&fixed);
 }
 
+/* Given bits may be too few for the rate that was chosen, and so may an earlier release's. */
+static void note_missed_rate(bitsift_info *info) {
+    double rate = bs_classic_rate_when_full(&(struct bs_shape){.bytes = info->bytes,
+                                                               .probes = info->hashes,
+                                                               .capacity = info->capacity,
+                                                               .error_rate = info->error_rate});
+    if (rate > info->error_rate)
+        info->unchosen_rate = bs_rate_to_accept(rate);
+}
+
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
-    return bs_filter_plan(&bs_classic_layout, options, info);
+    BS_TRY(bs_filter_plan(&bs_classic_layout, options, info));
+    note_missed_rate(info);
+    return BITSIFT_OK;
 }
 
 /* ---- Hashing ---- */
@@ -87,6 +100,11 @@ static bitsift_status create_blank(const bitsift_options *options, void **conten
 
 static bitsift_status clear(void *filter) {
     return bs_filter_start_again(filter, bs_newest_stage(filter)->shape);
+}
+
+static void describe(const void *filter, bitsift_info *info) {
+    bs_filter_describe(filter, info);
+    note_missed_rate(info);
 }
 
 /* ---- Merging ---- */
@@ -156,7 +174,7 @@ const struct bs_structure bs_classic_structure = {
     .release = bs_filter_release,
     .add = bs_filter_add,
     .test = bs_filter_test,
-    .describe = bs_filter_describe,
+    .describe = describe,
     .measure = bs_filter_measure,
     .merge_difference = merge_difference,
     .merge = merge,

@@ -83,8 +83,11 @@ static uint64_t stage_byte_limit(const bitsift_options *options, uint64_t annex_
 static bool first_stage_fits(const bitsift_options *options, uint64_t capacity, double rate,
                              void *shape) {
     double share = bs_first_stage_rate(options, capacity, rate);
-    if (options->flags & BITSIFT_FEW_DROPS)
-        share = fmin(share, rate_for_few_drops(options, capacity, rate));
+    if (options->flags & BITSIFT_FEW_DROPS) {
+        /* A blocked filter of a few keys drops next to none, which no fingerprint can match. */
+        double least = ldexp((double)capacity, -BS_MOST_FINGERPRINT_BITS);
+        share = fmin(share, fmax(rate_for_few_drops(options, capacity, rate), least));
+    }
     double load = options->flags & BITSIFT_CAPACITY_GUESS ? guessed_load : full_load;
     return size_stage(capacity, share, load, stage_byte_limit(options, BS_LEAST_ANNEX_BYTES),
                       shape);
