@@ -2,6 +2,7 @@
 
 #include "bitsift_protocol.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,10 +10,15 @@
 #include <strings.h>
 
 /* A command starts with a '*' line, and each of its words starts a line. */
-static bool has_old_chunks(const char *path) {
+static bool has_old_chunks(Context *context, const char *path) {
     FILE *file = fopen(path, "re");
-    if (!file)
+    if (!file && errno == ENOENT)
         return false;
+    if (!file) {
+        server.Log(context, "warning", "%s: %s, so filters of bitsift 0.1 may have been lost", path,
+                   strerror(errno));
+        _Exit(EXIT_FAILURE);
+    }
     struct dump_header header = dump_header_for(0);
     char *line = NULL;
     size_t room = 0;
@@ -40,7 +46,7 @@ static void stop_if_chunks_were_lost(Context *context) {
     glob_t files = {0};
     glob(pattern, 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        if (has_old_chunks(files.gl_pathv[i])) {
+        if (has_old_chunks(context, files.gl_pathv[i])) {
             server.Log(context, "warning",
                        "%s has filters of bitsift 0.1, which the other Bloom module has refused. "
                        "Start once without that module, and run BGREWRITEAOF",
