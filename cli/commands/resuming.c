@@ -118,9 +118,10 @@ static const char *resolve_folder(struct resuming *resuming, const char *path) {
     return folder;
 }
 
-static struct ledger name_shards(struct resuming *resuming, const struct lists *lists) {
+static struct ledger name_shards(struct resuming *resuming, const struct lists *lists,
+                                 const char *output_folder) {
     struct ledger named = {0};
-    struct ledger_entry shard = {.output_folder = resolve_folder(resuming, resuming->directory)};
+    struct ledger_entry shard = {.output_folder = output_folder};
     char folder[PATH_MAX + 1], last_folder[sizeof folder] = "";
     for (size_t i = 0; i < lists->count; i++) {
         const char *path = lists->paths[i];
@@ -208,16 +209,16 @@ static void require_same_run(const struct resuming *resuming, const struct plann
 
 static void plan_run(struct resuming *resuming, const struct arguments *arguments,
                      const struct lists *lists) {
+    const char *folder = resolve_folder(resuming, resuming->directory);
     struct planning planning = {.lists = lists,
-                                .named = name_shards(resuming, lists),
+                                .named = name_shards(resuming, lists, folder),
                                 .unfinished = load_unfinished(resuming->state, arguments),
                                 .is_old_state = is_from_old_release(resuming->state),
                                 .shards = allocate_zeroed(lists->count * sizeof *planning.shards)};
     const struct ledger *unfinished = &planning.unfinished;
     planning.index = index_ledger(&planning.named);
     planning.is_same_folder =
-        unfinished->count &&
-        strcmp(unfinished->entries->output_folder, planning.named.entries->output_folder) == 0;
+        unfinished->count && strcmp(unfinished->entries->output_folder, folder) == 0;
     if (!GIVEN(arguments, GIVE_UP))
         refuse_forgotten_markers(resuming->directory, planning.index);
     plan_shards(resuming, &planning);
