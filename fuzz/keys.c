@@ -66,8 +66,10 @@ static void check_rule(bitsift_key_kind kind, bitsift_key line, bool is_in_adblo
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     bitsift_key key = {data, size};
-    uint32_t flags = (uint32_t)size * BITSIFT_IGNORE_CASE & BITSIFT_KEY_FLAGS;
+    uint32_t flags =
+        (uint32_t)size * BITSIFT_IGNORE_CASE & BITSIFT_KEY_FLAGS & ~BITSIFT_DROP_ROUTES;
     check_url_shortcut(key, 0);
+    check_url_shortcut(key, BITSIFT_DROP_ROUTES);
     check_url_shortcut(key, flags);
     for (bitsift_key_kind kind = 0; bitsift_key_kind_name(kind); kind++) {
         check_normal_form(kind, key, flags);

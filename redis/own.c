@@ -21,8 +21,25 @@ static void reply_why_refused(const struct call *call, const bitsift_options *op
     reply_error(call, error);
 }
 
-static void reserve(struct call *call, int first) {
+/* Replies with an error and returns false if the set would have a rate that nobody chose. */
+static bool require_chosen_rate(const struct call *call, const bitsift_options *options) {
+    bitsift_info plan = BITSIFT_INFO_INIT;
+    if (bitsift_plan(options, &plan) < 0 || plan.unchosen_rate == 0)
+        return true;
+    char error[200];
+    snprintf(error, sizeof error,
+             "ERR this size gives an error rate of %g; give more room, or%s accept it with "
+             "ERROR_RATE %g",
+             plan.unchosen_rate,
+             options->bits && options->capacity ? " leave out CAPACITY and" : "",
+             plan.unchosen_rate);
+    reply_error(call, error);
+    return false;
+}
+
+static void reserve(struct call *call, int first, bool is_replayed) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
+    bool names_keys = false;
     for (int i = first; i < call->argc; i += 2) {
         if (i + 1 == call->argc || !read_option(call->argv[i], call->argv[i + 1], &options)) {
             char error[80];
@@ -31,8 +48,16 @@ static void reserve(struct call *call, int first) {
             reply_error(call, error);
             return;
         }
+        names_keys |= is_word(call->argv[i], "KEYS");
     }
-    if (!require_free_key(call))
+    /* Text is the library's default, which it would change to integers. */
+    bool needs_integers = bitsift_abilities(options.structure) & BITSIFT_KEEPS_KEYS ||
+                          options.funnel >= BITSIFT_FUNNEL_INT;
+    if (!is_replayed && names_keys && options.keys == BITSIFT_KEYS_TEXT && needs_integers) {
+        reply_error(call, "ERR this set holds only integers, so it cannot have KEYS text");
+        return;
+    }
+    if (!require_free_key(call) || (!is_replayed && !require_chosen_rate(call, &options)))
         return;
     bitsift_status status = create_at_key(call, options);
     if (status == BITSIFT_ERROR_ARGUMENT)
@@ -45,7 +70,7 @@ static void reserve(struct call *call, int first) {
 
 void own_reserve(struct call *call) {
     call->rules = rules_of_plain_command(call);
-    reserve(call, 2);
+    reserve(call, 2, call->rules != RULES_OF_TODAY);
 }
 
 void own_shards(struct call *call) {
@@ -187,7 +212,7 @@ void own_replay(struct call *call) {
         return;
     tell_time(call, 0); /* so that the set keeps to its own */
     if (is_word(call->argv[3], "RESERVE"))
-        reserve(call, 4);
+        reserve(call, 4, true);
     else if (is_word(call->argv[3], "ADD"))
         add(call, 4, CHANGE_ADD);
     else if (is_word(call->argv[3], "ADDIFNEW"))

@@ -19,13 +19,13 @@ struct reading {
 static bitsift_status adopt_options(bitsift_set *set, const struct bs_header *header) {
     const struct bs_stored_options *stored = &header->options;
     if (!bitsift_structure_name(stored->structure) || !bitsift_key_kind_name(stored->keys) ||
-        !bitsift_funnel_name(stored->funnel) || stored->flags & ~BS_SAVED_FLAGS)
+        !bitsift_funnel_name(stored->funnel) || header->rate_origin & ~BS_RATE_ORIGINS)
         return BITSIFT_ERROR_NEWER;
     bitsift_options given = {.struct_size = sizeof given,
                              .structure = stored->structure,
                              .keys = stored->keys,
                              .funnel = stored->funnel,
-                             .flags = stored->flags,
+                             .flags = stored->flags | header->rate_origin,
                              .growth = stored->growth,
                              .seed = stored->seed,
                              .capacity = stored->capacity,

@@ -1,6 +1,8 @@
 /* A set, or its changes, as one section. */
 #include "formats/bsf.h"
 
+#include "structures/chosen_rate.h"
+
 #include <string.h>
 
 enum { MAX_WRITE_BYTES = 1 << 20 };
@@ -91,6 +93,7 @@ struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     struct bs_section section = {.set = set, .is_whole = is_whole};
     struct bs_header *header = &section.header;
     header->options = bs_store_options(&set->options);
+    header->rate_origin = bs_rate_origin_to_save(&set->options);
     header->window = set->options.window;
     header->window_keys = set->options.window_keys;
     if (set->structure->descriptors)
