@@ -110,6 +110,7 @@ static void settle_state(struct adding *adding, const struct job *job, struct to
     if (adding->is_appending)
         end_appending(adding->target);
     adding->is_appending = false;
+    adding->exceptions.size = 0;
     commit_state(adding);
     keep_new_file();
 }
@@ -132,7 +133,7 @@ static int run(const struct arguments *arguments) {
     job.takes_any_name = true;
     job.shards = shards;
     if (arguments->state && shards) {
-        adding.resuming = begin_resuming(target, arguments, &lists, shards);
+        adding.resuming = begin_resuming(target, arguments, &lists, shards, &adding.exceptions);
     } else if (arguments->state) {
         require_no_unfinished_run(target, arguments);
         job.begin = begin_output;

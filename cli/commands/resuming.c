@@ -25,7 +25,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char note_name[] = "dedup.unfinished";
+static const char note_name[] = "dedup.unfinished", exceptions_name[] = "dedup.exceptions";
 
 /* The flags of a shard that is still to do. */
 enum {
@@ -43,6 +43,8 @@ struct resuming {
     size_t done;
     const char **paths; /* of the shards to do */
     struct digest *digests;
+    struct buffer *exceptions;
+    bool is_bystander; /* it has nothing to do, and another run is unfinished */
     bool has_warned;
 };
 
@@ -223,7 +225,8 @@ static void plan_run(struct resuming *resuming, const struct arguments *argument
         refuse_forgotten_markers(resuming->directory, planning.index);
     plan_shards(resuming, &planning);
     /* A script that is run again passes through its finished runs on the way to the broken one. */
-    if (resuming->to_do.count)
+    resuming->is_bystander = unfinished->count && !resuming->to_do.count;
+    if (!resuming->is_bystander)
         require_same_run(resuming, &planning);
     resuming->to_do.heading =
         planning.is_same_folder ? unfinished->heading : milliseconds_of_calendar();
@@ -280,8 +283,11 @@ static bool judge_draft(void *context, const struct draft *draft) {
 
 void note_finished_shards(struct resuming *resuming) {
     note_history(&resuming->history);
-    if (resuming->to_do.count == 0)
+    if (resuming->is_bystander)
         return;
+    const struct buffer *exceptions = resuming->exceptions;
+    resuming->state->backend->put_note(resuming->state, exceptions_name,
+                                       (bitsift_key){exceptions->bytes, exceptions->size});
     struct buffer note = {0};
     if (resuming->done < resuming->to_do.count)
         note = write_ledger(&resuming->to_do, resuming->done);
@@ -291,15 +297,19 @@ void note_finished_shards(struct resuming *resuming) {
 }
 
 struct resuming *begin_resuming(struct target *state, const struct arguments *arguments,
-                                struct lists *lists, struct shards *shards) {
+                                struct lists *lists, struct shards *shards,
+                                struct buffer *exceptions) {
     struct resuming *resuming = resize(NULL, sizeof *resuming);
     *resuming =
         (struct resuming){.state = state,
                           .directory = arguments->output_directory,
                           .history = load_history(state),
+                          .exceptions = exceptions,
                           .paths = allocate_zeroed(lists->count * sizeof *resuming->paths),
                           .digests = allocate_zeroed(lists->count * sizeof *resuming->digests)};
     plan_run(resuming, arguments, lists);
+    if (!resuming->is_bystander)
+        *exceptions = state->backend->get_note(state, exceptions_name);
     narrow_lists(lists, resuming->paths, resuming->to_do.count);
     lists->digests = resuming->digests;
     set_draft_judge(shards, judge_draft, resuming);

@@ -8,9 +8,11 @@
 struct resuming;
 
 /* Takes the finished shards out of the lists, and commits a note that the run is under way. The
- * lists are good until it is closed. */
+ * lists are good until it is closed. A blocklist's `exceptions` are allowed only when the run ends,
+ * so each commit keeps those that are waiting, and a resumed run gets them back. */
 struct resuming *begin_resuming(struct target *state, const struct arguments *arguments,
-                                struct lists *lists, struct shards *shards);
+                                struct lists *lists, struct shards *shards,
+                                struct buffer *exceptions);
 /* Comes before each commit, which must be between two shards. */
 void note_finished_shards(struct resuming *resuming);
 void close_resuming(struct resuming *resuming);

@@ -259,6 +259,16 @@ def test_a_resumed_run_keeps_the_order_of_what_is_written():
     assert contents("out1") == {"a": lines("12"), "c": lines("36"), "b": b""}
 
 
+def test_a_resumed_run_allows_the_exceptions_of_its_finished_shards():
+    write("a", b"||spam.example^\n@@||ok.spam.example^\n")
+    dedup = "dedup --keys domain --checkpoint 0 -s s.bsf --output-dir out a b.gz"
+    write("b.gz", pack("gzip", lines(f"{n}.example" for n in range(50_000)))[:-4])
+    refused(dedup, "cut short")
+    write("b.gz", pack("gzip", b"b.example\n"))
+    run(dedup)
+    assert output("allow s.bsf --list") == b"ok.spam.example\n"
+
+
 def test_a_bad_shard_can_be_left_out():
     fail_in_second_shard()
     output(FIRST.replace("one/b", ""))
