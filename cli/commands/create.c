@@ -5,7 +5,6 @@
 #include "backends/local/opening.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
-#include "commands/loose_rate.h"
 #include "common/paths.h"
 
 #include <sys/ioctl.h>
@@ -58,7 +57,6 @@ static int run(const struct arguments *arguments) {
     refuse_to_write_a_list(&allowed, name);
 
     struct target *target = create_target(name, arguments, &lists);
-    check_loose_rate(target, arguments);
     if (!is_address(name))
         warn_of_forgotten_kind(name, arguments, target->info.keys);
     uint64_t put_back;

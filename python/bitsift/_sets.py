@@ -39,6 +39,9 @@ class Info:
     refresh: bool = False
     imported_stages: int = 0
     imported_error_rate: float = 0
+    drop_routes: bool = False
+    any_line: bool = False
+    unchosen_rate: float = 0
 
 
 _INFO_NAMES = [field.name for field in fields(Info)]

@@ -6,6 +6,7 @@
 #include "backends/server/session.h"
 
 #include "backends/status.h"
+#include "common/abilities.h"
 #include "common/names.h"
 #include "common/phrases.h"
 
@@ -231,6 +232,14 @@ static bitsift_value value_in(const struct remote *remote, const bitsift_field *
     }
 }
 
+/* The module of an earlier release cuts URLs as that did, and does not say who chose a rate. */
+static void fill_in_for_earlier_module(bitsift_info *info) {
+    if (info->keys == BITSIFT_KEYS_URL)
+        info->flags |= info->flags & BITSIFT_KEEP_ROUTES ? BITSIFT_ANY_LINE : BITSIFT_DROP_ROUTES;
+    if (whole_rate(info) > BITSIFT_DEFAULT_ERROR_RATE)
+        info->unchosen_rate = fmin(whole_rate(info), 0.999);
+}
+
 /* From the reply to BITSIFT.INFO on one subset. */
 static bitsift_info read_info(const struct remote *remote) {
     bitsift_info info = BITSIFT_INFO_INIT;
@@ -241,6 +250,8 @@ static bitsift_info read_info(const struct remote *remote) {
         if (bitsift_set_field(wanted, &info, value_in(remote, wanted)) < 0)
             die("%s: %s", remote->name, malformed_reply);
     }
+    if (!field(remote->request.reply, "unchosen_rate"))
+        fill_in_for_earlier_module(&info);
     return info;
 }
 

@@ -93,6 +93,10 @@ static struct target *create(const char *name, const struct arguments *arguments
         die("--shards cannot be used with --keys %s, as a name and its parents would lie in "
             "different shards",
             bitsift_key_kind_name(arguments->set.keys));
+    if (arguments->shards) {
+        bitsift_options each = shard_options(arguments->set, arguments->shards);
+        require_chosen_rate(&each);
+    }
     bitsift_options options = options_to_create(arguments, lists, true);
     struct remote *remote =
         remote_create(name, &options, arguments->shards, GIVEN(arguments, FORCE));
