@@ -141,49 +141,89 @@ static size_t count_found_names(const struct syntax *syntax, const struct sample
     return found;
 }
 
-/* Whether the rows above this one could be titles: each is a comment, a label such as "Date:", or
- * has fewer cells. An empty row just above it will do too. */
+/* As "Customers, March" is above "id,name". */
+static bool is_prose_above(const struct row *above, const struct row *row) {
+    return above->filled > 1 && above->is_padded && !row->is_padded;
+}
+
+/* Whether the rows above this one could be titles: each is a comment, a label such as "Date:",
+ * prose, or clearly smaller. */
 static bool is_below_titles(const struct sample *sample, size_t index) {
     const struct row *row = &sample->rows[index];
     for (const struct row *above = sample->rows; above < row; above++) {
-        const char *cell_end =
-            find_byte(above->text.data, end_of(above->text), sample->dialect.delimiter);
-        bool is_label = cell_end > (const char *)above->text.data && cell_end[-1] == ':';
-        bool is_smaller = above->filled < row->filled &&
-                          (above->filled == 1 || above->width < row->width || row->follows_gap);
-        if (!above->is_comment && !is_label && !is_smaller)
+        const char *start = above->text.data;
+        const char *cell_end = find_byte(start, end_of(above->text), sample->dialect.delimiter);
+        bool is_label = cell_end > start && cell_end[-1] == ':';
+        bool is_set_apart =
+            2 * above->filled <= row->filled || above->width < row->width || row->follows_gap;
+        if (!above->is_comment && !is_label && !is_prose_above(above, row) &&
+            !(above->filled < row->filled && is_set_apart))
             return false;
     }
     return true;
 }
 
-/* A title can hold a column's name too, as "Email,," does above "id,name,email". So the last row
- * that could be the header is taken. */
-static size_t find_header(const struct syntax *syntax, const struct sample *sample,
-                          struct reading *reading) {
-    size_t header = 0, titles = 0;
-    bool has_header = false;
-    for (size_t i = 0; i < sample->count && titles < MOST_TITLES; i++) {
-        const struct row *row = &sample->rows[i];
-        titles += !row->is_comment;
-        if (has_header && row->filled <= sample->rows[header].filled &&
-            !sample->rows[header].is_comment)
+/* A title can look like a header too, so a later row takes its place if that is larger. */
+static bool replaces_header(const struct sample *sample, size_t header, size_t index) {
+    const struct row *old = &sample->rows[header];
+    return (old->is_comment || is_prose_above(old, &sample->rows[index]) ||
+            old->filled < sample->rows[index].filled) &&
+           is_below_titles(sample, index);
+}
+
+/* Each of these two gives the header's index, or the sample's count if it finds none. */
+
+static size_t guess_header(const struct sample *sample) {
+    size_t header = sample->count;
+    for (size_t i = 0, titles = 0; i < sample->count && titles < MOST_TITLES; i++) {
+        if (sample->rows[i].is_comment)
+            continue;
+        titles++;
+        bool has_place =
+            header < i ? replaces_header(sample, header, i) : is_below_titles(sample, i);
+        if (has_place && judge_row(sample, i) == FIRST_ROW_IS_HEADER)
+            header = i;
+    }
+    return header;
+}
+
+/* A name is such good evidence that any rows can be titles, if an empty row or the header's look
+ * sets them apart. */
+static size_t find_named_header(const struct syntax *syntax, const struct sample *sample,
+                                size_t *found_names) {
+    size_t header = sample->count;
+    for (size_t i = 0, titles = 0; i < sample->count && titles < MOST_TITLES; i++) {
+        titles += !sample->rows[i].is_comment;
+        if (header < i && !replaces_header(sample, header, i))
             continue;
         size_t found = count_found_names(syntax, sample, i);
-        bool fits =
-            has_named_field(syntax) ? found && found >= reading->found_names : !row->is_comment;
-        /* Under a name in -f, a header of one column needs no more than a gap below its title. */
-        bool has_titles =
-            fits && (is_below_titles(sample, i) || (found && !has_header && row->follows_gap));
-        if (has_titles && (found ? !has_header || judge_row(sample, i) != FIRST_ROW_IS_DATA
-                                 : judge_row(sample, i) == FIRST_ROW_IS_HEADER)) {
+        if (found == 0 || found < *found_names)
+            continue;
+        bool has_place = found == *found_names
+                             ? judge_row(sample, i) != FIRST_ROW_IS_DATA
+                             : sample->rows[i].follows_gap || is_below_titles(sample, i) ||
+                                   judge_row(sample, i) == FIRST_ROW_IS_HEADER;
+        if (has_place) {
             header = i;
-            has_header = true;
-            reading->found_names = found;
+            *found_names = found;
         }
     }
-    reading->first_row = has_header || syntax->has_header ? FIRST_ROW_IS_HEADER : FIRST_ROW_IS_DATA;
     return header;
+}
+
+/* Returns the index of the first row below the titles. */
+static size_t find_first_row(const struct syntax *syntax, const struct sample *sample,
+                             struct reading *reading) {
+    if (syntax->has_no_header)
+        return 0;
+    size_t header = find_named_header(syntax, sample, &reading->found_names);
+    if (header == sample->count)
+        header = guess_header(sample);
+    if (header < sample->count || syntax->has_header || has_named_field(syntax))
+        reading->first_row = FIRST_ROW_IS_HEADER;
+    else if (!sample->rows[0].is_comment)
+        reading->first_row = judge_row(sample, 0);
+    return header < sample->count ? header : 0;
 }
 
 static enum fit rate_fit(const struct sample *sample, size_t first, bool has_header) {
@@ -238,10 +278,8 @@ static struct reading read_with(const struct syntax *syntax, char delimiter, str
         reading.dialect.is_padded = false;
         return reading;
     }
-    size_t first = syntax->has_no_header ? 0 : find_header(syntax, sample, &reading);
+    size_t first = find_first_row(syntax, sample, &reading);
     bool has_header = reading.first_row == FIRST_ROW_IS_HEADER;
-    if (!has_header && !syntax->has_no_header && !sample->rows[0].is_comment)
-        reading.first_row = judge_row(sample, 0);
     reading.first = sample->rows[first];
     reading.fit = rate_fit(sample, first, has_header);
     reading.dialect.is_padded = is_padded(sample, first, has_header);
@@ -380,7 +418,7 @@ void settle_table(struct syntax *syntax, struct text text, struct failure *failu
         .is_quoting_open = reading.is_quoting_open,
         .width = larger(reading.first.width, is_one_column || reading.fit < FIT_RAGGED ? 1 : 2),
         .whole_key = is_one_column ? KEY_OF_ONE_COLUMN : KEY_OF_CELLS,
-        .first_row = has_named_field(syntax) ? FIRST_ROW_IS_HEADER : reading.first_row,
+        .first_row = reading.first_row,
         .is_header_guessed = !has_named_field(syntax) && !syntax->has_header};
     take_format(syntax);
     syntax->head_size = (size_t)(text.start - start);

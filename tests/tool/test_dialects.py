@@ -65,6 +65,8 @@ FORMS = {
     "sep": Form(title="sep=;\n", delimiter=";"),
     "title": Form(title="Customers, March 2024\n\n"),
     "filled title": Form(title="Email,,,\n,,,\n"),
+    "groups": Form(title="Person,,Contact,\n"),
+    "prose": Form(title="Customers, leads, partners, and others\n"),
     "labels": Form(title="Exported:;2024-03-01;;\nBy:;Ann;;\n", delimiter=";"),
     "comments": Form(title="# id, email\n# made by hand\n"),
     "padded": Form(save=padded),
