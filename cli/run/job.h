@@ -42,6 +42,9 @@ struct job {
     const struct backlog *backlog; /* optional, and not together with a checkpoint */
     void *backlog_context;
     bool only_looks_up;
+    /* Optional. Sees each batch once it is dealt with, in input order, even one without keys. */
+    void (*watch)(void *context, const struct batch *batch);
+    void *watch_context;
 
     /* Optional. Called once, before anything is answered or printed, if there is any input. */
     void (*begin)(void *context, const struct syntax *syntax);

@@ -292,6 +292,8 @@ static void write_step(struct pipeline *pipeline, const struct batch *batch, str
     if (!job->shards || !totals->exit_status)
         write_batch(pipeline, batch, ending);
     remark_on(&totals->remarks, batch, ending);
+    if (job->watch)
+        job->watch(job->watch_context, batch);
     if (job->exceptions)
         collect_exceptions(job->exceptions, &batch->records, ending.asides);
     totals->keys += keys;
