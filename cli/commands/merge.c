@@ -69,7 +69,10 @@ static int merge_into_new_file(const struct arguments *arguments) {
     bitsift_free(first);
     int exit_status = merge_others(set, 1, arguments);
     if (!exit_status) {
-        save_set(set, out, GIVEN(arguments, FORCE));
+        const char *const *inputs = (const char *const *)arguments->operands + 1;
+        require_success(derive_file(set, out, GIVEN(arguments, FORCE), NULL, inputs,
+                                    arguments->operand_count - 1),
+                        out);
         warn_if_overfilled(describe_set(set), out);
     }
     bitsift_free(set);

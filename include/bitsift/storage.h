@@ -56,7 +56,8 @@ bitsift_status bitsift_refresh(bitsift_set *set);
  *
  * BITSIFT_ERROR_EXISTS if the path is taken, unless `flags` has BITSIFT_REPLACE. The call then
  * waits for that file's writer, unless `flags` also has BITSIFT_NO_WAIT. BITSIFT_ERROR_LOCKED if
- * this set is that writer. */
+ * this set is that writer. Only a set, even a damaged one, or an empty file is replaced, and the
+ * new file has its permissions. Any other gives BITSIFT_ERROR_FORMAT. */
 bitsift_status bitsift_save_file(const bitsift_set *set, const char *path, uint32_t flags);
 
 /* Checks every committed byte of a file, in little memory. BITSIFT_OK if all is sound. It takes no
@@ -86,6 +87,16 @@ bitsift_status bitsift_save(const bitsift_set *set, const bitsift_stream *stream
  * has no file. Free it with bitsift_free. */
 bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options *options,
                             bitsift_set **set);
+
+typedef bitsift_status bitsift_exporter(const bitsift_set *set, const bitsift_stream *stream);
+
+/* As bitsift_export_file or, if `exporter` is NULL, as bitsift_save_file, for a set that was made
+ * from the regular files at `sources`. Unless it replaces a file, the new one has the permissions
+ * of the first of those. Either way, whoever may not read them all has no access to it at any
+ * moment. */
+bitsift_status bitsift_derive_file(const bitsift_set *set, const char *path, uint32_t flags,
+                                   bitsift_exporter *exporter, const char *const *sources,
+                                   size_t source_count);
 
 /* ---- Memory ---- */
 

@@ -91,7 +91,7 @@ class BaseSet(_native.Set):
         return self._dump(Format.BSF)
 
     def save(self, path: Path, *, replace: bool = False) -> None:
-        """Writes a new file, which appears whole or not at all."""
+        """Writes a new file, which appears whole or not at all. It replaces nothing but a set."""
         self._save(os.fsencode(path), path, replace)
 
     @property

@@ -97,6 +97,11 @@ PyObject *set_save(PyObject *object, PyObject *arguments) {
         WITHOUT_GIL(self, READS, NULL,
                     status = bitsift_save_file(self->set, path, replaces ? BITSIFT_REPLACE : 0));
     } while (was_interrupted(status));
+    if (status == BITSIFT_ERROR_FORMAT)
+        return PyErr_Format(
+            PyExc_FileExistsError,
+            "%R is not a bitsift set, and replace=True replaces only a set; name another file",
+            name);
     return none_or_error(status, name);
 }
 

@@ -79,11 +79,16 @@ static bitsift_status export_durably(int fd, struct bs_payload payload) {
     return bs_io_status(bs_io_sync(fd));
 }
 
+/* The file then starts private, as whoever opens it while it is empty could read it later. */
+static bool takes_permissions(struct bs_payload payload, const struct bs_file *file) {
+    return file->fd >= 0 || payload.sources.count;
+}
+
 static bitsift_status fill_and_rename(struct bs_payload payload, const struct bs_file *file,
                                       const char *temporary, int fd, struct bs_position *position) {
     BS_TRY(check_path(file));
-    if (file->fd >= 0)
-        BS_TRY(bs_io_status(bs_io_copy_permissions(file->fd, fd)));
+    if (takes_permissions(payload, file))
+        BS_TRY(bs_io_status(bs_io_copy_permissions(file->fd, fd, payload.sources)));
     if (payload.exporter)
         BS_TRY(export_durably(fd, payload));
     else
@@ -105,7 +110,9 @@ bitsift_status bs_publish(struct bs_payload payload, struct bs_file *file, uint3
     int fd;
     struct bs_file_facts identity;
     struct bs_position position = BS_LOG_START;
-    BS_TRY(bs_open_file(temporary, BS_OPEN_OR_CREATE, flags, &fd, &identity));
+    enum bs_open_mode mode =
+        takes_permissions(payload, file) ? BS_OPEN_OR_CREATE_PRIVATE : BS_OPEN_OR_CREATE;
+    BS_TRY(bs_open_file(temporary, mode, flags, &fd, &identity));
     bitsift_status status = fill_and_rename(payload, file, temporary, fd, &position);
     if (status < 0) {
         int cause = errno;
@@ -176,6 +183,14 @@ bitsift_status bitsift_commit(bitsift_set *set) {
     return bs_end(&access, status);
 }
 
+/* Any file but a set may be the only copy of the user's data. */
+static bitsift_status check_replaceable(struct bs_file *file) {
+    struct bs_roots roots;
+    bitsift_status status =
+        file->identity.size ? bs_read_roots(&file->storage, &roots) : BITSIFT_OK;
+    return status == BITSIFT_ERROR_FORMAT || status == BITSIFT_ERROR_IO ? status : BITSIFT_OK;
+}
+
 static bitsift_status save(struct bs_payload payload, struct bs_file *file, uint32_t flags) {
     const bitsift_set *set = payload.set;
     if (!(flags & BITSIFT_REPLACE)) {
@@ -189,32 +204,41 @@ static bitsift_status save(struct bs_payload payload, struct bs_file *file, uint
     bitsift_status status;
     do {
         status = bs_open_file(file->path, BS_OPEN_WRITE, flags, &file->fd, &file->identity);
+        if (status == BITSIFT_OK && !payload.exporter)
+            BS_TRY(check_replaceable(file));
         if (status == BITSIFT_OK || (status == BITSIFT_ERROR_IO && errno == ENOENT))
             status = bs_publish(payload, file, flags);
     } while (status == BITSIFT_ERROR_EXISTS); /* it appeared meanwhile: lock it first */
     return status;
 }
 
-bitsift_status bitsift_save_file(const bitsift_set *set, const char *path, uint32_t flags) {
+/* An exporter takes the set's lock itself. */
+static bitsift_status save_under_lock(struct bs_payload payload, struct bs_file *file,
+                                      uint32_t flags) {
+    struct bs_access access;
+    bitsift_status status = bs_begin_scan(payload.set, &access);
+    if (status == BITSIFT_OK)
+        status = save(payload, file, flags);
+    return bs_end(&access, status);
+}
+
+bitsift_status bitsift_derive_file(const bitsift_set *set, const char *path, uint32_t flags,
+                                   bitsift_exporter *exporter, const char *const *sources,
+                                   size_t source_count) {
+    struct bs_payload payload = {set, exporter, {sources, source_count}};
     struct bs_file *file;
     BS_TRY(bs_file_new(&set->allocator, path, true, &file));
-    struct bs_access access;
-    bitsift_status status = bs_begin_scan(set, &access);
-    if (status == BITSIFT_OK)
-        status = save((struct bs_payload){.set = set}, file, flags);
-    status = bs_end(&access, status);
+    bitsift_status status = (exporter ? save : save_under_lock)(payload, file, flags);
     bs_file_free(&set->allocator, file);
     return status;
 }
 
+bitsift_status bitsift_save_file(const bitsift_set *set, const char *path, uint32_t flags) {
+    return bitsift_derive_file(set, path, flags, NULL, NULL, 0);
+}
+
 bitsift_status bitsift_export_file(const bitsift_set *set, const char *path, uint32_t flags,
-                                   bitsift_status (*exporter)(const bitsift_set *set,
-                                                              const bitsift_stream *stream)) {
-    struct bs_file *file;
-    if (!exporter)
-        return BITSIFT_ERROR_ARGUMENT;
-    BS_TRY(bs_file_new(&set->allocator, path, true, &file));
-    bitsift_status status = save((struct bs_payload){set, exporter}, file, flags);
-    bs_file_free(&set->allocator, file);
-    return status;
+                                   bitsift_exporter *exporter) {
+    return exporter ? bitsift_derive_file(set, path, flags, exporter, NULL, 0)
+                    : BITSIFT_ERROR_ARGUMENT;
 }

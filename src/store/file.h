@@ -40,7 +40,8 @@ void bs_replace_fd(struct bs_file *file, int fd);
 struct bs_payload {
     const bitsift_set *set;
     /* NULL for the .bsf format, for which the set must be loaded. */
-    bitsift_status (*exporter)(const bitsift_set *set, const bitsift_stream *stream);
+    bitsift_exporter *exporter;
+    struct bs_sources sources;
 };
 
 /* Writes the payload beside file->path, renames it there, and leaves it open and locked in

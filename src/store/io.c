@@ -6,18 +6,20 @@
 #include <linux/limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { EARLY_WRITEBACK_BYTES = 1 << 20 };
+enum { EARLY_WRITEBACK_BYTES = 1 << 20, CREATING = O_RDWR | O_CREAT | O_NOFOLLOW };
 
 int bs_io_open(const char *path, enum bs_open_mode mode) {
-    static const int flags[] = {O_RDONLY, O_RDWR, O_RDWR | O_CREAT | O_NOFOLLOW};
+    static const int flags[] = {O_RDONLY, O_RDWR, CREATING, CREATING};
     /* O_NONBLOCK, so that a FIFO named by mistake does not hang the call. */
-    return open(path, flags[mode] | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
+    return open(path, flags[mode] | O_CLOEXEC | O_NONBLOCK | O_NOCTTY,
+                mode == BS_OPEN_OR_CREATE_PRIVATE ? 0600 : 0666);
 }
 
 void bs_io_close(int fd) {
@@ -105,28 +107,80 @@ int bs_io_facts_by_name(const char *path, struct bs_file_facts *facts) {
     return report(stat(path, &status), &status, facts);
 }
 
-/* With a list, the mode's group bits are its mask, and would otherwise open the file to the group.
- * Without one, the new file must lose any that it took from its directory. */
-static int copy_access_list(int from, int to) {
-    static const char name[] = "system.posix_acl_access";
-    char list[XATTR_SIZE_MAX];
-    ssize_t size = fgetxattr(from, name, list, sizeof list);
-    if (size >= 0)
-        return fsetxattr(to, name, list, (size_t)size, 0);
-    if (errno == ENODATA && fremovexattr(to, name) == 0)
-        return 0;
-    return errno == ENODATA || errno == ENOTSUP ? 0 : -1;
+static const char access_list_name[] = "system.posix_acl_access";
+
+struct permissions {
+    struct stat status;
+    ssize_t list_size;             /* 0 if the file has no access control list */
+    char list[XATTR_SIZE_MAX / 2]; /* some 4,000 entries, as two of these are on the stack */
+};
+
+static bool means_no_list(int error) {
+    return error == ENODATA || error == ENOTSUP;
 }
 
-int bs_io_copy_permissions(int from, int to) {
-    struct stat status;
-    if (fstat(from, &status) < 0 || copy_access_list(from, to) < 0)
+/* Of the open file or, if `fd` is -1, of the path. */
+static int read_permissions(int fd, const char *path, struct permissions *found) {
+    if ((fd < 0 ? stat(path, &found->status) : fstat(fd, &found->status)) < 0)
         return -1;
+    found->list_size = fd < 0 ? getxattr(path, access_list_name, found->list, sizeof found->list)
+                              : fgetxattr(fd, access_list_name, found->list, sizeof found->list);
+    if (found->list_size < 0 && means_no_list(errno))
+        found->list_size = 0;
+    return found->list_size < 0 ? -1 : 0;
+}
+
+/* The classes of users of `file` that have a member who may not read `source`, as bits of a mode.
+ * Unless the two have one group and one list, anyone may be in another class for each. */
+static mode_t barred_by(const struct permissions *source, const struct permissions *file) {
+    mode_t mode = source->status.st_mode;
+    mode_t barred = (mode & S_IRGRP ? 0 : S_IRWXG) | (mode & S_IROTH ? 0 : S_IRWXO);
+    bool has_same_classes = source->status.st_gid == file->status.st_gid &&
+                            source->list_size == file->list_size &&
+                            memcmp(source->list, file->list, (size_t)file->list_size) == 0;
+    if (has_same_classes)
+        return barred;
+    return barred || source->list_size ? S_IRWXG | S_IRWXO : 0;
+}
+
+static int give_owner(int fd, const struct stat *status) {
     /* Only root may give a file away; others may still keep its group. */
-    if (fchown(to, status.st_uid, status.st_gid) < 0 && fchown(to, (uid_t)-1, status.st_gid) < 0 &&
-        errno != EPERM && errno != EINVAL)
+    if (fchown(fd, status->st_uid, status->st_gid) == 0 ||
+        fchown(fd, (uid_t)-1, status->st_gid) == 0)
+        return 0;
+    return errno == EPERM || errno == EINVAL ? 0 : -1;
+}
+
+/* With a list, the mode's group bits are its mask, and would otherwise open the file to the group.
+ * Without one, the new file must lose any that it took from its directory. */
+static int give_access(int fd, const struct permissions *given, mode_t barred) {
+    mode_t mode = given->status.st_mode & 0777;
+    ssize_t list_size = given->list_size;
+    /* Setting a list sets its mode too, which would let the barred in for a moment. */
+    if (list_size && mode & barred) {
+        list_size = 0;
+        barred = S_IRWXG | S_IRWXO;
+    }
+    if (list_size ? fsetxattr(fd, access_list_name, given->list, (size_t)list_size, 0) < 0
+                  : fremovexattr(fd, access_list_name) < 0 && !means_no_list(errno))
         return -1;
-    return fchmod(to, status.st_mode & 0777) < 0 && errno != EPERM ? -1 : 0;
+    return fchmod(fd, mode & ~barred) < 0 && errno != EPERM ? -1 : 0;
+}
+
+int bs_io_copy_permissions(int from, int to, struct bs_sources sources) {
+    struct permissions given, source;
+    struct stat owned;
+    if (read_permissions(from, from < 0 ? sources.paths[0] : NULL, &given) < 0 ||
+        give_owner(to, &given.status) < 0 || fstat(to, &owned) < 0)
+        return -1;
+    given.status.st_gid = owned.st_gid;
+    mode_t barred = 0;
+    for (size_t i = 0; i < sources.count; i++) {
+        if (read_permissions(-1, sources.paths[i], &source) < 0)
+            return -1;
+        barred |= barred_by(&source, &given);
+    }
+    return give_access(to, &given, barred);
 }
 
 int bs_io_full_path(const char *path, bool resolve_links, char full[PATH_MAX]) {

@@ -8,7 +8,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum bs_open_mode { BS_OPEN_READ, BS_OPEN_WRITE, BS_OPEN_OR_CREATE };
+enum bs_open_mode {
+    BS_OPEN_READ,
+    BS_OPEN_WRITE,
+    BS_OPEN_OR_CREATE,
+    BS_OPEN_OR_CREATE_PRIVATE, /* a new file is for its owner alone */
+};
+
+/* The paths of the regular files that a file's contents come from. */
+struct bs_sources {
+    const char *const *paths;
+    size_t count;
+};
 
 struct bs_file_facts {
     uint64_t device, inode, size;
@@ -34,8 +45,9 @@ void bs_io_unlock(int fd);
 void bs_io_leave_lock(int fd);
 int bs_io_facts(int fd, struct bs_file_facts *facts);
 int bs_io_facts_by_name(const char *path, struct bs_file_facts *facts);
-/* The mode, the access control list and, as far as the process may, the owner. */
-int bs_io_copy_permissions(int from, int to);
+/* Gives `to` the mode, the access control list and, as far as the process may, the owner of `from`.
+ * If that is -1, the first source stands in. Whoever may not read all sources gets no access. */
+int bs_io_copy_permissions(int from, int to, struct bs_sources sources);
 /* An absolute path, with links resolved if asked and the file exists. */
 int bs_io_full_path(const char *path, bool resolve_links, char full[PATH_MAX]);
 /* Copy-on-write: the file never changes through it. */

@@ -127,7 +127,7 @@ static int look_up(const char *path) {
 
 int bs_io_open(const char *path, enum bs_open_mode mode) {
     int fd = look_up(path);
-    if (fd < 0 && errno == ENOENT && mode == BS_OPEN_OR_CREATE) {
+    if (fd < 0 && errno == ENOENT && mode >= BS_OPEN_OR_CREATE) {
         assert_true(file_count + 1 < MAX_FILES);
         begin_directory_change();
         fd = *entry(path) = ++file_count;
@@ -228,8 +228,8 @@ int bs_io_facts_by_name(const char *path, struct bs_file_facts *facts) {
     return bs_io_facts(look_up(path), facts);
 }
 
-int bs_io_copy_permissions(int from, int to) {
-    (void)from, (void)to;
+int bs_io_copy_permissions(int from, int to, struct bs_sources sources) {
+    (void)from, (void)to, (void)sources;
     return fails() ? -1 : 0;
 }
 

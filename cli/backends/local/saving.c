@@ -1,8 +1,13 @@
 #include "backends/local/saving.h"
 
+#include "args/address.h"
 #include "backends/local/opening.h"
 #include "backends/status.h"
+#include "common/memory.h"
+#include "common/paths.h"
 
+#include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -28,24 +33,59 @@ void check_can_save(const char *path, bool may_replace) {
         return;
     if (!S_ISREG(status.st_mode))
         die("%s: a set must be a regular file", path);
-    if (may_replace)
-        return;
     if (access(path, R_OK) < 0)
         require_success(BITSIFT_ERROR_IO, path);
-    /* Such a file is most likely one of the user's lists, so --force would be bad advice. */
     if (status.st_size && !holds_a_set(path))
         die("%s: already exists and is not a bitsift set; the set to write needs a name of its "
             "own, so check the order of the arguments",
             path);
-    require_success(BITSIFT_ERROR_EXISTS, path);
+    if (!may_replace)
+        require_success(BITSIFT_ERROR_EXISTS, path);
+}
+
+struct old_set recall_saved_set(const char *path, const struct arguments *arguments,
+                                key_visitor *visit, void *context) {
+    check_can_save(path, GIVEN(arguments, FORCE));
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    options.flags = BITSIFT_SHARED;
+    bitsift_set *set;
+    bitsift_status status = bitsift_open(path, &options, &set);
+    if (status == BITSIFT_ERROR_FORMAT || (status == BITSIFT_ERROR_IO && errno == ENOENT))
+        return (struct old_set){0};
+    if (status == BITSIFT_ERROR_DAMAGED || status == BITSIFT_ERROR_NEWER)
+        return (struct old_set){.damage = bitsift_status_text(status)};
+    require_success(status, path);
+    struct old_set old = {.info = describe_set(set)};
+    if (visit)
+        require_success(bitsift_list_allowed_by_user(set, visit, context), path);
+    bitsift_free(set);
+    return old;
+}
+
+static bool is_regular_file(const char *name) {
+    struct stat status;
+    return !is_standard_stream(name) && !is_address(name) && stat(name, &status) == 0 &&
+           S_ISREG(status.st_mode);
+}
+
+bitsift_status derive_file(const bitsift_set *set, const char *path, bool may_replace,
+                           bitsift_exporter *write_set, const char *const *sources, size_t count) {
+    const char **files = allocate_zeroed((count + 1) * sizeof *files);
+    size_t file_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (is_regular_file(sources[i]))
+            files[file_count++] = sources[i];
+    uint32_t flags = may_replace ? BITSIFT_REPLACE : 0;
+    bitsift_status status =
+        bitsift_derive_file(set, path, flags | BITSIFT_NO_WAIT, write_set, files, file_count);
+    if (status == BITSIFT_ERROR_LOCKED) {
+        announce_wait(path);
+        status = bitsift_derive_file(set, path, flags, write_set, files, file_count);
+    }
+    free(files);
+    return status;
 }
 
 void save_set(const bitsift_set *set, const char *path, bool may_replace) {
-    uint32_t flags = may_replace ? BITSIFT_REPLACE : 0;
-    bitsift_status status = bitsift_save_file(set, path, flags | BITSIFT_NO_WAIT);
-    if (status == BITSIFT_ERROR_LOCKED) {
-        announce_wait(path);
-        status = bitsift_save_file(set, path, flags);
-    }
-    require_success(status, path);
+    require_success(derive_file(set, path, may_replace, NULL, NULL, 0), path);
 }

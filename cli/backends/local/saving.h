@@ -2,7 +2,8 @@
 #ifndef BACKENDS_LOCAL_SAVING_H
 #define BACKENDS_LOCAL_SAVING_H
 
-#include "bitsift.h"
+#include "backends/backend.h"
+#include "backends/old_set.h"
 
 /* For a set that was opened for writing. */
 void commit_set(bitsift_set *set, const char *path);
@@ -10,6 +11,16 @@ void commit_set(bitsift_set *set, const char *path);
 /* Call it before any work is done: dies if save_set would refuse the path. */
 void check_can_save(const char *path, bool may_replace);
 void save_set(const bitsift_set *set, const char *path, bool may_replace);
+
+/* A backend's `recall`. */
+struct old_set recall_saved_set(const char *path, const struct arguments *arguments,
+                                key_visitor *visit, void *context);
+
+/* Writes the set, or unless `write_set` is NULL its export, for no more readers than the files
+ * among the `sources` have. Those may also be pipes or addresses. It returns a status, and does not
+ * die. */
+bitsift_status derive_file(const bitsift_set *set, const char *path, bool may_replace,
+                           bitsift_exporter *write_set, const char *const *sources, size_t count);
 
 /* True even of a set that is damaged, or from a later version. */
 bool holds_a_set(const char *path);

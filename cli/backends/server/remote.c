@@ -137,6 +137,10 @@ struct remote *remote_open(const char *address, const bitsift_options *options) 
     return remote;
 }
 
+/* A shard that gets too many keys only grows. But with a window of keys it would forget one early,
+ * so that needs the wider margin. */
+enum { CAPACITY_MARGIN = 5, WINDOW_MARGIN = 8 };
+
 /* Keys fall on shards at random. This is a shard's share, and so many standard deviations more. */
 static uint64_t shard_share(uint64_t keys, size_t shards, double deviations) {
     double mean = (double)keys / (double)shards;
@@ -144,10 +148,8 @@ static uint64_t shard_share(uint64_t keys, size_t shards, double deviations) {
 }
 
 bitsift_options shard_options(bitsift_options options, size_t shards) {
-    /* A shard that gets too many keys only grows. But with a window of keys it would forget one
-     * early, so that needs the wider margin. */
-    options.window_keys = shard_share(options.window_keys, shards, 8);
-    options.capacity = shard_share(options.capacity, shards, 5);
+    options.window_keys = shard_share(options.window_keys, shards, WINDOW_MARGIN);
+    options.capacity = shard_share(options.capacity, shards, CAPACITY_MARGIN);
     bool has_cap = options.max_bytes > 0;
     options.max_bytes /= shards;
     if (has_cap && options.max_bytes == 0)
@@ -155,16 +157,73 @@ bitsift_options shard_options(bitsift_options options, size_t shards) {
     return options;
 }
 
+/* The inverse of shard_share: the most keys whose share is no more than `share`. */
+static uint64_t keys_for_share(uint64_t share, size_t shards, double deviations) {
+    uint64_t keys = 0;
+    for (uint64_t step = UINT64_C(1) << 62; step; step /= 2)
+        if (shard_share(keys + step, shards, deviations) <= share)
+            keys += step;
+    return keys;
+}
+
+/* Says whether there were any. */
+static bool forget_missing_shards(struct remote *remote) {
+    size_t count = remote->subset_count, kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const redisReply *info =
+            ask(remote, REPLY_NOT_FOUND, "BITSIFT.INFO", &remote->subsets[i], NULL);
+        if (info->type == REDIS_REPLY_ERROR)
+            free(remote->subsets[i].name);
+        else
+            remote->subsets[kept++] = remote->subsets[i];
+    }
+    remote->subset_count = kept;
+    return kept < count;
+}
+
+static struct old_set recall_subsets(struct remote *remote, key_visitor *visit, void *context) {
+    struct old_set old = {.shards = remote->is_sharded ? remote->subset_count : 0};
+    if (forget_missing_shards(remote))
+        old.damage = "shards of the set are missing";
+    if (remote->subset_count == 0)
+        return old;
+    old.info = remote_describe(remote, false).info;
+    if (old.shards) {
+        /* Without the shards' margins, which each rebuild would otherwise add again. */
+        bitsift_info *info = &old.info;
+        size_t found = remote->subset_count;
+        info->window_keys = keys_for_share(info->window_keys / found, old.shards, WINDOW_MARGIN);
+        info->initial_capacity =
+            keys_for_share(info->initial_capacity / found, old.shards, CAPACITY_MARGIN);
+        info->max_bytes = info->max_bytes / found * old.shards;
+    }
+    if (visit && old.info.allowed)
+        remote_list_allowed(remote, BY_USER, visit, context);
+    return old;
+}
+
+struct old_set remote_recall(const char *address, const struct arguments *arguments,
+                             key_visitor *visit, void *context) {
+    struct remote *remote = begin_session(address);
+    struct old_set old = {0};
+    remote->may_replace = GIVEN(arguments, FORCE);
+    check_can_replace(remote);
+    const redisReply *there = remote->request.reply;
+    if (there->type != REDIS_REPLY_ERROR) {
+        learn_subsets(remote, there);
+        old = recall_subsets(remote, visit, context);
+    } else if (strcmp(there->str, REPLY_NOT_FOUND) != 0) {
+        old.damage = "the set was never loaded to its end";
+    }
+    remote_close(remote);
+    return old;
+}
+
 struct remote *remote_create(const char *address, const bitsift_options *options, size_t shards,
                              bool may_replace) {
     struct remote *remote = begin_session(address);
     remote->may_replace = may_replace;
-    if (ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer && !may_replace) {
-        /* This dies with its own message if the key holds something other than a set. That may be
-         * the user's data, for which --force would be bad advice. */
-        ask(remote, NULL, "BITSIFT.INFO", &remote->key, NULL);
-        require_success(BITSIFT_ERROR_EXISTS, address);
-    }
+    check_can_replace(remote);
     name_draft(remote);
     /* The shards are named after the draft, so no two sets ever have the same ones. A client that
      * still uses a replaced set then finds its shards missing. Otherwise it would go on sharing out
@@ -192,7 +251,7 @@ void remote_publish(struct remote *remote) {
         ask(remote, NULL, "PERSIST", &remote->subsets[i], NULL);
     ask(remote, NULL, "PERSIST", &remote->draft, NULL);
     /* This reply is kept, to find the shards of the replaced set and delete them afterwards. */
-    ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
+    check_can_replace(remote);
     redisReply *replaced = remote->request.reply;
     remote->request.reply = NULL;
     const redisReply *renamed = ask(remote, NULL, remote->may_replace ? "RENAME" : "RENAMENX",

@@ -4,6 +4,7 @@
 #define BACKENDS_SERVER_REMOTE_H
 
 #include "backends/backend.h"
+#include "backends/old_set.h"
 
 struct remote;
 
@@ -56,10 +57,12 @@ void remote_explain(struct remote *remote, bitsift_key key, struct explanation *
 
 /* The key may also hold a filter of RedisBloom's, which is then imported. */
 bitsift_set *remote_download(const char *address);
-/* Replaces a set that is there; anything else only if forced. */
+/* If forced, it replaces a set or a filter of RedisBloom's. */
 void remote_upload(const bitsift_set *set, const char *address, bool is_forced);
 
-/* These three are a backend's functions. */
+/* These four are a backend's functions. */
+struct old_set remote_recall(const char *address, const struct arguments *arguments,
+                             key_visitor *visit, void *context);
 bitsift_set *remote_import_redisbloom(const char *address, const bitsift_options *options);
 struct buffer remote_get_string(const char *address);
 void remote_set_string(const char *address, bitsift_key string, bool may_replace);

@@ -1,5 +1,7 @@
 #include "backends/server/session.h"
 
+#include "backends/status.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -96,6 +98,24 @@ struct cause cause_of_reply(const struct remote *remote) {
 void give_up(struct remote *remote, struct cause cause) {
     discard_draft(remote);
     die("%s: %s", remote->name, cause.text);
+}
+
+/* TYPE is not enough: it does not show an unfinished load, and an ACL may deny it. */
+void check_can_replace(struct remote *remote) {
+    const redisReply *there = ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
+    const char *error = there->type == REDIS_REPLY_ERROR ? there->str : "";
+    if (strcmp(error, REPLY_NOT_FOUND) == 0)
+        return;
+    bool is_other = strncmp(error, "WRONGTYPE", 9) == 0;
+    if (is_other && !remote->replaces_redisbloom)
+        give_up(remote, (struct cause){"the key holds something other than a bitsift set; the set "
+                                       "to write needs a name of its own"});
+    if (error[0] && !is_other && !(remote->may_replace && strstr(error, "being loaded")))
+        give_up(remote, cause_of_reply(remote));
+    if (remote->may_replace)
+        return;
+    discard_draft(remote);
+    require_success(BITSIFT_ERROR_EXISTS, remote->name);
 }
 
 const redisReply *await_reply(struct remote *remote, const char *tolerated) {

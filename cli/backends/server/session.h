@@ -18,6 +18,7 @@ struct remote {
     struct placed_key key;
     struct placed_key draft; /* in the same slot; its name is NULL unless a set is being made */
     bool may_replace, is_sharded;
+    bool replaces_redisbloom;   /* a filter of RedisBloom's at the key counts as a set */
     struct placed_key *subsets; /* the shards, or the one key that holds the set */
     size_t subset_count;
     bitsift_key_kind kind;
@@ -60,6 +61,10 @@ enum holding {
 
 /* Asks the server for the type of the address's key. */
 enum holding find_holding(struct remote *remote);
+
+/* Dies unless a new set may take the address's key. That must be free or, with may_replace, hold a
+ * set, even one whose load never ended. It leaves the reply to BITSIFT.INFO on the key. */
+void check_can_replace(struct remote *remote);
 
 /* The cause of an error reply, and the way out where there is one. */
 const char *explain_reply(const struct remote *remote, const struct request *request);

@@ -165,31 +165,17 @@ static ptrdiff_t write_chunks(void *context, const void *bytes, size_t size) {
     return (ptrdiff_t)size;
 }
 
-/* From the reply to BITSIFT.INFO on the key. TYPE is not enough: it does not show an unfinished
- * load, and an ACL may deny it. */
-static bool may_upload_over(const redisReply *there, bool is_forced) {
-    bool is_a_set = there->type != REDIS_REPLY_ERROR;
-    if (is_a_set || strcmp(there->str, REPLY_NOT_FOUND) == 0)
-        return true;
-    return is_forced && (strstr(there->str, "WRONGTYPE") || strstr(there->str, "being loaded"));
-}
-
 void remote_upload(const bitsift_set *set, const char *address, bool is_forced) {
     struct remote *remote = begin_session(address);
     struct transfer transfer = {.remote = remote};
-    enum holding holding = find_holding(remote);
-    bool replaces_redisbloom = holding == HOLDS_REDISBLOOM_FILTER;
-    if ((holding == HOLDS_OTHER || holding == HOLDS_REDISBLOOM_CUCKOO) && !is_forced)
-        die("%s: the key holds something other than a bitsift set; add --force to replace it",
-            address);
+    bool replaces_redisbloom = find_holding(remote) == HOLDS_REDISBLOOM_FILTER;
     if (replaces_redisbloom && !is_forced)
         die("%s: the target holds a filter of RedisBloom's, whose BF.EXISTS would say no to every "
             "key of a set in its place; copy to a new name",
             address);
-    const redisReply *there = ask(remote, ANY_ERROR, "BITSIFT.INFO", &remote->key, NULL);
-    if (!may_upload_over(there, is_forced))
-        die("%s: %s", address, explain_reply(remote, &remote->request));
-    remote->may_replace = true;
+    remote->may_replace = is_forced;
+    remote->replaces_redisbloom = replaces_redisbloom;
+    check_can_replace(remote);
     name_draft(remote);
     struct dump_header header = dump_header_for(bitsift_saved_size(set));
     send_chunk(&transfer, &header, sizeof header);
