@@ -7,6 +7,7 @@
 #define BACKENDS_BACKEND_H
 
 #include "args/arguments.h"
+#include "backends/old_set.h"
 #include "output/set_report.h"
 #include "run/job.h"
 
@@ -47,6 +48,10 @@ struct backend {
     /* Here the name may be NULL. */
     struct target *(*open_or_create)(const char *name, const struct arguments *arguments,
                                      const struct lists *lists);
+    /* What a new set of this name would replace. Dies unless the command line lets it. `visit`,
+     * unless NULL, gets the keys that the user allowed there. */
+    struct old_set (*recall)(const char *name, const struct arguments *arguments,
+                             key_visitor *visit, void *context);
     /* The set takes its name only at `publish`, after which it can only be closed. */
     struct target *(*create)(const char *name, const struct arguments *arguments,
                              const struct lists *lists);
@@ -72,9 +77,10 @@ struct backend {
     /* For one key, after `look_up` has had its batch. */
     void (*explain)(struct target *target, bitsift_key key, struct explanation *explanation);
 
-    /* A whole set, to and from memory. `store` replaces a set, but nothing else unless forced. */
+    /* A whole set, to and from memory. `source` is the name that it was loaded from. */
     bitsift_set *(*load)(const char *name, const struct arguments *arguments);
-    void (*store)(const bitsift_set *set, const char *name, const struct arguments *arguments);
+    void (*store)(const bitsift_set *set, const char *source, const char *name,
+                  const struct arguments *arguments);
 
     /* A filter that RedisBloom holds under such a name. NULL where the name is a file's. */
     bitsift_set *(*import_redisbloom)(const char *name, const bitsift_options *options);

@@ -7,7 +7,7 @@ static int run(const struct arguments *arguments) {
     if (are_one_file(from, to))
         die("%s is both the input and the output", from);
     bitsift_set *set = backend_for(from, arguments)->load(from, arguments);
-    backend_for(to, arguments)->store(set, to, arguments);
+    backend_for(to, arguments)->store(set, from, to, arguments);
     bitsift_free(set);
     return 0;
 }
@@ -18,7 +18,7 @@ const struct command copy_command = {
     .least_operands = 2,
     .most_operands = 2,
     .summary = "Copy a set between a file and a server",
-    .details = "A set at the target is replaced in one step; anything else only with --force.\n"
+    .details = "With --force, a set at the target is replaced in one step.\n"
                "The source may also be a Bloom filter in a server that runs RedisBloom.\n",
     .examples = "bitsift copy seen.bsf redis://localhost:6379/seen\n"
                 "bitsift copy redis://localhost:6379/seen backup.bsf\n",

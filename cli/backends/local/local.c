@@ -265,16 +265,16 @@ static bitsift_set *load(const char *name, const struct arguments *arguments) {
     return open_set(name, arguments, BITSIFT_SHARED).set;
 }
 
-static void store(const bitsift_set *set, const char *name, const struct arguments *arguments) {
-    /* Any other file may be the user's list, named here by mistake. */
-    bool may_replace = holds_a_set(name) || GIVEN(arguments, FORCE);
-    check_can_save(name, may_replace);
-    save_set(set, name, may_replace);
+static void store(const bitsift_set *set, const char *source, const char *name,
+                  const struct arguments *arguments) {
+    check_can_save(name, GIVEN(arguments, FORCE));
+    require_success(derive_file(set, name, GIVEN(arguments, FORCE), NULL, &source, 1), name);
 }
 
 const struct backend local_backend = {
     .open = open_local,
     .open_or_create = open_or_create,
+    .recall = recall_saved_set,
     .create = create,
     .publish = publish,
     .commit = commit,

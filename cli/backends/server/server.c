@@ -202,7 +202,9 @@ static bitsift_set *load(const char *name, const struct arguments *arguments) {
     return remote_download(name);
 }
 
-static void store(const bitsift_set *set, const char *name, const struct arguments *arguments) {
+static void store(const bitsift_set *set, const char *source, const char *name,
+                  const struct arguments *arguments) {
+    (void)source;
     remote_upload(set, name, GIVEN(arguments, FORCE));
 }
 
@@ -210,6 +212,7 @@ const struct backend server_backend = {
     .is_chosen = is_chosen,
     .open = open_server,
     .open_or_create = open_or_create,
+    .recall = remote_recall,
     .create = create,
     .publish = publish,
     .close = close_server,
