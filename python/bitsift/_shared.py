@@ -9,7 +9,7 @@ import redis
 
 from ._address import Address, parse_address
 from ._errors import raise_status
-from ._options import Options
+from ._options import DEFAULT_ERROR_RATE, Options
 
 logger = logging.getLogger("bitsift")
 
@@ -112,7 +112,10 @@ class SharedFilter:
         self._add_command = "BITSIFT.ADDIFNEW" if info[b"structure"] == b"table" else "BITSIFT.ADD"
         self._shards = shards or [self._key]
         self.error_rate = float(info[b"error_rate"])
-        self.imported_error_rate = float(info.get(b"imported_error_rate", 0))
+        # An earlier release's module does not say who chose a rate.
+        whole_rate = self.error_rate + float(info.get(b"imported_error_rate", 0))
+        doubtful_rate = whole_rate if whole_rate > DEFAULT_ERROR_RATE else 0
+        self.unchosen_rate = float(info.get(b"unchosen_rate", doubtful_rate))
         self.window: int = info.get(b"window", 0)
         self.window_keys: int = info.get(b"window_keys", 0)
         self.refresh = bool(info.get(b"refresh"))

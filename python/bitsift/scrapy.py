@@ -24,7 +24,7 @@ from . import _job
 from ._bloom import BloomFilter
 from ._errors import FullError
 from ._fallible import Fallible
-from ._options import DEFAULT_ERROR_RATE, LEAST_ERROR_RATE, LEAST_WINDOW_ERROR_RATE, age
+from ._options import LEAST_ERROR_RATE, LEAST_WINDOW_ERROR_RATE, age
 from ._requests import forget_key, key_of
 from ._sets import Info
 
@@ -74,12 +74,16 @@ def _check_filter(
             "The filter was made with refresh, so a page that many others link to may never be "
             "fetched again"
         )
-    whole_rate = made_with.error_rate + made_with.imported_error_rate
-    if whole_rate > (error_rate or DEFAULT_ERROR_RATE):
-        logger.warning(
-            "The filter was made with an error rate of %g, so it may skip that share of the "
-            "pages. Use a new filter, or accept the rate with BITSIFT_ERROR_RATE",
-            whole_rate,
+    if made_with.unchosen_rate > (error_rate or 0):
+        raise ValueError(
+            f"the filter has an error rate of {made_with.unchosen_rate} that nobody chose, and "
+            "would skip up to that share of the pages. Use a new filter, or accept it with "
+            f"BITSIFT_ERROR_RATE = {made_with.unchosen_rate}"
+        )
+    if error_rate and made_with.error_rate > error_rate:
+        raise ValueError(
+            f"the filter was made with an error rate of {made_with.error_rate}, and keeps that. "
+            "For this BITSIFT_ERROR_RATE, use a new key in BITSIFT_URL"
         )
 
 

@@ -38,9 +38,11 @@ def test_its_options_and_its_errors():
         BloomFilter(layout="redisbloom")
 
 
-def test_a_crawl_is_warned_of_the_imported_rate(shared, caplog):
+def test_a_crawl_must_accept_the_imported_rate(shared):
     BloomFilter.from_redisbloom(DUMP, error_rate=1e-9).save("seen.bsf")
     output(f"copy seen.bsf {shared.address('seen')}")
     settings = {"BITSIFT_URL": shared.address("seen"), "TWISTED_REACTOR": None}
-    DupeFilter.from_crawler(get_crawler(settings_dict=settings))
-    assert "may skip that share" in caplog.text
+    with pytest.raises(ValueError, match="nobody chose"):
+        DupeFilter.from_crawler(get_crawler(settings_dict=settings))
+    accepting = {**settings, "BITSIFT_ERROR_RATE": 0.02}
+    DupeFilter.from_crawler(get_crawler(settings_dict=accepting)).close("finished")

@@ -62,12 +62,17 @@ def test_crawlers_share_one_filter(site, shared, shards):
     assert info(address)["count"] == PAGES
 
 
-def test_a_shared_filter_with_a_loose_rate_is_pointed_out(shared, caplog):
-    output(f"create {shared.address('seen')} -p 1%")
-    open_dupefilter(BITSIFT_URL=shared.address("seen"), BITSIFT_ERROR_RATE=0.01).close("finished")
+def test_a_shared_filter_needs_a_rate_that_someone_chose(shared, caplog):
+    chosen, preset = shared.address("chosen"), shared.address("preset")
+    output(f"create {chosen} -p 1%")
+    shared("BF.ADD preset x")
+    open_dupefilter(BITSIFT_URL=chosen).close("finished")
+    open_dupefilter(BITSIFT_URL=preset, BITSIFT_ERROR_RATE=0.01).close("finished")
     assert "error rate" not in caplog.text
-    open_dupefilter(BITSIFT_URL=shared.address("seen")).close("finished")
-    assert "error rate of 0.01" in caplog.text
+    with pytest.raises(ValueError, match="accept it with BITSIFT_ERROR_RATE = 0.01"):
+        open_dupefilter(BITSIFT_URL=preset)
+    with pytest.raises(ValueError, match="made with an error rate of 0.01"):
+        open_dupefilter(BITSIFT_URL=chosen, BITSIFT_ERROR_RATE=1e-6)
 
 
 def test_the_setting_chooses_the_database_before_the_environment(shared, monkeypatch):
