@@ -22,6 +22,7 @@ enum step_result {
     STEP_ENDS_MEMBER, /* all of its output has been given; an unpacker is ready for another */
     STEP_MEETS_DAMAGE,
     STEP_LACKS_MEMORY,
+    STEP_LACKS_DICTIONARY,
 };
 
 struct coder {

@@ -23,8 +23,9 @@ const struct compression *compression_at(int fd);
 const struct compression *compression_by_magic(const char *start, size_t size, bool *may_match);
 const struct compression *compression_by_name(const char *path);
 
-static inline bool is_gzip(const struct compression *compression) {
-    return compression->codecs[1] == &zlib_codec;
+/* Its data need not say that it was packed with a dictionary, and then looks damaged. */
+static inline bool may_need_dictionary(const struct compression *compression) {
+    return compression->codecs[0] == &zstd_codec;
 }
 
 /* NULL in a build without its library. */

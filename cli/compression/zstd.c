@@ -10,8 +10,10 @@ static enum step_result finish_step(struct flow *flow, size_t used, size_t given
     advance_flow(flow, flow->in_size - used, flow->out_size - given);
     if (!ZSTD_isError(result))
         return result == 0 ? STEP_ENDS_MEMBER : STEP_GOES_ON;
-    bool lacks_memory = ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation;
-    return lacks_memory ? STEP_LACKS_MEMORY : STEP_MEETS_DAMAGE;
+    ZSTD_ErrorCode error = ZSTD_getErrorCode(result);
+    if (error == ZSTD_error_dictionary_wrong)
+        return STEP_LACKS_DICTIONARY;
+    return error == ZSTD_error_memory_allocation ? STEP_LACKS_MEMORY : STEP_MEETS_DAMAGE;
 }
 
 static void *open_unpacker(unsigned threads) {

@@ -1,6 +1,7 @@
 #include "input/unpacking.h"
 
 #include "common/memory.h"
+#include "input/bgzip.h"
 
 #include <stdlib.h>
 
@@ -17,6 +18,7 @@ struct unpacking {
     struct flow flow; /* its input is the end of `packed` that is yet to be used */
     bool is_in_member;
     uint64_t zeros; /* since the last member */
+    struct bgzip_watch bgzip;
     /* A failure waits here until the text before it has gone out. */
     struct failure failure;
 };
@@ -39,6 +41,13 @@ static void fail_as_cut_short(struct unpacking *unpacking, const struct compress
 static void fail_as_damaged(struct unpacking *unpacking, const struct compression *compression) {
     fail_at(&unpacking->failure, NULL, "%s: the data is damaged, or is not %s",
             unpacking->source.name, compression->name);
+}
+
+static void fail_for_dictionary(struct unpacking *unpacking, const char *cause) {
+    const char *program = unpacking->compression->name;
+    fail_at(&unpacking->failure, NULL,
+            "%s: the %s data %s; for that, pipe it through '%s -dc -D DICTIONARY'",
+            unpacking->source.name, program, cause, program);
 }
 
 static bool is_padding_allowed(const struct unpacking *unpacking, bool is_at_end) {
@@ -68,9 +77,16 @@ static void unpack_at_hand(struct unpacking *unpacking) {
             pass_to_next_member(unpacking);
         if (!unpacking->is_in_member || has_failed(&unpacking->failure))
             return;
+        const uint8_t *used = flow->in;
         enum step_result result = unpacking->unpacker->step(unpacking->state, flow);
+        watch_member(&unpacking->bgzip, used, (size_t)(flow->in - used),
+                     result == STEP_ENDS_MEMBER);
         if (result == STEP_ENDS_MEMBER)
             unpacking->is_in_member = false;
+        else if (result == STEP_LACKS_DICTIONARY)
+            fail_for_dictionary(unpacking, "was packed with a dictionary");
+        else if (result == STEP_MEETS_DAMAGE && may_need_dictionary(unpacking->compression))
+            fail_for_dictionary(unpacking, "is damaged, or was packed with a dictionary");
         else if (result == STEP_MEETS_DAMAGE)
             fail_as_damaged(unpacking, unpacking->compression);
         else if (result == STEP_LACKS_MEMORY)
@@ -91,6 +107,11 @@ static enum read_result refill(struct unpacking *unpacking, struct read_request 
         fail_as_cut_short(unpacking, unpacking->compression);
     else if (result == READ_END && !is_padding_allowed(unpacking, true))
         fail_as_damaged(unpacking, unpacking->compression);
+    else if (result == READ_END && unpacking->bgzip.awaits_end_block)
+        fail_at(&unpacking->failure, NULL,
+                "%s: the bgzip data lacks its end block, so it is cut short; to read what there "
+                "is, pipe it through 'gzip -dc'",
+                unpacking->source.name);
     return result;
 }
 
@@ -151,7 +172,7 @@ static enum read_result recognise(struct unpacking *unpacking, const struct read
         begin_unpacking(unpacking);
     else if (by_name && may_match)
         fail_as_cut_short(unpacking, by_name);
-    else if (by_name && is_gzip(by_name)) /* Release 0.1 read plain text under the other names. */
+    else if (by_name)
         fail_as_damaged(unpacking, by_name);
     return start->size ? READ_BYTES : READ_END;
 }

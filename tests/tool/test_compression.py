@@ -2,7 +2,9 @@
 
 import os
 import random
+import struct
 import subprocess
+import zlib
 
 import pytest
 from support import PACKERS, lines, output, pack, read_line, refused, run, started, write
@@ -122,7 +124,40 @@ def test_text_that_only_starts_like_a_compressed_file():
     for text in (b"BZh91AY\n", b"(\n", b"P*M\n", b"\x1f\n"):
         assert output("dedup", text) == text
     assert output("dedup --raw -z", b"\x1f\x8b\x08\0") == b"\x1f\x8b\x08\0"
-    assert output(f"dedup {write('plain.zst', lines('a'))}") == b"a\n"
+
+
+@each_packer
+def test_a_file_that_is_not_what_its_name_says(program):
+    name = write("list" + PACKERS[program], b"<html>Not found</html>\n")
+    assert refused(f"dedup {name}", f"is not {program}") == b""
+
+
+def test_zstd_that_needs_a_dictionary():
+    samples = [write(f"sample{seed}", lines(urls(50, seed))) for seed in range(100)]
+    subprocess.run(
+        ["zstd", "-q", "--train", "--maxdict=4096", "-o", "trained", *samples], check=True
+    )
+    text = lines(urls(50))
+    refused("dedup", "data was packed with a dictionary", data=pack("zstd", text, "-D", "trained"))
+    refused("dedup", "or was packed with a dictionary", data=pack("zstd", text, "-D", "sample1"))
+
+
+def bgzip_block(text):
+    """As section 4.1 of the SAM specification has it."""
+    body = zlib.compress(text)[2:-4] + struct.pack("<II", zlib.crc32(text), len(text))
+    return (
+        bytes.fromhex("1f8b0804 00000000 00ff 0600 4243 0200")
+        + struct.pack("<H", len(body) + 17)
+        + body
+    )
+
+
+def test_bgzip_that_is_cut_between_two_blocks():
+    blocks, end = bgzip_block(b"a\n") + bgzip_block(b"b\n"), bgzip_block(b"")
+    assert output("dedup", blocks + end + blocks + end) == b"a\nb\n"
+    for cut in (blocks, blocks + end + blocks, blocks + pack("gzip", b"c\n")):
+        refused("dedup", "end block", data=cut)
+        refused(f"dedup {write('cut.gz', cut)}", "end block")
 
 
 @each_packer
