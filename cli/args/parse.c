@@ -112,13 +112,9 @@ static void check_operands(const struct command *command, const struct arguments
  * change it to integers without a word. */
 static void check_text_keys(const struct arguments *arguments) {
     bool needs_integers = GIVEN(arguments, BITMAP) || arguments->set.funnel >= BITSIFT_FUNNEL_INT;
-    if (!needs_integers || !GIVEN(arguments, KEYS) || arguments->set.keys != BITSIFT_KEYS_TEXT)
-        return;
-    /* The state would be saved with integer keys, and so contradict the same options next time. */
-    if (arguments->state)
-        die("--bitmap holds only integers, so it cannot be used with --keys text");
-    warning("--keys text has no effect, as %s takes only integers: 01 and 1 are one key",
-            GIVEN(arguments, BITMAP) ? "--bitmap" : "this --funnel");
+    if (needs_integers && GIVEN(arguments, KEYS) && arguments->set.keys == BITSIFT_KEYS_TEXT)
+        die("%s holds only integers, so it cannot be used with --keys text",
+            GIVEN(arguments, BITMAP) ? "--bitmap" : "a set with this --funnel");
 }
 
 static void check_framing(const struct arguments *arguments) {

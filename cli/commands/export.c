@@ -46,11 +46,13 @@ static void check_fits_guava(bitsift_info info, const char *path) {
         die("%s: Guava has no allowlist, so its keys would be found again; save them with 'bitsift "
             "allow --list', take them off with 'bitsift allow --remove', and check them in Java",
             path);
-    if (info.keys != BITSIFT_KEYS_TEXT && info.keys != BITSIFT_KEYS_INT)
-        warning("%s: Guava will find only keys in the normal form of --keys %s", path,
-                bitsift_key_kind_name(info.keys));
-    if (info.flags & BITSIFT_IGNORE_CASE)
-        warning("%s: Guava will find only keys in lower case, as the set ignores case", path);
+    bool is_text = info.keys == BITSIFT_KEYS_TEXT;
+    if (is_text ? info.flags & BITSIFT_IGNORE_CASE : info.keys != BITSIFT_KEYS_INT)
+        die("%s: Guava does not apply %s%s, and so would deny keys that the set has; create the "
+            "set "
+            "without that, from keys that are spelled as Java will look them up",
+            path, is_text ? "--ignore-case" : "--keys ",
+            is_text ? "" : bitsift_key_kind_name(info.keys));
 }
 
 /* Whether to write into what the path names, rather than put a new file in its place. A path such

@@ -147,39 +147,43 @@ static void require_roaring(bitsift_status status, struct input *input, const ch
             input->name);
 }
 
-/* Any bytes are a string of bits, so these can only be guesses. */
-static void warn_of_plain_bits(const struct input *input, enum exchange_format format) {
-    const char *advice = advice_for_roaring(input);
-    if (advice)
-        warning("%s: starts as a Roaring bitmap does, and if it is one, its values come out wrong; "
-                "%s",
-                input->name, advice);
-    advice = advice_for_start(input);
-    if (advice)
-        warning("%s: the values may be wrong: %s", input->name, advice);
-    if (format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')
-        warning("%s: ends in a newline; if redis-cli added that, the values %zu and %zu are false, "
-                "so give the key's redis:// address in place of the file",
-                input->name, 8 * input->size - 4, 8 * input->size - 2);
+static void require_plain_bits(bitsift_status status, const struct input *input,
+                               enum exchange_format format) {
+    if (status == BITSIFT_ERROR_FORMAT) {
+        const char *noun = exchanges[format].noun, *advice = advice_for_roaring(input);
+        if (advice)
+            die("%s: a Roaring bitmap, and not %s; %s", input->name, noun, advice);
+        advice = advice_for_start(input);
+        if (!advice && has_at(input, 0, "\xac\xed", 2))
+            advice = "it is a serialised object, so have Java write the bytes of toByteArray";
+        die("%s: not %s; %s", input->name, noun,
+            advice ? advice : "it is a Bloom filter, so use --from guava or --from redisbloom");
+    }
+    /* A real string may end in that byte too. A zero byte after it changes no value. */
+    if (status == BITSIFT_OK && format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')
+        die("%s: ends in a newline, which redis-cli adds, and which would give the false values "
+            "%zu "
+            "and %zu; give the key's redis:// address in place of the file or, if those values are "
+            "real, append a zero byte",
+            input->name, 8 * input->size - 4, 8 * input->size - 2);
 }
 
 static bitsift_set *import_bytes(const char *from, const char *to,
                                  const struct arguments *arguments) {
     enum exchange_format format = arguments->exchange_format;
-    bool is_roaring = format == FORMAT_ROARING || format == FORMAT_ROARING64;
     struct input input;
     open_input(&input, from, to, arguments);
     bitsift_set *set;
     bitsift_status status = exchanges[format].import(&input.stream, &arguments->set, &set);
     if (format == FORMAT_GUAVA)
         require_guava_filter(status, &input);
-    if (is_roaring)
+    else if (format == FORMAT_ROARING || format == FORMAT_ROARING64)
         require_roaring(status, &input, exchanges[format].noun);
+    else
+        require_plain_bits(status, &input, format);
     if (status == BITSIFT_ERROR_TOO_LARGE && format != FORMAT_GUAVA)
         die("%s: the bitmap would pass its memory limit; give a larger --memory", input.name);
     require_success(status, input.name);
-    if (format != FORMAT_GUAVA && !is_roaring)
-        warn_of_plain_bits(&input, format);
     if (input.file)
         fclose(input.file);
     free(input.string.bytes);

@@ -18,14 +18,17 @@ bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_
                                     bitsift_set **set);
 
 /* Writes what Guava's BloomFilter.readFrom reads. BITSIFT_ERROR_UNSUPPORTED unless the set is
- * classic and its allowlist is empty. BITSIFT_ERROR_TOO_LARGE from 2^31 words of 64 bits on. */
+ * classic, its allowlist is empty, and its keys are integers or text whose case counts.
+ * BITSIFT_ERROR_TOO_LARGE from 2^31 words of 64 bits on. */
 bitsift_status bitsift_export_guava(const bitsift_set *set, const bitsift_stream *stream);
 
 /* Guava's approximateElementCount, which reads every bit. BITSIFT_ERROR_FULL if all bits are set,
  * where Guava throws. BITSIFT_ERROR_UNSUPPORTED unless the set is classic. */
 bitsift_status bitsift_approximate_count(const bitsift_set *set, uint64_t *count);
 
-/* Reads the whole stream as the bytes of BitSet.toByteArray, into a set that is a bitmap. */
+/* Reads the whole stream as the bytes of BitSet.toByteArray, into a set that is a bitmap.
+ * BITSIFT_ERROR_FORMAT if they are a whole file of another format that this library imports, a
+ * saved set, a serialised BitSet, or compressed data. */
 bitsift_status bitsift_import_bitset(const bitsift_stream *stream, const bitsift_options *options,
                                      bitsift_set **set);
 

@@ -31,7 +31,8 @@ bitsift_status bitsift_import_roaring64(const bitsift_stream *stream,
  * would take over 60 GB. */
 bitsift_status bitsift_export_roaring64(const bitsift_set *set, const bitsift_stream *stream);
 
-/* Reads a string that SETBIT made. Its offsets become the values. Any bytes are such a string. */
+/* Reads a string that SETBIT made. Its offsets become the values. It refuses the same
+ * files as bitsift_import_bitset. */
 bitsift_status bitsift_import_redis_bitmap(const bitsift_stream *stream,
                                            const bitsift_options *options, bitsift_set **set);
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Self
 
 from ._batches import Key, Keys
-from ._errors import DamagedError, warn
+from ._errors import DamagedError
 from ._options import Format, Operation, Options, whole
 from ._sets import BaseSet, Info, Mode, Path
 
@@ -13,17 +13,6 @@ _BITMAP: Options = {"structure": "bitmap"}
 
 def _capped(max_bytes: int | None) -> Options:
     return {**_BITMAP, "max_bytes": whole("max_bytes", max_bytes)}
-
-
-def _looks_like_roaring(data: bytes) -> bool:
-    """By its cookie. In a 64-bit file that follows a count and a key, of 12 bytes or Java's 9."""
-
-    def has_cookie(at: int) -> bool:
-        return len(data) >= at + 8 and data.startswith((b"\x3a\x30\0\0", b"\x3b\x30"), at)
-
-    return (
-        has_cookie(0) or (has_cookie(12) and not any(data[4:8])) or (has_cookie(9) and data[0] <= 1)
-    )
 
 
 class Bitmap(BaseSet):
@@ -42,9 +31,13 @@ class Bitmap(BaseSet):
 
     @classmethod
     def _from_bits(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
-        if _looks_like_roaring(data):
-            warn("the data looks like a Roaring bitmap; read as plain bits, it gives other values")
-        return cls._loaded(data_format, data, _capped(max_bytes))
+        try:
+            return cls._loaded(data_format, data, _capped(max_bytes))
+        except DamagedError:
+            raise DamagedError(
+                "the data is not plain bits, but a Roaring bitmap, a Bloom filter, a saved set, a "
+                "Java object or compressed data; read it with the method for that, or unpack it"
+            ) from None
 
     @classmethod
     def from_bitset(cls, data: bytes, *, max_bytes: int | None = None) -> Self:

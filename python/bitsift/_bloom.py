@@ -31,6 +31,8 @@ from ._sets import BaseSet, Info, Mode, Path
 def _options(
     capacity: float | None, error_rate: float | None, keys: KeyKind | None, funnel: Funnel = "auto"
 ) -> Options:
+    if keys == "text" and funnel in ("int", "long"):
+        raise ValueError(f'funnel={funnel!r} takes only integers, so it cannot go with keys="text"')
     return {
         "keys": choice("keys", keys or "text", KEY_KINDS),
         "capacity": whole("capacity", capacity),
@@ -116,7 +118,7 @@ class BloomFilter(BaseSet):
         capacity: float | None = None,
         error_rate: float | None = None,
         *,
-        keys: KeyKind = "text",
+        keys: KeyKind | None = None,
         max_bytes: int | None = None,
         grow: bool = True,
         overfill: bool = False,
@@ -266,6 +268,11 @@ class BloomFilter(BaseSet):
         info = self.info
         if not STRUCTURES[info.structure] & Ability.MATCHES_GUAVA or info.allowed:
             raise ValueError('Guava needs layout="classic" and an empty allowlist')
+        if info.ignore_case if info.keys == "text" else info.keys != "int":
+            raise ValueError(
+                "Guava takes keys as they are spelled, and so would deny some that this set has; "
+                'it needs keys="text" without ignore_case, or keys="int"'
+            )
         return self._dump(Format.GUAVA)
 
     def tell_time(self, seconds: float | None) -> None:

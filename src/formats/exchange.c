@@ -19,7 +19,11 @@ bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_
 }
 
 static bitsift_status export_guava(const bitsift_set *set, const bitsift_stream *stream) {
-    if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA) || set->allowlist.count)
+    /* Guava hashes a key as it is, and so would deny one that is not in its normal form. */
+    bitsift_key_kind kind = set->options.keys;
+    bool changes_keys = (kind != BITSIFT_KEYS_TEXT && kind != BITSIFT_KEYS_INT) ||
+                        (kind == BITSIFT_KEYS_TEXT && set->options.flags & BITSIFT_IGNORE_CASE);
+    if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA) || set->allowlist.count || changes_keys)
         return BITSIFT_ERROR_UNSUPPORTED;
     return bs_write_guava(set->contents, stream);
 }

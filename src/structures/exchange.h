@@ -12,6 +12,8 @@ bitsift_status bs_read_guava_header(const bitsift_stream *stream, bitsift_option
                                     uint8_t *strategy);
 bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy,
                                   bitsift_options *options, void **contents);
+/* By the header, and the stream's length. */
+bool bs_is_guava_filter(const bitsift_stream *stream);
 bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream);
 bitsift_status bs_count_as_guava(const void *contents, uint64_t *count);
 
@@ -19,12 +21,15 @@ bitsift_status bs_count_as_guava(const void *contents, uint64_t *count);
  * rest. Nothing is allocated until the whole header has been checked. */
 bitsift_status bs_read_redisbloom(const bitsift_stream *stream, bitsift_options *options,
                                   void **contents);
+bool bs_is_redisbloom_dump(const bitsift_stream *stream);
 
 /* For the bitmap, which the caller has made. */
 typedef bitsift_status bs_bitmap_reader(const bitsift_stream *stream, bitsift_bitmap *empty);
 typedef bitsift_status bs_bitmap_writer(const bitsift_bitmap *bitmap, const bitsift_stream *stream);
 
 bs_bitmap_reader bs_read_bitset, bs_read_redis_bitmap, bs_read_roaring, bs_read_roaring64;
+/* Only to recognise that format. It does not give the right values. */
+bs_bitmap_reader bs_read_old_java_roaring64;
 bs_bitmap_writer bs_write_bitset, bs_write_redis_bitmap, bs_write_roaring, bs_write_roaring64;
 
 #endif

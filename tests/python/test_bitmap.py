@@ -5,7 +5,7 @@ import random
 
 import pyroaring
 import pytest
-from bitsift import Bitmap, BitsiftWarning, DamagedError, FullError
+from bitsift import Bitmap, DamagedError, FullError
 
 IDS = [random.Random(n).getrandbits(63) for n in range(3000)]
 
@@ -52,7 +52,7 @@ def test_redis_bitmaps_both_ways(server):
             client.setbit("theirs", value, 1)
         assert Bitmap.from_redis_bitmap(client.get("theirs")) == {0, 1, 7, 9, 70_000}
         assert Bitmap([0, 1, 7, 9, 70_000]).to_redis_bitmap() == client.get("theirs")
-    with pytest.warns(BitsiftWarning, match="Roaring"):
+    with pytest.raises(DamagedError, match="Roaring"):
         Bitmap.from_redis_bitmap(Bitmap([5]).to_roaring())
 
 

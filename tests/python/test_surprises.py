@@ -87,10 +87,23 @@ def test_a_memory_limit_that_loosens_the_rate():
 )
 def test_roaring_bytes_as_a_bitset(digits):
     data = bytes.fromhex(digits)
-    with pytest.warns(UserWarning, match="Roaring"):
-        assert Bitmap.from_bitset(data).to_bitset() == data.rstrip(b"\0")
+    with pytest.raises(ValueError, match="Roaring"):
+        Bitmap.from_bitset(data)
+    assert Bitmap.from_bitset(data + b"\1").to_bitset() == data + b"\1"
     Bitmap.from_bitset(data[:2])
     Bitmap.from_bitset(b"\2" + data)
+
+
+@pytest.mark.parametrize("options", [{"ignore_case": True}, {"keys": "url"}, {"keys": "domain"}])
+def test_guava_gets_no_set_whose_keys_it_would_deny(options):
+    with pytest.raises(ValueError, match="would deny"):
+        BloomFilter(1000, 0.01, layout="classic", **options).to_guava()
+
+
+def test_a_funnel_for_integers_takes_no_text_keys():
+    assert BloomFilter(1000, 0.01, layout="classic", funnel="int").info.keys == "int"
+    with pytest.raises(ValueError, match="only integers"):
+        BloomFilter(1000, 0.01, layout="classic", funnel="int", keys="text")
 
 
 def test_a_count_after_a_merge_is_close_and_marked_as_an_estimate():

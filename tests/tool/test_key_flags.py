@@ -4,7 +4,7 @@ import sys
 import unicodedata
 
 import pytest
-from support import info, lines, output, refused, run
+from support import info, lines, output, refused
 
 FLAGS = ["ignore_case", "sort_query", "drop_tracking", "keep_routes"]
 URLS = [
@@ -80,6 +80,18 @@ def test_mistakes():
     refused("dedup --bitmap -i", "--ignore-case")
 
 
-def test_an_export_warns_that_guava_heeds_case():
-    output("create s.bsf --layout classic -n 10 -i --quiet")
-    assert b"case" in run("export --to guava s.bsf g").stderr
+@pytest.mark.parametrize("option", ["--ignore-case", "--keys url", "--keys domain", "--keys email"])
+def test_guava_gets_no_set_whose_keys_it_would_deny(option):
+    output(f"create s.bsf --layout classic -n 1k -p 1% {option}")
+    assert refused("export --to guava s.bsf -", option) == b""
+
+
+def test_a_set_of_integers_takes_no_text_keys():
+    for arguments in [
+        "dedup --bitmap",
+        "create s.bsf --bitmap",
+        "create s.bsf --layout classic -n 1k -p 1% --funnel int",
+        "import --from guava --funnel long - s.bsf",
+    ]:
+        assert refused(f"{arguments} --keys text", "only integers", data=b"01\n1\n") == b""
+    output("dedup --bitmap --keys int")

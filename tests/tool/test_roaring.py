@@ -1,10 +1,12 @@
 """Roaring's formats against pyroaring, and Redis's bitmaps against a real server."""
 
+import os
 import random
 
 import pytest
 from pyroaring import BitMap, BitMap64
-from support import info, lines, output, pack, read, refused, run, write
+from redisbloom_dumps import recorded_chunks
+from support import PACKERS, info, lines, output, pack, read, refused, write
 
 PAGE = 65536
 
@@ -118,17 +120,42 @@ def test_both_ways_against_setbit(server):
     refused(f"import --from redis-bitmap {server.address('set')} t.bsf", "not hold a string")
 
 
-def test_the_newline_of_redis_cli_is_pointed_out(server):
-    said = run("import --from redis-bitmap - s.bsf", b"\xc1\n").stderr
-    assert b"redis-cli" in said and b"12 and 14" in said
-    assert output("list s.bsf") == lines([0, 1, 7, 12, 14])
+def test_the_newline_of_redis_cli_is_refused(server):
+    refused("import --from redis-bitmap - s.bsf", "redis-cli", "12 and 14", data=b"\xc1\n")
+    output("import --from redis-bitmap - s.bsf", b"\xc1\n\0")
     server("SET key", b"\xc1\n")
     output(f"import --from redis-bitmap {server.address('key')} t.bsf")
+    assert output("list s.bsf") == output("list t.bsf") == lines([0, 1, 7, 12, 14])
 
 
-def test_other_kinds_of_file_are_pointed_out():
+def other_files():
+    """Each with the words that name it."""
+    values = random.Random(1).sample(range(1_000_000), 50_000)
     output("create --bitmap set.bsf -", b"1\n")
-    packed = write("packed", pack("gzip", BitMap([1]).serialize()))
-    for path, words in [("set.bsf", "needs no import"), (packed, "unpack it")]:
-        refused(f"import --from roaring {path} s.bsf", words)
-        assert words in run(f"import --force --from redis-bitmap {path} t.bsf").stderr.decode()
+    output("create --layout classic -n 1k -p 1% classic.bsf -", b"1\n")
+    runs = BitMap(range(10, 110))
+    runs.run_optimize()
+    for bitmap in (BitMap(), BitMap(values), runs):
+        yield bitmap.serialize(), "--from roaring"
+        yield bytes.fromhex("00 00000001 00000005") + bitmap.serialize(), "PORTABLE"
+    yield BitMap64([7, 2**40]).serialize(), "--from roaring64"
+    yield read("set.bsf"), "needs no import"
+    yield output("export --to guava classic.bsf -"), "--from guava"
+    yield b"".join(chunk for _, chunk in recorded_chunks()["grown"]), "--from redisbloom"
+    yield bytes.fromhex("aced0005 7372 0010") + b"java.util.BitSet" + bytes(40), "toByteArray"
+    for program in PACKERS:
+        for text in (b"", bytes(300_000), lines(values), random.Random(2).randbytes(999)):
+            yield pack(program, text), "unpack it"
+
+
+@pytest.mark.parametrize("plain", ["bitset", "redis-bitmap"])
+def test_another_kind_of_file_is_not_taken_for_plain_bits(plain):
+    for data, words in other_files():
+        refused(f"import --from {plain} - s.bsf", words, data=data)
+        assert not os.path.exists("s.bsf")
+        alike = data[:8] + b"\xff" * 99
+        output(f"import --from {plain} - s.bsf", alike)
+        assert info("s.bsf")["count"] == int.from_bytes(alike, "little").bit_count()
+        os.remove("s.bsf")
+    refused("import --from roaring set.bsf s.bsf", "needs no import")
+    refused("import --from roaring - s.bsf", "unpack it", data=pack("gzip", BitMap().serialize()))

@@ -159,6 +159,23 @@ static bitsift_status read_buckets(struct reading *reading) {
     return BITSIFT_OK;
 }
 
+/* Java's Roaring64NavigableMap writes this by default: a flag, and big-endian numbers. Its buckets
+ * may be in signed order, so here they are only counted up. */
+static bitsift_status read_old_java_buckets(struct reading *reading) {
+    uint8_t is_signed;
+    uint32_t buckets, top_half;
+    BS_TRY(read_bytes(reading, &is_signed, sizeof is_signed));
+    BS_TRY(read_bytes(reading, &buckets, sizeof buckets));
+    buckets = __builtin_bswap32(buckets);
+    BS_REQUIRE(is_signed <= 1 && buckets && buckets <= INT32_MAX);
+    for (uint64_t i = 0; i < buckets; i++) {
+        BS_TRY(read_bytes(reading, &top_half, sizeof top_half));
+        reading->base = i << 32;
+        BS_TRY(read_bucket(reading));
+    }
+    return BITSIFT_OK;
+}
+
 static bitsift_status read_file(const bitsift_stream *stream, bitsift_bitmap *empty,
                                 bitsift_status (*read_all)(struct reading *reading)) {
     struct reading reading;
@@ -175,4 +192,8 @@ bitsift_status bs_read_roaring(const bitsift_stream *stream, bitsift_bitmap *emp
 
 bitsift_status bs_read_roaring64(const bitsift_stream *stream, bitsift_bitmap *empty) {
     return read_file(stream, empty, read_buckets);
+}
+
+bitsift_status bs_read_old_java_roaring64(const bitsift_stream *stream, bitsift_bitmap *empty) {
+    return read_file(stream, empty, read_old_java_buckets);
 }

@@ -4,6 +4,7 @@
 
 #include "base/stream.h"
 #include "structures/bitmap/builder.h"
+#include "structures/bitmap/other_formats.h"
 
 enum bit_order { LOWEST_FIRST, HIGHEST_FIRST };
 
@@ -19,22 +20,45 @@ static void reorder(uint64_t words[BS_PAGE_WORDS], enum bit_order order) {
 }
 
 static bitsift_status read_pages(const bitsift_stream *stream, enum bit_order order,
-                                 struct bs_writer *writer) {
+                                 struct bs_writer *writer, uint64_t *size) {
     uint64_t words[BS_PAGE_WORDS] = {0};
     size_t got = sizeof words;
     for (uint64_t page = 0; got == sizeof words && !writer->builder.status; page++) {
         BS_TRY(bs_stream_read_some(stream, words, sizeof words, &got));
         reorder(words, order);
         bs_write_page(writer, page, words, got);
+        *size += got;
     }
     return BITSIFT_OK;
+}
+
+/* A stream cannot be read again, but the bitmap has all its bytes. */
+struct read_string {
+    struct bs_data data;
+    const bitsift_bitmap *bitmap;
+    enum bit_order order;
+    uint64_t page, words[BS_PAGE_WORDS];
+};
+
+static uint8_t byte_at(struct bs_data *data, uint64_t offset) {
+    struct read_string *string = (struct read_string *)data;
+    uint8_t *bytes = (uint8_t *)string->words;
+    if (string->page != offset / sizeof string->words) {
+        string->page = offset / sizeof string->words;
+        bs_copy_bytes(string->bitmap, string->page, bytes, sizeof string->words);
+        reorder(string->words, string->order);
+    }
+    return bytes[offset % sizeof string->words];
 }
 
 static bitsift_status read_string(const bitsift_stream *stream, enum bit_order order,
                                   bitsift_bitmap *empty) {
     struct bs_writer writer;
     bs_start_writing(&writer, empty);
-    return bs_finish_writing(&writer, read_pages(stream, order, &writer));
+    struct read_string string = {
+        .data.byte_at = byte_at, .bitmap = empty, .order = order, .page = UINT64_MAX};
+    BS_TRY(bs_finish_writing(&writer, read_pages(stream, order, &writer, &string.data.size)));
+    return bs_require_plain_bits(&string.data, empty);
 }
 
 static bitsift_status write_string(const bitsift_bitmap *bitmap, enum bit_order order,

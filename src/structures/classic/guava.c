@@ -34,6 +34,13 @@ bitsift_status bs_read_guava_header(const bitsift_stream *stream, bitsift_option
     return bs_classic_structure.check_size(options).reason ? BITSIFT_ERROR_ARGUMENT : BITSIFT_OK;
 }
 
+bool bs_is_guava_filter(const bitsift_stream *stream) {
+    bitsift_options options = BITSIFT_OPTIONS_INIT;
+    uint8_t strategy;
+    return bs_read_guava_header(stream, &options, &strategy) == BITSIFT_OK &&
+           stream->length == HEADER_BYTES + options.bits / 8;
+}
+
 bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy,
                                   bitsift_options *options, void **contents) {
     BS_TRY(bs_classic_structure.create(options, contents));

@@ -100,6 +100,12 @@ static bitsift_status read_header(const bitsift_stream *stream, struct header *h
     return is_supported ? BITSIFT_OK : BITSIFT_ERROR_UNSUPPORTED;
 }
 
+bool bs_is_redisbloom_dump(const bitsift_stream *stream) {
+    struct header header;
+    return read_header(stream, &header) == BITSIFT_OK &&
+           stream->length == header_bytes(&header) + header.data_bytes;
+}
+
 bitsift_status bitsift_redisbloom_dump_size(const void *bytes, size_t header_size, uint64_t *size) {
     bitsift_key unread = {bytes, header_size};
     bitsift_stream stream = bitsift_memory_stream(&unread);
