@@ -15,6 +15,10 @@ static inline bool is_described(const struct old_set *old) {
     return old->info.struct_size != 0;
 }
 
+static inline bool is_taken(const struct old_set *old) {
+    return is_described(old) || old->damage;
+}
+
 static inline bool may_have_keys(const struct old_set *old) {
     return old->info.count || old->damage;
 }

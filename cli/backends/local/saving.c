@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 void commit_set(bitsift_set *set, const char *path) {
     bitsift_status status = bitsift_commit(set);
@@ -22,19 +21,21 @@ bool holds_a_set(const char *path) {
     bitsift_set *set;
     options.max_bytes = 1; /* so that nothing is loaded */
     bitsift_status status = bitsift_open(path, &options, &set);
+    if (status == BITSIFT_ERROR_IO)
+        require_success(status, path);
     bitsift_free(set);
-    return status != BITSIFT_ERROR_FORMAT && status != BITSIFT_ERROR_IO;
+    return status != BITSIFT_ERROR_FORMAT;
 }
 
 void check_can_save(const char *path, bool may_replace) {
     struct stat status;
     require_file_name(path);
-    if (stat(path, &status) < 0)
+    if (stat(path, &status) < 0) {
+        require_success(errno == ENOENT ? BITSIFT_OK : BITSIFT_ERROR_IO, path);
         return;
+    }
     if (!S_ISREG(status.st_mode))
         die("%s: a set must be a regular file", path);
-    if (access(path, R_OK) < 0)
-        require_success(BITSIFT_ERROR_IO, path);
     if (status.st_size && !holds_a_set(path))
         die("%s: already exists and is not a bitsift set; the set to write needs a name of its "
             "own, so check the order of the arguments",

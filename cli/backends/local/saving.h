@@ -22,7 +22,7 @@ struct old_set recall_saved_set(const char *path, const struct arguments *argume
 bitsift_status derive_file(const bitsift_set *set, const char *path, bool may_replace,
                            bitsift_exporter *write_set, const char *const *sources, size_t count);
 
-/* True even of a set that is damaged, or from a later version. */
+/* For a file that exists. True even of a set that is damaged, or from a later version. */
 bool holds_a_set(const char *path);
 
 #endif
