@@ -92,19 +92,25 @@ struct job adding_job(struct adding *adding, struct target *target,
 int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists,
               uint64_t *put_back) {
     struct adding adding;
-    struct job job = adding_job(&adding, target, arguments);
+    return run_adding(adding_job(&adding, target, arguments), arguments, lists, put_back);
+}
+
+int run_adding(struct job job, const struct arguments *arguments, const struct lists *lists,
+               uint64_t *put_back) {
+    struct adding *adding = job.context;
+    struct target *target = adding->target;
     struct totals totals = run_job(target, job, lists);
     *put_back = 0;
     if (totals.exit_status != EXIT_ERROR) {
         /* In a server the allowlist can also have grown, as others may be using it. */
         uint64_t before = target->info.allowed, now = before ? describe_target(target).allowed : 0;
         *put_back = now < before ? before - now : 0;
-        if (!allow_exceptions(target, &adding.exceptions))
+        if (!allow_exceptions(target, &adding->exceptions))
             totals.exit_status = EXIT_ERROR;
     }
     if (GIVEN(arguments, STATS) && totals.exit_status != EXIT_ERROR)
         report_adding(target, &job, totals);
-    free(adding.exceptions.bytes);
+    free(adding->exceptions.bytes);
     return totals.exit_status;
 }
 

@@ -27,6 +27,9 @@ struct job adding_job(struct adding *adding, struct target *target,
  * status. `put_back` gets how many keys the adding took off the allowlist. */
 int add_lists(struct target *target, const struct arguments *arguments, const struct lists *lists,
               uint64_t *put_back);
+/* The same, for a job from adding_job that the caller has extended. */
+int run_adding(struct job job, const struct arguments *arguments, const struct lists *lists,
+               uint64_t *put_back);
 
 /* For --stats. */
 void report_adding(struct target *target, const struct job *job, struct totals totals);
