@@ -41,9 +41,21 @@ static struct reading reading_for(uint8_t choice, uint8_t more) {
         {.field_count = 3,
          .fields = {NAMED("a"), NAMED("a.b"), NAMED("c")},
          .framing = FRAMING_JSONL},
+        /* The list's start has to show the dialect of these. */
+        {COLUMN(1)},
+        {COLUMN(2)},
+        {.field_count = 1, .fields = {NAMED("a")}},
+        {.field_count = 2, .fields = {NAMED("b"), {.column = 1, .typed = {"1", 1}}}},
+        {.framing_by_name = FRAMING_CSV},
+        {.framing_by_name = FRAMING_TSV},
+        {COLUMN(1), .framing_by_name = FRAMING_CSV},
+        {COLUMN(2), .framing_by_name = FRAMING_TSV, .has_no_header = true},
     };
-    struct reading reading = {.syntax = formats[choice % 8 + 8 * has_bit(more, 2)],
-                              .first_line = 1};
+    size_t group = has_bit(more, 5) ? 2 : has_bit(more, 2);
+    /* A short sample leaves the quoting between tabs to be settled later. */
+    struct reading reading = {.syntax = formats[choice % 8 + 8 * group],
+                              .first_line = 1,
+                              .sample_size = has_bit(more, 6) ? 16 : 0};
     reading.syntax.terminator = has_bit(choice, 3) ? '\0' : '\n';
     reading.syntax.is_raw = has_bit(choice, 4);
     reading.syntax.has_header = has_bit(choice, 5);
@@ -62,19 +74,15 @@ static bool has_reader_said(const struct transcript *transcript, const char *wor
 
 /* Some things do depend on the chunks, but only in a list that is refused when read at once:
  * - Small chunks give out the records before a NUL.
- * - An unpacker that meets damage may keep back what it unpacked in the same call.
- * - Only the first chunk is searched for a header that is not in the first line.
- * - Small chunks give out the first values of a line, after which it is too late to refuse the line
- *   for its CRs. */
+ * - An unpacker that meets damage may keep back what it unpacked in the same call. */
 static void compare(const struct transcript *whole, struct reading reading, bitsift_key list,
                     unsigned way, size_t chunk_size) {
     reading.chunk_size = chunk_size;
     struct transcript cut = transcribe(&reading, list, way);
-    bool cuts_refused_line = whole->has_reader_failed && reading.syntax.separator;
-    if (has_reader_said(whole, "!: holds a") || has_reader_said(whole, "!: the data is damaged") ||
-        has_reader_said(whole, "the header must be the first line")) {
+    if (has_reader_said(whole, "!: holds a") || has_reader_said(whole, "!: is a") ||
+        has_reader_said(whole, "!: the data is damaged")) {
         REQUIRE(cut.has_failed);
-    } else if (!cuts_refused_line) {
+    } else {
         REQUIRE(cut.text.size == whole->text.size);
         REQUIRE(memcmp(cut.text.bytes, whole->text.bytes, cut.text.size) == 0);
     }

@@ -262,7 +262,6 @@ static void open_next_list(struct reader *reader, struct failure *failure) {
     reader->source = open_list_ahead(reader->ahead, index);
     if (!reader->source)
         reader->source = open_list(reader->lists, index, failure);
-    reader->syntax.is_live = reader->source && reader->source->is_live;
 }
 
 static void close_list(struct reader *reader) {

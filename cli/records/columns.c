@@ -211,11 +211,10 @@ ALWAYS_INLINE bool has_no_values(const struct rows *rows, bitsift_key row) {
     return has_only_marks(rows, row);
 }
 
-/* Files that were joined each bring their own. In one column, the header's word can be a value just
- * as well, so there that is believed only of a pipe. */
+/* Files that were joined each bring their own. */
 static bool repeats_head(const struct rows *rows, bitsift_key row, struct found *found) {
     const struct syntax *syntax = rows->syntax;
-    if (syntax->table.named_width < 2 && !syntax->is_live)
+    if (syntax->table.is_header_a_value)
         return false;
     enum later_row later = compare_with_header(&syntax->table, row);
     if (later == LATER_ROW_IS_OTHER_HEADER)

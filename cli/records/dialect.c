@@ -126,6 +126,7 @@ struct reading {
     const char *doubtful_quotes;
     struct row first; /* below the titles; all zeros if there is no row */
     enum first_row first_row;
+    bool is_header_a_value;
     size_t found_names; /* of those that -f gives */
     enum fit fit;
 };
@@ -281,6 +282,7 @@ static struct reading read_with(const struct syntax *syntax, char delimiter, str
     size_t first = find_first_row(syntax, sample, &reading);
     bool has_header = reading.first_row == FIRST_ROW_IS_HEADER;
     reading.first = sample->rows[first];
+    reading.is_header_a_value = reading.first.filled == 1 && could_be_value(sample, first);
     reading.fit = rate_fit(sample, first, has_header);
     reading.dialect.is_padded = is_padded(sample, first, has_header);
     return reading;
@@ -419,12 +421,16 @@ void settle_table(struct syntax *syntax, struct text text, struct failure *failu
         .width = larger(reading.first.width, is_one_column || reading.fit < FIT_RAGGED ? 1 : 2),
         .whole_key = is_one_column ? KEY_OF_ONE_COLUMN : KEY_OF_CELLS,
         .first_row = reading.first_row,
+        .is_header_a_value = reading.is_header_a_value,
         .is_header_guessed = !has_named_field(syntax) && !syntax->has_header};
     take_format(syntax);
     syntax->head_size = (size_t)(text.start - start);
     if (!reading.first.next) {
-        if (has_named_field(syntax) && memchr(text.start, '"', size_of_text(text)))
-            fail_at(failure, text.start, "%s", csv_format.unended_message);
+        if (has_named_field(syntax))
+            fail_at(failure, text.start, "%s",
+                    memchr(text.start, '"', size_of_text(text))
+                        ? csv_format.unended_message
+                        : "the table starts with no header");
         return;
     }
     table->title_size = (size_t)((const char *)reading.first.text.data - start);

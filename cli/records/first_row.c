@@ -126,12 +126,25 @@ static enum first_row vote_of(const struct column *column, bool is_row_in_lower_
                                                            : FIRST_ROW_IS_DOUBTFUL;
 }
 
-enum first_row judge_row(const struct sample *sample, size_t index) {
-    struct column columns[MOST_JUDGED_COLUMNS];
+static size_t read_columns(const struct sample *sample, size_t index, struct column *columns) {
     size_t count = read_first_cells(sample, index, columns);
     for (size_t i = index + 1; i < sample->count; i++)
         if (!sample->rows[i].is_comment)
             read_values(cells_of(sample->rows[i].text, sample->dialect), columns, count);
+    return count;
+}
+
+bool could_be_value(const struct sample *sample, size_t index) {
+    struct column columns[MOST_JUDGED_COLUMNS];
+    if (read_columns(sample, index, columns) == 0 || !columns[0].has_values ||
+        !columns[0].first.size)
+        return true;
+    return !(columns[0].shared & MOSTLY_OF_VALUES & ~traits_of(columns[0].first));
+}
+
+enum first_row judge_row(const struct sample *sample, size_t index) {
+    struct column columns[MOST_JUDGED_COLUMNS];
+    size_t count = read_columns(sample, index, columns);
     bool is_in_lower_case = count > 1;
     for (size_t i = 0; i < count; i++)
         is_in_lower_case &=

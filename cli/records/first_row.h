@@ -7,4 +7,7 @@
 /* What the row at this index is, if those above it are titles. */
 enum first_row judge_row(const struct sample *sample, size_t index);
 
+/* Whether that row's first cell looks like those below it. */
+bool could_be_value(const struct sample *sample, size_t index);
+
 #endif

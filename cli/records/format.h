@@ -42,7 +42,6 @@ struct syntax {
 
     /* From the list's name and its start. Until that has been seen, `format` is a stand-in. */
     enum framing framing_by_name;
-    bool is_live; /* a pipe, which may be several files joined */
     const struct record_format *format;
     struct table_form table;
     size_t head_size; /* of the header and its titles, which are printed once */

@@ -38,10 +38,15 @@ static bool has_records_of_its_own(const struct syntax *syntax) {
     return !syntax->separator && !syntax->is_typed && syntax->framing != FRAMING_LINES;
 }
 
+/* A table of one column gives the keys that its lines would. */
+static bool has_had_columns(const struct history *history) {
+    return history->is_known && (history->field_count || history->width != 1);
+}
+
 bool may_be_table(const struct syntax *syntax, const struct history *history, struct text text) {
     return has_records_of_its_own(syntax) && !is_json(syntax, text) &&
            (is_told_table(syntax) || syntax->field_count || syntax->has_header ||
-            history->is_known);
+            has_had_columns(history));
 }
 
 /* ---- With fields ---- */
@@ -177,7 +182,7 @@ static void settle_whole_rows(struct syntax *syntax, const struct history *histo
         *failure = doubt;
     else if (has_one_column(syntax))
         return;
-    else if (history->field_count)
+    else if (history->field_count && history->has_keys)
         fail_with_history(history, text, "which this table lacks; give its own with -f", failure);
     else if (syntax->skipping.kind != BITSIFT_KEYS_TEXT)
         fail_at(failure, NULL,
@@ -206,7 +211,7 @@ static void settle_whole_records(struct syntax *syntax, const struct history *hi
         syntax->format = &jsonl_format;
     if (syntax->table.width || has_failed(failure) || !has_records_of_its_own(syntax))
         return;
-    if (history->field_count && is_json(syntax, text))
+    if (history->field_count && history->has_keys && is_json(syntax, text))
         fail_with_history(history, text,
                           "which these records lack; give their own with -f, or --format lines if "
                           "each line is a key",
@@ -240,7 +245,7 @@ static bool begins_history(const struct syntax *syntax, const struct history *hi
     if (history->use == USE_TO_LOOK_UP || !has_records_of_its_own(syntax))
         return false;
     if (syntax->field_count)
-        return !history->is_known || !history->has_keys;
+        return !has_had_columns(history) || !history->has_keys;
     return !history->has_keys && (syntax->table.width || is_json(syntax, text));
 }
 

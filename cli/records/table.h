@@ -48,6 +48,7 @@ struct table_form {
     size_t first_row_end; /* the same, with that row and its line end */
     enum first_row first_row;
     bool is_header_guessed;
+    bool is_header_a_value; /* it is one word, which a later row could be too */
     bool starts_as_earlier_table;
     struct names names;
     /* For each first letter, the sizes of the header's names. Few rows get past this test. */

@@ -89,6 +89,7 @@ def test_a_joined_file_with_its_columns_elsewhere_is_refused():
 def test_a_value_that_is_also_a_name_is_data():
     given = b"id,name\n1,name\nid,id\nid,2\n"
     assert output("dedup -f name", given) == given
+    assert output("dedup -f id", b"id\n1\nid\n2\n") == b"id\n1\n2\n"
     output(f"create -f word s.bsf {write('t.csv', b'word' + bytes([10]) + b'word')}")
     assert output("check s.bsf -k word") == b"word\n"
 
