@@ -17,25 +17,25 @@ enum {
     PACKED_SAMPLE_BYTES = 1 << 20, /* unpacked; more than a block of bzip2 */
 };
 
-static void check_start(const struct lists *lists, size_t index, struct stop *stop) {
+void check_start(const struct lists *lists, size_t index) {
     struct lists one = {.syntax = lists->syntax, .count = 1, .paths = &lists->paths[index]};
     struct reader reader;
     struct chunk chunk = {0};
-    open_reader(&reader, &one, chunk_sizes_for(1), 1, stop);
+    struct stop stop;
+    open_stop(&stop);
+    open_reader(&reader, &one, chunk_sizes_for(1), 1, &stop);
     if (read_chunk(&reader, &chunk, 0) && has_failed(&chunk.failure))
         die("%s", describe_failure(&chunk.failure, &chunk, 1).text);
     free_chunk(&chunk);
     close_reader(&reader);
+    close_stop(&stop);
 }
 
 void check_starts(const struct lists *lists) {
-    struct stop stop;
-    open_stop(&stop);
     /* The first needs no check, as nothing is printed before it. */
     for (size_t i = 1; i < lists->count; i++)
         if (is_named_file(lists, i))
-            check_start(lists, i, &stop);
-    close_stop(&stop);
+            check_start(lists, i);
 }
 
 static double count_keys(const struct syntax *syntax, const char *sample, size_t size) {

@@ -7,6 +7,8 @@
 /* Dies if the start of one of several files shows that it cannot be read. A run over many files
  * should not get half way, and print, before it finds that out. */
 void check_starts(const struct lists *lists);
+/* The same for one list, which is a named file. */
+void check_start(const struct lists *lists, size_t index);
 
 /* A little over the number of keys, from samples; 0 if some lists are not regular files. */
 uint64_t estimate_keys(const struct lists *lists);
