@@ -155,8 +155,8 @@ def test_info_gives_the_real_rate_of_the_imported_stages():
     assert b"RedisBloom's bits give false positives at a rate of" in warned
     assert info("tight.bsf")["imported_error_rate"] > 1e-4  # RedisBloom was asked for 1e-9
     for options in ("", "-p 1e-9"):
-        refused(f"dedup {options} -s tight.bsf", "nobody chose", "-p 0.291%", data=b"a\n")
-    assert b"at most 0.29" in run("dedup --stats -p 0.291% -s tight.bsf", b"a\n").stderr
+        refused(f"dedup {options} -s tight.bsf", "nobody chose", "-p 0.3", data=b"a\n")
+    assert b"at most 0.3" in run("dedup --stats -p 0.4% -s tight.bsf", b"a\n").stderr
 
 
 def test_the_options_size_the_stage_for_new_keys():

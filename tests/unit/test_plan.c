@@ -99,7 +99,9 @@ TEST(the_classic_layout_is_sized_as_in_current_guava) {
     } rows[] = {{1, 0.03, 1, 5, false},
                 {1, 0.01, 1, 7, false},
                 {3, 0.01, 1, 7, false},
-                {10, 0.01, 2, 7, true},
+                {10, 0.01, 2, 7, false},
+                {100, 0.01, 15, 7, false},
+                {100, 1e-6, 45, 20, true},
                 {1000, 0.9, 4, 1, false},
                 {1000000, 1e-6, 449300, 20, false},
                 {100000000, 0.01, 14976654, 7, false}};

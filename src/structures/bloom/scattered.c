@@ -1,7 +1,5 @@
 #include "structures/bloom/scattered.h"
 
-#include <math.h>
-
 /* The ring holds the bits between their prefetch and their use, and any one key's bits. */
 enum { RING_BITS = 256, BITS_AHEAD = 64, GROUP_BITS = 8 };
 
@@ -92,19 +90,4 @@ void bs_scattered_note_changes(struct bs_stage *stage, const bitsift_hash *hashe
         for (unsigned i = 0; i < stage->shape.probes; i++)
             bs_dense_note_change(&stage->bits, index_at(indexer, hashes[key], i) / 64);
     }
-}
-
-/* A key's bits lie at equal steps, and there are only as many steps as bits. So a key may meet one
- * with the same step and share most of its bits, or have a step that comes back to the same few.
- * The sum of the hashes wraps, which breaks such cycles unless the size is near a power of two.
- * The factor 2.5 is fitted to simulations with 3 to 30 hashes, from 1% to 52% full.
- * The unit tests hold the result against counted false positives. */
-double bs_scattered_rate(const struct bs_shape *shape, double fill) {
-    if (fill >= 1)
-        return 1;
-    double bits = (double)shape->bytes * 8, keys_per_bit = -log1p(-fill) / shape->probes;
-    double odd_part = (double)(shape->bytes >> bs_lowest_bit(shape->bytes));
-    double shifts = fmin(1 / (1 - fill), shape->probes - 1);
-    double excess = (fill / odd_part + 2.5 * (1 + fill) * keys_per_bit) * shifts / bits;
-    return fmin(pow(fill, shape->probes) + excess, 1);
 }

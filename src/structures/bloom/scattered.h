@@ -15,7 +15,4 @@ void bs_scattered_list_bits(const struct bs_shape *shape, bitsift_hash hash, uin
 void bs_scattered_note_changes(struct bs_stage *stage, const bitsift_hash *hashes, size_t count,
                                const uint8_t *is_new);
 
-/* The rate with this share of the bits set. In a small stage it is far above the textbook's. */
-double bs_scattered_rate(const struct bs_shape *shape, double fill);
-
 #endif

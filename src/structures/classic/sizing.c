@@ -1,17 +1,32 @@
 /* The size of a classic filter, as pure functions. */
 #include "structures/classic/classic.h"
 
-#include "structures/bloom/scattered.h"
 #include "structures/solve.h"
 
 #include <math.h>
+
+/* A key's bits lie at equal steps, and there are only as many steps as bits. So a key may meet one
+ * with the same step and share most of its bits, or have a step that comes back to the same few.
+ * The sum of the hashes wraps, which breaks such cycles unless the size is near a power of two.
+ * The factors are fitted to simulations with 3 to 30 hashes, from 1% to 52% full. The unit tests
+ * hold the result against counted false positives. */
+static double rate_at_fill(const struct bs_shape *shape, double fill) {
+    if (fill >= 1 || shape->probes == 1)
+        return fill;
+    double bits = (double)shape->bytes * 8, keys_per_bit = -log1p(-fill) / shape->probes;
+    double odd_part = (double)(shape->bytes >> bs_lowest_bit(shape->bytes));
+    double shifts = (1 + fill) * fmin(1 / (1 - fill), shape->probes - 1);
+    double by_sharing = (2.6 - 0.6 / odd_part) * shifts * keys_per_bit;
+    double by_cycles = fill * (1 + 1.4 * fill) / odd_part;
+    return fmin(pow(fill, shape->probes) + (by_sharing + by_cycles) / bits, 1);
+}
 
 static double fill_with(const struct bs_shape *shape, double keys) {
     return -expm1(-keys * shape->probes / ((double)shape->bytes * 8));
 }
 
 static double true_rate(const struct bs_shape *shape, uint64_t keys) {
-    return bs_scattered_rate(shape, fill_with(shape, (double)keys));
+    return rate_at_fill(shape, fill_with(shape, (double)keys));
 }
 
 static double textbook_rate(const struct bs_shape *shape, double keys) {
@@ -21,7 +36,7 @@ static double textbook_rate(const struct bs_shape *shape, double keys) {
 /* Guava rounds its number of hashes, so hardly any of its filters has exactly the rate asked for.
  */
 double bs_correct_classic_rate(const struct bs_shape *shape, double fill, double guavas_rate) {
-    double rate = bs_scattered_rate(shape, fill);
+    double rate = rate_at_fill(shape, fill);
     return rate > 1.1 * guavas_rate ? rate : guavas_rate;
 }
 
@@ -147,6 +162,6 @@ double bs_classic_drops(const struct bs_shape *shape) {
     enum { STEPS = 256 };
     double step_keys = (double)shape->capacity / STEPS, drops = 0;
     for (int step = 0; step < STEPS; step++)
-        drops += step_keys * bs_scattered_rate(shape, fill_with(shape, step_keys * (step + 0.5)));
+        drops += step_keys * rate_at_fill(shape, fill_with(shape, step_keys * (step + 0.5)));
     return drops;
 }
