@@ -46,6 +46,11 @@ static void check_normal_form(bitsift_key_kind kind, bitsift_key key, uint32_t f
     REQUIRE(bitsift_create(&options, &adding) == BITSIFT_OK);
     bool is_key = bitsift_allow(allowing, key.data, key.size) == BITSIFT_YES;
     REQUIRE(!is_key || !bitsift_is_blank_line(kind, key.data, key.size));
+    bool is_to_look_up = bitsift_vet_batch(adding, BITSIFT_TO_LOOK_UP, &key, 1, NULL) == BITSIFT_OK;
+    REQUIRE(is_to_look_up || !is_key);
+    /* With a case that is ignored, only an earlier release added all that can be allowed. */
+    if (bitsift_key_flaw(kind, options.flags, BITSIFT_TO_ADD, key.data, key.size))
+        REQUIRE(bitsift_imitate(adding, 3) == BITSIFT_OK);
     REQUIRE(bitsift_list_allowed(allowing, add_to, adding) == BITSIFT_OK);
     REQUIRE(bitsift_may_contain(adding, key.data, key.size) == is_key);
     check_explanation(adding, key, is_key);
@@ -53,15 +58,34 @@ static void check_normal_form(bitsift_key_kind kind, bitsift_key key, uint32_t f
     bitsift_free(adding);
 }
 
-static void check_rule(bitsift_key_kind kind, bitsift_key line, bool is_in_adblock_list) {
-    bitsift_rule rule = bitsift_read_rule(kind, is_in_adblock_list, line.data, line.size);
-    char *normal = malloc(BITSIFT_NORMAL_FORM_ROOM(line.size));
+static void check_keys_of(bitsift_rule rule, bitsift_key_kind kind) {
+    char *normal = malloc(BITSIFT_NORMAL_FORM_ROOM(rule.unread.size));
     size_t keys = 0, size;
     for (bitsift_key key; bitsift_next_rule_key(&rule, &key); keys++)
-        REQUIRE(bitsift_normalise(kind, key.data, key.size, normal, &size) == BITSIFT_OK);
+        REQUIRE(bitsift_normalise_for(BITSIFT_TO_ADD, kind, 0, key.data, key.size, normal, &size) ==
+                BITSIFT_OK);
     REQUIRE((keys > 0) ==
             (rule.effect == BITSIFT_RULE_BLOCKS || rule.effect == BITSIFT_RULE_ALLOWS));
     free(normal);
+}
+
+/* Each line is read twice: after the lines before it, and after skipping them. */
+static void check_list(bitsift_key_kind kind, const char *text, size_t size) {
+    bitsift_rule_reader reader = {0};
+    for (const char *at = text, *end; (end = memchr(at, '\n', size - (size_t)(at - text)));
+         at = end + 1) {
+        size_t length = (size_t)(end - at);
+        char *room = malloc(BITSIFT_RULE_ROOM(length)),
+             *other_room = malloc(BITSIFT_RULE_ROOM(length));
+        bitsift_rule_reader skipper = {0};
+        bitsift_skip_rules(&skipper, text, (size_t)(at - text), '\n');
+        bitsift_rule rule = bitsift_read_next_rule(&reader, kind, at, length, room);
+        bitsift_rule same = bitsift_read_next_rule(&skipper, kind, at, length, other_room);
+        REQUIRE(rule.effect == same.effect && rule.unread.size == same.unread.size);
+        check_keys_of(rule, kind);
+        free(room);
+        free(other_room);
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -73,8 +97,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     check_url_shortcut(key, flags);
     for (bitsift_key_kind kind = 0; bitsift_key_kind_name(kind); kind++) {
         check_normal_form(kind, key, flags);
-        check_rule(kind, key, false);
-        check_rule(kind, key, true);
+        check_keys_of(bitsift_read_rule(kind, false, data, size), kind);
+        check_keys_of(bitsift_read_rule(kind, true, data, size), kind);
     }
+    check_list(size % 2 ? BITSIFT_KEYS_DOMAIN : BITSIFT_KEYS_ACCESS, (const char *)data, size);
     return 0;
 }

@@ -143,6 +143,13 @@ static inline bool is_fault_of_item(bitsift_status failure) {
 
 #define REPLY_BAD_ITEM "ERR the item is not of the filter's key kind"
 
+struct item_error {
+    char text[256];
+};
+
+/* For an item that the set has refused. */
+struct item_error error_for_item(const struct call *call, bitsift_key item);
+
 /* Adds the items, goes on past those that fail, and tells replicas. Returns how many have an
  * answer. */
 size_t add_items(const struct call *call, enum change change, bool stops_when_full,

@@ -2,6 +2,8 @@
 
 #include "statistics.h"
 
+#include <stdio.h>
+
 void gather_items(const struct call *call, int first, struct items *items) {
     size_t count = items->count = (size_t)(call->argc - first);
     items->strings = call->argv + first;
@@ -70,6 +72,16 @@ static bool must_grow_for_each_new_item(const struct value *value) {
         return false;
     bitsift_info info = describe_value(value);
     return !info.allowed && (!counts_copies(value) || info.count - info.repeats >= info.capacity);
+}
+
+struct item_error error_for_item(const struct call *call, bitsift_key item) {
+    bitsift_info info = describe_value(call->value);
+    const char *flaw =
+        bitsift_key_flaw(info.keys, info.flags, BITSIFT_TO_ADD, item.data, item.size);
+    struct item_error error;
+    snprintf(error.text, sizeof error.text, "ERR the item is not of the filter's key kind%s%s",
+             flaw ? ": it " : "", flaw ? flaw : "");
+    return error;
 }
 
 static uint8_t answer_for(bitsift_status failure) {

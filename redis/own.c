@@ -7,10 +7,13 @@
 
 #include <stdio.h>
 
+static bool is_replayed(const struct call *call) {
+    return server.GetContextFlags(call->context) & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING);
+}
+
 /* Only 0.1 sent replicas and the AOF a plain RESERVE, ADD or MERGE. */
 static enum rules rules_of_plain_command(const struct call *call) {
-    int flags = server.GetContextFlags(call->context);
-    return flags & (CONTEXT_IS_REPLICATED | CONTEXT_IS_LOADING) ? RULES_OF_0_1 : RULES_OF_TODAY;
+    return is_replayed(call) ? RULES_OF_0_1 : RULES_OF_TODAY;
 }
 
 static void reply_why_refused(const struct call *call, const bitsift_options *options) {
@@ -37,7 +40,7 @@ static bool require_chosen_rate(const struct call *call, const bitsift_options *
     return false;
 }
 
-static void reserve(struct call *call, int first, bool is_replayed) {
+static void reserve(struct call *call, int first, bool is_from_log) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     bool names_keys = false;
     for (int i = first; i < call->argc; i += 2) {
@@ -53,11 +56,11 @@ static void reserve(struct call *call, int first, bool is_replayed) {
     /* Text is the library's default, which it would change to integers. */
     bool needs_integers = bitsift_abilities(options.structure) & BITSIFT_KEEPS_KEYS ||
                           options.funnel >= BITSIFT_FUNNEL_INT;
-    if (!is_replayed && names_keys && options.keys == BITSIFT_KEYS_TEXT && needs_integers) {
+    if (!is_from_log && names_keys && options.keys == BITSIFT_KEYS_TEXT && needs_integers) {
         reply_error(call, "ERR this set holds only integers, so it cannot have KEYS text");
         return;
     }
-    if (!require_free_key(call) || (!is_replayed && !require_chosen_rate(call, &options)))
+    if (!require_free_key(call) || (!is_from_log && !require_chosen_rate(call, &options)))
         return;
     bitsift_status status = create_at_key(call, options);
     if (status == BITSIFT_ERROR_ARGUMENT)
@@ -70,7 +73,7 @@ static void reserve(struct call *call, int first, bool is_replayed) {
 
 void own_reserve(struct call *call) {
     call->rules = rules_of_plain_command(call);
-    reserve(call, 2, call->rules != RULES_OF_TODAY);
+    reserve(call, 2, is_replayed(call));
 }
 
 void own_shards(struct call *call) {
@@ -110,7 +113,9 @@ static void run_batch(const struct call *call, int first, batch_call *run, enum 
     server.ReplyWithStringBuffer(call->context, (const char *)items.answers, done);
     if (status < 0) {
         server.ReplyWithLongLong(call->context, status);
-        server.ReplyWithSimpleString(call->context, error_for(status));
+        server.ReplyWithSimpleString(
+            call->context, status == BITSIFT_ERROR_KEY ? error_for_item(call, items.keys[done]).text
+                                                       : error_for(status));
     }
     release_items(&items);
 }
@@ -122,11 +127,11 @@ static bitsift_status check_batch(bitsift_set *set, const bitsift_key *keys, siz
     return status;
 }
 
-static bitsift_status edit_each(bitsift_status (*edit)(bitsift_set *, const void *, size_t),
+static bitsift_status edit_each(bitsift_status (*edit_one)(bitsift_set *, const void *, size_t),
                                 bitsift_set *set, const bitsift_key *keys, size_t count,
                                 uint8_t *answers, size_t *done) {
     for (*done = 0; *done < count; ++*done) {
-        bitsift_status status = edit(set, keys[*done].data, keys[*done].size);
+        bitsift_status status = edit_one(set, keys[*done].data, keys[*done].size);
         if (status < 0)
             return status;
         answers[*done] = (uint8_t)status;
@@ -158,6 +163,16 @@ static void add(const struct call *call, int first, enum change change) {
     bitsift_imitate(call->value->set, 0);
 }
 
+/* These are logged without their rules. Those of 0.2 take every key that any release has logged,
+ * and do the same with it. */
+static void edit(const struct call *call, batch_call *run, enum change change) {
+    if (!require_set(call))
+        return;
+    bitsift_imitate(call->value->set, is_replayed(call) ? RULES_OF_0_2 : 0);
+    run_batch(call, 2, run, change);
+    bitsift_imitate(call->value->set, 0);
+}
+
 void own_add(struct call *call) {
     call->rules = rules_of_plain_command(call);
     add(call, 2, CHANGE_ADD);
@@ -168,7 +183,7 @@ void own_add_if_new(struct call *call) {
 }
 
 void own_remove(struct call *call) {
-    run_batch(call, 2, bitsift_remove_batch, CHANGE_REMOVE);
+    edit(call, bitsift_remove_batch, CHANGE_REMOVE);
 }
 
 void own_clear(struct call *call) {
@@ -248,7 +263,7 @@ void own_explain(struct call *call) {
 }
 
 void own_allow(struct call *call) {
-    run_batch(call, 2, allow_batch, CHANGE_ALLOW);
+    edit(call, allow_batch, CHANGE_ALLOW);
 }
 
 void own_except(struct call *call) {
@@ -256,7 +271,7 @@ void own_except(struct call *call) {
 }
 
 void own_unallow(struct call *call) {
-    run_batch(call, 2, unallow_batch, CHANGE_UNALLOW);
+    edit(call, unallow_batch, CHANGE_UNALLOW);
 }
 
 static bitsift_status reply_key(void *context, bitsift_key key) {

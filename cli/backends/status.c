@@ -110,7 +110,8 @@ static bool starts_with_access_key(bitsift_key line) {
 static const char *advice_for_bad_key(bitsift_key key, bitsift_key_kind kind) {
     if (key.size == 0)
         return "the field is empty, and --skip-invalid goes on past such lines";
-    if (kind == BITSIFT_KEYS_ACCESS && starts_with_access_key(key))
+    if (kind == BITSIFT_KEYS_ACCESS && !memchr(key.data, '<', key.size) &&
+        starts_with_access_key(key))
         return "what follows the entry is no Postfix action that bitsift knows, such as REJECT or "
                "OK; correct the line, or go on past such lines with --skip-invalid";
     if (memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size) ||
@@ -123,6 +124,20 @@ static const char *advice_for_bad_key(bitsift_key key, bitsift_key_kind kind) {
         return "a network's address must end in zeros, as in 192.0.2.0/24";
     return "correct the line, use --header if it is a heading, or go on past such lines with "
            "--skip-invalid";
+}
+
+static void fail_as_no_key(struct failure *failure, const void *at, bitsift_key key,
+                           const bitsift_info *info) {
+    struct phrase quoted = quoted_phrase(key.data, key.size);
+    const char *flaw =
+        bitsift_key_flaw(info->keys, info->flags, BITSIFT_TO_ADD, key.data, key.size);
+    if (flaw)
+        fail_at(failure, at,
+                "%s %s. --header goes on past a heading, and --skip-invalid past any such line",
+                quoted.text, flaw);
+    else
+        fail_at(failure, at, "%s is not %s; %s", quoted.text, kind_phrase(info),
+                advice_for_bad_key(key, info->keys));
 }
 
 static const char *limiting_option(const bitsift_info *info) {
@@ -164,8 +179,7 @@ void fail_at_key(struct failure *failure, const struct records *records, size_t 
     struct phrase quoted = quoted_phrase(key.data, key.size);
     switch (status) {
     case BITSIFT_ERROR_KEY:
-        fail_at(failure, at, "%s is not %s; %s", quoted.text, kind_phrase(info),
-                advice_for_bad_key(key, info->keys));
+        fail_as_no_key(failure, at, key, info);
         break;
     case BITSIFT_ERROR_RANGE:
         fail_at(failure, at, "%s is outside %s", quoted.text, range_phrase(info));

@@ -11,6 +11,6 @@ int edit_allowlist(struct target *target, const struct arguments *arguments,
 
 /* Puts the exceptions of blocklists on the allowlist, and says so. This follows all the adding, so
  * that an exception holds wherever it stands. False after a failure, which has been reported. */
-bool allow_exceptions(struct target *target, const struct buffer *exceptions);
+bool allow_exceptions(struct target *target, const struct buffer *held);
 
 #endif

@@ -1,18 +1,19 @@
-/* Warnings about a run that will do what was asked, but perhaps not what was meant. */
+/* Notices of keys that are taken as they were written, but cover far more than one domain. */
 #ifndef COMMANDS_CAUTIONS_H
 #define COMMANDS_CAUTIONS_H
 
 #include "backends/backend.h"
 
-/* The kinds of bitsift_key_caution that a run has given so far. */
+/* For keys that are about to be added or allowed. */
+void announce_wide_keys(const struct target *target, const struct question *question);
+
 struct cautions {
-    const char *given[8];
-    size_t count;
-    bool has_met_address;
+    bool is_unused;
 };
 
-/* For keys that are about to be added or allowed. Gives each kind once. */
-void warn_of_keys(struct cautions *cautions, const struct target *target,
-                  const struct question *question);
+static inline void warn_of_keys(struct cautions *cautions, const struct target *target,
+                                const struct question *question) {
+    (void)cautions, (void)target, (void)question;
+}
 
 #endif

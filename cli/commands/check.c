@@ -93,6 +93,7 @@ static int run(const struct arguments *arguments) {
                       .only_looks_up = true,
                       .threads = threads_for(target, arguments),
                       .skipping = skipping_for(arguments, target->info.keys),
+                      .use = BITSIFT_TO_LOOK_UP,
                       .printing = printing_for(arguments),
                       .selected_answer = checking.selected_answer};
     struct totals totals = run_job(target, job, &lists);
@@ -100,7 +101,8 @@ static int run(const struct arguments *arguments) {
     if (totals.exit_status)
         return totals.exit_status;
     if (GIVEN(arguments, INVERT)) /* a line without a key is not in the set */
-        totals.selected += totals.remarks.asides[ASIDE_INVALID];
+        totals.selected +=
+            totals.remarks.asides[ASIDE_INVALID] + totals.remarks.asides[ASIDE_KEYLESS];
     if (GIVEN(arguments, COUNT) && !GIVEN(arguments, SILENT))
         printf("%" PRIu64 "\n", totals.selected);
     if (GIVEN(arguments, STATS))
@@ -116,8 +118,8 @@ const struct command check_command = {
     .most_operands = ANY_NUMBER,
     .summary = "Print the lines whose key is in a set",
     .details = "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that\n"
-               "does not fit the set's key kind counts as absent. A set of domains also finds\n"
-               "the subdomains and the mail addresses of each domain that it holds.\n",
+               "is no key is an error, except with --answers. A set of domains also finds the\n"
+               "subdomains, the URLs and the mail addresses of each domain that it holds.\n",
     .examples = "bitsift check spam.bsf senders.txt\n"
                 "bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
                 "bitsift check --explain spam.bsf -k bob@mail.spam.example\n"

@@ -1,28 +1,29 @@
 /* remove commits once, at the end, so that a bad line leaves a file as it was. */
 #include "args/command.h"
 #include "backends/backend.h"
-#include "commands/cautions.h"
-#include "commands/running.h"
+#include "commands/holding.h"
 #include "common/abilities.h"
+#include "records/rules.h"
 
-struct removing {
-    struct target *target;
-    struct cautions cautions;
-};
+#include <stdlib.h>
 
 static void remove_keys(void *context, const struct question *question, struct answers *answers) {
-    struct removing *removing = context;
-    warn_of_keys(&removing->cautions, removing->target, question);
-    removing->target->backend->remove(removing->target, question, answers);
+    struct target *target = context;
+    target->backend->remove(target, question, answers);
+}
+
+static void report_exceptions(const struct target *target, const struct buffer *held) {
+    struct buffer keys = keys_of_held_rules(held, BITSIFT_RULE_ALLOWS);
+    uint64_t count = keys.size ? count_byte(keys.bytes, keys.size, '\n') : 0;
+    if (count)
+        warning(
+            "%s: passed over %s exception%s; 'bitsift allow --remove' takes keys off the allowlist",
+            target->name, count_phrase(count).text, count == 1 ? "" : "s");
+    free(keys.bytes);
 }
 
 static void report(struct target *target, const struct arguments *arguments, struct totals totals) {
     uint64_t absent = totals.keys - totals.selected;
-    uint64_t exceptions = totals.remarks.asides[ASIDE_EXCEPTION];
-    if (exceptions)
-        warning(
-            "%s: passed over %s exception%s; 'bitsift allow --remove' takes keys off the allowlist",
-            target->name, count_phrase(exceptions).text, exceptions == 1 ? "" : "s");
     /* Only in a table can that do harm. */
     if (absent && is_table(target->info.structure))
         warning("%s: %s key%s not in the set; remove only keys that were added, as any other can "
@@ -44,19 +45,23 @@ static int run(const struct arguments *arguments) {
         die("%s: a Bloom filter cannot remove keys, as they share its bits; hide a few with "
             "'bitsift allow', or create the set with --layout table",
             target->name);
-    struct removing removing = {.target = target};
-    struct job job = {.context = &removing,
+    struct buffer held = {0};
+    struct job job = {.context = target,
                       .answer = remove_keys,
                       .threads = threads_for(target, arguments),
                       .skipping.kind = target->info.keys,
-                      .selected_answer = 1};
-    struct totals totals = run_job(target, job, &lists);
+                      .use = BITSIFT_TO_REMOVE,
+                      .selected_answer = 1,
+                      .exceptions = &held};
+    struct totals totals = run_holding_rules(target, job, &lists);
     if (totals.exit_status) {
         say_what_is_left(target);
     } else {
         commit_target(target);
+        report_exceptions(target, &held);
         report(target, arguments, totals);
     }
+    free(held.bytes);
     close_target(target);
     return totals.exit_status;
 }

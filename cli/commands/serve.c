@@ -22,9 +22,10 @@ const struct command serve_command = {
     .most_operands = 1,
     .summary = "Answer Postfix's lookups from a set",
     .details =
-        "Follows add, allow and a rebuilt file, and answers TEMP while the set is damaged.\n",
+        "Follows add, allow and a rebuilt file, and answers TEMP while the set is damaged.\n"
+        "An allowed key gets DUNNO. A set that holds no domains or addresses needs --keys.\n",
     .examples = "bitsift serve spam.bsf --socketmap inet:127.0.0.1:10025 --reply 'REJECT blocked'\n"
                 "postmap -q bob@spam.example socketmap:inet:127.0.0.1:10025:spam\n",
-    .options = OPTION(SOCKETMAP) | OPTION(REPLY) | OPTION(LOG_HITS),
+    .options = OPTION(KEYS) | OPTION(SOCKETMAP) | OPTION(REPLY) | OPTION(LOG_HITS),
     .run = run,
 };

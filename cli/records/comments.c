@@ -37,18 +37,31 @@ bool is_comment_or_address(bitsift_key key) {
     return memchr(text, '@', key.size) != NULL;
 }
 
-static bool is_valid_key(bitsift_key_kind kind, const void *text, size_t size) {
-    char *form = resize(NULL, size + BITSIFT_NORMAL_FORM_SLACK);
-    bitsift_status status = bitsift_normalise(kind, text, size, form, &size);
+static bool has_name_to_look_up(bitsift_key_kind kind, bitsift_key text) {
+    char *form = resize(NULL, BITSIFT_NORMAL_FORM_ROOM(text.size));
+    size_t size;
+    bitsift_status status =
+        bitsift_normalise_for(BITSIFT_TO_LOOK_UP, kind, 0, text.data, text.size, form, &size);
     free(form);
     return status == BITSIFT_OK;
 }
 
+/* A sender may have a '#' in its quotes, as in "a.b #c"@spam.example, or in its display name, as in
+ * Store #5 <a@spam.example>. */
+static bool is_whole_key(bitsift_key_kind kind, bitsift_key start, bitsift_key line) {
+    line = without_spaces(line);
+    bool is_display_name = end_of(line)[-1] == '>' && !memchr(start.data, '.', start.size);
+    return !is_display_name && count_byte(start.data, start.size, '"') % 2 == 0 &&
+           has_name_to_look_up(kind, start);
+}
+
 bitsift_key without_comment(const struct syntax *syntax, bitsift_key key) {
     const unsigned char *text = key.data;
-    for (size_t i = 1; i < key.size; i++)
+    for (size_t i = 1; i < key.size; i++) {
+        bitsift_key start = {text, i};
         if (text[i] == '#' && isspace(text[i - 1]))
-            return is_valid_key(syntax->skipping.kind, text, i) ? (bitsift_key){text, i} : key;
+            return is_whole_key(syntax->skipping.kind, start, key) ? start : key;
+    }
     return key;
 }
 

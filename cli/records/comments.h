@@ -43,7 +43,7 @@ bool may_have_sender_comments(struct text text, struct skipping skipping);
 /* Whether it is one word that starts with '#' and has an '@', and so could be either. */
 bool is_comment_or_address(bitsift_key key);
 
-/* Cuts a comment off if what stands before it is a valid key. */
+/* Cuts a comment off if what stands before it can be looked up. */
 bitsift_key without_comment(const struct syntax *syntax, bitsift_key key);
 
 /* Whether a record is a comment after all, given that its key was not found. */

@@ -39,10 +39,11 @@ typedef enum bitsift_key_use {
  * lookup would have answered "no". BITSIFT_NO if the set had it, or took it for a key that it had.
  * A table then counts a further copy of the key, so that this add too can be undone by a removal.
  *
- * BITSIFT_ERROR_KEY if the key is not of the set's key kind. BITSIFT_ERROR_RANGE for an integer
- * that the set cannot hold. BITSIFT_ERROR_FULL if a filter has no room for the key or its copy, and
- * cannot grow. BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. BITSIFT_ERROR_NO_TIME
- * is in window.h. */
+ * BITSIFT_ERROR_KEY if the key is not of the set's key kind, or has one of the flaws that
+ * bitsift_key_flaw lists. BITSIFT_ERROR_RANGE for an integer that the set cannot hold.
+ * BITSIFT_ERROR_FULL if a filter has no room for the key or its copy, and cannot grow.
+ * BITSIFT_ERROR_TOO_LARGE if a bitmap would pass its max_bytes. BITSIFT_ERROR_NO_TIME is in
+ * window.h. */
 bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size);
 
 /* As bitsift_add, for an integer. */
@@ -89,8 +90,8 @@ bitsift_status bitsift_add_if_new_hash_batch(bitsift_set *set, const bitsift_has
  * no key is removed more often than it was added. Such a removal takes another key's copy, with a
  * chance of at most the error rate.
  *
- * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add. BITSIFT_ERROR_UNSUPPORTED for a
- * structure without BITSIFT_REMOVES. */
+ * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as bitsift_vet_batch has them.
+ * BITSIFT_ERROR_UNSUPPORTED for a structure without BITSIFT_REMOVES. */
 bitsift_status bitsift_remove(bitsift_set *set, const void *key, size_t size);
 
 /* As bitsift_remove, for an integer. */
@@ -105,8 +106,8 @@ bitsift_status bitsift_remove_int_batch(bitsift_set *set, const int64_t *keys, s
                                         uint8_t *was_there, size_t *done);
 
 /* `*copies` gets how many removals of this key would succeed. That is its adds less its removals,
- * and is too high with a chance of at most the error rate. It refuses the same keys as
- * bitsift_remove, and a structure without BITSIFT_COUNTS_COPIES. */
+ * and is too high with a chance of at most the error rate. It refuses a key that is not
+ * of the set's key kind, and a structure without BITSIFT_COUNTS_COPIES. */
 bitsift_status bitsift_count_copies(const bitsift_set *set, const void *key, size_t size,
                                     uint64_t *copies);
 
@@ -118,7 +119,8 @@ bitsift_status bitsift_count_copies(const bitsift_set *set, const void *key, siz
  *
  * A set of domains tries what follows the key's last '@', whatever comes before it. It also tries
  * each parent of that which is a valid name. A set of BITSIFT_KEYS_ACCESS tries those too, and the
- * other names that bitsift_cause lists. */
+ * other names that bitsift_cause lists. Both take a URL or "host:443" for its host. They and a set
+ * of mail addresses take "Bob <bob@a.example>" or "mailto:bob@a.example" for the address. */
 bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size);
 
 /* As bitsift_may_contain, for an integer. */
@@ -165,7 +167,8 @@ bitsift_status bitsift_explain(const bitsift_set *set, const void *key, size_t s
 
 /* Hashes keys, up to the first that bitsift_add would refuse as BITSIFT_ERROR_KEY or
  * BITSIFT_ERROR_RANGE. `*done` gets the number hashed. The call is safe while another thread adds,
- * so that threads can share the hashing and take turns at the set.
+ * so that threads can share the hashing and take turns at the set. It also stops, with
+ * BITSIFT_ERROR_UNSUPPORTED, at an entry for subdomains alone, which must be added as a key.
  *
  * The hashes serve any set with this one's structure, key kind, BITSIFT_KEY_FLAGS, funnel and
  * seed, as bitsift_describe gives them. A hash is matched against the allowlist by its 128 bits.
@@ -183,21 +186,23 @@ bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *key
 
 /* Puts a key on the allowlist. BITSIFT_YES if it was not there before, or only as an exception.
  *
- * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add. BITSIFT_ERROR_ALLOWLIST_FULL
- * past either limit above. BITSIFT_ERROR_UNSUPPORTED for a structure without a rate. */
+ * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as bitsift_vet_batch has them.
+ * BITSIFT_ERROR_ALLOWLIST_FULL past either limit above. BITSIFT_ERROR_UNSUPPORTED for a structure
+ * without a rate. */
 bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size);
 
 /* The same for a blocklist's own exception. It acts as any allowed key does. But it belongs to its
  * list, so a set that is rebuilt from newer lists should not keep it. */
 bitsift_status bitsift_allow_exception(bitsift_set *set, const void *key, size_t size);
 
-/* Takes a key off the allowlist, without adding it. BITSIFT_YES if it was there. It refuses the
- * same keys and structures as bitsift_allow. */
+/* Takes a key off the allowlist, without adding it. BITSIFT_YES if it was there. It fails as
+ * bitsift_allow does. */
 bitsift_status bitsift_unallow(bitsift_set *set, const void *key, size_t size);
 
-/* Calls `visit` with each key on the allowlist, in its normal form and in byte order. It stops when
- * `visit` returns other than BITSIFT_OK, and returns the same. `visit` must not use the set, or
- * keep the key's pointer. */
+/* Calls `visit` with each key on the allowlist, in its normal form and in the byte order of those.
+ * A name that bitsift_allow takes only with a dot before it, such as ".com", has that dot. It stops
+ * when `visit` returns other than BITSIFT_OK, and returns the same. `visit` must not use the set,
+ * or keep the key's pointer. */
 bitsift_status bitsift_list_allowed(const bitsift_set *set,
                                     bitsift_status (*visit)(void *context, bitsift_key key),
                                     void *context);
@@ -206,6 +211,39 @@ bitsift_status bitsift_list_allowed(const bitsift_set *set,
 bitsift_status bitsift_list_allowed_by_user(const bitsift_set *set,
                                             bitsift_status (*visit)(void *context, bitsift_key key),
                                             void *context);
+
+/* ---- Which keys a call takes. Any thread may make these calls. ---- */
+
+/* Goes through the keys, up to the first that the calls for this use refuse, and returns their
+ * error. `*done` gets the number before it. Only the set's options matter.
+ *
+ * A lookup refuses nothing. For BITSIFT_TO_LOOK_UP the call stops, with BITSIFT_ERROR_KEY, at text
+ * that is no key, such as "Bob,bob@a.example", so that a program can tell that from a key that is
+ * absent. An integer of any size is a key, and so is a sender's address that is merely odd. */
+bitsift_status bitsift_vet_batch(const bitsift_set *set, bitsift_key_use use,
+                                 const bitsift_key *keys, size_t count, size_t *done);
+
+/* Some keys have a normal form and can be looked up, but a change to the set would reach further
+ * than they say. For such a key this gives a static English phrase with the cause and the way out.
+ * For any other it gives NULL. These are the flaws, and the uses that refuse them:
+ *
+ *   a mail address in a set of domains                          every change
+ *   a name of one label, such as "com", with no dot before it   all but BITSIFT_TO_UNALLOW
+ *   part of an IP address in a set of domains                   all but BITSIFT_TO_UNALLOW
+ *   bytes that are not UTF-8, with BITSIFT_IGNORE_CASE          BITSIFT_TO_ADD */
+const char *bitsift_key_flaw(bitsift_key_kind kind, uint32_t flags, bitsift_key_use use,
+                             const void *key, size_t size);
+
+/* A static English phrase for a valid key that covers a whole top-level domain or every IP address,
+ * and otherwise NULL. */
+const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size);
+
+#define BITSIFT_NAME_ROOM 260
+
+/* For a program that only asks whether it has met a name before. If the key has one of the first
+ * three flaws above, this gives one with the same normal form that bitsift_add takes. That lies in
+ * `room`, which needs BITSIFT_NAME_ROOM bytes. Any other key comes back as it is. */
+bitsift_key bitsift_spell_out_name(bitsift_key_kind kind, bitsift_key key, char *room);
 
 /* ---- Reading lists as the tool does. Any thread may make these calls. ---- */
 
@@ -217,10 +255,6 @@ size_t bitsift_split_lines(const void *text, size_t size, char terminator, bitsi
 /* Whether a list of this key kind skips the line, as blank or a comment. Such a line is not
  * a key. */
 bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size);
-
-/* A static English phrase if adding or allowing this key is unlikely to do what was meant, and
- * otherwise NULL. A mail address in a set of domains gives "stands for its whole domain". */
-const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size);
 
 #define BITSIFT_NORMAL_FORM_SLACK 256
 
@@ -238,5 +272,11 @@ bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t 
  * BITSIFT_NORMAL_FORM_ROOM(size) bytes, as some letters are longer in lower case. */
 bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
                                             size_t size, void *normal, size_t *normal_size);
+
+/* The same, but it also refuses a key that has a flaw for this use. For BITSIFT_TO_LOOK_UP it gives
+ * the first name that a lookup tries, such as the host of a URL. */
+bitsift_status bitsift_normalise_for(bitsift_key_use use, bitsift_key_kind kind, uint32_t flags,
+                                     const void *key, size_t size, void *normal,
+                                     size_t *normal_size);
 
 #endif

@@ -1,6 +1,6 @@
 /* A note is a value with a name, which a program keeps with a set. It is saved and committed in one
- * step with the keys, so it can say what they were made from. The library gives it no meaning.
- * docs/format.md lists the names that the tool uses. */
+ * step with the keys, so it can say what they were made from. docs/format.md lists the names that
+ * the library and the tool use. */
 #ifndef BITSIFT_NOTES_H
 #define BITSIFT_NOTES_H
 

@@ -45,10 +45,10 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
  * nothing does. */
 const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other);
 
-/* Makes the set grow and merge from now on as an earlier release did, faults included. Give its
- * format version, which is 2 for 0.1 and 3 for 0.2, or 0 for today's rules. Any other is
- * BITSIFT_ERROR_ARGUMENT. As the option imitated_version, it also makes the first stage that way.
- * It is not saved.
+/* Makes the set grow and merge from now on as an earlier release did, faults included, and take
+ * keys whatever their flaws. Give its format version, which is 2 for 0.1 and 3 for 0.2, or 0 for
+ * today's rules. Any other is BITSIFT_ERROR_ARGUMENT. As the option imitated_version, it also makes
+ * the first stage that way. It is not saved.
  *
  * It serves to replay a log of the keys that an earlier release called new. Such a log leaves out
  * the false positives, so the replay needs the same ones again. */

@@ -4,15 +4,8 @@ import enum
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ._native import KEY_KINDS, read_rule, starts_adblock_list
-
-
-class Effect(enum.IntEnum):
-    NONE = 0
-    EMPTY = 1
-    BLOCKS = 2
-    ALLOWS = 3
-    LEFT_OUT = 4
+from ._native import KEY_KINDS, Set
+from ._sets import BaseSet
 
 
 class Explanation(NamedTuple):
@@ -26,15 +19,33 @@ class Explanation(NamedTuple):
         return self.found
 
 
-def read_rules(kind: str, lines: Iterable[str | bytes]) -> Iterator[tuple[Effect, list[bytes]]]:
-    """A line that is no rule blocks itself."""
-    is_adblock_list = None
-    for given in lines:
-        line = given.encode("utf-8", "surrogateescape") if isinstance(given, str) else given
-        if is_adblock_list is None:
-            line = line.removeprefix("\N{BYTE ORDER MARK}".encode())
-            if not line.strip():
-                continue
-            is_adblock_list = starts_adblock_list(line)
-        effect, keys = read_rule(KEY_KINDS.index(kind), is_adblock_list, line)
-        yield (Effect.BLOCKS, [line]) if effect == Effect.NONE else (Effect(effect), keys)
+def _as_bytes(lines: Iterable[str | bytes]) -> Iterator[bytes]:
+    if isinstance(lines, str | bytes):
+        raise TypeError("lines must be an iterable of lines, such as an open file")
+    for line in lines:
+        data = line.encode("utf-8", "surrogateescape") if isinstance(line, str) else bytes(line)
+        yield data.removeprefix("\N{BYTE ORDER MARK}".encode())
+
+
+def add_rules(names: BaseSet, lists: Iterable[Iterable[str | bytes]]) -> int:
+    """It reads all the lists first, so that an invalid line leaves the set as it was."""
+    if names.info.keys not in ("domain", "access"):
+        raise ValueError('rules need keys="domain" or keys="access"')
+    blocked, exceptions, left_out = names._read_rules(*map(_as_bytes, lists))
+    names.update(blocked)
+    for key in exceptions:
+        names._allow_exception(key)
+    return left_out
+
+
+class Effect(enum.IntEnum):
+    BLOCKS = 2
+    ALLOWS = 3
+    LEFT_OUT = 4
+
+
+def read_rules(kind: str, lines: Iterable[str | bytes]) -> list[tuple[Effect, list[bytes]]]:
+    names = Set()
+    names._create({"keys": KEY_KINDS[KEY_KINDS.index(kind)]})
+    blocked, allowed, left_out = names._read_rules(_as_bytes(lines))
+    return [(Effect.BLOCKS, blocked), (Effect.ALLOWS, allowed), *[(Effect.LEFT_OUT, [])] * left_out]

@@ -160,10 +160,7 @@ static bool gather_row(struct reader *reader, const struct arrow_array *array, s
         batch->ints[batch->key_count++] = integer_at(values, array, at);
         return true;
     }
-    struct key key = {.bytes = text_at(values, array, at)};
-    if (batch->change && !screen_key(batch->self, &key))
-        return false;
-    batch->keys[batch->key_count++] = key.bytes;
+    batch->keys[batch->key_count++] = text_at(values, array, at);
     return true;
 }
 

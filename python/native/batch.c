@@ -9,12 +9,43 @@ struct change {
     __typeof__(bitsift_add_int_batch) *of_ints;
 };
 
-/* These two change nothing. They fail where an add would refuse a key, and answer 0. */
+/* In a set of domains, a mask takes a mail address for its domain, as the tool's dedup does. */
+static bitsift_status for_any_names(__typeof__(bitsift_add_batch) *change, bitsift_set *set,
+                                    const bitsift_key *keys, size_t count, uint8_t *answers,
+                                    size_t *done) {
+    bitsift_status status = change(set, keys, count, answers, done);
+    if (status != BITSIFT_ERROR_KEY)
+        return status;
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    do {
+        enum { AT_ONCE = 32 };
+        char rooms[AT_ONCE][BITSIFT_NAME_ROOM];
+        bitsift_key names[AT_ONCE];
+        size_t some = 0, changed;
+        for (; some < AT_ONCE && *done + some < count; some++)
+            names[some] = bitsift_spell_out_name(info.keys, keys[*done + some], rooms[some]);
+        status = change(set, names, some, answers + *done, &changed);
+        *done += changed;
+    } while (status == BITSIFT_OK && *done < count);
+    return status;
+}
+
+static bitsift_status dedup_keys(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                 uint8_t *answers, size_t *done) {
+    return for_any_names(bitsift_add_if_new_batch, set, keys, count, answers, done);
+}
+
+/* These change nothing. They fail where a mask would refuse a key, and answer 0. */
+static bitsift_status vet_as_given(bitsift_set *set, const bitsift_key *keys, size_t count,
+                                   uint8_t *answers, size_t *done) {
+    memset(answers, 0, count);
+    return bitsift_vet_batch(set, BITSIFT_TO_ADD, keys, count, done);
+}
+
 static bitsift_status vet_keys(bitsift_set *set, const bitsift_key *keys, size_t count,
                                uint8_t *answers, size_t *done) {
-    bitsift_hash hashes[BATCH_ROWS];
-    memset(answers, 0, count);
-    return bitsift_hash_batch(set, keys, count, hashes, done);
+    return for_any_names(vet_as_given, set, keys, count, answers, done);
 }
 
 /* The integers that a set takes are a range, so the least and the greatest speak for all. */
@@ -32,7 +63,7 @@ static bitsift_status vet_ints(bitsift_set *set, const int64_t *keys, size_t cou
     for (size_t i = 0; i < 2 && status == BITSIFT_OK; i++) {
         char digits[sizeof "-9223372036854775808"];
         int size = snprintf(digits, sizeof digits, "%" PRId64, keys[ends[i]]);
-        status = vet_keys(set, &(bitsift_key){digits, (size_t)size}, 1, answers, done);
+        status = vet_as_given(set, &(bitsift_key){digits, (size_t)size}, 1, answers, done);
         *done = ends[i];
     }
     return status;
@@ -40,6 +71,7 @@ static bitsift_status vet_ints(bitsift_set *set, const int64_t *keys, size_t cou
 
 static const struct change changes[] = {
     {"vet", vet_keys, vet_ints},
+    {"dedup", dedup_keys, bitsift_add_if_new_int_batch},
     {"add", bitsift_add_batch, bitsift_add_int_batch},
     {"add_if_new", bitsift_add_if_new_batch, bitsift_add_if_new_int_batch},
     {"remove", bitsift_remove_batch, bitsift_remove_int_batch},
@@ -79,14 +111,16 @@ static PyObject *key_at(const struct batch *batch, size_t index) {
     if (batch->owner_count)
         return Py_NewRef(batch->owners[index]);
     bitsift_key key = batch->keys[index];
-    return PyUnicode_DecodeUTF8(key.data, (Py_ssize_t)key.size, "backslashreplace");
+    return PyUnicode_DecodeUTF8(key.data, (Py_ssize_t)key.size, "surrogateescape");
 }
 
 static void raise_at(const struct batch *batch, size_t index, bitsift_status status) {
     /* A lookup never fails because of its key. */
     PyObject *key = batch->change ? key_at(batch, index) : NULL;
-    if (!PyErr_Occurred())
-        raise_status(status, key);
+    if (key)
+        changed_or_error(batch->self, status, key);
+    else if (!PyErr_Occurred())
+        raise_status(status, NULL);
     Py_XDECREF(key);
 }
 

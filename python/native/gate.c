@@ -53,13 +53,13 @@ static void gate_dealloc(PyObject *self) {
     Py_DECREF(type);
 }
 
-/* For a call that is about to add or remove a key, give that. NULL with an exception. */
-static bitsift_guard *idle_guard(Gate *self, const struct key *changed) {
+/* NULL with an exception. */
+static bitsift_guard *idle_guard(Gate *self, bool changes_set) {
     Set *owner = self->owner;
     if (owner) {
         Py_INCREF((PyObject *)owner); /* another thread may close the guard meanwhile */
-        bool is_idle = (!changed || screen_key(owner, changed)) && idle_set(owner);
-        if (changed)
+        bool is_idle = idle_set(owner) != NULL;
+        if (changes_set)
             note_change(owner);
         Py_DECREF((PyObject *)owner);
         if (!is_idle)
@@ -85,7 +85,7 @@ static PyObject *gate_begin(PyObject *object, PyObject *key_object) {
     Gate *self = (Gate *)object;
     struct key key;
     PyObject *result = NULL;
-    if (read_key(key_object, true, &key) && idle_guard(self, NULL)) {
+    if (read_key(key_object, true, &key) && idle_guard(self, false)) {
         /* 7, "7" and b"7" are one key to the library, but a database may have only one of them. */
         if (Py_TYPE(key_object) != self->key_type)
             bitsift_guard_forget(self->guard);
@@ -125,14 +125,14 @@ static PyObject *gate_end(PyObject *object, PyObject *arguments) {
 static PyObject *change_key(PyObject *self, PyObject *object,
                             __typeof__(bitsift_guard_add) *change) {
     struct key key;
-    bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Gate *)self, &key) : NULL;
+    bitsift_guard *guard = read_key(object, true, &key) ? idle_guard((Gate *)self, true) : NULL;
     PyObject *result = NULL;
     if (guard) {
         bitsift_status status = change(guard, key.bytes.data, key.bytes.size);
         result = status == BITSIFT_ERROR_UNSUPPORTED
                      ? raise_text(status, "a Bloom filter cannot remove keys; use layout=\"table\"",
                                   NULL)
-                     : bool_or_error(status, object);
+                     : changed_or_error(((Gate *)self)->owner, status, object);
     }
     Py_XDECREF(key.owner);
     return result;
@@ -148,7 +148,7 @@ static PyObject *gate_remove(PyObject *self, PyObject *key) {
 
 static PyObject *gate_forget(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_guard *guard = idle_guard((Gate *)self, NULL);
+    bitsift_guard *guard = idle_guard((Gate *)self, false);
     if (!guard)
         return NULL;
     bitsift_guard_forget(guard);
@@ -157,7 +157,7 @@ static PyObject *gate_forget(PyObject *self, PyObject *unused) {
 
 static PyObject *gate_counts(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_guard *guard = idle_guard((Gate *)self, NULL);
+    bitsift_guard *guard = idle_guard((Gate *)self, false);
     if (!guard)
         return NULL;
     bitsift_guard_counts counts = bitsift_guard_describe(guard);

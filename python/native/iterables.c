@@ -26,8 +26,7 @@ static bool gather_item(struct batch *batch, PyObject *item) {
         return (has_room || flush_batch(batch)) && gather_null(batch);
     }
     struct key key;
-    bool is_sound =
-        read_key(item, false, &key) && (!batch->change || screen_key(batch->self, &key));
+    bool is_sound = read_key(item, false, &key);
     if (is_sound && (!has_room || (batch->key_count && key.is_int != batch->holds_ints)))
         is_sound = flush_batch(batch);
     if (!is_sound || key.is_int || key.owner)

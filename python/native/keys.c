@@ -57,28 +57,34 @@ bool read_key(PyObject *object, bool wants_bytes, struct key *key) {
     return read_rare_key(object, wants_bytes, key);
 }
 
-bool caution(Set *self, const struct key *key) {
-    const char *phrase = bitsift_key_caution(BITSIFT_KEYS_DOMAIN, key->bytes.data, key->bytes.size);
-    if (!phrase)
-        return true;
-    PyObject *text = PyUnicode_DecodeUTF8(key->bytes.data, (Py_ssize_t)key->bytes.size, "replace");
-    PyObject *result =
-        text ? PyObject_CallMethod((PyObject *)self, "_caution", "Os", text, phrase) : NULL;
-    Py_XDECREF(text);
-    Py_XDECREF(result);
-    return result != NULL;
+static const char *flaw_of(const bitsift_set *set, bitsift_key_use use, bitsift_key key) {
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    return bitsift_key_flaw(info.keys, info.flags, use, key.data, key.size);
+}
+
+PyObject *changed_or_error(const Set *self, bitsift_status status, PyObject *object) {
+    if (status != BITSIFT_ERROR_KEY)
+        return bool_or_error(status, object);
+    struct key key;
+    if (!read_key(object, true, &key))
+        return NULL;
+    const char *flaw = self->set ? flaw_of(self->set, BITSIFT_TO_ADD, key.bytes) : NULL;
+    Py_XDECREF(key.owner);
+    return flaw ? PyErr_Format(PyExc_ValueError, "%.200R %s", object, flaw)
+                : raise_status(status, object);
 }
 
 PyObject *set_add(PyObject *self, PyObject *object) {
     struct key key;
-    bool is_sound = read_key(object, false, &key) && screen_key((Set *)self, &key);
-    bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
+    bitsift_set *set = read_key(object, false, &key) ? idle_set((Set *)self) : NULL;
     note_change((Set *)self);
     PyObject *is_new =
         !set ? NULL
-             : bool_or_error(key.is_int ? bitsift_add_int(set, key.value)
-                                        : bitsift_add(set, key.bytes.data, key.bytes.size),
-                             object);
+             : changed_or_error((Set *)self,
+                                key.is_int ? bitsift_add_int(set, key.value)
+                                           : bitsift_add(set, key.bytes.data, key.bytes.size),
+                                object);
     Py_XDECREF(key.owner);
     return is_new;
 }
@@ -97,19 +103,19 @@ int set_contains(PyObject *self, PyObject *object) {
 
 typedef bitsift_status key_change(bitsift_set *set, const void *key, size_t size);
 
-static PyObject *change_key(PyObject *self, PyObject *object, key_change *change, bool screens) {
+static PyObject *change_key(PyObject *self, PyObject *object, key_change *change) {
     struct key key;
-    bool is_sound = read_key(object, true, &key) && (!screens || screen_key((Set *)self, &key));
-    bitsift_set *set = is_sound ? idle_set((Set *)self) : NULL;
+    bitsift_set *set = read_key(object, true, &key) ? idle_set((Set *)self) : NULL;
     note_change((Set *)self);
     PyObject *changed =
-        set ? bool_or_error(change(set, key.bytes.data, key.bytes.size), object) : NULL;
+        set ? changed_or_error((Set *)self, change(set, key.bytes.data, key.bytes.size), object)
+            : NULL;
     Py_XDECREF(key.owner);
     return changed;
 }
 
 PyObject *set_add_if_new(PyObject *self, PyObject *object) {
-    return change_key(self, object, bitsift_add_if_new, true);
+    return change_key(self, object, bitsift_add_if_new);
 }
 
 /* As with a built-in set, what cannot be a member is simply absent. */
@@ -117,12 +123,16 @@ static bitsift_status unless_malformed(bitsift_status status) {
     return status == BITSIFT_ERROR_KEY || status == BITSIFT_ERROR_RANGE ? BITSIFT_NO : status;
 }
 
+/* A key with a flaw may well be a member. */
 static bitsift_status remove_key(bitsift_set *set, const void *key, size_t size) {
-    return unless_malformed(bitsift_remove(set, key, size));
+    bitsift_status status = bitsift_remove(set, key, size);
+    if (status == BITSIFT_ERROR_KEY && flaw_of(set, BITSIFT_TO_REMOVE, (bitsift_key){key, size}))
+        return status;
+    return unless_malformed(status);
 }
 
 PyObject *set_remove(PyObject *self, PyObject *object) {
-    return change_key(self, object, remove_key, true);
+    return change_key(self, object, remove_key);
 }
 
 PyObject *set_count_copies(PyObject *self, PyObject *object) {
@@ -144,7 +154,11 @@ PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
     int allows;
     if (!PyArg_ParseTuple(arguments, "Op", &object, &allows))
         return NULL;
-    return change_key(self, object, allows ? bitsift_allow : bitsift_unallow, allows);
+    return change_key(self, object, allows ? bitsift_allow : bitsift_unallow);
+}
+
+PyObject *set_allow_exception(PyObject *self, PyObject *object) {
+    return change_key(self, object, bitsift_allow_exception);
 }
 
 /* Making bytes runs no Python code, so the set stays idle throughout. */

@@ -114,23 +114,18 @@ struct key {
 /* With `wants_bytes`, an integer becomes its digits. False with an exception. */
 bool read_key(PyObject *object, bool wants_bytes, struct key *key);
 
-/* Before a key is added or allowed: warns if the library doubts it. False with an exception. */
-bool caution(Set *self, const struct key *key);
-
-/* Only domains can be doubtful, and other keys must not pay for a call. */
-static inline bool screen_key(Set *self, const struct key *key) {
-    return !self->holds_domains || key->is_int || caution(self, key);
-}
+/* For the result of a change to the set, whose error says what is wrong with the key. */
+PyObject *changed_or_error(const Set *self, bitsift_status status, PyObject *key);
 
 int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
 method key_bytes, drop_tracking, set_add, set_add_if_new, set_remove, set_count_copies,
-    set_edit_allowlist, set_list_allowed;
+    set_edit_allowlist, set_allow_exception, set_list_allowed;
 /* Appends the key as bytes. It fails with an exception. */
 bitsift_status append_key(void *list, bitsift_key key);
 /* rules.c */
-method read_rule, starts_adblock_list, set_explain;
+method set_read_rules, set_explain;
 /* time.c */
 method set_tell_time, set_expire, parse_age;
 /* fields.c */

@@ -106,7 +106,6 @@ static PyObject *set_copy(PyObject *object, PyObject *unused) {
     if (copy && take_turn(self, NULL)) {
         bitsift_status status;
         WITHOUT_GIL(self, READS, NULL, status = bitsift_copy(self->set, &copy->set));
-        copy->holds_domains = self->holds_domains;
         copy->reads_clock = self->reads_clock;
         copy->has_given_time = self->has_given_time;
         if (status == BITSIFT_OK)
@@ -145,6 +144,8 @@ static PyMethodDef methods[] = {
     {"_remove", set_remove, METH_O, NULL},
     {"_count_copies", set_count_copies, METH_O, NULL},
     {"_explain", set_explain, METH_O, NULL},
+    {"_read_rules", set_read_rules, METH_VARARGS, NULL},
+    {"_allow_exception", set_allow_exception, METH_O, NULL},
     {"_edit_allowlist", set_edit_allowlist, METH_VARARGS, NULL},
     {"_list_allowed", set_list_allowed, METH_NOARGS, NULL},
     {"_edit_range", bitmap_edit_range, METH_VARARGS, NULL},
@@ -181,8 +182,6 @@ static PyMethodDef functions[] = {
     {"own_add", own_add, METH_O, NULL},
     {"plan", plan, METH_O, NULL},
     {"parse_age", parse_age, METH_O, NULL},
-    {"read_rule", read_rule, METH_VARARGS, NULL},
-    {"starts_adblock_list", starts_adblock_list, METH_VARARGS, NULL},
     {0},
 };
 

@@ -136,7 +136,8 @@ static bitsift_status apply_entry(const struct reading *reading, uint32_t type, 
         return bs_notes_put(&set->notes, name, (bitsift_key){name + start, bytes.size - start});
     }
     BS_REQUIRE(reading->header.replaces & BS_REPLACES_ALLOWLIST && type <= BS_ENTRY_EXCEPTION);
-    return bs_edit_allowlist(set, bytes, type == BS_ENTRY_ALLOWED ? BS_ALLOW : BS_ALLOW_EXCEPTION);
+    return bs_edit_allowlist(set, bytes, type == BS_ENTRY_ALLOWED ? BS_ALLOW : BS_ALLOW_EXCEPTION,
+                             BITSIFT_TO_LOOK_UP);
 }
 
 static bitsift_status apply_entries(const struct reading *reading) {

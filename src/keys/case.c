@@ -111,7 +111,7 @@ static bool fold_ascii(const char *restrict text, size_t size, char *restrict ou
     return all_bits < 0x80;
 }
 
-static size_t fold_utf8(const char *text, size_t size, char *out) {
+static size_t fold_utf8(const char *text, size_t size, char *out, bool *is_valid) {
     size_t written = 0;
     for (size_t at = 0; at < size;) {
         uint32_t code;
@@ -120,6 +120,7 @@ static size_t fold_utf8(const char *text, size_t size, char *out) {
             written += encode(fold_character(code), out + written);
             at += length;
         } else {
+            *is_valid &= length == 1;
             out[written++] = bs_to_lower(text[at++]);
         }
     }
@@ -132,9 +133,11 @@ bitsift_status bs_fold_case(bitsift_key line, size_t size, struct bs_scratch *sc
     char *out = bs_scratch_reserve(scratch, line.size + size / 2);
     if (!out)
         return BITSIFT_ERROR_MEMORY;
-    size_t written = fold_ascii(line.data, size, out) ? size : fold_utf8(line.data, size, out);
+    bool is_valid = true;
+    size_t written =
+        fold_ascii(line.data, size, out) ? size : fold_utf8(line.data, size, out, &is_valid);
     if (size < line.size)
         memcpy(out + written, (const char *)line.data + size, line.size - size);
     *folded = (bitsift_key){out, written + line.size - size};
-    return BITSIFT_OK;
+    return is_valid;
 }

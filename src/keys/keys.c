@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/status.h"
 #include "keys/integer.h"
+#include "keys/walk.h"
 
 char *bs_scratch_reserve(struct bs_scratch *scratch, size_t size) {
     if (size <= sizeof scratch->local)
@@ -26,10 +27,6 @@ void bs_normaliser_release(struct bs_normaliser *normaliser) {
     bs_scratch_release(&normaliser->parameters);
 }
 
-static bool has_comments(bitsift_key_kind kind) {
-    return bs_is_blocklist_kind(kind) || kind == BITSIFT_KEYS_EMAIL;
-}
-
 bitsift_key bs_without_comment(bitsift_key line) {
     const char *text = line.data;
     for (size_t i = 0; i < line.size; i++)
@@ -42,53 +39,91 @@ bool bitsift_is_blank_line(bitsift_key_kind kind, const void *line, size_t size)
     if (kind == BITSIFT_KEYS_TEXT)
         return false;
     bitsift_key trimmed = bs_trim((bitsift_key){line, size});
-    return trimmed.size == 0 || (has_comments(kind) && *(const char *)trimmed.data == '#');
+    return trimmed.size == 0 || (bs_has_hosts(kind) && *(const char *)trimmed.data == '#');
+}
+
+static bitsift_status unless_flawed(struct bs_normaliser *normaliser, const char *flaw) {
+    normaliser->flaw = flaw;
+    return flaw ? BITSIFT_ERROR_KEY : BITSIFT_OK;
+}
+
+/* In GBK or Shift-JIS, a character's second byte may be a capital letter of ASCII. */
+static bitsift_status fold_case(struct bs_normaliser *normaliser, bitsift_key *line) {
+    /* A host's name has rules of its own for case. */
+    size_t size = bs_has_hosts(normaliser->kind) ? bs_host_start(*line) : line->size;
+    bitsift_status is_utf8 = bs_fold_case(*line, size, &normaliser->folded, line);
+    BS_TRY(is_utf8);
+    if (is_utf8 || normaliser->use != BITSIFT_TO_ADD)
+        return BITSIFT_OK;
+    return unless_flawed(normaliser, "is not UTF-8, so to ignore its case could make it another "
+                                     "key; convert the text to UTF-8, or heed case");
 }
 
 bitsift_status bs_normalise(struct bs_normaliser *normaliser, bitsift_key line, bitsift_key *key) {
     bitsift_key_kind kind = normaliser->kind;
     if (kind != BITSIFT_KEYS_TEXT) {
-        line = bs_trim(has_comments(kind) ? bs_without_comment(line) : line);
+        line = bs_trim(bs_has_hosts(kind) ? bs_without_comment(line) : line);
         if (line.size == 0)
             return BITSIFT_ERROR_KEY;
     }
-    if (normaliser->flags & BITSIFT_IGNORE_CASE) {
-        /* A host's name has rules of its own for case. */
-        size_t size = has_comments(kind) ? bs_host_start(line) : line.size;
-        BS_TRY(bs_fold_case(line, size, &normaliser->folded, &line));
-    }
+    if (normaliser->flags & BITSIFT_IGNORE_CASE)
+        BS_TRY(fold_case(normaliser, &line));
     switch (kind) {
     case BITSIFT_KEYS_URL:
         return bs_normalise_url(normaliser, line, key);
-    case BITSIFT_KEYS_DOMAIN:
-        return bs_normalise_domain(line, &normaliser->normal, key);
     case BITSIFT_KEYS_EMAIL:
         return bs_normalise_email(line, &normaliser->normal, key);
+    case BITSIFT_KEYS_DOMAIN:
+        BS_TRY(bs_normalise_domain(line, &normaliser->normal, key));
+        break;
     case BITSIFT_KEYS_ACCESS:
-        return bs_normalise_access(line, &normaliser->normal, key);
+        BS_TRY(bs_normalise_access(line, &normaliser->normal, key));
+        break;
     default:
         *key = line;
         return BITSIFT_OK;
     }
+    return unless_flawed(normaliser, bs_flaw_of_name(kind, normaliser->use, line, *key));
 }
 
-bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
-                                            size_t size, void *normal, size_t *normal_size) {
+static bitsift_status write_form(bitsift_key_use use, bool unwraps, bitsift_key_kind kind,
+                                 uint32_t flags, bitsift_key key, void *normal,
+                                 size_t *normal_size) {
     if (!bitsift_key_kind_name(kind))
         return BITSIFT_ERROR_ARGUMENT;
     struct bs_normaliser normaliser;
     struct bs_integer integer;
-    bitsift_key form = {key, size};
+    struct bs_name_walk walk;
+    bitsift_key form;
     bs_normaliser_init(&normaliser, kind, flags, &bs_default_allocator);
-    bitsift_status status = kind == BITSIFT_KEYS_INT ? bs_parse_integer(form, &integer)
-                                                     : bs_normalise(&normaliser, form, &form);
+    normaliser.use = use;
+    bitsift_status status = kind == BITSIFT_KEYS_INT ? bs_parse_integer(key, &integer)
+                                                     : bs_normalise(&normaliser, key, &form);
     if (status == BITSIFT_OK && kind == BITSIFT_KEYS_INT)
         form = bs_format_integer(integer, normaliser.normal.local);
+    if (status == BITSIFT_ERROR_KEY && unwraps && bs_has_hosts(kind)) {
+        walk = (struct bs_name_walk){0};
+        status = bs_begin_loose_walk(&normaliser, key, &walk);
+        form = walk.name;
+    }
     *normal_size = status == BITSIFT_OK ? form.size : 0;
     if (*normal_size)
         memcpy(normal, form.data, form.size);
     bs_normaliser_release(&normaliser);
     return status;
+}
+
+bitsift_status bitsift_normalise_for(bitsift_key_use use, bitsift_key_kind kind, uint32_t flags,
+                                     const void *key, size_t size, void *normal,
+                                     size_t *normal_size) {
+    return write_form(use, use == BITSIFT_TO_LOOK_UP, kind, flags, (bitsift_key){key, size}, normal,
+                      normal_size);
+}
+
+bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
+                                            size_t size, void *normal, size_t *normal_size) {
+    return write_form(BITSIFT_TO_LOOK_UP, false, kind, flags, (bitsift_key){key, size}, normal,
+                      normal_size);
 }
 
 bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t size, void *normal,

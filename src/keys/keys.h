@@ -9,8 +9,14 @@
 
 enum {
     BS_MAX_HOST = 253,
+    BS_MAX_UNICODE_HOST = 4 * (BS_MAX_HOST + 1),
     BS_MAX_LOCAL_PART = 256, /* four times the standard's, as real senders pass that */
 };
+
+/* Before a name, this makes an entry for its subdomains alone. Lists use "*." and "." for a name
+ * together with its subdomains. */
+#define BS_SUBDOMAINS_MARK "**."
+enum { BS_SUBDOMAINS_MARK_SIZE = sizeof BS_SUBDOMAINS_MARK - 1 };
 
 /* Room for a form that differs from its line. It lasts until the next use. */
 struct bs_scratch {
@@ -33,6 +39,8 @@ void bs_scratch_release(struct bs_scratch *scratch);
 struct bs_normaliser {
     bitsift_key_kind kind;
     uint32_t flags;
+    bitsift_key_use use; /* at first a lookup's, for which no key has a flaw */
+    const char *flaw;    /* for which a key was refused, or NULL */
     struct bs_scratch folded, normal, parameters;
 };
 
@@ -40,6 +48,8 @@ static inline void bs_normaliser_init(struct bs_normaliser *normaliser, bitsift_
                                       uint32_t flags, const bitsift_allocator *allocator) {
     normaliser->kind = kind;
     normaliser->flags = flags;
+    normaliser->use = BITSIFT_TO_LOOK_UP;
+    normaliser->flaw = NULL;
     bs_scratch_init(&normaliser->folded, allocator);
     bs_scratch_init(&normaliser->normal, allocator);
     bs_scratch_init(&normaliser->parameters, allocator);
@@ -57,18 +67,36 @@ bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch,
 bitsift_status bs_normalise_email(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 bitsift_status bs_normalise_access(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key);
 
+/* The flaw of a blocklist's key, which is trimmed and has this normal form, or NULL. */
+const char *bs_flaw_of_name(bitsift_key_kind kind, bitsift_key_use use, bitsift_key line,
+                            bitsift_key normal);
+/* A blocklist's normal form as a key without a flaw. `room` is as for bitsift_spell_out_name. */
+bitsift_key bs_spell_out(bitsift_key_kind kind, bitsift_key normal, char *room);
+
+/* Finds the host of a URL or of "host:443", or the address in "Bob <bob@a.example>". `room` needs
+ * BS_MAX_UNICODE_HOST bytes. False if the text is none of those. */
+bool bs_unwrap(bitsift_key_kind kind, bitsift_key text, char *room, bitsift_key *inner);
+/* Whether it is one sender's address, however odd, and not a row that has an address in it. */
+bool bs_is_one_sender(bitsift_key text);
+
 /* Writes a query, given without its '?', as the URL rules have it. That is nothing, or a '?' and at
  * most as many bytes as were given. */
 bitsift_status bs_rewrite_query(struct bs_normaliser *normaliser, bitsift_key query, char *out,
                                 size_t *size);
 
-/* A copy of the line, with its first `size` bytes folded. Invalid UTF-8 stays as it is. */
+/* A copy of the line, with its first `size` bytes folded. Invalid UTF-8 stays as it is. Says
+ * whether those bytes were valid. */
 bitsift_status bs_fold_case(bitsift_key line, size_t size, struct bs_scratch *scratch,
                             bitsift_key *folded);
 
 /* The kinds whose lists may have rules, and whose lookups try several names. */
 static inline bool bs_is_blocklist_kind(bitsift_key_kind kind) {
     return kind == BITSIFT_KEYS_DOMAIN || kind == BITSIFT_KEYS_ACCESS;
+}
+
+/* The kinds that hold hosts or mail addresses. Their lists may have comments. */
+static inline bool bs_has_hosts(bitsift_key_kind kind) {
+    return bs_is_blocklist_kind(kind) || kind == BITSIFT_KEYS_EMAIL;
 }
 
 /* Where the host starts: after the last '@', or at 0. */
@@ -128,6 +156,41 @@ static inline bool bs_starts_with(bitsift_key text, const char *word) {
 
 static inline bool bs_is_word(bitsift_key text, const char *word) {
     return bs_starts_with(text, word) && text.size == strlen(word);
+}
+
+static inline bool bs_skip_prefix(bitsift_key *text, const char *prefix) {
+    if (!bs_starts_with(*text, prefix))
+        return false;
+    *text = (bitsift_key){(const char *)text->data + strlen(prefix), text->size - strlen(prefix)};
+    return true;
+}
+
+static inline bool bs_skip_last(bitsift_key *text, char byte) {
+    bool is_there = text->size && ((const char *)text->data)[text->size - 1] == byte;
+    text->size -= is_there;
+    return is_there;
+}
+
+static inline bool bs_has_byte(bitsift_key text, char byte) {
+    return text.size && memchr(text.data, byte, text.size);
+}
+
+/* The length of what comes before the first of these bytes, or of all the text. */
+static inline size_t bs_size_before(bitsift_key text, const char *bytes) {
+    size_t size = 0;
+    while (size < text.size && !memchr(bytes, ((const char *)text.data)[size], strlen(bytes)))
+        size++;
+    return size;
+}
+
+static inline bitsift_key bs_text_from(bitsift_key text, size_t start) {
+    return start ? (bitsift_key){(const char *)text.data + start, text.size - start} : text;
+}
+
+/* For a key of a blocklist that has a normal form, or for that form. */
+static inline bool bs_is_for_subdomains(bitsift_key key) {
+    key = bs_trim(key);
+    return bs_starts_with(key, BS_SUBDOMAINS_MARK) && !bs_has_byte(bs_without_comment(key), '@');
 }
 
 /* Returns what comes before the first such byte, or all of the text, and moves on past both. */

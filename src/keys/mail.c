@@ -7,7 +7,7 @@
 #include <idn2.h>
 #include <string.h>
 
-enum { MAX_LABEL = 63, MAX_UNICODE_HOST = 4 * (BS_MAX_HOST + 1) };
+enum { MAX_LABEL = 63 };
 
 static bool is_ascii(const char *text, size_t size) {
     for (size_t i = 0; i < size; i++)
@@ -38,17 +38,17 @@ static bitsift_status copy_ascii_host(const char *host, size_t size, char *out, 
     return label ? BITSIFT_OK : BITSIFT_ERROR_KEY;
 }
 
-/* Appends the xn-- form to `out`, which has room for MAX_UNICODE_HOST bytes. Returns a result of
+/* Appends the xn-- form to `out`, which has room for BS_MAX_UNICODE_HOST bytes. Returns a result of
  * libidn2. */
 static int append_encoded(bitsift_key name, int flags, char *out, size_t *size) {
-    uint8_t unicode[MAX_UNICODE_HOST + 1], *ascii;
+    uint8_t unicode[BS_MAX_UNICODE_HOST + 1], *ascii;
     memcpy(unicode, name.data, name.size);
     unicode[name.size] = '\0';
     int result = idn2_lookup_u8(unicode, &ascii, IDN2_NFC_INPUT | flags);
     if (result != IDN2_OK)
         return result;
     size_t length = strlen((char *)ascii);
-    if (*size + length < MAX_UNICODE_HOST) {
+    if (*size + length < BS_MAX_UNICODE_HOST) {
         memcpy(out + *size, ascii, length);
         *size += length;
     } else {
@@ -76,10 +76,10 @@ static int encode_with_symbols(bitsift_key host, char *out, size_t *size) {
 static bitsift_status copy_host(const char *host, size_t size, char *out, size_t *out_size) {
     if (is_ascii(host, size))
         return copy_ascii_host(host, size, out, out_size);
-    if (size > MAX_UNICODE_HOST || memchr(host, '\0', size))
+    if (size > BS_MAX_UNICODE_HOST || memchr(host, '\0', size))
         return BITSIFT_ERROR_KEY;
     bitsift_key name = {host, size};
-    char ascii[MAX_UNICODE_HOST];
+    char ascii[BS_MAX_UNICODE_HOST];
     size_t ascii_size = 0;
     int result = append_encoded(name, IDN2_NONTRANSITIONAL, ascii, &ascii_size);
     if (result == IDN2_DISALLOWED)
@@ -90,10 +90,8 @@ static bitsift_status copy_host(const char *host, size_t size, char *out, size_t
 }
 
 size_t bs_host_start(bitsift_key line) {
-    size_t start = line.size;
-    while (start && ((const char *)line.data)[start - 1] != '@')
-        start--;
-    return start;
+    const char *at = line.size ? memrchr(line.data, '@', line.size) : NULL;
+    return at ? (size_t)(at + 1 - (const char *)line.data) : 0;
 }
 
 /* Loose on purpose, but it refuses a display name, a URL, or several addresses on one line. */
@@ -105,12 +103,24 @@ static bool is_local_part(const char *text, size_t size) {
     return size <= BS_MAX_LOCAL_PART;
 }
 
+static bitsift_status copy_subdomains_entry(bitsift_key name, char *out, size_t *out_size) {
+    bitsift_key host = {out + BS_SUBDOMAINS_MARK_SIZE, 0};
+    memcpy(out, BS_SUBDOMAINS_MARK, BS_SUBDOMAINS_MARK_SIZE);
+    BS_TRY(copy_host(name.data, name.size, out + BS_SUBDOMAINS_MARK_SIZE, &host.size));
+    *out_size = BS_SUBDOMAINS_MARK_SIZE + host.size;
+    return bs_is_numeric_name(host) ? BITSIFT_ERROR_KEY : BITSIFT_OK;
+}
+
 bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch, bitsift_key *key) {
     const char *text = line.data;
     size_t host = bs_host_start(line);
     if (host && !is_local_part(text, host - 1))
         return BITSIFT_ERROR_KEY;
     key->data = scratch->local;
+    if (!host && bs_skip_prefix(&line, BS_SUBDOMAINS_MARK))
+        return copy_subdomains_entry(line, scratch->local, &key->size);
+    if (!host && text[0] == '.')
+        host = 1;
     return copy_host(text + host, line.size - host, scratch->local, &key->size);
 }
 
@@ -156,36 +166,17 @@ static bitsift_status copy_valid_parent(const char *host, size_t size, char *out
 bitsift_status bs_find_sender_domain(bitsift_key sender, struct bs_scratch *scratch,
                                      bitsift_key *name, bool *is_whole) {
     size_t start = bs_host_start(sender);
-    bitsift_key host =
-        start ? (bitsift_key){(const char *)sender.data + start, sender.size - start} : sender;
-    host = bs_trim(bs_without_comment(host));
+    bitsift_key host = bs_trim(bs_without_comment(bs_text_from(sender, start)));
     name->data = scratch->local;
     bitsift_status status = copy_host(host.data, host.size, scratch->local, &name->size);
     *is_whole = status == BITSIFT_OK;
     if (status != BITSIFT_ERROR_KEY)
         return status;
+    /* What ends a path or a query is no parent. */
+    if (!start && bs_size_before(host, "/?") < host.size)
+        return BITSIFT_ERROR_KEY;
     BS_TRY(copy_valid_parent(host.data, host.size, scratch->local, &name->size));
     return bs_is_numeric_name(*name) ? BITSIFT_ERROR_KEY : BITSIFT_OK;
-}
-
-static size_t count_dots(bitsift_key name) {
-    size_t dots = 0;
-    for (size_t i = 0; i < name.size; i++)
-        dots += ((const char *)name.data)[i] == '.';
-    return dots;
-}
-
-const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size) {
-    if (kind != BITSIFT_KEYS_DOMAIN)
-        return NULL;
-    bitsift_key line = bs_trim(bs_without_comment((bitsift_key){key, size}));
-    if (bs_host_start(line))
-        return "stands for its whole domain";
-    if (line.size && ((const char *)line.data)[line.size - 1] == '.')
-        line.size--;
-    if (bs_is_numeric_name(line) && count_dots(line) != 3)
-        return "matches only itself, not the addresses of a network";
-    return NULL;
 }
 
 /* Copies the user and the '@', which end at `host`. */

@@ -20,6 +20,16 @@ static bool take_address(struct bs_name_walk *walk, bitsift_key user, bitsift_ke
     return true;
 }
 
+static bool take_subdomains(struct bs_name_walk *walk) {
+    if (!walk->tries_subdomains || walk->is_host_whole || walk->host.size == 0)
+        return false;
+    memcpy(walk->text, BS_SUBDOMAINS_MARK, BS_SUBDOMAINS_MARK_SIZE);
+    memcpy(walk->text + BS_SUBDOMAINS_MARK_SIZE, walk->host.data, walk->host.size);
+    walk->name = (bitsift_key){walk->text, BS_SUBDOMAINS_MARK_SIZE + walk->host.size};
+    walk->cause = BITSIFT_BY_PARENT;
+    return true;
+}
+
 static bool take_host(struct bs_name_walk *walk) {
     walk->name = walk->host;
     if (!walk->is_host_whole)
@@ -37,6 +47,8 @@ static bool take_name_of_step(struct bs_name_walk *walk) {
     case BS_AT_BARE_ADDRESS:
         return walk->is_host_whole &&
                take_address(walk, walk->bare_user, walk->host, BITSIFT_BY_ADDRESS);
+    case BS_AT_SUBDOMAINS:
+        return take_subdomains(walk);
     case BS_AT_HOST:
         return take_host(walk);
     case BS_AT_USER:
@@ -73,15 +85,16 @@ void bs_begin_walk(bitsift_key_kind kind, bitsift_key normal, struct bs_name_wal
     }
     set_user(walk, normal.data, host ? host - 1 : 0);
     walk->host = (bitsift_key){(const char *)normal.data + host, normal.size - host};
-    walk->is_host_whole = walk->host.size > 0;
-    if (!host)
-        walk->step = BS_AT_HOST;
-    else
+    bool is_for_subdomains = !host && bs_skip_prefix(&walk->host, BS_SUBDOMAINS_MARK);
+    walk->is_host_whole = walk->host.size > 0 && !is_for_subdomains;
+    if (host)
         walk->step = walk->host.size ? BS_AT_ADDRESS : BS_AT_USER;
+    else
+        walk->step = is_for_subdomains ? BS_AT_SUBDOMAINS : BS_AT_HOST;
 }
 
-bitsift_status bs_begin_sender_walk(struct bs_normaliser *normaliser, bitsift_key sender,
-                                    struct bs_name_walk *walk) {
+static bitsift_status begin_sender_walk(struct bs_normaliser *normaliser, bitsift_key sender,
+                                        struct bs_name_walk *walk) {
     bitsift_status status =
         bs_find_sender_domain(sender, &normaliser->normal, &walk->host, &walk->is_host_whole);
     if (status == BITSIFT_ERROR_KEY)
@@ -96,13 +109,29 @@ bitsift_status bs_begin_sender_walk(struct bs_normaliser *normaliser, bitsift_ke
     return settle_from(walk, BS_AT_ADDRESS) ? BITSIFT_OK : BITSIFT_ERROR_KEY;
 }
 
+bitsift_status bs_begin_loose_walk(struct bs_normaliser *normaliser, bitsift_key text,
+                                   struct bs_name_walk *walk) {
+    bitsift_key inner, normal;
+    if (bs_unwrap(normaliser->kind, text, walk->unwrapped, &inner)) {
+        bitsift_status status = bs_normalise(normaliser, inner, &normal);
+        if (status == BITSIFT_OK)
+            bs_begin_walk(normaliser->kind, normal, walk);
+        if (status != BITSIFT_ERROR_KEY)
+            return status;
+        text = inner;
+    }
+    return bs_is_blocklist_kind(normaliser->kind) ? begin_sender_walk(normaliser, text, walk)
+                                                  : BITSIFT_ERROR_KEY;
+}
+
 static bool go_to_parent(struct bs_name_walk *walk) {
-    const char *name = walk->name.data, *dot = memchr(name, '.', walk->name.size);
-    if (!dot || bs_is_numeric_name(walk->name))
+    bitsift_key parent = walk->host;
+    bs_take_until(&parent, '.');
+    if (parent.size == 0 || bs_is_numeric_name(parent))
         return false;
-    walk->name = (bitsift_key){dot + 1, walk->name.size - (size_t)(dot + 1 - name)};
-    walk->cause = BITSIFT_BY_PARENT;
-    return true;
+    walk->host = parent;
+    walk->is_host_whole = false;
+    return settle_from(walk, BS_AT_SUBDOMAINS);
 }
 
 bool bs_name_walk_on(struct bs_name_walk *walk) {

@@ -72,11 +72,15 @@ static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, bool onl
     /* A malformed key ends the bundle. The keys before it are still added. */
     bitsift_status hashing = BITSIFT_OK;
     if (must_hash_first(set, keys.type)) {
-        hashing = bs_hash_for_set(set, keys, hashes, &bundle.keys.count);
+        hashing = bs_hash_for_set(set, BITSIFT_TO_ADD, keys, hashes, &bundle.keys.count);
         bs_bundle_note_hashed(&bundle);
     }
     struct bs_access access;
+    size_t first_for_subdomains = keys.count;
     bitsift_status status = bs_begin_write(set, &access);
+    if (status == BITSIFT_OK && bs_is_blocklist_kind(set->options.keys))
+        status = bs_note_subdomain_entries(set, bs_keys_slice(keys, 0, bundle.keys.count),
+                                           &first_for_subdomains);
     if (status == BITSIFT_OK)
         status = add_to_contents(set, &bundle, is_new, done);
     if (status == BITSIFT_ERROR_UNSUPPORTED && keys.type != BS_HASH_ITEMS) {
@@ -85,6 +89,9 @@ static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, bool onl
         status = add_with_both_seeds(set, rest, is_new + *done, &more);
         *done += more;
     }
+    /* No lookup had tried that entry, so it is new whatever the structure says. */
+    if (first_for_subdomains < *done)
+        is_new[first_for_subdomains] = 1;
     return bs_end(&access, status < 0 ? status : hashing);
 }
 

@@ -27,7 +27,7 @@ static bitsift_status explain_reading(const bitsift_set *set, struct bs_hasher *
                                       struct explanation *explanation) {
     struct bs_name_walk walk;
     bitsift_hash hash;
-    bitsift_status status = bs_first_name(hasher, key, 0, reading, &walk, &hash);
+    bitsift_status status = bs_first_name(set, hasher, key, 0, reading, &walk, &hash);
     for (; status == BITSIFT_OK; status = bs_next_name(hasher, &walk, &hash)) {
         explanation->has_had_names = true;
         bool is_allowed = bs_allowlist_has(&set->allowlist, hash, &walk.name);
@@ -49,8 +49,8 @@ static bitsift_status explain(const bitsift_set *set, struct bs_keys key,
     struct bs_hasher hasher;
     bs_begin_hashing(set, &hasher);
     bitsift_status found = explain_reading(set, &hasher, key, BS_AS_LINE, explanation);
-    if (found == BITSIFT_NO && bs_needs_sender_reading(&hasher, key, 0, explanation->has_had_names))
-        found = explain_reading(set, &hasher, key, BS_AS_SENDER, explanation);
+    if (found == BITSIFT_NO && bs_needs_loose_reading(&hasher, key, 0, explanation->has_had_names))
+        found = explain_reading(set, &hasher, key, BS_LOOSELY, explanation);
     bs_hasher_release(&hasher);
     return found;
 }

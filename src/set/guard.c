@@ -88,6 +88,11 @@ static void remember(bitsift_guard *guard, bitsift_hash hash, bitsift_key key) {
     bs_allowlist_insert(&guard->recent, hash, key, BS_FROM_USER);
 }
 
+static bitsift_status hash_key(const bitsift_guard *guard, bitsift_key key, bitsift_hash *hash) {
+    return bs_with_hashing(guard->set, bs_hash_for_set, BITSIFT_TO_LOOK_UP,
+                           (struct bs_keys){BS_BYTE_ITEMS, &key, 1}, hash, NULL);
+}
+
 /* BITSIFT_YES if the database has to be asked. */
 static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash *hash,
                              bool *may_remember) {
@@ -97,7 +102,7 @@ static bitsift_status screen(bitsift_guard *guard, bitsift_key key, bitsift_hash
         return status;
     /* A malformed name can be found by way of its parent. No add could clear its miss, so that is
      * never remembered. */
-    status = bitsift_hash_batch(guard->set, &key, 1, hash, NULL);
+    status = hash_key(guard, key, hash);
     *may_remember = status == BITSIFT_OK;
     if (status < 0)
         return status == BITSIFT_ERROR_KEY ? BITSIFT_YES : status;
@@ -145,7 +150,7 @@ bitsift_status bitsift_guard_get(bitsift_guard *guard, const void *key, size_t s
 
 static bitsift_status add(bitsift_guard *guard, bitsift_key key) {
     bitsift_hash hash;
-    BS_TRY(bitsift_hash_batch(guard->set, &key, 1, &hash, NULL));
+    BS_TRY(hash_key(guard, key, &hash));
     ++*adds_near(guard, hash);
     while (bs_allowlist_remove(&guard->recent, hash, NULL) ||
            bs_allowlist_remove(&guard->older, hash, NULL))

@@ -9,7 +9,9 @@
 
 #include <string.h>
 
-enum { MAX_NAMES_OF_A_KEY = 2 * BS_MAX_WALK_NAMES };
+/* Keys are listed until they have enough names. The last may have two walks' worth. */
+enum { ENOUGH_NAMES = BS_BUNDLE_KEYS / 2, MAX_NAMES = ENOUGH_NAMES + 2 * BS_MAX_WALK_NAMES };
+_Static_assert(MAX_NAMES >= (int)BS_BUNDLE_KEYS, "a bundle of keys with one name each must fit");
 
 /* Which key a name came from, and how. */
 struct origin {
@@ -24,7 +26,7 @@ static bitsift_status unless_allowed(const bitsift_set *set, struct bs_hasher *h
                                      struct bs_keys keys, struct origin origin) {
     bitsift_hash hash;
     struct bs_name_walk walk;
-    BS_TRY(bs_first_name(hasher, keys, origin.key, origin.reading, &walk, &hash));
+    BS_TRY(bs_first_name(set, hasher, keys, origin.key, origin.reading, &walk, &hash));
     for (unsigned depth = 0; !bs_allowlist_has(&set->allowlist, hash, &walk.name); depth++) {
         if (depth == origin.depth)
             return BITSIFT_YES;
@@ -61,8 +63,8 @@ static bitsift_status look_up_as_given(const bitsift_set *set, struct bs_hasher 
 struct names {
     size_t count;
     bool needs_other_hashes;
-    bitsift_hash hashes[BS_BUNDLE_KEYS], other_hashes[BS_BUNDLE_KEYS];
-    struct origin origins[BS_BUNDLE_KEYS];
+    bitsift_hash hashes[MAX_NAMES], other_hashes[MAX_NAMES];
+    struct origin origins[MAX_NAMES];
 };
 
 /* For keys that have one name at most. They are hashed in runs, from one malformed key to the
@@ -82,10 +84,10 @@ static bitsift_status list_sole_names(struct bs_hasher *hasher, struct bs_keys k
     return BITSIFT_OK;
 }
 
-static bitsift_status list_reading(struct bs_hasher *hasher, struct bs_keys keys,
-                                   struct origin origin, struct names *names) {
+static bitsift_status list_reading(const bitsift_set *set, struct bs_hasher *hasher,
+                                   struct bs_keys keys, struct origin origin, struct names *names) {
     struct bs_name_walk walk;
-    bitsift_status status = bs_first_name(hasher, keys, origin.key, origin.reading, &walk,
+    bitsift_status status = bs_first_name(set, hasher, keys, origin.key, origin.reading, &walk,
                                           &names->hashes[names->count]);
     for (; status == BITSIFT_OK; origin.depth++) {
         if (names->needs_other_hashes)
@@ -96,26 +98,36 @@ static bitsift_status list_reading(struct bs_hasher *hasher, struct bs_keys keys
     return bs_unless_malformed(status);
 }
 
-static bitsift_status list_names(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
-                                 struct names *names) {
+static bitsift_status list_names(const bitsift_set *set, struct bs_hasher *hasher,
+                                 struct bs_keys keys, size_t i, struct names *names) {
     size_t before = names->count;
-    BS_TRY(list_reading(hasher, keys, (struct origin){.key = i, .reading = BS_AS_LINE}, names));
-    if (!bs_needs_sender_reading(hasher, keys, i, names->count > before))
+    BS_TRY(
+        list_reading(set, hasher, keys, (struct origin){.key = i, .reading = BS_AS_LINE}, names));
+    if (!bs_needs_loose_reading(hasher, keys, i, names->count > before))
         return BITSIFT_OK;
-    return list_reading(hasher, keys, (struct origin){.key = i, .reading = BS_AS_SENDER}, names);
+    return list_reading(set, hasher, keys, (struct origin){.key = i, .reading = BS_LOOSELY}, names);
 }
 
-/* Lists the names of as many leading keys as fit a bundle, and says how many keys that is. */
+/* Lists the names of some leading keys, and says how many keys that is. */
 static bitsift_status list_leading_keys(const bitsift_set *set, struct bs_hasher *hasher,
                                         struct bs_keys keys, struct names *names, size_t *done) {
-    bool is_blocklist = bs_is_blocklist_kind(set->options.keys);
-    if (!is_blocklist && !names->needs_other_hashes) {
+    if (!bs_has_hosts(set->options.keys) && !names->needs_other_hashes) {
         *done = bs_min(keys.count, BS_BUNDLE_KEYS);
         return list_sole_names(hasher, bs_keys_slice(keys, 0, *done), names);
     }
-    size_t room_needed = is_blocklist ? MAX_NAMES_OF_A_KEY : 1;
-    for (*done = 0; *done < keys.count && names->count + room_needed <= BS_BUNDLE_KEYS; ++*done)
-        BS_TRY(list_names(hasher, keys, *done, names));
+    for (*done = 0; *done < keys.count && names->count < ENOUGH_NAMES; ++*done)
+        BS_TRY(list_names(set, hasher, keys, *done, names));
+    return BITSIFT_OK;
+}
+
+static bitsift_status test_names(const bitsift_set *set, const struct names *names, uint8_t *hits) {
+    for (size_t at = 0; at < names->count; at += BS_BUNDLE_KEYS) {
+        struct bs_bundle bundle = {
+            .kernel = set->kernel,
+            .keys = {BS_HASH_ITEMS, names->hashes + at, bs_min(names->count - at, BS_BUNDLE_KEYS)},
+            .other_hashes = names->needs_other_hashes ? names->other_hashes + at : NULL};
+        BS_TRY(set->structure->test(set->contents, &bundle, hits + at));
+    }
     return BITSIFT_OK;
 }
 
@@ -126,12 +138,8 @@ static bitsift_status look_up_names(const bitsift_set *set, struct bs_hasher *ha
     names.count = 0;
     names.needs_other_hashes = bs_has_two_seeds(set);
     BS_TRY(list_leading_keys(set, hasher, keys, &names, done));
-    uint8_t hits[BS_BUNDLE_KEYS];
-    struct bs_bundle bundle = {.kernel = set->kernel,
-                               .keys = {BS_HASH_ITEMS, names.hashes, names.count},
-                               .other_hashes =
-                                   names.needs_other_hashes ? names.other_hashes : NULL};
-    BS_TRY(set->structure->test(set->contents, &bundle, hits));
+    uint8_t hits[MAX_NAMES];
+    BS_TRY(test_names(set, &names, hits));
     memset(found, 0, *done);
     for (size_t i = 0; i < names.count; i++) {
         bitsift_status answer = hits[i];

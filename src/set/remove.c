@@ -6,7 +6,8 @@ static bitsift_status remove_bundle(bitsift_set *set, struct bs_keys keys, uint8
     bitsift_hash hashes[BS_BUNDLE_KEYS];
     struct bs_bundle bundle = {.kernel = set->kernel, .keys = {BS_HASH_ITEMS, hashes, 0}};
     /* A malformed key ends the bundle. The keys before it are still removed. */
-    bitsift_status hashing = bs_hash_for_set(set, keys, hashes, &bundle.keys.count);
+    bitsift_status hashing =
+        bs_hash_for_set(set, BITSIFT_TO_REMOVE, keys, hashes, &bundle.keys.count);
     struct bs_access access;
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK)
@@ -50,7 +51,8 @@ static bitsift_status count_copies(const bitsift_set *set, bitsift_key key, uint
     size_t hashed;
     if (!bs_has_ability(set, BITSIFT_COUNTS_COPIES))
         return BITSIFT_ERROR_UNSUPPORTED;
-    BS_TRY(bs_hash_for_set(set, (struct bs_keys){BS_BYTE_ITEMS, &key, 1}, &hash, &hashed));
+    BS_TRY(bs_hash_for_set(set, BITSIFT_TO_LOOK_UP, (struct bs_keys){BS_BYTE_ITEMS, &key, 1}, &hash,
+                           &hashed));
     return set->structure->count_copies(set->contents, hash, copies);
 }
 

@@ -82,6 +82,21 @@ static inline void bs_begin_hashing(const bitsift_set *set, struct bs_hasher *ha
     bs_hasher_init(hasher, set->structure, &set->options, set->kernel);
 }
 
+/* A log of an earlier release has keys that are now refused for their flaws. */
+static inline bitsift_key_use bs_use_in(const bitsift_set *set, bitsift_key_use use) {
+    return set->options.imitated_version ? BITSIFT_TO_LOOK_UP : use;
+}
+
+/* ---- subdomains.c: entries for the subdomains of a name alone ---- */
+
+/* Only then does a lookup try such entries, as each is one more chance of a false positive. */
+bool bs_has_subdomain_entries(const bitsift_set *set);
+/* For keys that are about to be added or allowed. `*first` gets the index of the key that is the
+ * set's first such entry, or else their count. */
+bitsift_status bs_note_subdomain_entries(bitsift_set *set, struct bs_keys keys, size_t *first);
+/* How many keys come before the first such entry. */
+size_t bs_count_before_subdomains(const bitsift_set *set, struct bs_keys keys);
+
 /* ---- access.c: who may use a set when ---- */
 
 struct bs_access {
@@ -122,18 +137,26 @@ bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, bool only_new,
                            size_t *done);
 bitsift_status bs_find_keys(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
 
+typedef bitsift_status bs_hashing(const bitsift_set *set, bitsift_key_use use, struct bs_keys keys,
+                                  bitsift_hash *hashes, size_t *done);
+
+/* Does work that needs only the set's options. `done` may be NULL. */
+bitsift_status bs_with_hashing(const bitsift_set *set, bs_hashing *work, bitsift_key_use use,
+                               struct bs_keys keys, bitsift_hash *hashes, size_t *done);
+
 /* ---- For callers that already have access ---- */
 
 bitsift_status bs_load_regions(const bitsift_set *set);
 /* As bs_hash_keys, with a hasher of its own. */
-bitsift_status bs_hash_for_set(const bitsift_set *set, struct bs_keys keys, bitsift_hash *hashes,
-                               size_t *done);
+bs_hashing bs_hash_for_set;
 bitsift_status bs_look_up(const bitsift_set *set, struct bs_keys keys, uint8_t *found);
 /* Passes the handle's time on to its contents. Says whether they have a window of time. */
 bool bs_pass_time_on(const bitsift_set *set);
 
 enum bs_allowlist_edit { BS_ALLOW, BS_ALLOW_EXCEPTION, BS_UNALLOW };
 
-bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, enum bs_allowlist_edit edit);
+/* For BITSIFT_TO_LOOK_UP it takes any key that has a normal form, as a file may hold. */
+bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, enum bs_allowlist_edit edit,
+                                 bitsift_key_use use);
 
 #endif

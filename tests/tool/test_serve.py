@@ -88,7 +88,8 @@ def test_the_example_answers_postmap(where):
                 result = postmap(table, "<>", "ok.spam.example", *listed, "other.example")
             finally:
                 server.kill()
-        assert result.stdout == lines(f"{key}\tREJECT this domain is listed" for key in listed)
+        rejected = lines(f"{key}\tREJECT this domain is listed" for key in listed)
+        assert result.stdout == b"ok.spam.example\tDUNNO\n" + rejected
 
 
 def test_an_access_list_answers_as_postfixs_own_table_does():
@@ -99,6 +100,52 @@ def test_an_access_list_answers_as_postfixs_own_table_does():
     with serving("inet:127.0.0.1:0 --reply REJECT") as address:
         ours = postmap(f"socketmap:{address}:bl", *keys).stdout
     assert ours.count(b"\n") == 3 and ours == postmap("texthash:access", *keys).stdout
+
+
+def smtp_reply_codes(table, clients):
+    """What Postfix's own smtpd says to each client, which is a name and an address."""
+    settings = {
+        "mail_owner": "daemon",
+        "setgid_group": "mail",
+        "compatibility_level": 3.6,
+        "queue_directory": Path.cwd(),
+        "myhostname": "mx.test",
+        "inet_interfaces": "127.0.0.1",
+        "inet_protocols": "ipv4",
+        "mynetworks": "127.0.0.1",
+        "alias_maps": "",
+        "local_recipient_maps": "",
+        "smtpd_peername_lookup": "no",
+        "smtpd_delay_reject": "no",
+        "smtpd_authorized_xclient_hosts": "127.0.0.1",
+        "smtpd_client_restrictions": f"check_client_access {table}",
+    }
+    write("main.cf", lines(f"{name} = {value}" for name, value in settings.items()))
+    os.utime("main.cf", (0, 0))
+    smtpd = [POSTFIX / "usr/lib/postfix/sbin/smtpd", "-S", "-u", "-n", "smtp", "-t", "inet"]
+    environment = {"LD_LIBRARY_PATH": POSTFIX / "usr/lib/postfix", "MAIL_CONFIG": Path.cwd()}
+    for name, address in clients:
+        with ExitStack() as stack:
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            client = stack.enter_context(socket.create_connection(listener.getsockname(), PATIENCE))
+            with listener.accept()[0] as end:
+                process = subprocess.Popen(smtpd, stdin=end, stdout=end, env=environment)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            replies = stack.enter_context(client.makefile("rb"))
+            assert replies.readline().startswith(b"220")
+            client.sendall(f"XCLIENT NAME={name} ADDR={address}\r\n".encode())
+            yield int(replies.readline()[:3])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="for other users, smtpd checks no client")
+def test_an_allowed_name_keeps_smtpd_from_trying_the_clients_address():
+    write("access", lines(["mail.partner.example OK", "192.0.2 REJECT"]))
+    run("create s.bsf --keys access access")
+    clients = [(f"{name}.example", "192.0.2.7") for name in ["mail.partner", "other"]]
+    with serving() as address:
+        ours = list(smtp_reply_codes(f"socketmap:{address}:bl", clients))
+    assert ours == list(smtp_reply_codes(f"texthash:{Path.cwd()}/access", clients)) == [220, 554]
 
 
 def test_networks_answer_as_postfixs_own_table_does():
@@ -133,7 +180,7 @@ def test_600_connections_follow_every_change():
         for change, expected in [
             ("verify s.bsf", UNLISTED),
             ("add s.bsf -k new.example", LISTED),
-            ("allow s.bsf -k new.example", UNLISTED),
+            ("allow s.bsf -k new.example", b"OK DUNNO"),
             (f"create --force s.bsf --keys domain {write('list', b'new.example')}", LISTED),
         ]:
             output(change)
@@ -194,8 +241,22 @@ def test_requests_in_pieces_and_in_bulk():
         assert client.makefile("rb").read() == netstring(LISTED) * 5000
 
 
+def test_a_set_of_text_is_served_only_on_request():
+    output("create s.bsf -", b"spam.example\n")
+    refused("serve s.bsf --socketmap inet:127.0.0.1:0", "--keys domain", "--keys text")
+    with serving("inet:127.0.0.1:0 --keys text") as address, connect(address) as client:
+        assert look_up(client, b"spam.example") == LISTED
+
+
+def test_mail_is_deferred_while_a_set_of_text_has_taken_the_lists_place():
+    with serving() as address, connect(address) as client:
+        for kind, reply in [("text", b"TEMP"), ("access", LISTED)]:
+            run(f"create --force s.bsf --keys {kind} -", b"spam.example\n")
+            assert look_up(client, b"bob@spam.example").startswith(reply)
+
+
 def test_what_it_refuses_to_serve():
-    output("create s.bsf")
+    output("create s.bsf --keys domain")
     refused("serve s.bsf", "--socketmap")
     refused("serve s.bsf --socketmap 0.0.0.0:0", "loopback")
     refused("serve s.bsf --socketmap 25", "inet:")
@@ -230,8 +291,14 @@ def test_no_way_of_writing_a_sender_gets_past_the_list():
 @pytest.mark.parametrize("kind", ["domain", "email"])
 def test_a_local_part_does_not_stand_for_its_sender(kind):
     """These are "a@spam.example #"@good.example and so on, as smtpd sends them."""
-    output(f"create s.bsf --quiet --keys {kind} -", b"a@spam.example\na#b@spam.example\n")
+    listed = {"domain": b"spam.example\n", "email": b"a@spam.example\na#b@spam.example\n"}
+    output(f"create s.bsf --keys {kind} -", listed[kind])
     with serving() as address, connect(address) as client:
         assert look_up(client, b"a@spam.example #@good.example") == UNLISTED
         assert look_up(client, b"spam.example #@good.example") == UNLISTED
+        assert look_up(client, b"http://spam.example/@good.example") == UNLISTED
+        assert look_up(client, b"mailto:a@spam.example?@good.example") == UNLISTED
         assert look_up(client, b"a#b@spam.example") == LISTED
+        assert (look_up(client, b"http://good.example/@spam.example") == LISTED) == (
+            kind == "domain"
+        )

@@ -89,12 +89,12 @@ def test_create_warns_of_input_that_it_leaves_unread():
 @pytest.mark.parametrize(
     ("kind", "good", "same", "bad"),
     [
-        ("domain", "Spam.example", "bob@mail.SPAM.example.", "http://spam.example/"),
+        ("domain", "Spam.example", "bob@mail.SPAM.example.", "Bob,bob@spam.example"),
         ("email", "Bob@b\u00fccher.example", "bob@xn--bcher-kva.example", "bob"),
         ("int", "0042", " 42", "42.0"),
     ],
 )
-def test_a_bad_line_is_an_error_when_building_and_absent_when_checking(kind, good, same, bad):
+def test_a_bad_line_is_an_error_when_building_and_when_checking(kind, good, same, bad):
     write("bad", lines([good, "", bad]))
     refused(f"create s.bsf --keys {kind} bad", "bad: line 3")
     assert not os.path.exists("s.bsf")
@@ -104,8 +104,8 @@ def test_a_bad_line_is_an_error_when_building_and_absent_when_checking(kind, goo
     refused("allow s.bsf bad", "bad: line 3")
     assert read("s.bsf") == before
     output("add s.bsf", BOM + lines([good]))
-    assert output("check s.bsf", lines([bad, same])) == lines([same])
-    assert output("check -v s.bsf", lines([bad, "", same])) == lines([bad])
+    assert refused("check s.bsf", "line 2", data=lines([same, bad, same])) == lines([same])
+    assert run("check -v s.bsf --skip-invalid", lines([bad, "", same])).stdout == lines([bad])
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_an_untidy_allowlist_is_the_same_as_a_clean_one(given):
 def test_slips_that_would_go_unnoticed():
     output("create s.bsf --keys domain -", b"spam.example\n")
     refused("add s.bsf -k ''", "--key", "domain")
-    refused("allow s.bsf -k friend@spam.example", "whole domain", status=0)
+    refused("allow s.bsf -k friend@spam.example", "all of its domain")
     refused("dedup -s -", "must be a file")
     with open("s.bsf", "ab") as same:
         assert b"both the set and the output" in run("dedup -s s.bsf", status=2, stdout=same).stderr

@@ -28,6 +28,9 @@ TEST(entries) {
         {"@Spam.example", "spam.example"},
         {"\u2603.example", "xn--n3h.example"},
         {"<>", "<>"},
+        {".Com", ".com"},
+        {"**.Spam.example", "**.spam.example"},
+        {"bob@localhost", "bob@localhost"},
         {"192.0.2.1", "192.0.2.1"},
         {"192.0.2.1/32", "192.0.2.1"},
         {"192.0.2", "192.0.2.0/24"},
@@ -49,7 +52,10 @@ TEST(entries) {
         {"[", NULL},
         {"/8", NULL},
         {"@", NULL},
-        {"Bob <bob@spam.example>", NULL},
+        {"Bob,bob@", NULL},
+        {"Email", NULL},
+        {"@com", NULL},
+        {"**.192.0.2", NULL},
     };
     assert_forms(OPTIONS(.keys = BITSIFT_KEYS_ACCESS), rows, COUNT(rows));
 }
@@ -58,13 +64,14 @@ TEST(entries) {
 TEST(an_address_is_looked_up_in_postfixs_order) {
     static const char *const entries[] = {
         "bob+x@a.b.example", "bob@a.b.example", "a.b.example", "b.example",
-        "example",           "bob+x@",          "bob@"};
+        ".example",          "bob+x@",          "bob@"};
     static const char *const causes[] = {"name",   "address", "domain", "parent",
                                          "parent", "user",    "user"};
     for (size_t first = 0; first < COUNT(entries); first++) {
         bitsift_set *set = access_set(entries + first, COUNT(entries) - first);
         char expected[64];
-        snprintf(expected, sizeof expected, "%s %s", causes[first], entries[first]);
+        snprintf(expected, sizeof expected, "%s %s", causes[first],
+                 entries[first] + (entries[first][0] == '.'));
         assert_explained(set, "Bob+X@A.b.example", expected);
         assert_explained(set, "ann@other.test", "none ");
         bitsift_free(set);

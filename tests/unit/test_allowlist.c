@@ -35,7 +35,8 @@ TEST(a_batch_of_the_deepest_names_is_answered_whole) {
     for (size_t i = 0; i < 20; i++)
         keys[i] = i % 3 ? (bitsift_key){TEXT(name)} : (bitsift_key){TEXT("b")};
     bitsift_set *set = make_set(OPTIONS(.keys = BITSIFT_KEYS_DOMAIN));
-    assert_yes(bitsift_add(set, TEXT("a")));
+    assert_yes(bitsift_add(set, TEXT(".a")));
+    assert_yes(bitsift_add(set, TEXT("**.c"))); /* so that each parent has two names */
     assert_ok(bitsift_may_contain_batch(set, keys, 20, found));
     for (size_t i = 0; i < 20; i++)
         assert_int_equal(found[i], i % 3 != 0);

@@ -20,7 +20,8 @@ static bitsift_status load(void *context, bitsift_key key) {
 
 static struct database open_database(bitsift_key_kind kind, size_t max_misses) {
     struct database database = {.set = make_set(OPTIONS(.keys = kind))};
-    add_range(database.set, 0, 1000);
+    if (kind != BITSIFT_KEYS_DOMAIN)
+        add_range(database.set, 0, 1000);
     assert_ok(bitsift_guard_create(database.set, max_misses, &database.guard));
     return database;
 }

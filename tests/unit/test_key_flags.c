@@ -13,9 +13,20 @@ TEST(text_in_any_case) {
         {"\u212a", "k"},
         {"\u023a\u023a", "\u2c65\u2c65"}, /* which is longer */
         {"\u1e9e\u00df", "\u00df\u00df"},
-        {"A\xff\xc3Z\xe2\x84", "a\xff\xc3z\xe2\x84"},
     };
     assert_forms(OPTIONS(.flags = BITSIFT_IGNORE_CASE), rows, COUNT(rows));
+}
+
+TEST(ignoring_case_adds_only_utf8_but_still_finds_what_earlier_releases_added) {
+    bitsift_set *set = make_set(OPTIONS(.flags = BITSIFT_IGNORE_CASE));
+    assert_int_equal(bitsift_add(set, TEXT("A\xff\xc3Z\xe2\x84")), BITSIFT_ERROR_KEY);
+    assert_ok(bitsift_imitate(set, 3));
+    assert_yes(bitsift_add(set, TEXT("A\xff\xc3Z\xe2\x84")));
+    assert_ok(bitsift_imitate(set, 0));
+    assert_yes(bitsift_may_contain(set, TEXT("a\xff\xc3z\xe2\x84")));
+    assert_yes(bitsift_allow(set, TEXT("a\xff\xc3Z\xe2\x84")));
+    assert_no(bitsift_may_contain(set, TEXT("a\xff\xc3z\xe2\x84")));
+    bitsift_free(set);
 }
 
 TEST(other_kinds_in_any_case) {
@@ -186,6 +197,7 @@ TEST(url_rules_need_urls) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_in_any_case),
+        cmocka_unit_test(ignoring_case_adds_only_utf8_but_still_finds_what_earlier_releases_added),
         cmocka_unit_test(other_kinds_in_any_case),
         cmocka_unit_test(sorted_queries),
         cmocka_unit_test(tracking_parameters),

@@ -37,8 +37,11 @@ TEST(a_url_longer_than_the_stack_buffer) {
 TEST(domains) {
     static const char *const rows[][2] = {
         {" Spam.EXAMPLE. ", "spam.example"},
-        {"Bob+x@Spam.example", "spam.example"},
-        {"\"a@b c\"@spam.example", "spam.example"},
+        {"@Spam.example", "spam.example"},
+        {"*@spam.example", "spam.example"},
+        {".spam.example", "spam.example"},
+        {"**.Spam.example.", "**.spam.example"},
+        {"203.0.113.7", "203.0.113.7"},
         {"spam.example  # since May", "spam.example"},
         {"_dmarc.a-b.example", "_dmarc.a-b.example"},
         {"B\xc3\x9c"
@@ -49,9 +52,15 @@ TEST(domains) {
          "xn--bcher-kva.example"},
         {"\u2603.example", "xn--n3h.example"},
         {"\u2603.fa\u00df.example", "xn--n3h.xn--fa-hia.example"},
-        {"tk", "tk"},
+        {".TK", ".tk"},
+        {"bob@spam.example", NULL},
+        {"tk", NULL},
+        {"tk.", NULL},
+        {"@tk", NULL},
+        {"10.1", NULL},
+        {"203.0.113.256", NULL},
         {"a..example", NULL},
-        {".example", NULL},
+        {"..example", NULL},
         {"*.example", NULL},
         {".", NULL},
         {"two words.example", NULL},
@@ -241,7 +250,7 @@ TEST(a_sender_cannot_hide_a_listed_domain) {
 
 TEST(an_ip_address_has_no_parents) {
     bitsift_set *set = make_set(OPTIONS(.keys = BITSIFT_KEYS_DOMAIN));
-    assert_yes(bitsift_add(set, TEXT("10.1")));
+    assert_yes(bitsift_add(set, TEXT(".10.1")));
     assert_yes(bitsift_add(set, TEXT("1.example")));
     assert_yes(bitsift_may_contain(set, TEXT("10.1")));
     assert_no(bitsift_may_contain(set, TEXT("203.0.10.1")));
@@ -250,13 +259,120 @@ TEST(an_ip_address_has_no_parents) {
     bitsift_free(set);
 }
 
-TEST(a_key_that_means_more_or_less_than_it_seems_gets_a_caution) {
-    const bitsift_key_kind domain = BITSIFT_KEYS_DOMAIN;
-    assert_non_null(strstr(bitsift_key_caution(domain, TEXT("a@mail.example")), "whole domain"));
-    assert_non_null(strstr(bitsift_key_caution(domain, TEXT("10.1. # ours")), "network"));
-    assert_null(bitsift_key_caution(domain, TEXT("203.0.10.1")));
-    assert_null(bitsift_key_caution(domain, TEXT("spam.example # from a@mail.example")));
-    assert_null(bitsift_key_caution(BITSIFT_KEYS_EMAIL, TEXT("a@mail.example")));
+TEST(only_the_widest_keys_get_a_caution) {
+    const bitsift_key_kind domain = BITSIFT_KEYS_DOMAIN, access = BITSIFT_KEYS_ACCESS;
+    assert_non_null(strstr(bitsift_key_caution(domain, TEXT(".com # all")), "top-level"));
+    assert_non_null(strstr(bitsift_key_caution(access, TEXT("**.com")), "top-level"));
+    assert_non_null(strstr(bitsift_key_caution(access, TEXT("0.0.0.0/0")), "every IP"));
+    assert_non_null(strstr(bitsift_key_caution(access, TEXT("0::/0")), "every IP"));
+    assert_null(bitsift_key_caution(domain, TEXT(".a.example")));
+    assert_null(bitsift_key_caution(access, TEXT("10.0.0.0/08")));
+    assert_null(bitsift_key_caution(BITSIFT_KEYS_TEXT, TEXT(".com")));
+}
+
+/* Each row is a text and the first name that a lookup tries for it, or NULL if it is no key. */
+static void assert_lookups(bitsift_key_kind kind, const char *const rows[][2], size_t count) {
+    bitsift_set *set = make_set(OPTIONS(.keys = kind));
+    for (size_t i = 0; i < count; i++) {
+        char name[1024];
+        size_t size;
+        bitsift_key text = {TEXT(rows[i][0])};
+        bitsift_status vetted = bitsift_vet_batch(set, BITSIFT_TO_LOOK_UP, &text, 1, NULL);
+        if (vetted != (rows[i][1] ? BITSIFT_OK : BITSIFT_ERROR_KEY))
+            fail_msg("'%s' gives %d", rows[i][0], vetted);
+        bitsift_normalise_for(BITSIFT_TO_LOOK_UP, kind, 0, text.data, text.size, name, &size);
+        name[size] = '\0';
+        if (rows[i][1])
+            assert_string_equal(name, rows[i][1]);
+    }
+    bitsift_free(set);
+}
+
+TEST(a_lookup_goes_by_the_host_or_the_address) {
+    static const char *const hosts[][2] = {
+        {"HTTPS://A.example", "a.example"},
+        {"http://a.example:8080/b.example?to=c.example#d.example", "a.example"},
+        {"http://a.example?to=bob@b.example", "a.example"},
+        {"http://b.example:pw@a.example/", "a.example"},
+        {"http://a.example\\@b.example/", "a.example"},
+        {"http://a.example/ #bob@b.example", "a.example"},
+        {"http:/\\/%61.example./", "a.example"},
+        {"git+ssh://git@a.example/x", "a.example"},
+        {"//a.example/x.b.example", "a.example"},
+        {"a.example/?to=www.b.example", "a.example"},
+        {"http://x..a.example/", "a.example"},
+        {"a.example:443", "a.example"},
+        {"192.0.2.7:25", "192.0.2.7"},
+        {"localhost", "localhost"},
+        {"a.example,b.example", NULL},
+        {"1,http://a.example/", NULL},
+        {"a.example b.example", NULL},
+        {"a..example", NULL},
+        {"/path/a.example", NULL},
+        {"file:///a.example", NULL},
+        {"N/A", NULL},
+        {"<html>", NULL},
+    };
+    static const char *const no_addresses[][2] = {
+        {"Bob,bob@a.example", NULL},
+        {"Bob\tbob@a.example", NULL},
+        {"bob@a.example,Bob", NULL},
+        {"a@a.example;b@b.example", NULL},
+        {"Al <al@a.example>, Bob <bob@b.example>", NULL},
+        {"al@a.example, Bob <bob@b.example>", NULL},
+    };
+    static const char *const addresses[][2] = {
+        {"Bob <Bob@A.example>", "bob@a.example"},
+        {"<bob@a.example> # note", "bob@a.example"},
+        {"\"Doe, <al@b.example>\" <bob@a.example>", "bob@a.example"},
+        {"al@b.example <bob@a.example>", "bob@a.example"},
+        {"mailto:bob%40a.example?cc=al@b.example", "bob@a.example"},
+        {"<>", ""},
+        {"a.example", NULL},
+    };
+    static const char *const networks[][2] = {{"http://[2001:DB8::7]:8080/", "2001:db8::7"},
+                                              {"[2001:db8::7]:25", "2001:db8::7"},
+                                              {"10.1.2.3/8", NULL}};
+    assert_lookups(BITSIFT_KEYS_DOMAIN, hosts, COUNT(hosts));
+    assert_lookups(BITSIFT_KEYS_ACCESS, hosts, COUNT(hosts));
+    assert_lookups(BITSIFT_KEYS_ACCESS, networks, COUNT(networks));
+    assert_lookups(BITSIFT_KEYS_ACCESS, addresses, COUNT(addresses) - 2);
+    assert_lookups(BITSIFT_KEYS_EMAIL, addresses, COUNT(addresses));
+    assert_lookups(BITSIFT_KEYS_DOMAIN, no_addresses, COUNT(no_addresses));
+    assert_lookups(BITSIFT_KEYS_ACCESS, no_addresses, COUNT(no_addresses));
+    assert_lookups(BITSIFT_KEYS_EMAIL, no_addresses, COUNT(no_addresses));
+}
+
+/* The false positives that neither a host nor its parent accounts for. */
+static size_t count_hits_on_other_names(const bitsift_set *set) {
+    size_t found = 0;
+    for (int i = 0; i < 2000; i++) {
+        char host[32];
+        size_t size = (size_t)snprintf(host, sizeof host, "x.t%dt", i);
+        found += bitsift_may_contain(set, host, size) == BITSIFT_YES;
+        bitsift_hash hashes[2];
+        bitsift_key names[] = {{host, size}, {host + 1, size - 1}};
+        assert_ok(bitsift_hash_batch(set, names, 2, hashes, NULL));
+        found -=
+            bitsift_may_contain_hash(set, hashes[0]) || bitsift_may_contain_hash(set, hashes[1]);
+    }
+    return found;
+}
+
+TEST(entries_for_subdomains_are_tried_only_in_a_set_that_has_one) {
+    bitsift_set *set =
+        make_set(OPTIONS(.keys = BITSIFT_KEYS_DOMAIN, .capacity = 1000, .error_rate = 0.1));
+    for (int i = 0; i < 990; i++) {
+        char host[32];
+        bitsift_add(set, host, (size_t)snprintf(host, sizeof host, "h%d.example", i));
+    }
+    assert_int_equal(count_hits_on_other_names(set), 0);
+    bitsift_hash hash;
+    bitsift_key entry = {TEXT("**.a.example")};
+    assert_int_equal(bitsift_hash_batch(set, &entry, 1, &hash, NULL), BITSIFT_ERROR_UNSUPPORTED);
+    assert_yes(bitsift_add(set, entry.data, entry.size));
+    assert_true(count_hits_on_other_names(set) > 0);
+    bitsift_free(set);
 }
 
 int main(void) {
@@ -274,7 +390,9 @@ int main(void) {
         cmocka_unit_test(a_url_hashes_as_its_normal_form_wherever_a_mark_falls),
         cmocka_unit_test(a_sender_cannot_hide_a_listed_domain),
         cmocka_unit_test(an_ip_address_has_no_parents),
-        cmocka_unit_test(a_key_that_means_more_or_less_than_it_seems_gets_a_caution),
+        cmocka_unit_test(only_the_widest_keys_get_a_caution),
+        cmocka_unit_test(a_lookup_goes_by_the_host_or_the_address),
+        cmocka_unit_test(entries_for_subdomains_are_tried_only_in_a_set_that_has_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,8 +11,8 @@ static bitsift_status normalise(const bitsift_info *info, bitsift_key key, struc
                                 bitsift_key *form) {
     reserve(written, written->size + BITSIFT_NORMAL_FORM_ROOM(key.size));
     char *out = written->bytes + written->size;
-    bitsift_status status =
-        bitsift_normalise_with_flags(info->keys, info->flags, key.data, key.size, out, &form->size);
+    bitsift_status status = bitsift_normalise_for(BITSIFT_TO_ADD, info->keys, info->flags, key.data,
+                                                  key.size, out, &form->size);
     bool is_in_key = form->size <= key.size && memcmp(out, key.data, form->size) == 0;
     form->data = is_in_key ? key.data : NULL;
     if (!is_in_key)

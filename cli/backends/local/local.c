@@ -10,6 +10,7 @@
 #include "backends/status.h"
 #include "common/memory.h"
 #include "input/survey.h"
+#include "records/comments.h"
 #include "run/threads.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ extern const struct backend local_backend;
 struct local {
     struct target target;
     bitsift_set *set;
-    bitsift_relay *relay; /* NULL if the set cannot be changed, or only one thread is at work */
+    bitsift_relay *relay; /* NULL unless several threads can add hashes */
     unsigned threads;
 };
 
@@ -34,7 +35,8 @@ static struct target *make_target(const char *name, const struct arguments *argu
     local->set = opened.set;
     local->threads = arguments->threads;
     bitsift_lend_threads(local->set, run_tasks, &local->threads);
-    if (may_change && local->threads > 1)
+    /* Any batch of a blocklist may have to be added by its keys, which cannot overlap another. */
+    if (may_change && local->threads > 1 && !is_blocklist_kind(opened.info.keys))
         require_success(bitsift_relay_create(local->set, &local->relay), "cannot start");
     return &local->target;
 }
@@ -130,6 +132,15 @@ static void hash(struct target *target, const struct records *records, struct ha
     size_t done;
     bitsift_status status =
         bitsift_hash_batch(set_of(target), records->keys, records->count, hashes->values, &done);
+    if (!hashes->own) {
+        hashes->own = allocate_zeroed(sizeof(bool));
+        hashes->free_own = free;
+    }
+    bool *needs_keys = hashes->own;
+    *needs_keys = status == BITSIFT_ERROR_UNSUPPORTED;
+    if (*needs_keys)
+        status =
+            bitsift_vet_batch(set_of(target), BITSIFT_TO_ADD, records->keys, records->count, &done);
     hashes->count = status < 0 ? done : records->count;
     if (status < 0)
         fail_at_key(&hashes->failure, records, done, status, &target->info, target->name);
@@ -174,7 +185,10 @@ static void add_with(struct adder adder, struct target *target, const struct que
                      struct answers *answers) {
     if (target->info.window)
         tell_time(set_of(target));
-    bitsift_status status = add_hashes((struct local *)target, adder, question, answers);
+    const bool *needs_keys = question->own;
+    bitsift_status status = *needs_keys
+                                ? BITSIFT_ERROR_UNSUPPORTED
+                                : add_hashes((struct local *)target, adder, question, answers);
     /* A filter can grow a stage with another seed, even in the middle of a batch. From then on one
      * hash is not enough, and it needs the keys themselves. */
     if (status == BITSIFT_ERROR_UNSUPPORTED)

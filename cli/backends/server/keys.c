@@ -53,35 +53,40 @@ static void group_by_subset(struct routing *routing, size_t subsets) {
     routing->keys = grouped;
 }
 
-/* A key goes in its normal form, which picks its shard. But a lookup in a blocklist goes as it is:
- * what has no normal form, such as an odd mail address, may still lie under a listed name. */
-static bitsift_status write_form(const struct remote *remote, bool is_lookup, bitsift_key key,
-                                 void *form, size_t *size) {
-    if (!is_lookup || !is_blocklist_kind(remote->kind) || remote->is_sharded)
-        return bitsift_normalise_with_flags(remote->kind, remote->flags, key.data, key.size, form,
-                                            size);
-    memcpy(form, key.data, key.size);
-    *size = key.size;
+/* A key's normal form picks its shard, and is what is sent. But a blocklist's key goes as it is, as
+ * its form may say less: ".com" loses its dot, and an odd mail address has several names to try. */
+static bitsift_status write_form(const struct remote *remote, bitsift_key_use use, bitsift_key key,
+                                 Bytef *form, struct routed_key *routed) {
+    bool goes_as_it_is = is_blocklist_kind(remote->kind);
+    if (use != BITSIFT_TO_LOOK_UP || !goes_as_it_is || remote->is_sharded) {
+        bitsift_status status = bitsift_normalise_for(use, remote->kind, remote->flags, key.data,
+                                                      key.size, form, &routed->size);
+        if (status < 0)
+            return status;
+    }
+    routed->subset = remote->is_sharded ? crc32_z(0, form, routed->size) % remote->subset_count : 0;
+    if (goes_as_it_is) {
+        memcpy(form, key.data, key.size);
+        routed->size = key.size;
+    }
     return BITSIFT_OK;
 }
 
 /* A key that is not of the kind is absent for a lookup, and ends any other batch. */
-static struct remote_outcome route(const struct remote *remote, bool is_lookup,
+static struct remote_outcome route(const struct remote *remote, bitsift_key_use use,
                                    const bitsift_key *keys, size_t count, uint8_t *answers,
                                    struct routing *routing) {
     struct buffer *forms = &routing->forms;
     routing->keys = resize(NULL, count * sizeof *routing->keys);
     for (size_t i = 0; i < count; i++) {
-        size_t size;
+        struct routed_key routed = {.index = i, .offset = forms->size};
         reserve(forms, forms->size + BITSIFT_NORMAL_FORM_ROOM(keys[i].size));
         Bytef *form = (Bytef *)forms->bytes + forms->size;
-        bitsift_status status = write_form(remote, is_lookup, keys[i], form, &size);
+        bitsift_status status = write_form(remote, use, keys[i], form, &routed);
         if (status == BITSIFT_OK) {
-            size_t subset = remote->is_sharded ? crc32_z(0, form, size) % remote->subset_count : 0;
-            routing->keys[routing->key_count++] = (struct routed_key){
-                .index = i, .subset = subset, .offset = forms->size, .size = size};
-            forms->size += size;
-        } else if (is_lookup && status != BITSIFT_ERROR_MEMORY) {
+            routing->keys[routing->key_count++] = routed;
+            forms->size += routed.size;
+        } else if (use == BITSIFT_TO_LOOK_UP && status != BITSIFT_ERROR_MEMORY) {
             answers[i] = 0;
         } else {
             return (struct remote_outcome){.status = status, .answered = i};
@@ -137,23 +142,25 @@ static struct remote_outcome read_reply(const struct remote *remote, const struc
 
 struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb verb,
                                        const bitsift_key *keys, size_t count, uint8_t *answers) {
-    static const char *const commands[] = {
-        [REMOTE_ADD] = "BITSIFT.ADD",
-        [REMOTE_ADD_IF_NEW] = "BITSIFT.ADDIFNEW",
-        [REMOTE_REMOVE] = "BITSIFT.REMOVE",
-        [REMOTE_CHECK] = "BITSIFT.CHECK",
-        [REMOTE_ALLOW] = "BITSIFT.ALLOW",
-        [REMOTE_UNALLOW] = "BITSIFT.UNALLOW",
-        [REMOTE_ALLOW_EXCEPTION] = "BITSIFT.EXCEPT",
+    static const struct {
+        const char *command;
+        bitsift_key_use use;
+    } verbs[] = {
+        [REMOTE_ADD] = {"BITSIFT.ADD", BITSIFT_TO_ADD},
+        [REMOTE_ADD_IF_NEW] = {"BITSIFT.ADDIFNEW", BITSIFT_TO_ADD},
+        [REMOTE_REMOVE] = {"BITSIFT.REMOVE", BITSIFT_TO_REMOVE},
+        [REMOTE_CHECK] = {"BITSIFT.CHECK", BITSIFT_TO_LOOK_UP},
+        [REMOTE_ALLOW] = {"BITSIFT.ALLOW", BITSIFT_TO_ALLOW},
+        [REMOTE_UNALLOW] = {"BITSIFT.UNALLOW", BITSIFT_TO_UNALLOW},
+        [REMOTE_ALLOW_EXCEPTION] = {"BITSIFT.EXCEPT", BITSIFT_TO_ALLOW},
     };
     static char message[1024]; /* outlasts the reply that it came in */
     struct routing routing = {0};
     memset(answers, NO_ANSWER, count);
-    struct remote_outcome earliest =
-        route(remote, verb == REMOTE_CHECK, keys, count, answers, &routing);
+    struct remote_outcome earliest = route(remote, verbs[verb].use, keys, count, answers, &routing);
     if (remote->is_sharded)
         group_by_subset(&routing, remote->subset_count);
-    write_requests(remote, commands[verb], &routing);
+    write_requests(remote, verbs[verb].command, &routing);
     const char *error = exchange(remote->cluster, routing.requests, routing.request_count);
     for (size_t i = 0; i < routing.request_count; i++) {
         const struct routed_key *sent = routing.keys + routing.first_keys[i];
@@ -195,7 +202,8 @@ void remote_explain(struct remote *remote, bitsift_key key, struct explanation *
     explanation->is_found = false;
     explanation->cause = BITSIFT_BY_NOTHING;
     explanation->entry.size = 0;
-    die_if_out_of_memory(route(remote, true, &key, 1, &unwanted, &routing).status < 0);
+    die_if_out_of_memory(route(remote, BITSIFT_TO_LOOK_UP, &key, 1, &unwanted, &routing).status <
+                         0);
     if (routing.key_count) {
         begin_request(&remote->request, "BITSIFT.EXPLAIN", &remote->subsets[routing.keys[0].subset],
                       1);

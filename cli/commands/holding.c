@@ -1,0 +1,31 @@
+#include "commands/holding.h"
+
+#include "records/rules.h"
+
+#include <stdlib.h>
+
+struct totals run_on_held_rules(struct target *target, struct job job, const struct buffer *held,
+                                bitsift_rule_effect effect) {
+    struct buffer keys = keys_of_held_rules(held, effect);
+    struct syntax syntax = {.terminator = '\n'};
+    choose_format(&syntax);
+    struct lists list = list_of_typed_keys((bitsift_key){keys.bytes, keys.size}, syntax);
+    struct totals totals = keys.size ? run_job(target, job, &list) : (struct totals){0};
+    free(keys.bytes);
+    return totals;
+}
+
+struct totals run_holding_rules(struct target *target, struct job job, const struct lists *lists) {
+    struct lists holding = *lists;
+    holding.syntax.rule_context.holds_rules = true;
+    struct totals totals = run_job(target, job, &holding);
+    if (totals.exit_status)
+        return totals;
+    job.watch = NULL; /* it has seen these rules in their lists */
+    struct totals late = run_on_held_rules(target, job, job.exceptions, BITSIFT_RULE_BLOCKS);
+    totals.exit_status = late.exit_status;
+    totals.keys += late.keys;
+    totals.selected += late.selected;
+    totals.seconds += late.seconds;
+    return totals;
+}
