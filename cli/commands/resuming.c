@@ -18,7 +18,9 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/phrases.h"
+#include "input/survey.h"
 #include "output/shard_names.h"
+#include "records/history.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -109,7 +111,7 @@ struct planning {
         const struct ledger_entry *unfinished; /* or NULL */
         bool is_planned;
     } * shards;
-    bool has_new_shards;
+    bool has_new_shards, has_checked_fields;
 };
 
 static const char *resolve_folder(struct resuming *resuming, const char *path) {
@@ -147,6 +149,21 @@ static bool find_list(const struct planning *planning, const struct ledger_entry
     return true;
 }
 
+/* A finished shard is not read, so other fields than the state's could pass unnoticed. */
+static void check_fields(struct target *state, struct planning *planning, size_t list) {
+    if (planning->has_checked_fields)
+        return;
+    planning->has_checked_fields = true;
+    struct history history = {.use = USE_TO_DEDUP, .has_keys = true};
+    struct buffer note = state->backend->get_note(state, HISTORY_NOTE);
+    read_history((bitsift_key){note.bytes, note.size}, &history);
+    struct lists lists = *planning->lists;
+    lists.syntax.history = &history;
+    if (history.is_known && lists.syntax.field_count)
+        check_start(&lists, list);
+    free(note.bytes);
+}
+
 static void plan_shard(struct resuming *resuming, struct planning *planning, size_t list) {
     struct named_shard *named = &planning->shards[list];
     if (named->is_planned)
@@ -155,10 +172,12 @@ static void plan_shard(struct resuming *resuming, struct planning *planning, siz
     struct ledger_entry shard = planning->named.entries[list];
     const char *input = planning->lists->paths[list];
     struct shard_paths paths = shard_paths_in(resuming->directory, shard.name);
-    if (named->unfinished && planning->is_same_folder)
+    if (named->unfinished && planning->is_same_folder) {
         shard.flags = named->unfinished->flags;
-    else if (is_shard_finished(&resuming->history, &shard, input, paths.output))
+    } else if (is_shard_finished(&resuming->history, &shard, input, paths.output)) {
+        check_fields(resuming->state, planning, list);
         return;
+    }
 
     if (!has_output_in(resuming->directory, &shard)) {
         shard.flags = OWNS_OUTPUT;
@@ -307,6 +326,7 @@ struct resuming *begin_resuming(struct target *state, const struct arguments *ar
                           .exceptions = exceptions,
                           .paths = allocate_zeroed(lists->count * sizeof *resuming->paths),
                           .digests = allocate_zeroed(lists->count * sizeof *resuming->digests)};
+    resuming->history.is_inverted = GIVEN(arguments, INVERT);
     plan_run(resuming, arguments, lists);
     if (!resuming->is_bystander)
         *exceptions = state->backend->get_note(state, exceptions_name);

@@ -17,6 +17,7 @@ static const char note_name[] = "dedup.shards";
 enum {
     HAS_UNRECORDED_KEYS = 1, /* in the ledger's heading */
     HAS_KEYS = 1,            /* in an entry's flags */
+    IS_INVERTED = 2,
     /* The other half is left for the unfinished run, and for other notes. */
     MOST_BYTES = BITSIFT_MAX_NOTE_BYTES / 2,
 };
@@ -69,7 +70,7 @@ bool has_unrecorded_keys(const struct shard_history *history) {
 }
 
 void record_shard(struct shard_history *history, struct ledger_entry shard, bool has_keys) {
-    shard.flags = has_keys ? HAS_KEYS : 0;
+    shard.flags = (uint8_t)((has_keys ? HAS_KEYS : 0) | (history->is_inverted ? IS_INVERTED : 0));
     add_to_ledger(&history->ledger, shard);
 }
 
@@ -139,10 +140,16 @@ bool is_shard_finished(const struct shard_history *history, const struct ledger_
     if (namesakes.count == 0)
         return false;
     struct compared_file input = file_to_compare(input_path), output = file_to_compare(output_path);
-    for (size_t i = 0; i < namesakes.count; i++)
-        if (has_digest(&output, namesakes.sorted[i].entry.output) &&
-            has_digest(&input, namesakes.sorted[i].entry.input))
-            return true;
+    for (size_t i = 0; i < namesakes.count; i++) {
+        const struct ledger_entry *finished = &namesakes.sorted[i].entry;
+        if (!has_digest(&output, finished->output) || !has_digest(&input, finished->input))
+            continue;
+        if (finished->flags & HAS_KEYS && history->is_inverted != !!(finished->flags & IS_INVERTED))
+            die("%s: was written %s -v, and the state has the keys of its "
+                "shard; " LEAVE_OUT_OR_RESTART,
+                output_path, history->is_inverted ? "without" : "with");
+        return true;
+    }
     for (size_t i = 0; i < namesakes.count; i++)
         if (namesakes.sorted[i].entry.flags & HAS_KEYS)
             refuse_to_redo(&namesakes.sorted[i].entry, shard, &input, &output);

@@ -9,6 +9,7 @@ struct shard_history {
     struct target *state;
     struct ledger ledger;
     struct ledger_index index; /* as it was loaded */
+    bool is_inverted;          /* this run writes the repeats */
 };
 
 /* Dies if the note is malformed. */

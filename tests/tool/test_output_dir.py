@@ -148,6 +148,15 @@ def test_a_changed_shard_and_a_foreign_output_are_noticed(options):
     assert contents("out") == {"a": lines("13"), "b": b"foreign\n"}
 
 
+def test_a_finished_shard_is_not_skipped_under_other_options():
+    write("a.csv", b"id,name\n1,x\n2,x\n")
+    dedup = "dedup -s s.bsf --output-dir out a.csv"
+    for options in ("-f id", "-f 1", ""):
+        output(f"{dedup} {options}")
+    refused(f"{dedup} -f name", "made with -f 'id'")
+    refused(f"{dedup} -v", "out/a.csv: was written without -v")
+
+
 def test_a_large_shard_is_known_again_however_it_was_read():
     make_corpus(["cat", "zstd"], 150_000)
     for threads in (1, 3):
