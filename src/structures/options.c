@@ -120,7 +120,8 @@ static void fill_in_flags(bitsift_options *options, enum set_age age) {
         options->flags |= (is_new ? default_url_rules : implied_url_rules)(options->flags);
     if (!(bitsift_abilities(options->structure) & BITSIFT_HAS_RATE))
         return;
-    uint32_t origin = (is_new ? bs_origin_of_new_rate : bs_origin_of_saved_rate)(options);
+    bool is_origin_plain = is_new || options->error_rate == 0;
+    uint32_t origin = (is_origin_plain ? bs_origin_of_new_rate : bs_origin_of_saved_rate)(options);
     options->flags = (options->flags & ~(uint32_t)BS_RATE_ORIGINS) | origin;
 }
 
