@@ -101,12 +101,11 @@ static const char *follow_dangling_link(const char *path, char followed[PATH_MAX
 static void export_to_file(const bitsift_set *set, const char *path, exporter *write_set,
                            const struct arguments *arguments) {
     char followed[PATH_MAX];
-    bitsift_status status;
-    if (GIVEN(arguments, FORCE))
-        status = bitsift_export_file(set, follow_dangling_link(path, followed), BITSIFT_REPLACE,
-                                     write_set);
-    else
-        status = bitsift_export_file(set, path, 0, write_set);
+    bool may_replace = GIVEN(arguments, FORCE);
+    const char *source = arguments->operands[0];
+    bitsift_status status =
+        derive_file(set, may_replace ? follow_dangling_link(path, followed) : path, may_replace,
+                    write_set, &source, 1);
     if (status == BITSIFT_ERROR_EXISTS && holds_a_set(path))
         die("%s: already exists and is a bitsift set, which export does not write; name another "
             "file",

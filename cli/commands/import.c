@@ -5,6 +5,7 @@
 #include "backends/local/saving.h"
 #include "backends/set_options.h"
 #include "backends/status.h"
+#include "commands/rebuilding.h"
 #include "commands/redisbloom_file.h"
 #include "common/memory.h"
 #include "common/paths.h"
@@ -168,7 +169,7 @@ static void require_plain_bits(bitsift_status status, const struct input *input,
             input->name, 8 * input->size - 4, 8 * input->size - 2);
 }
 
-static bitsift_set *import_bytes(const char *from, const char *to,
+static bitsift_set *import_bytes(const char *from, const char *to, const struct old_set *old,
                                  const struct arguments *arguments) {
     enum exchange_format format = arguments->exchange_format;
     struct input input;
@@ -184,6 +185,8 @@ static bitsift_set *import_bytes(const char *from, const char *to,
     if (status == BITSIFT_ERROR_TOO_LARGE && format != FORMAT_GUAVA)
         die("%s: the bitmap would pass its memory limit; give a larger --memory", input.name);
     require_success(status, input.name);
+    if (input.size == 0 && may_have_keys(old))
+        die("%s: is empty, as a failed download is, so %s is left as it was", input.name, to);
     if (input.file)
         fclose(input.file);
     free(input.string.bytes);
@@ -205,14 +208,29 @@ static bitsift_set *import_redisbloom(const char *from, const char *to,
     return set;
 }
 
-static int run(const struct arguments *arguments) {
-    const char *from = arguments->operands[0], *to = arguments->operands[1];
-    check_import_options(arguments);
-    check_can_save(to, GIVEN(arguments, FORCE));
-    bitsift_set *set = arguments->exchange_format == FORMAT_REDISBLOOM
-                           ? import_redisbloom(from, to, arguments)
-                           : import_bytes(from, to, arguments);
-    save_set(set, to, GIVEN(arguments, FORCE));
+static bitsift_status keep_allowed(void *set, bitsift_key key) {
+    bitsift_status status = bitsift_allow(set, key.data, key.size);
+    if (status < 0)
+        die("the new set cannot keep %s, which you allowed; take it off with 'bitsift allow "
+            "--remove'",
+            quoted_phrase(key.data, key.size).text);
+    return BITSIFT_OK;
+}
+
+static int run(const struct arguments *given) {
+    const char *from = given->operands[0], *to = given->operands[1];
+    check_import_options(given);
+    struct old_set old = recall_saved_set(to, given, NULL, NULL);
+    struct arguments arguments = *given;
+    /* A newer file from the same Java code has the same kind of keys. */
+    if (GIVEN(given, FUNNEL) && given->set.funnel == old.info.funnel && !GIVEN(given, KEYS))
+        arguments.set.keys = old.info.keys;
+    bitsift_set *set = given->exchange_format == FORMAT_REDISBLOOM
+                           ? import_redisbloom(from, to, &arguments)
+                           : import_bytes(from, to, &old, &arguments);
+    recall_saved_set(to, given, keep_allowed, set);
+    require_success(derive_file(set, to, GIVEN(given, FORCE), NULL, &from, 1), to);
+    say_what_was_lost(to, &old);
     warn_if_overfilled(describe_set(set), to);
     bitsift_free(set);
     return 0;

@@ -85,6 +85,7 @@ static const bitsift_field info_fields[] = {
     {"drop_routes",      INFO(flags), FLAG(BITSIFT_DROP_ROUTES),   .needs = BITSIFT_HAS_RATE},
     {"any_line",         INFO(flags), FLAG(BITSIFT_ANY_LINE),      .needs = BITSIFT_HAS_RATE},
     {"unchosen_rate",    INFO(unchosen_rate),      RATE, .needs = BITSIFT_HAS_RATE},
+    {"guess",            INFO(flags), FLAG(BITSIFT_CAPACITY_GUESS), .needs = BITSIFT_HAS_RATE},
 };
 /* clang-format on */
 
