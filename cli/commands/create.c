@@ -1,80 +1,111 @@
 /* create fills a new set and only then gives it its name, so that a bad line leaves no
  * set behind. */
-#include "args/address.h"
 #include "args/command.h"
-#include "backends/local/opening.h"
 #include "commands/adding.h"
 #include "commands/allowing.h"
+#include "commands/rebuilding.h"
+#include "commands/yield.h"
+#include "common/memory.h"
 #include "common/paths.h"
 
-#include <sys/ioctl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Whether the user seems to have meant standard input as a list. Scripts inherit idle pipes, and
- * files that a `while read` loop is part way through. Neither is meant for this command, so only
- * bytes that wait in a pipe or at the start of a file count. */
-static bool has_unread_input(void) {
+/* What standard input is to a run that names no list. */
+enum input {
+    INPUT_NONE,   /* such as /dev/null */
+    INPUT_UNREAD, /* it may have keys, which are not for this run */
+    INPUT_LIST,
+};
+
+static enum input classify_input(const struct arguments *arguments) {
     struct stat input;
-    int waiting;
-    if (fstat(STDIN_FILENO, &input) < 0)
-        return false;
-    if (S_ISREG(input.st_mode))
-        return input.st_size > 0 && lseek(STDIN_FILENO, 0, SEEK_CUR) == 0;
-    return S_ISFIFO(input.st_mode) && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
+    bool is_allowlist = arguments->allow_file && is_standard_stream(arguments->allow_file);
+    if (arguments->operand_count > 1 || is_allowlist || fstat(STDIN_FILENO, &input) < 0)
+        return INPUT_NONE;
+    if (S_ISCHR(input.st_mode))
+        return isatty(STDIN_FILENO) ? INPUT_UNREAD : INPUT_NONE;
+    /* A file that is part way read belongs to a `while read` loop around this command. */
+    if (GIVEN(arguments, CAPACITY) || lseek(STDIN_FILENO, 0, SEEK_CUR) > 0)
+        return INPUT_UNREAD;
+    return INPUT_LIST;
 }
 
 /* It is read as `allow --list` writes it: whole lines, whatever columns the other lists have. */
 static struct lists list_to_allow(const struct arguments *arguments) {
-    struct syntax syntax = {.terminator = arguments->syntax.terminator,
+    struct syntax syntax = {.framing = FRAMING_LINES,
+                            .terminator = arguments->syntax.terminator,
                             .is_raw = arguments->syntax.is_raw,
                             .skips_invalid = arguments->syntax.skips_invalid};
     choose_format(&syntax);
     return lists_at(&arguments->allow_file, 1, syntax);
 }
 
-static void warn_of_forgotten_kind(const char *path, const struct arguments *arguments,
-                                   bitsift_key_kind kind) {
-    bitsift_set *old;
-    if (GIVEN(arguments, KEYS) || kind != BITSIFT_KEYS_TEXT || bitsift_open(path, NULL, &old) < 0)
-        return;
-    bitsift_key_kind old_kind = describe_set(old).keys;
-    bitsift_free(old);
-    if (old_kind != kind)
-        warning("%s: replacing a set of %s keys with one of text, as --keys was not given", path,
-                bitsift_key_kind_name(old_kind));
+/* Returns an exit status. */
+static int fill(struct target *target, const struct arguments *arguments, const struct lists *lists,
+                const struct old_set *old) {
+    struct yield *yields = allocate_zeroed(lists->count * sizeof *yields);
+    struct adding adding;
+    struct job job = adding_job(&adding, target, arguments);
+    job.watch = note_yield;
+    job.watch_context = yields;
+    uint64_t put_back;
+    int exit_status = run_adding(job, arguments, lists, &put_back);
+
+    /* A script's standard input may be an empty pipe that nobody meant as a list. */
+    bool is_idle = arguments->operand_count == 1 && !yields->has_text;
+    bool is_rebuild = is_idle ? may_have_keys(old) : is_taken(old);
+    if (!exit_status && is_rebuild && !can_rebuild_from(lists, yields)) {
+        say("%s: left as it was; to empty it, name no list and redirect the input from /dev/null",
+            target->name);
+        exit_status = EXIT_ERROR;
+    } else if (exit_status) {
+        say("%s: not written", target->name);
+    } else if (is_idle) {
+        warning("%s: made empty, as standard input had no keys", target->name);
+    }
+    free(yields);
+    return exit_status;
 }
 
-static int run(const struct arguments *arguments) {
-    const char *name = arguments->operands[0];
-    bool has_lists = arguments->operand_count > 1;
+/* It follows the lists, so that an allowed key stays allowed even if a list holds it. Returns an
+ * exit status. */
+static int allow(struct target *target, const struct arguments *arguments,
+                 const struct lists *allowed, const struct old_set *old) {
+    int exit_status = 0;
+    if (allowed->count)
+        exit_status = edit_allowlist(target, arguments, allowed);
+    else if (is_taken(old))
+        exit_status = keep_allowed_keys(target, arguments);
+    if (exit_status)
+        say("%s: not written", target->name);
+    return exit_status;
+}
+
+static int run(const struct arguments *given) {
+    const char *name = given->operands[0];
+    enum input input = classify_input(given);
     struct lists lists = {0}, allowed = {0};
-    if (has_lists)
-        lists = lists_of(arguments, 1);
-    if (arguments->allow_file)
-        allowed = list_to_allow(arguments);
+    if (given->operand_count > 1 || input == INPUT_LIST)
+        lists = lists_of(given, 1);
+    if (given->allow_file)
+        allowed = list_to_allow(given);
     refuse_to_write_a_list(&lists, name);
     refuse_to_write_a_list(&allowed, name);
 
-    struct target *target = create_target(name, arguments, &lists);
-    if (!is_address(name))
-        warn_of_forgotten_kind(name, arguments, target->info.keys);
-    uint64_t put_back;
-    int exit_status = has_lists ? add_lists(target, arguments, &lists, &put_back) : 0;
-    /* This follows the lists, so that an allowed key stays allowed even if a list holds it. */
-    if (!exit_status && arguments->allow_file)
-        exit_status = edit_allowlist(target, arguments, &allowed);
-    if (exit_status)
-        say("%s: not written", name);
-    else
-        target->backend->publish(target, arguments);
-
-    /* This comes last, to give a program that writes into the pipe the most time to start. */
-    bool is_input_named = arguments->allow_file && is_standard_stream(arguments->allow_file);
-    if (!exit_status && !has_lists && !is_input_named && has_unread_input())
-        warning("%s: made empty, as create reads standard input only for '-'; pipe the keys to "
-                "'bitsift add', or create it again with --force and '-'",
-                name);
+    struct old_set old = backend_for(name, given)->recall(name, given, NULL, NULL);
+    struct arguments arguments = with_old_options(given, &old);
+    struct target *target = create_target(name, &arguments, &lists);
+    int exit_status = lists.count ? fill(target, &arguments, &lists, &old) : 0;
+    if (!exit_status)
+        exit_status = allow(target, &arguments, &allowed, &old);
+    if (!exit_status) {
+        target->backend->publish(target, &arguments);
+        say_what_was_lost(name, &old);
+        if (input == INPUT_UNREAD)
+            warning("%s: made empty; name '-' as the list to fill it from standard input", name);
+    }
     close_target(target);
     return exit_status;
 }
@@ -84,10 +115,11 @@ const struct command create_command = {
     .operands = "SET [FILE...]",
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
-    .summary = "Make a saved set, from lists if any are named",
+    .summary = "Make a saved set, from lists or a pipe",
     .details =
-        "Without -n the filter sizes itself, and grows when it has to. Reads standard input\n"
-        "only for -.\n",
+        "Without -n the filter sizes itself, and grows when it has to. With no FILE it reads a\n"
+        "pipe, unless -n is given. --force rebuilds a set, which keeps its options and the\n"
+        "keys that you allowed, unless you give others.\n",
     .examples = "bitsift create --keys domain spam.bsf spam.txt --allow good.txt\n"
                 "bitsift create --keys domain ads.bsf hosts.txt adblock.txt\n"
                 "bitsift create -n 1B -p 1% seen.bsf\n"

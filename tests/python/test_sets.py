@@ -231,3 +231,14 @@ def test_a_bitmap_discards_a_value_in_any_form_that_adds_it():
     for form in forms:
         bits.remove(form)
     assert len(bits) == 0
+
+
+def test_save_replaces_a_set_and_nothing_else():
+    seen = BloomFilter()
+    seen.save("s.bsf")
+    seen.add("a")
+    seen.save("s.bsf", replace=True)
+    assert "a" in BloomFilter.open("s.bsf")
+    with pytest.raises(FileExistsError, match="not a bitsift set"):
+        seen.save(write("list", b"my only copy\n"), replace=True)
+    assert read("list") == b"my only copy\n"

@@ -34,7 +34,8 @@ def assert_rate_holds(path, recorded):
 
 
 def create_like(release, name):
-    run(f"create {OPTIONS[release][name]} new.bsf -", keys(name, MORE))
+    old_rule = {"url": "--url-rule drop-routes", "url-rules": "--url-rule any-line"}.get(name, "")
+    run(f"create {OPTIONS[release][name]} {old_rule} new.bsf -", keys(name, MORE))
 
 
 def members(name):
@@ -50,6 +51,8 @@ def test_it_opens_with_the_same_answers(release, name, recorded):
     today, then = info("old.bsf"), dict(recorded["info"])
     if (release, name) == ("0.1", "bitmap"):  # it now has a wider range, in less memory
         assert today["capacity"] > then.pop("capacity") and today["bytes"] < then.pop("bytes")
+    if name == "redisbloom":  # the rate of the same bits now has a finer model
+        then["current_error_rate"] = pytest.approx(then["current_error_rate"], rel=0.01)
     assert {field: today[field] for field in then} == then
 
 

@@ -39,7 +39,9 @@ def after_mounting(script, arguments):
     return [*prefix, *command(arguments)]
 
 
-def run(arguments, data=b"", status=0, **options):
+def run(arguments, data=None, status=0, **options):
+    if data is None:
+        options.setdefault("stdin", subprocess.DEVNULL)
     options.setdefault("stdout", subprocess.PIPE)
     result = subprocess.run(
         command(arguments), input=data, stderr=subprocess.PIPE, timeout=5 * PATIENCE, **options
@@ -48,14 +50,14 @@ def run(arguments, data=b"", status=0, **options):
     return result
 
 
-def output(arguments, data=b"", status=0):
+def output(arguments, data=None, status=0):
     """Standard output of a run that has nothing to say on standard error."""
     result = run(arguments, data, status)
     assert result.stderr == b""
     return result.stdout
 
 
-def refused(arguments, *words, data=b"", status=2):
+def refused(arguments, *words, data=None, status=2):
     result = run(arguments, data, status)
     for word in words:
         assert word in result.stderr.decode()

@@ -218,7 +218,7 @@ def old_server(request, start, other):
 
 def test_copy_and_import_read_from_redisbloom(old_server):
     for name in FILTERS:
-        output(f"copy --quiet {old_server.address(name)} copied.bsf")
+        output(f"copy --quiet --force {old_server.address(name)} copied.bsf")
         output(f"import --quiet --force --from redisbloom {old_server.address(name)} s.bsf")
         assert read("copied.bsf") == read("s.bsf")
         assert_answers_as_redisbloom("s.bsf", name)

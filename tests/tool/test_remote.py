@@ -134,7 +134,7 @@ def test_trouble_is_an_error_and_never_a_no(server):
     server("DEL", shard_names(server, "seen")[1])
     assert refused(f"check -v {address}", "shard", "missing", data=lines(range(100))) == b""
 
-    output(f"create --force {address} -", b"a\n")
+    refused(f"create --force {address} -", "shards of the set are missing", data=b"a\n", status=0)
     impatient = {**os.environ, "BITSIFT_REDIS_TIMEOUT": "2"}
     for number, words in [(signal.SIGSTOP, b"no answer in time"), (signal.SIGKILL, b"127.0.0.1")]:
         with started(f"check --answers {address}", env=impatient) as reader:
@@ -187,11 +187,11 @@ def test_copy_there_and_back(server, options):
     output(f"create s.bsf {options} -", lines(range(0, 500_000, 7)))
     output(f"create {address} --shards 2")
     refused(f"copy {address} back.bsf", "shard")
-    output(f"copy s.bsf {address}")
+    output(f"copy --force s.bsf {address}")
     assert server("KEYS *") == "*1 $seen" and server("TTL seen") == ":-1"
     assert server("BF.MEXISTS seen 7 8") == "*2 :1 :0"
     output("create back.bsf")
-    output(f"copy {address} back.bsf")
+    output(f"copy --force {address} back.bsf")
     assert read("back.bsf") == read("s.bsf")
     refused(f"copy {address} list", "already exists")
     assert read("list") == b"1\n"
@@ -203,7 +203,7 @@ def test_a_copy_that_fails_leaves_the_target(server):
     output(f"create {server.address('seen')} -", b"a\n")
     output("create s.bsf -n 1M")
     server("CONFIG SET maxmemory 10mb")
-    refused(f"copy s.bsf {server.address('seen')}", "maxmemory")
+    refused(f"copy --force s.bsf {server.address('seen')}", "maxmemory")
     assert server("KEYS *") == "*1 $seen" and server("BF.EXISTS seen a") == ":1"
 
 
@@ -233,7 +233,7 @@ def test_one_filter_over_a_cluster_while_a_slot_moves(cluster):
     assert output(f"check -c {cluster[2].address('seen')}", lines(range(21_000))) == b"20000\n"
     output("create s.bsf -", b"a\n")
     for key in ("seen", "other", "odd}{"):
-        output(f"copy s.bsf {cluster[0].address(key)}")
+        output(f"copy --force s.bsf {cluster[0].address(key)}")
         assert output(f"check {cluster[1].address(key)} -k a") == b"a\n"
     assert sum(int(node("DBSIZE")[1:]) for node in cluster) == 3
 

@@ -47,13 +47,13 @@ def test_long_lists_on_any_number_of_threads(options):
     assert info("s.bsf")["count"] == 200_000
 
 
-def test_create_reads_no_input_unless_told_and_overwrites_nothing():
-    run("create s.bsf", b"a\n")
+def test_create_overwrites_nothing():
+    output("create s.bsf")
     assert info("s.bsf")["count"] == 0
     write("list", b"a\n")
     refused("create s.bsf list", "exists", "--force")
     refused("create list s.bsf", "exists")
-    refused("create --force list s.bsf", "not a text list")
+    refused("create --force list s.bsf", "not a bitsift set")
     refused("create --force list list", "both an input")
     os.mkfifo("fifo")
     refused("create --force fifo", "regular file")
@@ -63,27 +63,6 @@ def test_create_reads_no_input_unless_told_and_overwrites_nothing():
     output("create --force s.bsf list")
     assert info("s.bsf")["count"] == 1
     assert sorted(os.listdir()) == ["fifo", "list", "s.bsf"]
-
-
-def test_create_warns_of_input_that_it_leaves_unread():
-    def warns(arguments, stream):
-        said = run(f"create --force s.bsf {arguments}", None, stdin=stream).stderr
-        assert not said or b"standard input only for '-'" in said
-        return bool(said)
-
-    with open(write("list", b"a\nb\n"), "rb", buffering=0) as file:
-        assert warns("", file) and not warns("--quiet", file) and not warns("list", file)
-        assert file.read(2) == b"a\n"
-        assert not warns("", file)
-        file.seek(0)
-        assert not warns("--allow -", file)
-    reading, writing = os.pipe()
-    assert not warns("", reading) and not warns("", subprocess.DEVNULL)
-    os.write(writing, b"a\n")
-    assert warns("", reading)
-    assert os.read(reading, 9) == b"a\n"
-    os.close(reading)
-    os.close(writing)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +131,7 @@ def test_the_allowlist_corrects_false_positives_through_a_rebuild(layout):
 
     write("kept", output("allow s.bsf --list"))
     assert read("kept").splitlines() == sorted(read("good").splitlines())
-    output("create --force s.bsf --keys domain -n 2100 -p 10% spam good --allow kept")
+    output("create --force s.bsf -n 4000 spam good --allow kept")
     assert output("check s.bsf good", status=1) == b""
     refused("add s.bsf -k good1.example -k good2.example", "put back 2 allowed keys", status=0)
     output("allow s.bsf --remove -k GOOD3.example")
@@ -256,8 +235,8 @@ def test_a_long_lived_reader_sees_adds_allows_and_rebuilds():
         assert ask(reader, b"a\n") == b"1\n"
         output("allow s.bsf -k a")
         assert ask(reader, b"a\n") == b"0\n"
-        output("create --force s.bsf -", b"a\n")
-        assert ask(reader, b"a\n") == b"1\n"
+        output("create --force s.bsf -", b"b\n")
+        assert ask(reader, b"b\n") == b"1\n"
         os.truncate("s.bsf", 9000)
         assert ask(reader, b"a\n") == b""
         assert reader.wait(PATIENCE) == 2
