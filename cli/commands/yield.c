@@ -34,8 +34,14 @@ void note_yield(void *yields, const struct batch *batch) {
     yield->records += records->count;
     for (size_t i = 0; i < records->count && !yield->has_key; i++)
         yield->has_key = from_first_word(records->keys[i]).size > 0;
-    for (size_t i = 0; i < records->aside_count; i++)
-        yield->invalid_lines += records->asides[i].kind == ASIDE_INVALID;
+    for (size_t i = 0; i < records->aside_count; i++) {
+        const struct aside *aside = &records->asides[i];
+        /* A rule that could be cancelled is added only at the lists' end. */
+        bool is_held = aside->kind == ASIDE_EXCEPTION && aside->rule.effect == BITSIFT_RULE_BLOCKS;
+        yield->records += is_held;
+        yield->has_key |= is_held;
+        yield->invalid_lines += aside->kind == ASIDE_INVALID;
+    }
 }
 
 /* A list of only comments or exceptions was written so on purpose, and may stand beside others. */

@@ -50,7 +50,6 @@ _INFO_NAMES = [field.name for field in fields(Info)]
 class BaseSet(_native.Set):
     _structures: ClassVar[Sequence[str]]
     _commits_on_exit = False
-    _cautions: frozenset[str] = frozenset()
 
     def __init_subclass__(cls, **options: object) -> None:
         """own_add says why. A user's subclass keeps what it inherits, which a mixin may wrap."""
@@ -149,7 +148,7 @@ class BaseSet(_native.Set):
         """
         keys = for_reading_twice(with_plain_rows(keys))
         rows = len(self._rows(keys, "vet", nulls))
-        answers = self._rows(keys, "add_if_new", nulls)
+        answers = self._rows(keys, "dedup", nulls)
         if len(answers) != rows:
             raise ValueError("the column can be read only once; collect it into an array first")
         return as_mask(answers)
@@ -157,12 +156,6 @@ class BaseSet(_native.Set):
     def contains_mask(self, keys: Keys, *, nulls: bool | None = None) -> Mask:
         """A boolean mask that is true where a key is in the set. Nulls are as in new_mask."""
         return as_mask(self._rows(with_plain_rows(keys), "contains", nulls))
-
-    def _caution(self, key: str, phrase: str) -> None:
-        """The extension calls this for each doubtful key. A list may have millions of them."""
-        if phrase not in self._cautions:
-            warn(f"the set holds domains, so {key!r:.200} {phrase}")
-            self._cautions |= {phrase}
 
     def __len__(self) -> int:
         return self._count()

@@ -23,7 +23,7 @@ enum access { READS, CHANGES };
 typedef struct {
     PyObject ob_base;
     bitsift_set *set; /* NULL until it is made, and once it is closed or lost */
-    bool is_busy, is_read_only, holds_domains;
+    bool is_busy, is_read_only;
     bool reads_clock, has_given_time; /* the first only with a window of time, and not the second */
     bool is_lost;                     /* to a fork in the middle of a change */
     enum access access;               /* of the work that keeps it busy */

@@ -45,7 +45,6 @@ static bool was_made(Set *self, bitsift_status status, PyObject *name) {
     }
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(self->set, &info);
-    self->holds_domains = info.keys == BITSIFT_KEYS_DOMAIN;
     read_clock(self);
     return true;
 }

@@ -68,6 +68,12 @@ def test_a_list_of_comments_or_exceptions_may_stand_beside_others():
     assert found("s.bsf", "old.example", "new.example", "ok.new.example") == ["new.example"]
 
 
+def test_a_list_of_only_adblock_rules_has_keys():
+    output("create --keys domain s.bsf -", b"old.example\n")
+    output("create --force s.bsf -", b"||new.example^\n")
+    assert found("s.bsf", "old.example", "new.example") == ["new.example"]
+
+
 def test_a_set_can_be_emptied_on_purpose(live):
     for emptying, data in [("", None), ("-n 100", b"")]:
         output(f"create --force --keys email {live} -", b"bob@a.example\n")

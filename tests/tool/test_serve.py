@@ -181,7 +181,7 @@ def test_600_connections_follow_every_change():
             ("verify s.bsf", UNLISTED),
             ("add s.bsf -k new.example", LISTED),
             ("allow s.bsf -k new.example", b"OK DUNNO"),
-            (f"create --force s.bsf --keys domain {write('list', b'new.example')}", LISTED),
+            (f"create --force s.bsf {write('list', b'new.example')} --allow /dev/null", LISTED),
         ]:
             output(change)
             assert {look_up(client, b"a@new.example") for client in clients} == {expected}
