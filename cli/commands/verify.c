@@ -1,15 +1,25 @@
 #include "args/command.h"
 #include "backends/local/opening.h"
 #include "backends/status.h"
+#include "common/escapes.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_verdict(const char *path) {
+    struct buffer name = {0};
+    append_as_field(&name, (bitsift_key){path, strlen(path)});
+    printf("%.*s: OK\n", (int)name.size, name.bytes);
+    free(name.bytes);
+}
 
 static int run(const struct arguments *arguments) {
     const char *path = arguments->operands[0];
     require_file_name(path);
     require_success(bitsift_verify(path), path);
     if (!GIVEN(arguments, QUIET))
-        printf("%s: OK\n", path);
+        print_verdict(path);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "output/stdout.h"
 
+#include "common/memory.h"
 #include "common/messages.h"
 #include "common/undo.h"
 
@@ -9,6 +10,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -94,4 +96,18 @@ bool find_end_of_output(uint64_t *size) {
     *size = (uint64_t)status.st_size;
     return fcntl(STDOUT_FILENO, F_GETFL) & O_APPEND ||
            lseek(STDOUT_FILENO, 0, SEEK_CUR) == status.st_size;
+}
+
+bool extends_file_with_start(const void *start, size_t size) {
+    uint64_t end;
+    /* The shell opened the file only for writing. */
+    int fd = find_end_of_output(&end) && end >= size ? open("/proc/self/fd/1", O_RDONLY | O_CLOEXEC)
+                                                     : -1;
+    if (fd < 0)
+        return false;
+    char *found = resize(NULL, size);
+    bool is_same = read(fd, found, size) == (ssize_t)size && memcmp(found, start, size) == 0;
+    free(found);
+    close(fd);
+    return is_same;
 }

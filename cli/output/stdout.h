@@ -20,4 +20,7 @@ bool has_unread_output(void);
 /* The size of the file that the output extends. False if it goes anywhere else. */
 bool find_end_of_output(uint64_t *size);
 
+/* Whether the output extends a file that starts with these bytes. */
+bool extends_file_with_start(const void *start, size_t size);
+
 #endif

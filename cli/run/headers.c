@@ -1,6 +1,7 @@
 #include "run/headers.h"
 
 #include "common/phrases.h"
+#include "output/stdout.h"
 #include "records/header.h"
 
 #include <stdio.h>
@@ -120,6 +121,21 @@ static bool compare_headers(struct first_list *first, struct batch *batch, bool 
     return false;
 }
 
+/* A run with a state may go on with the output of an earlier one, which has a table's header then.
+ */
+static bool is_header_in_output(const struct job *job, const struct batch *batch) {
+    if (!job->begin || !batch->chunk.syntax.table.width)
+        return false;
+    struct buffer head = {0};
+    append(&head, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
+    append(&head, batch->records.header.data, batch->records.header.size + 1);
+    bool is_there = extends_file_with_start(head.bytes, head.size) ||
+                    extends_file_with_start(head.bytes + BYTE_ORDER_MARK_SIZE,
+                                            head.size - BYTE_ORDER_MARK_SIZE);
+    free(head.bytes);
+    return is_there;
+}
+
 void place_header(struct first_list *first, const struct job *job, struct batch *batch) {
     const struct syntax *syntax = &batch->chunk.syntax;
     struct position *position = &batch->position;
@@ -134,7 +150,8 @@ void place_header(struct first_list *first, const struct job *job, struct batch 
     if ((job->shards || !first->has_come) && may_lose_header(job, batch))
         fail_as_doubtful(batch);
     position->has_first_header = batch->records.header.data && (is_first_header || job->shards) &&
-                                 !has_failed(&position->failure);
+                                 !has_failed(&position->failure) &&
+                                 !is_header_in_output(job, batch);
     first->has_come = true;
 }
 

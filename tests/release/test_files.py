@@ -122,7 +122,9 @@ def test_keys_that_are_now_refused_or_read_otherwise_keep_their_answers(name):
 def test_a_state_still_knows_every_row_of_its_table(name):
     shutil.copytree(files("0.2") / "states", ".", dirs_exist_ok=True)
     arguments, header = f"dedup --state {name}.bsf {STATES[name]} people.csv", b"id,name,note\r\n"
-    assert run(arguments).stdout in (b"", header)
+    # With no options, 0.2 kept the lines of this row as two keys.
+    torn = b'6,Max,"two\nlines"\r\n' if name == "plain" else b""
+    assert run(arguments).stdout == header + torn
     with open("people.csv", "ab") as table:
         table.write(b"8,New,row\r\n")
     assert run(arguments).stdout.removeprefix(header) == b"8,New,row\r\n"

@@ -1,7 +1,7 @@
 """Each output has its table's header once, and a table without one loses only its repeats."""
 
 import pytest
-from support import output, read, refused, write
+from support import appended, output, read, refused, write
 
 HEADED = {
     "usual names": (b"name,city\n", b"Ann,Bonn\n", b"Bo,Rome\n"),
@@ -57,6 +57,12 @@ def test_a_doubt_is_an_error_only_where_a_header_would_be_lost():
         assert refused(f"{command} 2.csv", "line 1", "--header or --no-header") == b""
     assert output("check -v --header s.bsf 2.csv") == second
     assert output("dedup --no-header -s s.bsf 2.csv") == b"Bo,Rome\n"
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_an_output_that_grows_run_by_run_has_its_header_once(mark):
+    first = appended("dedup -f id -s s.bsf", b"", mark + b"id,name\n1,a\n")
+    assert appended("dedup -f id -s s.bsf", b"", mark + b"id,name\n1,a\n2,b\n") == first + b"2,b\n"
 
 
 def test_no_header_makes_a_key_of_what_looks_like_one():
