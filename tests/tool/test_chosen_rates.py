@@ -74,6 +74,12 @@ def test_a_set_that_a_server_made_with_its_own_rate(server):
         assert output(f"dedup -s {server.address(key)}", b"y\n") == b"y\n"
 
 
+def test_the_advice_holds_for_shards(server):
+    making = f"create {server.address('f')} -n 100k -m 100kB --shards 8"
+    output(f"{making} {advice(making)}")
+    assert output(f"dedup -s {server.address('f')}", b"a\n") == b"a\n"
+
+
 @pytest.mark.parametrize(
     ("options", "is_chosen"),
     [
