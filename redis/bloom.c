@@ -72,20 +72,22 @@ void bf_reserve(struct call *call) {
         reply_ok(call);
 }
 
-static void reply_answers(const struct call *call, const uint8_t *answers, size_t count,
+static void reply_answers(const struct call *call, const struct items *items, size_t count,
                           bool is_array) {
     static const char *const errors[] = {
-        [ITEM_IS_BAD] = REPLY_BAD_ITEM,
         [ITEM_HAS_NO_ROOM] = "ERR problem inserting into filter",
         [ITEM_MEETS_FULL] = "ERR non scaling filter is full",
     };
     if (is_array)
         server.ReplyWithArray(call->context, (long)count);
     for (size_t i = 0; i < count; i++) {
-        if (answers[i] <= 1)
-            server.ReplyWithBool(call->context, answers[i]);
+        uint8_t answer = items->answers[i];
+        if (answer <= 1)
+            server.ReplyWithBool(call->context, answer);
+        else if (answer == ITEM_IS_BAD)
+            reply_error(call, error_for_item(call, items->keys[i]).text);
         else
-            reply_error(call, errors[answers[i]]);
+            reply_error(call, errors[answer]);
     }
 }
 
@@ -98,7 +100,7 @@ static void add(struct call *call, int first, const struct request *request, boo
     struct items items;
     gather_items(call, first, &items);
     size_t count = add_items(call, CHANGE_ADD, true, &items);
-    reply_answers(call, items.answers, count, is_array);
+    reply_answers(call, &items, count, is_array);
     release_items(&items);
 }
 
@@ -192,7 +194,7 @@ static void look_up(const struct call *call, bool is_array) {
     if (status < 0)
         reply_error(call, error_for(status));
     else
-        reply_answers(call, items.answers, items.count, is_array);
+        reply_answers(call, &items, items.count, is_array);
     release_items(&items);
 }
 

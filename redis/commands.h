@@ -141,8 +141,6 @@ static inline bool is_fault_of_item(bitsift_status failure) {
     return failure == BITSIFT_ERROR_KEY || failure == BITSIFT_ERROR_RANGE;
 }
 
-#define REPLY_BAD_ITEM "ERR the item is not of the filter's key kind"
-
 struct item_error {
     char text[256];
 };

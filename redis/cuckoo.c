@@ -85,14 +85,14 @@ struct insertion {
 };
 
 static void reply_added(const struct call *call, const struct insertion *insertion,
-                        uint8_t answer) {
+                        bitsift_key item, uint8_t answer) {
     bool only_new = insertion->change == CHANGE_ADD_IF_NEW;
     if (answer <= 1 && only_new && insertion->is_array)
         server.ReplyWithLongLong(call->context, answer);
     else if (answer <= 1)
         server.ReplyWithBool(call->context, only_new ? answer : 1);
     else if (answer == ITEM_IS_BAD)
-        reply_error(call, REPLY_BAD_ITEM);
+        reply_error(call, error_for_item(call, item).text);
     else if (!insertion->is_array)
         reply_error(call, answer == ITEM_MEETS_FULL ? "Filter is full" : "ERR Insufficient memory");
     else if (!only_new && server.GetContextFlags(call->context) & CONTEXT_IS_RESP3)
@@ -113,7 +113,7 @@ static void insert(struct call *call, struct insertion insertion) {
     if (insertion.is_array)
         server.ReplyWithArray(call->context, (long)items.count);
     for (size_t i = 0; i < items.count; i++)
-        reply_added(call, &insertion, items.answers[i]);
+        reply_added(call, &insertion, items.keys[i], items.answers[i]);
     release_items(&items);
 }
 
@@ -196,7 +196,7 @@ void cf_del(struct call *call) {
     struct items items;
     gather_items(call, 2, &items);
     if (bitsift_remove_batch(call->value->set, items.keys, 1, items.answers, NULL) < 0) {
-        reply_error(call, REPLY_BAD_ITEM);
+        reply_error(call, error_for_item(call, items.keys[0]).text);
     } else {
         record_changes(call, CHANGE_REMOVE, &items, 1);
         server.ReplyWithBool(call->context, items.answers[0]);

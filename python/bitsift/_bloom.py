@@ -24,7 +24,7 @@ from ._options import (
     rate,
     whole,
 )
-from ._rules import Effect, Explanation, read_rules
+from ._rules import Explanation, add_rules
 from ._sets import BaseSet, Info, Mode, Path
 
 
@@ -329,27 +329,12 @@ class BloomFilter(BaseSet):
     def allowed(self) -> list[bytes]:
         return self._list_allowed()
 
-    def add_rules(self, lines: Iterable[str | bytes]) -> int:
-        """Adds a blocklist as it is published, and puts its exceptions on the allowlist.
+    def add_rules(self, lines: Iterable[str | bytes], *more: Iterable[str | bytes]) -> int:
+        """Adds blocklists as they are published, and puts their exceptions on the allowlist.
 
-        Returns how many of its rules were left out, as being for less than a whole domain.
+        Returns how many of their rules were left out, as being for less than a whole domain.
         """
-        kind = self.info.keys
-        if kind not in ("domain", "access"):
-            raise ValueError('rules need keys="domain" or keys="access"')
-        if isinstance(lines, str | bytes):
-            raise TypeError("lines must be an iterable of lines, such as an open file")
-        exceptions, left_out = [], 0
-        for effect, keys in read_rules(kind, lines):
-            if effect == Effect.BLOCKS:
-                self.update(keys)
-            elif effect == Effect.ALLOWS:
-                exceptions += keys
-            elif effect == Effect.LEFT_OUT:
-                left_out += 1
-        for key in exceptions:
-            self.allow(key)
-        return left_out
+        return add_rules(self, [lines, *more])
 
     def explain(self, key: Key) -> Explanation:
         """Looks the key up, and says which entry decided."""

@@ -1,10 +1,8 @@
 """Published blocklists, and what decides a lookup."""
 
-import enum
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ._native import KEY_KINDS, Set
 from ._sets import BaseSet
 
 
@@ -36,16 +34,3 @@ def add_rules(names: BaseSet, lists: Iterable[Iterable[str | bytes]]) -> int:
     for key in exceptions:
         names._allow_exception(key)
     return left_out
-
-
-class Effect(enum.IntEnum):
-    BLOCKS = 2
-    ALLOWS = 3
-    LEFT_OUT = 4
-
-
-def read_rules(kind: str, lines: Iterable[str | bytes]) -> list[tuple[Effect, list[bytes]]]:
-    names = Set()
-    names._create({"keys": KEY_KINDS[KEY_KINDS.index(kind)]})
-    blocked, allowed, left_out = names._read_rules(_as_bytes(lines))
-    return [(Effect.BLOCKS, blocked), (Effect.ALLOWS, allowed), *[(Effect.LEFT_OUT, [])] * left_out]
