@@ -151,7 +151,7 @@ class BloomFilter(BaseSet):
             "flags": Flag.OVERFILL if overfill else 0,
         }
         self._create(options)
-        if max_bytes and (unchosen := self._describe()["unchosen_rate"]):
+        if max_bytes and (unchosen := self.info.unchosen_rate):
             self.close()
             raise ValueError(
                 f"max_bytes={max_bytes} gives an error rate of {unchosen}, so up to that share of "
@@ -203,22 +203,20 @@ class BloomFilter(BaseSet):
         }
         options = {**_options(capacity, error_rate, keys), **wishes, "structure": structure}
         self = cls._opened(path, mode, wait, shared, options)
-        saved = self._describe()
+        saved = self.info
         for name, wish in wishes.items():
-            if wish and wish != saved[name]:
+            if wish and wish != getattr(saved, name):
                 self.close()
-                raise ValueError(f"{path!r} has {name}={saved[name]}")
-        if layout not in (None, saved["structure"]):
+                raise ValueError(f"{path!r} has {name}={getattr(saved, name)}")
+        if layout not in (None, saved.structure):
             self.close()
-            raise ValueError(f"{path!r} has layout={saved['structure']!r}")
-        is_rate_accepted = error_rate in (None, saved["error_rate"]) or (
-            0 < saved["unchosen_rate"] <= rate(error_rate)
+            raise ValueError(f"{path!r} has layout={saved.structure!r}")
+        is_rate_accepted = error_rate in (None, saved.error_rate) or (
+            0 < saved.unchosen_rate <= rate(error_rate)
         )
-        if keys not in (None, saved["keys"]) or not is_rate_accepted:
+        if keys not in (None, saved.keys) or not is_rate_accepted:
             self.close()
-            raise ValueError(
-                f"{path!r} has keys={saved['keys']!r} and error_rate={saved['error_rate']}"
-            )
+            raise ValueError(f"{path!r} has keys={saved.keys!r} and error_rate={saved.error_rate}")
         return self
 
     @classmethod
@@ -268,7 +266,7 @@ class BloomFilter(BaseSet):
         info = self.info
         if not STRUCTURES[info.structure] & Ability.MATCHES_GUAVA or info.allowed:
             raise ValueError('Guava needs layout="classic" and an empty allowlist')
-        if info.ignore_case if info.keys == "text" else info.keys != "int":
+        if info.keys != "int" and (info.keys != "text" or info.ignore_case):
             raise ValueError(
                 "Guava takes keys as they are spelled, and so would deny some that this set has; "
                 'it needs keys="text" without ignore_case, or keys="int"'
