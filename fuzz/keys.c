@@ -2,6 +2,8 @@
  * hold it. A rule must give only valid keys. */
 #include "exercise.h"
 
+#include <string.h>
+
 static bitsift_status add_to(void *set, bitsift_key normal) {
     REQUIRE(bitsift_add(set, normal.data, normal.size) == BITSIFT_YES);
     return BITSIFT_OK;

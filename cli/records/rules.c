@@ -20,7 +20,8 @@ static bool may_have_rules(const struct syntax *syntax, struct text text) {
         piece bytes = piece_at(at), next = piece_at(at + 1);
         piece_matches is_end = (bytes == terminator) | ((bytes == '\r') & (next == terminator));
         piece_matches is_mark = ((bytes < '+') & ~is_end) | (bytes == '|') | (bytes == '=') |
-                                (bytes == ';') | (bytes == '[');
+                                (bytes == ';') | (bytes == '[') |
+                                (bytes == (uint8_t)BYTE_ORDER_MARK[0]);
         piece_matches is_pair = (is_end & (next == '.')) | ((bytes == '@') & (next == '@')) |
                                 ((bytes == ':') & (next < ' '));
         if (mask_of(is_mark | is_pair))

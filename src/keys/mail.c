@@ -119,9 +119,12 @@ bitsift_status bs_normalise_domain(bitsift_key line, struct bs_scratch *scratch,
     key->data = scratch->local;
     if (!host && bs_skip_prefix(&line, BS_SUBDOMAINS_MARK))
         return copy_subdomains_entry(line, scratch->local, &key->size);
-    if (!host && text[0] == '.')
-        host = 1;
-    return copy_host(text + host, line.size - host, scratch->local, &key->size);
+    if (host || !bs_skip_prefix(&line, "."))
+        return copy_host(text + host, line.size - host, scratch->local, &key->size);
+    /* Only a name that needs the dot may have it. Before any other, its meaning depends on the
+     * list. */
+    BS_TRY(copy_host(line.data, line.size, scratch->local, &key->size));
+    return !bs_has_byte(*key, '.') || bs_is_numeric_name(*key) ? BITSIFT_OK : BITSIFT_ERROR_KEY;
 }
 
 bool bs_is_numeric_name(bitsift_key name) {

@@ -76,7 +76,7 @@ static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, bool onl
         bs_bundle_note_hashed(&bundle);
     }
     struct bs_access access;
-    size_t first_for_subdomains = keys.count;
+    size_t first_for_subdomains = bundle.keys.count;
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK && bs_is_blocklist_kind(set->options.keys))
         status = bs_note_subdomain_entries(set, bs_keys_slice(keys, 0, bundle.keys.count),
@@ -92,6 +92,8 @@ static bitsift_status add_bundle(bitsift_set *set, struct bs_keys keys, bool onl
     /* No lookup had tried that entry, so it is new whatever the structure says. */
     if (first_for_subdomains < *done)
         is_new[first_for_subdomains] = 1;
+    else if (first_for_subdomains < bundle.keys.count)
+        bs_unnote_subdomain_entries(set);
     return bs_end(&access, status < 0 ? status : hashing);
 }
 

@@ -12,13 +12,16 @@ bitsift_status bs_edit_allowlist(bitsift_set *set, bitsift_key key, enum bs_allo
     hasher.normaliser.use = bs_use_in(set, use);
     struct bs_keys one = {BS_BYTE_ITEMS, &key, 1};
     bitsift_status status = bs_hash_item(&hasher, one, 0, &hash, &normal);
+    size_t first_for_subdomains = 1;
     if (status == BITSIFT_OK && use == BITSIFT_TO_ALLOW)
-        status = bs_note_subdomain_entries(set, one, &(size_t){0});
+        status = bs_note_subdomain_entries(set, one, &first_for_subdomains);
     if (status == BITSIFT_OK && edit != BS_UNALLOW)
         status = bs_allowlist_insert(&set->allowlist, hash, normal,
                                      edit == BS_ALLOW ? BS_FROM_USER : BS_FROM_BLOCKLIST);
     else if (status == BITSIFT_OK)
         status = bs_allowlist_remove(&set->allowlist, hash, &normal);
+    if (status < 0 && first_for_subdomains == 0)
+        bs_unnote_subdomain_entries(set);
     bs_hasher_release(&hasher);
     return status;
 }

@@ -94,6 +94,8 @@ bool bs_has_subdomain_entries(const bitsift_set *set);
 /* For keys that are about to be added or allowed. `*first` gets the index of the key that is the
  * set's first such entry, or else their count. */
 bitsift_status bs_note_subdomain_entries(bitsift_set *set, struct bs_keys keys, size_t *first);
+/* For when that key was not taken after all. */
+void bs_unnote_subdomain_entries(bitsift_set *set);
 /* How many keys come before the first such entry. */
 size_t bs_count_before_subdomains(const bitsift_set *set, struct bs_keys keys);
 

@@ -18,6 +18,10 @@ size_t bs_count_before_subdomains(const bitsift_set *set, struct bs_keys keys) {
     return count;
 }
 
+void bs_unnote_subdomain_entries(bitsift_set *set) {
+    bs_notes_put(&set->notes, note_name, (bitsift_key){0});
+}
+
 bitsift_status bs_note_subdomain_entries(bitsift_set *set, struct bs_keys keys, size_t *first) {
     *first = bs_has_subdomain_entries(set) ? keys.count : bs_count_before_subdomains(set, keys);
     if (*first < keys.count)

@@ -84,11 +84,21 @@ def test_each_missing_path_costs_at_most_one_query_even_behind_a_poor_filter():
 def test_published_blocklists(name, count, left_out):
     path = DATA / "blocklists" / name
     said = run(f"create s.bsf --keys domain -p 1e-9 {path}").stderr
+    said = said.removeprefix(b"bitsift: 2 lines had no key, and were skipped\n")  # for localhost
     assert f"left {left_out} rules out".encode() in said if left_out else said == b""
     names = BloomFilter(10_000, 1e-9, keys="domain")
     with open(path, "rb") as rules:
         assert names.add_rules(rules) == left_out
     assert info("s.bsf")["count"] == len(names) == count
+
+
+def test_the_urls_of_a_blocklists_hosts():
+    path = DATA / "blocklists/adaway-hosts.txt"
+    run(f"create s.bsf --keys domain {path}")
+    hosts = [line.split()[1] for line in path.read_text().splitlines() if line.startswith("127.")]
+    urls = lines(f"https://{host}/a?b=c" for host in hosts if host != "localhost")
+    assert output("check s.bsf", urls) == urls and urls.count(b"\n") == 6540
+    output("check s.bsf", lines(f"https://good.test/?to=www.{host}" for host in hosts), status=1)
 
 
 @pytest.mark.parametrize(("fields", "count"), [("'Organization name'", 146), ("City,State", 75)])

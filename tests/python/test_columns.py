@@ -218,12 +218,12 @@ def test_a_whole_data_frame_is_not_taken_for_its_rows():
         assert BloomFilter().add_many(frame) == b"\1"
 
 
-def test_a_bad_or_doubtful_key_in_a_column_is_named():
+def test_a_bad_key_in_a_column_is_named():
     domains = BloomFilter(keys="domain")
     with pytest.raises(ValueError, match="'not a name'"):
         domains.update(pl.Series(["a.test", "not a name", "b.test"]))
     assert len(domains) == 1
-    with pytest.warns(BitsiftWarning, match="bob@spam.test"):
+    with pytest.raises(ValueError, match=r"bob@spam\.test"):
         domains.update(pa.array(["bob@spam.test"]))
     with pytest.raises(ValueError, match=str(2**63)):
         Bitmap(pa.array([1, 2**63], pa.uint64()))

@@ -3,7 +3,6 @@
 import errno
 import subprocess
 import sys
-import warnings
 
 import pytest
 from bitsift import Bitmap, BloomFilter, FullError, Guard
@@ -21,27 +20,16 @@ EDITS = {
 
 
 @pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
-def test_a_doubtful_domain_gets_one_warning_for_each_cause(edit):
-    spam = BloomFilter(keys="domain")
-    edit(spam, "plain.example")
-    with pytest.warns(UserWarning) as caught:
-        for key in ["bob@mail.example", "10.1", "eve@post.example", "10.2"]:
-            edit(spam, key)
-    address, number = caught
-    assert "'bob@mail.example' stands for its whole domain" in str(address.message)
-    assert "'10.1'" in str(number.message) and address.filename == __file__
-    assert spam.allowed() or "post.example" in spam
-    edit(BloomFilter(), "bob@mail.example")
-
-
-def test_a_set_of_domains_warns_however_it_was_made():
+def test_a_set_of_domains_refuses_an_address_however_it_was_made(edit):
     made = BloomFilter(keys="domain")
     made.save("s.bsf")
     twins = [made.copy(), BloomFilter.from_bytes(made.to_bytes()), BloomFilter.open("s.bsf", "w")]
-    for spam in twins:
-        assert "bob@mail.example" not in spam and not spam.contains_many(["10.1"])[0]
-        with pytest.warns(UserWarning, match="whole domain"):
-            spam.add("bob@mail.example")
+    for spam in [made, *twins]:
+        edit(spam, "plain.example")
+        with pytest.raises(ValueError, match=r"'bob@mail\.example' is a mail address"):
+            edit(spam, "bob@mail.example")
+        assert "mail.example" not in spam and b"mail.example" not in spam.allowed()
+    edit(BloomFilter(), "bob@mail.example")
 
 
 @pytest.mark.parametrize(
@@ -59,8 +47,7 @@ def test_a_listed_sender_is_found_however_it_is_written(sender):
 
 def test_an_ip_address_has_no_parent_domains():
     spam = BloomFilter(keys="domain")
-    with warnings.catch_warnings(action="ignore"):
-        spam.add("10.1")
+    spam.add(".10.1")
     assert "203.0.10.1" not in spam
 
 

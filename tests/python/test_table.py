@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 
 import pytest
-from bitsift import Bitmap, BitsiftWarning, BloomFilter, Guard
+from bitsift import Bitmap, BloomFilter, Guard
 from support import output
 
 
@@ -88,9 +88,9 @@ def test_a_guard_makes_no_query_for_a_removed_key():
 @pytest.mark.parametrize(
     "remove", [BloomFilter.remove, lambda table, key: table.remove_many([key])]
 )
-def test_removing_a_mail_address_warns_of_its_whole_domain(remove):
+def test_a_mail_address_does_not_remove_its_whole_domain(remove):
     table = BloomFilter(keys="domain", layout="table")
     table.add("spam.example")
-    with pytest.warns(BitsiftWarning, match="whole domain"):
+    with pytest.raises(ValueError, match="all of its domain"):
         remove(table, "bob@spam.example")
-    assert len(table) == 0
+    assert len(table) == 1

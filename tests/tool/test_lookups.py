@@ -1,8 +1,10 @@
 """What check takes for a key, and which keys a change to a set refuses."""
 
+import shutil
+
 import pytest
 from servers import assert_identical, follow
-from support import info, lines, output, read, refused, run, write
+from support import ROOT, info, lines, output, read, refused, run, write
 
 LISTED = ["https://www.spam.test/a?b", "spam.test:443", "spam.test/a", "Store #5 <bob@spam.test>"]
 UNLISTED = [
@@ -123,6 +125,22 @@ def test_a_top_level_domain_on_the_allowlist_reads_back():
     output("allow again.bsf --remove -k org")
     assert output("allow again.bsf --list") == b""
     refused("allow s.bsf --remove -k bob@a.example", "all of its domain")
+
+
+@pytest.mark.parametrize("name", ["hosts", "senders", "folded"])
+def test_an_old_allowlist_with_keys_that_add_now_refuses_stays_usable(name):
+    shutil.copy(ROOT / f"tests/release/0.2/files/edited/{name}.bsf", "s.bsf")
+    listed = output("allow s.bsf --list")
+    assert (b"\xff\xfe" if name == "folded" else b".org") in listed.split()
+    shutil.copy("s.bsf", "rebuilt.bsf")
+    shutil.copy("s.bsf", "read.bsf")
+    run("create --force rebuilt.bsf -", b"new.example\n")
+    run(f"create --force read.bsf --allow {write('good', listed)} -", b"new.example\n")
+    output("merge union.bsf rebuilt.bsf read.bsf")
+    for each in ["rebuilt.bsf", "read.bsf", "union.bsf"]:
+        assert output(f"allow {each} --list") == listed
+    output("allow s.bsf --remove good")
+    assert output("allow s.bsf --list") == b""
 
 
 def test_dedup_still_takes_any_name(server):

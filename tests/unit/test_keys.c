@@ -39,7 +39,7 @@ TEST(domains) {
         {" Spam.EXAMPLE. ", "spam.example"},
         {"@Spam.example", "spam.example"},
         {"*@spam.example", "spam.example"},
-        {".spam.example", "spam.example"},
+        {".spam.example", NULL},
         {"**.Spam.example.", "**.spam.example"},
         {"203.0.113.7", "203.0.113.7"},
         {"spam.example  # since May", "spam.example"},

@@ -25,7 +25,8 @@ static bitsift_rule read_wildcard(struct bs_rule_target target, bitsift_key line
         bs_skip_prefix(&name, "*.") || bs_skip_prefix(&name, ".") || bs_skip_prefix(&name, "*@");
     bitsift_rule rule = has_wildcard ? bs_rule_for_name(target, BITSIFT_RULE_BLOCKS, name, false)
                                      : (bitsift_rule){0};
-    return rule.unread.size ? rule : bs_without_keys(BITSIFT_RULE_NONE);
+    bool lacks_room = rule.effect && !target.room && bs_is_name(target.kind, name);
+    return rule.unread.size || lacks_room ? rule : bs_without_keys(BITSIFT_RULE_NONE);
 }
 
 /* Lists of networks have such comments. */
