@@ -46,13 +46,13 @@ _bitsift() {
         *)
             [[ $typed == -* ]] || return 0
             case $command in
-            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            dedup) words='-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             plan) words='-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
-            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            add) words='-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            remove) words='-k --key -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            check) words='-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            allow) words='-k --key --remove --list --keys -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            add) words='-k --key --overfill -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            remove) words='-k --key -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            check) words='-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            allow) words='-k --key --remove --list --keys -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             info) words='--json --quiet -h --help' ;;
             verify) words='--quiet -h --help' ;;
             merge) words='--op --force --overfill --quiet -h --help' ;;
@@ -60,7 +60,7 @@ _bitsift() {
             import) words='--from --filter --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help' ;;
             export) words='--to --force --quiet -h --help' ;;
             copy) words='--force --quiet -h --help' ;;
-            serve) words='--socketmap --reply --log-hits --quiet -h --help' ;;
+            serve) words='--socketmap --reply --log-hits --keys --quiet -h --help' ;;
             esac
             ;;
         esac

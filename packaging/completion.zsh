@@ -8,7 +8,7 @@ local -A spec_of
 summaries=(
     'dedup:Print each line the first time its key appears'
     'plan:Work out a filter'\''s size, rate or capacity'
-    'create:Make a saved set, from lists if any are named'
+    'create:Make a saved set, from lists or a pipe'
     'add:Add keys to a set'
     'remove:Remove keys from a table or a bitmap'
     'check:Print the lines whose key is in a set'
@@ -73,14 +73,15 @@ spec_of=(
     --keys '*--keys=[text (default), url, domain, email, access or int]:KIND:(text url domain email int access)'
     -i '*-i[keys that differ only in letter case are one key]'
     --ignore-case '*--ignore-case[keys that differ only in letter case are one key]'
-    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, keep-routes]:RULE,...:(sort-query drop-tracking keep-routes drop-routes any-line)'
+    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, drop-routes]:RULE,...:(sort-query drop-tracking keep-routes drop-routes any-line)'
     --seed '*--seed=[the hash seed; by default a fixed one]:N|random: '
     -f '*-f+[the key'\''s columns by number or name, or JSON fields]:A,B: '
     --field '*--field=[the key'\''s columns by number or name, or JSON fields]:A,B: '
     --format '*--format=[lines, csv, tsv (never quoted) or jsonl]:FORMAT:(lines csv tsv jsonl)'
-    -d '*-d+[between columns: tab, or another with CSV quoting]:C: '
-    --delimiter '*--delimiter=[between columns: tab, or another with CSV quoting]:C: '
+    -d '*-d+[between columns: tab, or any other character]:C: '
+    --delimiter '*--delimiter=[between columns: tab, or any other character]:C: '
     --header '*--header[each file'\''s first line is a header, not a key]'
+    --no-header '*--no-header[a table'\''s first row is data, whatever it looks like]'
     --split '*--split=[several values on a line, separated by C]:C: '
     --skip-invalid '*--skip-invalid[go on past lines without a valid key, and count them]'
     -z '*-z[records end with NUL, not newline]'
@@ -104,13 +105,13 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
-create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-add) names=(-k --key --overfill -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-remove) names=(-k --key -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-check) names=(-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-allow) names=(-k --key --remove --list --keys -f --field --format -d --delimiter --header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+add) names=(-k --key --overfill -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+remove) names=(-k --key -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+check) names=(-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+allow) names=(-k --key --remove --list --keys -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 info) names=(--json --quiet -h --help) ;;
 verify) names=(--quiet -h --help) ;;
 merge) names=(--op --force --overfill --quiet -h --help) ;;
@@ -118,7 +119,7 @@ list) names=(-z --null --quiet -h --help) ;;
 import) names=(--from --filter --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help) ;;
 export) names=(--to --force --quiet -h --help) ;;
 copy) names=(--force --quiet -h --help) ;;
-serve) names=(--socketmap --reply --log-hits --quiet -h --help) ;;
+serve) names=(--socketmap --reply --log-hits --keys --quiet -h --help) ;;
 esac
 for name in $names; do
     specs+=($spec_of[$name])

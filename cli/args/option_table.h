@@ -138,8 +138,8 @@ ROW(IGNORE_CASE, .name = "ignore-case", .letter = 'i', .group = SET_OPTIONS,
     .help = "keys that differ only in letter case are one key",
     .read = read_set_flag, .constant = BITSIFT_IGNORE_CASE)
 ROW(URL_RULE, .name = "url-rule", .value = "RULE,...", .group = SET_OPTIONS, .may_repeat = true,
-    .help = "for URLs: sort-query, drop-tracking, keep-routes",
-    .read = read_set_flags, .choices = url_rule_name, .constant = BITSIFT_SORT_QUERY)
+    .help = "for URLs: sort-query, drop-tracking, drop-routes",
+    .read = read_set_flags, .choices = url_rule_name)
 ROW(SEED, .name = "seed", .value = "N|random", .group = SET_OPTIONS,
     .help = "the hash seed; by default a fixed one",
     .read = read_seed, .least = 0, .most = UINT64_MAX, .field = FIELD(set.seed))

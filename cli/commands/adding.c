@@ -2,6 +2,8 @@
 
 #include "backends/status.h"
 #include "commands/allowing.h"
+#include "commands/cautions.h"
+#include "commands/holding.h"
 #include "common/abilities.h"
 
 #include <stdlib.h>
@@ -49,7 +51,8 @@ static void watch_for_overfill(struct adding *adding) {
 static void add_keys(void *context, const struct question *question, struct answers *answers) {
     struct adding *adding = context;
     struct target *target = adding->target;
-    warn_of_keys(&adding->cautions, target, question);
+    if (adding->announces_wide_keys)
+        announce_wide_keys(target, question);
     bool has_limit = adding->limit != NO_LIMIT;
     if (!has_limit && !adding->new_values && !adding->watches_for_overfill) {
         adding->add(target, question, answers);
@@ -99,7 +102,8 @@ int run_adding(struct job job, const struct arguments *arguments, const struct l
                uint64_t *put_back) {
     struct adding *adding = job.context;
     struct target *target = adding->target;
-    struct totals totals = run_job(target, job, lists);
+    adding->announces_wide_keys = true;
+    struct totals totals = run_holding_rules(target, job, lists);
     *put_back = 0;
     if (totals.exit_status != EXIT_ERROR) {
         /* In a server the allowlist can also have grown, as others may be using it. */

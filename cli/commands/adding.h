@@ -2,7 +2,6 @@
 #ifndef COMMANDS_ADDING_H
 #define COMMANDS_ADDING_H
 
-#include "commands/cautions.h"
 #include "commands/running.h"
 
 struct adding {
@@ -15,8 +14,8 @@ struct adding {
     bool is_appending;
 
     bool watches_for_overfill;
-    struct cautions cautions;
-    struct buffer exceptions; /* for allow_exceptions */
+    bool announces_wide_keys;
+    struct buffer exceptions; /* the rules that wait for the lists' end */
 };
 
 /* Fills in `adding`, which is the job's context. The job selects new keys and prints nothing. */

@@ -7,13 +7,4 @@
 /* For keys that are about to be added or allowed. */
 void announce_wide_keys(const struct target *target, const struct question *question);
 
-struct cautions {
-    bool is_unused;
-};
-
-static inline void warn_of_keys(struct cautions *cautions, const struct target *target,
-                                const struct question *question) {
-    (void)cautions, (void)target, (void)question;
-}
-
 #endif
