@@ -20,8 +20,8 @@ static void check_url_shortcut(bitsift_key url, uint32_t flags) {
     char *normal = malloc(BITSIFT_NORMAL_FORM_ROOM(url.size));
     bitsift_key form = {normal, 0};
     bitsift_hash found, expected;
-    bitsift_status status = bitsift_normalise_with_flags(BITSIFT_KEYS_URL, flags, url.data,
-                                                         url.size, normal, &form.size);
+    bitsift_status status = bitsift_normalise_for(BITSIFT_TO_ADD, BITSIFT_KEYS_URL, flags, url.data,
+                                                  url.size, normal, &form.size);
     REQUIRE(bitsift_hash_batch(sets[flags], &url, 1, &found, NULL) == status);
     REQUIRE(bitsift_hash_batch(texts, &form, 1, &expected, NULL) == BITSIFT_OK);
     REQUIRE(status < 0 || (found.low == expected.low && found.high == expected.high));

@@ -145,7 +145,8 @@ struct item_error {
     char text[256];
 };
 
-/* For an item that the set has refused. */
+/* For an item that the set has refused. The second has the words of BF.* and CF.*. */
+struct item_error with_flaw_of_item(const struct call *call, const char *error, bitsift_key item);
 struct item_error error_for_item(const struct call *call, bitsift_key item);
 
 /* Adds the items, goes on past those that fail, and tells replicas. Returns how many have an

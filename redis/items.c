@@ -74,14 +74,17 @@ static bool must_grow_for_each_new_item(const struct value *value) {
     return !info.allowed && (!counts_copies(value) || info.count - info.repeats >= info.capacity);
 }
 
-struct item_error error_for_item(const struct call *call, bitsift_key item) {
+struct item_error with_flaw_of_item(const struct call *call, const char *error, bitsift_key item) {
     bitsift_info info = describe_value(call->value);
     const char *flaw =
         bitsift_key_flaw(info.keys, info.flags, BITSIFT_TO_ADD, item.data, item.size);
-    struct item_error error;
-    snprintf(error.text, sizeof error.text, "ERR the item is not of the filter's key kind%s%s",
-             flaw ? ": it " : "", flaw ? flaw : "");
-    return error;
+    struct item_error whole;
+    snprintf(whole.text, sizeof whole.text, "%s%s%s", error, flaw ? ": it " : "", flaw ? flaw : "");
+    return whole;
+}
+
+struct item_error error_for_item(const struct call *call, bitsift_key item) {
+    return with_flaw_of_item(call, "ERR the item is not of the filter's key kind", item);
 }
 
 static uint8_t answer_for(bitsift_status failure) {

@@ -114,8 +114,9 @@ static void run_batch(const struct call *call, int first, batch_call *run, enum 
     if (status < 0) {
         server.ReplyWithLongLong(call->context, status);
         server.ReplyWithSimpleString(
-            call->context, status == BITSIFT_ERROR_KEY ? error_for_item(call, items.keys[done]).text
-                                                       : error_for(status));
+            call->context, status == BITSIFT_ERROR_KEY
+                               ? with_flaw_of_item(call, error_for(status), items.keys[done]).text
+                               : error_for(status));
     }
     release_items(&items);
 }

@@ -10,6 +10,7 @@ struct totals run_on_held_rules(struct target *target, struct job job, const str
     struct syntax syntax = {.terminator = '\n'};
     choose_format(&syntax);
     struct lists list = list_of_typed_keys((bitsift_key){keys.bytes, keys.size}, syntax);
+    list.typed_name = "the lists' rules";
     struct totals totals = keys.size ? run_job(target, job, &list) : (struct totals){0};
     free(keys.bytes);
     return totals;

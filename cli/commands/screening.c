@@ -9,13 +9,13 @@
 /* Of the filters, only Guava's refuse keys of their own. */
 static bitsift_set *make_judging_set(const bitsift_info *info) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
-    options.structure = info->structure;
     options.keys = info->keys;
     options.funnel = info->funnel;
     options.flags = info->flags & BITSIFT_KEY_FLAGS;
-    if (has_abilities(info->structure, BITSIFT_HAS_RATE)) {
-        if (!has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
-            options.structure = BITSIFT_BLOCKED;
+    bool is_filter = has_abilities(info->structure, BITSIFT_HAS_RATE);
+    if (!is_filter || has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
+        options.structure = info->structure;
+    if (is_filter) {
         options.capacity = 1;
         options.error_rate = 0.1;
     }

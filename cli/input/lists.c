@@ -47,7 +47,7 @@ void narrow_lists(struct lists *lists, const char *const *paths, size_t count) {
 
 struct lists list_of_typed_keys(bitsift_key keys, struct syntax syntax) {
     syntax.is_typed = true;
-    return (struct lists){.syntax = syntax, .count = 1, .typed_keys = keys};
+    return (struct lists){.syntax = syntax, .count = 1, .typed_keys = keys, .typed_name = "--key"};
 }
 
 bool is_named_file(const struct lists *lists, size_t index) {
@@ -74,7 +74,7 @@ const struct compression *compression_of_file(const struct lists *lists, size_t 
 
 struct source *open_list(const struct lists *lists, size_t index, struct failure *failure) {
     if (are_typed(lists))
-        return open_typed_source(lists->typed_keys.data, lists->typed_keys.size);
+        return open_typed_source(lists->typed_keys.data, lists->typed_keys.size, lists->typed_name);
     const char *path = lists->paths[index];
     struct source *source =
         open_file_source(path, list_name(path), lists->digests ? &lists->digests[index] : NULL);

@@ -15,6 +15,7 @@ struct lists {
     size_t count;
     const char *const *paths;     /* "-" is standard input; NULL for typed keys */
     bitsift_key typed_keys;       /* each with its terminator */
+    const char *typed_name;       /* what messages call those */
     uint64_t bytes;               /* of all together, or 0 if some are not regular files */
     bool maps_whole_files;        /* so that their text can outlast its chunks */
     uint64_t most_unpacked_bytes; /* that may wait ahead of the reader, or 0 for the default */

@@ -66,6 +66,6 @@ struct source_functions {
 struct source *open_file_source(const char *path, const char *name, struct digest *digest);
 
 /* The text must outlive the source. */
-struct source *open_typed_source(const char *text, size_t size);
+struct source *open_typed_source(const char *text, size_t size, const char *name);
 
 #endif

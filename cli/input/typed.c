@@ -26,10 +26,10 @@ static void close_typed(struct source *source) {
 
 static const struct source_functions functions = {.read = read_typed, .close = close_typed};
 
-struct source *open_typed_source(const char *text, size_t size) {
+struct source *open_typed_source(const char *text, size_t size, const char *name) {
     struct typed *typed = allocate_zeroed(sizeof *typed);
     typed->source.functions = &functions;
-    typed->source.name = "--key";
+    typed->source.name = name;
     typed->unread = text;
     typed->size = size;
     return &typed->source;

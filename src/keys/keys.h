@@ -177,10 +177,11 @@ static inline bool bs_has_byte(bitsift_key text, char byte) {
 
 /* The length of what comes before the first of these bytes, or of all the text. */
 static inline size_t bs_size_before(bitsift_key text, const char *bytes) {
-    size_t size = 0;
-    while (size < text.size && !memchr(bytes, ((const char *)text.data)[size], strlen(bytes)))
-        size++;
-    return size;
+    for (; *bytes && text.size; bytes++) {
+        const char *found = memchr(text.data, *bytes, text.size);
+        text.size = found ? (size_t)(found - (const char *)text.data) : text.size;
+    }
+    return text.size;
 }
 
 static inline bitsift_key bs_text_from(bitsift_key text, size_t start) {

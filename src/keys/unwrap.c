@@ -3,8 +3,9 @@
 #include "keys/keys.h"
 
 static int value_of_hex_digit(char c) {
-    const char *digits = "0123456789abcdef", *found = memchr(digits, bs_to_lower(c), 16);
-    return found ? (int)(found - digits) : -1;
+    if (bs_is_digit(c))
+        return c - '0';
+    return bs_is_letter(c) && bs_to_lower(c) <= 'f' ? bs_to_lower(c) - 'a' + 10 : -1;
 }
 
 static bitsift_key without_escapes(bitsift_key text, char *room) {

@@ -41,6 +41,12 @@ def test_a_set_is_rebuilt_from_rules_that_wait_for_the_lists_end():
         assert output("check s.bsf", lines(NAMES)) == lines([name])
 
 
+def test_a_filter_that_is_too_small_for_the_rules_says_so():
+    rules = lines(f"||n{n}.example^" for n in range(5000))
+    said = run("create s.bsf --keys domain -n 100 --no-grow -", rules, status=3).stderr
+    assert b"the lists' rules: the filter is full" in said
+
+
 def test_a_zone_that_unbound_sends_somewhere_is_not_blocked():
     zones = [f'local-zone: "{name}" redirect' for name in NAMES[:3]]
     data = ['local-data: "a.example. A 192.0.2.5"', 'local-data: "b.example. A 0.0.0.0"']

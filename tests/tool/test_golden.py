@@ -35,8 +35,9 @@ def test_a_frozen_file_opens_answers_and_takes_more_keys(name):
     assert output(f"check {name}", lines([*MEMBERS[name], *range(100_001, 100_100)])) == lines(
         members
     )
-    output(f"add --quiet {name} -k 100001")
-    assert output(f"check {name}", lines([*members, 100_001])) == lines([*members, 100_001])
+    new = "new.example" if name == "domain.bsf" else 100_001
+    output(f"add --quiet {name} -k {new}")
+    assert output(f"check {name}", lines([*members, new])) == lines([*members, new])
 
 
 @pytest.mark.parametrize("name", [name for name in MEMBERS if "classic" not in name])

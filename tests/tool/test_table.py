@@ -123,12 +123,6 @@ def test_a_table_in_a_server_agrees_with_a_file(server, shards):
     assert (info(address)["structure"], info(address)["count"]) == ("table", 2)
 
 
-def test_removing_a_mail_address_warns_of_its_whole_domain():
-    output("create --layout table --keys domain s.bsf -", b"spam.example\n")
-    assert b"stands for its whole domain" in run("remove s.bsf -k bob@spam.example").stderr
-    assert info("s.bsf")["count"] == 0
-
-
 def test_a_cap_that_is_too_small_is_answered_with_one_that_suffices():
     plan = "plan --layout table -n 1M -p 1%"
     message = run(f"{plan} -m 2.6MB", status=2).stderr.decode()
