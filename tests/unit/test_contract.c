@@ -15,7 +15,7 @@ static const bitsift_options wishes[] = {
     {.capacity = 5000, .error_rate = 0.2},
     {.capacity = 5000, .error_rate = 0.01, .flags = BITSIFT_NO_GROW},
     {.capacity = 5000, .error_rate = 1e-12, .keys = BITSIFT_KEYS_INT},
-    {.capacity = 5000, .keys = BITSIFT_KEYS_DOMAIN},
+    {.capacity = 5000, .flags = BITSIFT_IGNORE_CASE},
     {.capacity = 5000, .keys = BITSIFT_KEYS_URL, .flags = BITSIFT_THREAD_SAFE},
     {.capacity = 1000000, .error_rate = 0.01}, /* read from its file page by page */
     {.capacity = 3, .error_rate = 0.3, .growth = 2},
@@ -273,6 +273,26 @@ static void the_latest_word_about_a_key_wins(const bitsift_options *options) {
     bitsift_free(set);
 }
 
+/* The other tests add integers, which a set of domains refuses. */
+static void a_blocklist_finds_what_lies_under_its_names(const bitsift_options *options) {
+    bitsift_options of_domains = *options;
+    of_domains.keys = BITSIFT_KEYS_DOMAIN;
+    bitsift_set *set, *loaded;
+    if (!has(options, BITSIFT_HAS_RATE) || try_to_make_set(&of_domains, &set) < 0)
+        return;
+    assert_yes(bitsift_add(set, TEXT("**.a.example")));
+    assert_true(bitsift_add(set, TEXT("b.example")) >= 0);
+    assert_yes(bitsift_allow(set, TEXT("ok.b.example")));
+    struct bytes bytes = saved_bytes(set);
+    assert_ok(bitsift_load_memory(bytes.data, bytes.size, NULL, &loaded));
+    assert_yes(bitsift_may_contain(loaded, TEXT("x.a.example")));
+    assert_yes(bitsift_may_contain(loaded, TEXT("bob@x.b.example")));
+    assert_no(bitsift_may_contain(loaded, TEXT("ok.b.example")));
+    free(bytes.data);
+    bitsift_free(loaded);
+    bitsift_free(set);
+}
+
 /* ---- The answers do not depend on how the keys come ---- */
 
 enum form { AS_BYTES, AS_INTEGER, AS_HASH, FORMS };
@@ -392,6 +412,7 @@ static const struct clause {
     CLAUSE(a_damaged_or_cut_file_is_refused),
     CLAUSE(a_failed_allocation_changes_nothing_and_leaks_nothing),
     CLAUSE(the_latest_word_about_a_key_wins),
+    CLAUSE(a_blocklist_finds_what_lies_under_its_names),
     CLAUSE(batches_of_any_form_equal_single_calls),
     CLAUSE(a_relay_equals_single_calls),
 };
