@@ -8,7 +8,9 @@
 #include "common/memory.h"
 #include "common/paths.h"
 
+#include <poll.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,6 +20,15 @@ enum input {
     INPUT_UNREAD, /* it may have keys, which are not for this run */
     INPUT_LIST,
 };
+
+/* Whether standard input has ended with nothing in it. Its writer gets a moment to close it. */
+static bool is_input_empty(void) {
+    enum { CLOSING_MILLISECONDS = 200 };
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int waiting;
+    return !isatty(STDIN_FILENO) && poll(&input, 1, CLOSING_MILLISECONDS) > 0 &&
+           ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting == 0;
+}
 
 static enum input classify_input(const struct arguments *arguments) {
     struct stat input;
@@ -62,8 +73,6 @@ static int fill(struct target *target, const struct arguments *arguments, const 
         exit_status = EXIT_ERROR;
     } else if (exit_status) {
         say("%s: not written", target->name);
-    } else if (is_idle) {
-        warning("%s: made empty, as standard input had no keys", target->name);
     }
     free(yields);
     return exit_status;
@@ -103,7 +112,7 @@ static int run(const struct arguments *given) {
     if (!exit_status) {
         target->backend->publish(target, &arguments);
         say_what_was_lost(name, &old);
-        if (input == INPUT_UNREAD)
+        if (input == INPUT_UNREAD && !is_input_empty())
             warning("%s: made empty; name '-' as the list to fill it from standard input", name);
     }
     close_target(target);

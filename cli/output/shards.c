@@ -4,7 +4,6 @@
 #include "common/paths.h"
 #include "common/undo.h"
 #include "output/packing.h"
-#include "output/permissions.h"
 #include "output/shard_names.h"
 
 #include <errno.h>
@@ -128,7 +127,9 @@ void finish_shard(struct shards *shards) {
     const struct shard_paths *paths = &shards->paths;
     shards->draft.digest = finish_packing(shards->packing);
     if (!shards->judge || shards->judge(shards->judge_context, &shards->draft)) {
-        copy_permissions(shards->plan.lists->paths[shards->draft.list], shards->fd);
+        require(bitsift_copy_permissions(shards->plan.lists->paths[shards->draft.list],
+                                         shards->fd) == BITSIFT_OK,
+                shards->plan.lists->paths[shards->draft.list]);
         require(fsync(shards->fd) == 0 && rename(paths->draft, paths->output) == 0, paths->output);
         keep_draft();
         /* Only the state knows that this output is part of an unfinished run. */

@@ -98,6 +98,9 @@ bitsift_status bitsift_derive_file(const bitsift_set *set, const char *path, uin
                                    bitsift_exporter *exporter, const char *const *sources,
                                    size_t source_count);
 
+/* The same rule for a file that the caller writes. It should be private until this call. */
+bitsift_status bitsift_copy_permissions(const char *source, int fd);
+
 /* ---- Memory ---- */
 
 /* The number of bytes that bitsift_save would write now. */

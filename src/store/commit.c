@@ -242,3 +242,7 @@ bitsift_status bitsift_export_file(const bitsift_set *set, const char *path, uin
     return exporter ? bitsift_derive_file(set, path, flags, exporter, NULL, 0)
                     : BITSIFT_ERROR_ARGUMENT;
 }
+
+bitsift_status bitsift_copy_permissions(const char *source, int fd) {
+    return bs_io_status(bs_io_copy_permissions(-1, fd, (struct bs_sources){&source, 1}));
+}

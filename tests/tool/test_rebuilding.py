@@ -221,6 +221,7 @@ def test_with_a_capacity_it_makes_an_empty_set_and_says_so():
     with started("create -n 100 s.bsf") as creating:  # its pipe stays open
         assert creating.wait() == 0 and b"made empty" in creating.stderr.read()
     assert info("s.bsf")["count"] == 0
+    assert b"made empty" in run("create -n 100 ignored.bsf", b"a\n").stderr
 
 
 @pytest.mark.parametrize("options", ["", "--bitmap"])
