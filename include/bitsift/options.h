@@ -184,7 +184,7 @@ typedef struct bitsift_info {
     bitsift_funnel funnel;
     bool is_overfilled;        /* error_rate no longer holds; see BITSIFT_OVERFILL */
     double expected_drops;     /* bitsift_plan only: distinct keys called "seen" while filling up */
-    uint32_t old_stages;       /* those that 0.1 made; see docs/upgrading.md */
+    uint32_t old_stages;       /* those that 0.1 made; see CHANGELOG.md */
     bool is_count_estimated;   /* after a filter's merge or import */
     uint64_t repeats;          /* those of a table's copies that take none of its capacity */
     uint32_t fingerprint_bits; /* in a table's newest stage */

@@ -39,7 +39,8 @@ def test_short_lines_after_a_long_one_take_little_more(source, options, piece, q
     options += " -j 1"
     alone = peak_memory(options, source, long)
     assert peak_memory(options, source, long + short * (LONG // len(short))) < 1.5 * alone
-    assert read("out") == long + short.rstrip(b",\n") + b"\n"
+    is_skipped = "-f" in options  # as a table's empty rows are
+    assert read("out") == long + (b"" if is_skipped else short.rstrip(b",\n") + b"\n")
 
 
 def test_empty_lines_take_little_on_many_threads():
