@@ -1,12 +1,27 @@
 #include "args/command.h"
 #include "commands/allowing.h"
 #include "common/abilities.h"
+#include "common/escapes.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
-static bitsift_status print_key(void *terminator, bitsift_key key) {
-    fwrite(key.data, 1, key.size, stdout);
-    putchar(*(const char *)terminator);
+struct listing {
+    char terminator;
+    struct buffer line;
+};
+
+/* With -z, only a NUL can break a record. */
+static bitsift_status print_key(void *context, bitsift_key key) {
+    struct listing *listing = context;
+    struct buffer *line = &listing->line;
+    line->size = 0;
+    if (listing->terminator || memchr(key.data, '\0', key.size) || looks_quoted(key))
+        append_as_field(line, key);
+    else
+        append(line, key.data, key.size);
+    append(line, &listing->terminator, 1);
+    fwrite(line->bytes, 1, line->size, stdout);
     return BITSIFT_OK;
 }
 
@@ -20,8 +35,9 @@ static struct target *open_filter(const struct arguments *arguments, enum access
 
 static int print_allowlist(const struct arguments *arguments) {
     struct target *target = open_filter(arguments, TO_LIST);
-    char terminator = arguments->syntax.terminator;
-    target->backend->list_allowed(target, BY_ANYONE, print_key, &terminator);
+    struct listing listing = {.terminator = arguments->syntax.terminator};
+    target->backend->list_allowed(target, BY_ANYONE, print_key, &listing);
+    free(listing.line.bytes);
     close_target(target);
     return 0;
 }

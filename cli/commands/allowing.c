@@ -25,13 +25,14 @@ static void edit_keys(void *context, const struct question *question, struct ans
 }
 
 static struct job allowing_job(struct allowing *allowing) {
-    return (struct job){
-        .context = allowing,
-        .answer = edit_keys,
-        .threads = 1,
-        .skipping = {.kind = allowing->target->info.keys, .takes_exceptions_as_keys = true},
-        .use = allowing->removes ? BITSIFT_TO_UNALLOW : BITSIFT_TO_ALLOW,
-        .selected_answer = 1};
+    return (struct job){.context = allowing,
+                        .answer = edit_keys,
+                        .threads = 1,
+                        .skipping = {.kind = allowing->target->info.keys,
+                                     .takes_exceptions_as_keys = true,
+                                     .reads_quoted_keys = true},
+                        .use = allowing->removes ? BITSIFT_TO_UNALLOW : BITSIFT_TO_ALLOW,
+                        .selected_answer = 1};
 }
 
 bool allow_exceptions(struct target *target, const struct buffer *held) {

@@ -3,6 +3,7 @@
 #include "args/command.h"
 #include "backends/backend.h"
 #include "commands/running.h"
+#include "common/escapes.h"
 #include "records/comments.h"
 
 #include <inttypes.h>
@@ -38,12 +39,12 @@ static void explain_keys(struct target *target, const struct question *question,
         target->backend->explain(target, key, &explanation);
         answers->values[i] = explanation.is_found; /* the set may have changed since */
         const char *cause = bitsift_cause_name(explanation.cause);
-        append(notes, key.data, key.size);
+        append_as_field(notes, key);
         append(notes, "\t", 1);
         append(notes, cause, strlen(cause));
         if (explanation.cause != BITSIFT_BY_NOTHING) {
             append(notes, "\t", 1);
-            append(notes, explanation.entry.bytes, explanation.entry.size);
+            append_as_field(notes, (bitsift_key){explanation.entry.bytes, explanation.entry.size});
         }
         append(notes, &question->chunk->syntax.terminator, 1);
     }

@@ -39,15 +39,16 @@ size_t escape_controls(const char *text, size_t size, char *out) {
     return escape(text, size, "", out);
 }
 
-static bool looks_quoted(const char *text, size_t size) {
-    return size >= 3 && text[0] == '$' && text[1] == '\'' && text[size - 1] == '\'';
+bool looks_quoted(bitsift_key key) {
+    const char *text = key.data;
+    return key.size >= 3 && text[0] == '$' && text[1] == '\'' && text[key.size - 1] == '\'';
 }
 
 static bool needs_quoting(const char *text, size_t size) {
     for (size_t i = 0; i < size; i++)
         if (control_size(text + i, size - i))
             return true;
-    return looks_quoted(text, size);
+    return looks_quoted((bitsift_key){text, size});
 }
 
 void append_as_field(struct buffer *out, bitsift_key key) {
@@ -64,7 +65,7 @@ void append_as_field(struct buffer *out, bitsift_key key) {
 size_t read_field(bitsift_key field, char *out) {
     const char *text = field.data;
     size_t size = 0;
-    for (size_t i = 2; looks_quoted(text, field.size) && i < field.size - 1; i++) {
+    for (size_t i = 2; i < field.size - 1; i++) {
         bool is_escape = i + 4 < field.size && text[i] == '\\' && text[i + 1] == 'x' &&
                          isxdigit((unsigned char)text[i + 2]) &&
                          isxdigit((unsigned char)text[i + 3]);

@@ -13,8 +13,10 @@ size_t escape_controls(const char *text, size_t size, char *out);
 /* Appends the key as it is or, if it has a control character, quoted as in $'a\x09b'. */
 void append_as_field(struct buffer *out, bitsift_key key);
 
-/* Writes the key that append_as_field would have made this field of, and returns its size. That is
- * at most the field's. */
+bool looks_quoted(bitsift_key key);
+
+/* For a field that looks quoted. Writes the key that append_as_field would have made it of, or else
+ * the field itself. Returns the size, which is at most the field's. */
 size_t read_field(bitsift_key field, char *out);
 
 #endif

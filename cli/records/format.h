@@ -24,6 +24,7 @@ struct skipping {
     bitsift_key_kind kind; /* each kind but text has blank lines and comments, and two have rules */
     bool reads_senders;    /* for lookups in a blocklist; see comments.h */
     bool takes_exceptions_as_keys;
+    bool reads_quoted_keys; /* as `allow --list` prints them */
     bool keeps_blank_lines; /* even those that are no JSON */
 };
 

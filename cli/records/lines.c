@@ -3,6 +3,7 @@
  * need it. */
 #include "records/lines.h"
 
+#include "common/escapes.h"
 #include "records/comments.h"
 
 #include <string.h>
@@ -73,6 +74,10 @@ void keep_whole_line(const struct syntax *syntax, struct line_reading reading, b
     bitsift_key key = reading.is_tidied && !syntax->is_typed ? without_mark(span) : span;
     span = key.size ? key : span; /* a mark with no line behind it is left as it came */
     key = reading.is_tidied ? without_cr(key) : key;
+    if (syntax->skipping.reads_quoted_keys && looks_quoted(key)) {
+        extend_key(records, read_field(key, room_in_key(records, key.size)));
+        key = finish_key(records);
+    }
     bool may_be_sender = reading.has_sender_comments && is_comment_or_address(key);
     if (may_be_sender || !is_skipped(syntax->skipping.kind, key))
         keep_record(records, span,
@@ -83,7 +88,7 @@ void take_whole_keys(const struct syntax *syntax, struct text text, struct recor
     struct line_reading reading = line_reading_for(syntax, text);
     records->may_hold_comments = reading.has_sender_comments;
     if (!(reading.is_tidied && may_have_cr_or_mark(records)) && !reading.has_sender_comments &&
-        !may_skip_any(records, syntax->skipping.kind)) {
+        !syntax->skipping.reads_quoted_keys && !may_skip_any(records, syntax->skipping.kind)) {
         records->keys = records->spans;
         return;
     }

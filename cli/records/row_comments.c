@@ -2,6 +2,7 @@
  * Where that is not sure, it has no key: so it is neither blocked nor lost. */
 #include "records/row_comments.h"
 
+#include "common/memory.h"
 #include "records/comments.h"
 
 #include <ctype.h>
@@ -30,16 +31,30 @@ static bool takes_comment(const struct syntax *syntax, bitsift_key row, const bi
     return true;
 }
 
-/* Postfix's and dnsmasq's lines have columns too, of which -f may pick the name. */
-static bool takes_exception(const struct syntax *syntax, bitsift_key row, bitsift_key key,
-                            struct records *records) {
-    char delimiter = syntax->table.dialect.delimiter;
-    if (syntax->skipping.takes_exceptions_as_keys ||
-        syntax->table.first_row == FIRST_ROW_IS_HEADER ||
-        (delimiter != '/' && !isblank((unsigned char)delimiter)))
+/* Hosts files, Postfix's tables and dnsmasq's lines have columns too, of which -f may pick the
+ * name. An exception whose key does not stand in the row, as in ".com OK", is left out. */
+static bool takes_entry(const struct syntax *syntax, bitsift_key row, bitsift_key key,
+                        struct records *records) {
+    enum { LONGEST_ROW = 1024 };
+    char delimiter = syntax->table.dialect.delimiter, room[BITSIFT_RULE_ROOM(LONGEST_ROW)];
+    if (syntax->table.first_row == FIRST_ROW_IS_HEADER ||
+        !is_blocklist_kind(syntax->skipping.kind) ||
+        (delimiter != '/' && !isblank((unsigned char)delimiter)) || syntax->skipping.reads_senders)
         return false;
-    bitsift_rule rule = bitsift_read_rule(syntax->skipping.kind, false, row.data, row.size);
-    if (rule.effect != BITSIFT_RULE_ALLOWS || end_of(key) <= (const char *)rule.unread.data ||
+    bitsift_rule rule = bitsift_read_next_rule(&(bitsift_rule_reader){0}, syntax->skipping.kind,
+                                               row.data, smaller(row.size, LONGEST_ROW), room);
+    if (rule.effect == BITSIFT_RULE_KEYLESS && key.data != row.data &&
+        bitsift_key_flaw(syntax->skipping.kind, 0, BITSIFT_TO_ADD, key.data, key.size)) {
+        set_aside_as_keyless(records, row);
+        return true;
+    }
+    if (rule.effect != BITSIFT_RULE_ALLOWS || syntax->skipping.takes_exceptions_as_keys)
+        return false;
+    if (rule.unread.data == room) {
+        set_aside(records, (struct aside){.kind = ASIDE_LEFT_OUT, .span = row});
+        return true;
+    }
+    if (end_of(key) <= (const char *)rule.unread.data ||
         (const char *)key.data >= end_of(rule.unread))
         return false;
     set_aside(records, (struct aside){.kind = ASIDE_EXCEPTION, .span = row, .rule = rule});
@@ -50,5 +65,5 @@ bool takes_row_as_rule(const struct syntax *syntax, bitsift_key row, const bitsi
                        struct records *records) {
     if (is_adblock_comment(syntax->skipping.kind, row) || is_skipped(syntax->skipping.kind, row))
         return takes_comment(syntax, row, key, records);
-    return key && takes_exception(syntax, row, *key, records);
+    return key && takes_entry(syntax, row, *key, records);
 }

@@ -222,7 +222,8 @@ TEST(invalid_lines_can_be_set_aside) {
 TEST(a_rule_has_any_number_of_keys) {
     assert_reads(LINES, domains,
                  BYTES("0.0.0.0 a.test b.test\n::1 localhost\nc.test OK\n||d.test/x\ne.test\n"),
-                 "[0.0.0.0 a.test b.test=a.test][=b.test](allow c.test OK)(left out ||d.test/x)"
+                 "[0.0.0.0 a.test b.test=a.test][=b.test](no key ::1 localhost)"
+                 "(allow c.test OK)(left out ||d.test/x)"
                  "[e.test]");
     assert_list_reads(LINES, domains, BYTES("\n[Adblock]\n-ad.js\na.test\n"),
                       "(left out -ad.js)[a.test]");

@@ -3,7 +3,7 @@ import re
 import pytest
 from support import ROOT
 
-PAGES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 def anchors(page):

@@ -114,7 +114,12 @@ def test_damage_in_a_later_file_is_reported_after_the_lines_before_it():
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("b.gz", b"plain\n"), ("b.zst", b""), ("b.parquet", b"PAR1\0\0"), ("b", "a".encode("utf-16-le"))],
+    [
+        ("b.gz", b"plain\n"),
+        ("b.zst", b""),
+        ("b.parquet", b"PAR1\0\0"),
+        ("b", "a".encode("utf-16-le")),
+    ],
 )
 def test_an_unreadable_file_is_refused_before_any_output(name, content):
     assert refused(f"dedup {write('a', lines('a'))} {write(name, content)}", name) == b""

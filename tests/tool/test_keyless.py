@@ -61,6 +61,7 @@ def test_under_a_header_a_row_that_starts_like_a_comment_is_not_lost():
         ("-f 1", b"bad.example\tREJECT\ngood.example\tOK\n"),
         ("-f 1", b"bad.example\tREJECT\ngood.example OK\n"),
         ("-d ' ' -f 1", b"bad.example REJECT\ngood.example OK\n"),
+        ("-d ' ' -f 1", b"bad.example REJECT\n.example OK\n"),
         ("-d / -f 2", b"server=/bad.example/\n#server=/good.example/\n"),
         ("-d / -f 2", b"server=/bad.example/\nserver=/good.example/#\n"),
         ("-d ' ' -f 2", b"0.0.0.0 bad.example\n#0.0.0.0 good.example\n127.0.0.1 localhost\n"),

@@ -330,7 +330,8 @@ TEST(with_few_drops_it_drops_no_more_than_release_0_1_planned) {
             assert_true(status == BITSIFT_OK || capacity < 1000 || digits > 20);
             /* A few keys may drop less in a Bloom filter than the longest fingerprints allow. */
             double least_drops = ldexp((double)capacity * (double)capacity, -120);
-            assert_true(table.expected_drops <= fmax(old.expected_drops, capacity < 1000 ? least_drops : 0));
+            assert_true(table.expected_drops <=
+                        fmax(old.expected_drops, capacity < 1000 ? least_drops : 0));
         }
     }
 }
