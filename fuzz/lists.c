@@ -80,7 +80,7 @@ static void compare(const struct transcript *whole, struct reading reading, bits
     reading.chunk_size = chunk_size;
     struct transcript cut = transcribe(&reading, list, way);
     if (has_reader_said(whole, "!: holds a") || has_reader_said(whole, "!: is a") ||
-        has_reader_said(whole, "!: the data is damaged")) {
+        has_reader_said(whole, " data is damaged")) {
         REQUIRE(cut.has_failed);
     } else {
         REQUIRE(cut.text.size == whole->text.size);

@@ -19,7 +19,8 @@ def test_crawl_links():
     expected = subprocess.run(["awk", "!s[$0]++", links], check=True, capture_output=True).stdout
     assert output(f"dedup {links}") == output(f"dedup --exact -m 1MB {links}") == expected
     assert expected.count(b"\n") == 6880
-    assert output(f"dedup --keys url {links}").count(b"\n") == 1977
+    assert output(f"dedup --keys url {links}").count(b"\n") == 1978
+    assert output(f"dedup --keys url --url-rule drop-routes {links}").count(b"\n") == 1977
 
 
 def test_blocklist():

@@ -101,7 +101,9 @@ def test_a_filter_past_2_to_the_32_bits(java):
     printed = java("guava", script="long 460000000 0.01 - members asked java.bin\n")
     assert os.path.getsize("java.bin") * 8 > 2**32
     output("create s.bsf --layout classic --keys int -n 460M -p 1% members")
-    assert_agrees(printed, "long", "java.bin", "s.bsf", "asked")
+    # So few keys leave the textbook's rate far below the chance that two keys share their bits.
+    assert_agrees(printed, "long", "java.bin", "s.bsf", "asked", is_textbook=False)
+    assert info("s.bsf")["current_error_rate"] < 1e-14
     for name in os.listdir():
         os.remove(name)
 
