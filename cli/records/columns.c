@@ -7,6 +7,7 @@
 #include "records/dialect.h"
 #include "records/header.h"
 #include "records/lines.h"
+#include "records/plain_rows.h"
 #include "records/row_comments.h"
 
 #include <ctype.h>
@@ -264,7 +265,12 @@ void take_column_keys(const struct syntax *syntax, struct text text, bool has_qu
     struct cell cells[MAX_FIELDS] = {0};
     size_t count = begin_keeping(records);
     make_tabbed_text(&rows, text, records);
+    const bool may_be_plain = may_have_plain_rows(syntax) && !may_be_rules && !has_sender_comments;
     for (size_t i = 0; i < count; i++) {
+        if (may_be_plain)
+            i = keep_plain_rows(syntax, has_quotes, i, count, records);
+        if (i == count)
+            break;
         prefetch_after(records->spans[i].data);
         bitsift_key span = is_tidied ? without_mark(records->spans[i]) : records->spans[i];
         bitsift_key row = is_tidied ? without_cr(span) : span;
