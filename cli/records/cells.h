@@ -9,6 +9,7 @@
 struct cells {
     const char *at, *end; /* `at` is NULL after the last cell */
     struct dialect dialect;
+    piece delimiters; /* filled with the dialect's */
 };
 
 struct cell {
@@ -17,7 +18,7 @@ struct cell {
 };
 
 static inline struct cells cells_of(bitsift_key row, struct dialect dialect) {
-    return (struct cells){row.data, end_of(row), dialect};
+    return (struct cells){row.data, end_of(row), dialect, piece_of(dialect.delimiter)};
 }
 
 static inline const char *skip_padding(const struct cells *cells, const char *at) {
@@ -40,7 +41,7 @@ ALWAYS_INLINE bool take_cell(struct cells *cells, struct cell *cell) {
             return false;
         cell->text = span_between(start + 1, quote);
     } else {
-        stop = find_byte(start, end, cells->dialect.delimiter);
+        stop = find_byte_of(start, end, cells->delimiters);
         cell->text = span_between(start, stop);
         while (cells->dialect.is_padded && cell->text.size && end_of(cell->text)[-1] == ' ')
             cell->text.size--;

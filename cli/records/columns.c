@@ -18,8 +18,9 @@ enum finding { FOUND, EMPTY, MISSING, BADLY_QUOTED, PAST_HEADER, OTHER_HEADER };
 struct rows {
     const struct syntax *syntax;
     struct dialect dialect; /* it has no quoting if the text has no quote */
-    uint64_t last_column;   /* of the key */
-    uint64_t most_columns;  /* if a name leads to the key, or else 0 */
+    piece delimiters;
+    uint64_t last_column;  /* of the key */
+    uint64_t most_columns; /* if a name leads to the key, or else 0 */
     /* A stray quote after the key can have swallowed whole lines, and a stray delimiter before it
      * shows only in the number of cells. So where either can be told, all of a row is read. */
     bool reads_whole_rows;
@@ -37,6 +38,7 @@ struct found {
 static struct rows rows_for(const struct syntax *syntax, bool has_quotes) {
     struct rows rows = {.syntax = syntax,
                         .dialect = syntax->table.dialect,
+                        .delimiters = piece_of(syntax->table.dialect.delimiter),
                         .most_columns = has_named_field(syntax) ? syntax->table.width : 0,
                         .has_header = syntax->table.first_row == FIRST_ROW_IS_HEADER};
     rows.dialect.has_quoting = has_quotes;
@@ -44,6 +46,11 @@ static struct rows rows_for(const struct syntax *syntax, bool has_quotes) {
     for (size_t i = 0; i < syntax->field_count; i++)
         rows.last_column = larger(rows.last_column, syntax->fields[i].column);
     return rows;
+}
+
+/* Filling a piece with the delimiter for each row would take a fifth of this file's time. */
+ALWAYS_INLINE struct cells cells_in(const struct rows *rows, bitsift_key row) {
+    return (struct cells){row.data, end_of(row), rows->dialect, rows->delimiters};
 }
 
 /* Some programs take such a field as quoted and some do not, so it is refused. */
@@ -102,7 +109,7 @@ static void make_tabbed_text(struct rows *rows, struct text text, struct records
 
 static struct found find_whole_key(const struct rows *rows, bitsift_key row,
                                    struct records *records) {
-    struct cells cells = cells_of(row, rows->dialect);
+    struct cells cells = cells_in(rows, row);
     struct cell cell;
     if (!take_cell(&cells, &cell))
         return (struct found){.finding = BADLY_QUOTED};
@@ -137,7 +144,7 @@ static struct found find_whole_key(const struct rows *rows, bitsift_key row,
 ALWAYS_INLINE enum finding find_cells(const struct rows *rows, bitsift_key row,
                                       struct cell *found) {
     const struct syntax *syntax = rows->syntax;
-    struct cells cells = cells_of(row, rows->dialect);
+    struct cells cells = cells_in(rows, row);
     uint64_t column = 0;
     while (cells.at && (column < rows->last_column || rows->reads_whole_rows)) {
         struct cell cell;
@@ -189,7 +196,7 @@ static bool has_only_marks(const struct rows *rows, bitsift_key row) {
 }
 
 static bool has_only_blank_cells(const struct rows *rows, bitsift_key row) {
-    struct cells cells = cells_of(row, rows->dialect);
+    struct cells cells = cells_in(rows, row);
     struct cell cell;
     while (cells.at)
         if (!take_cell(&cells, &cell) || !is_blank(cell.text))

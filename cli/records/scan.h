@@ -23,6 +23,10 @@ static inline piece piece_at(const char *text) {
     return bytes;
 }
 
+static inline piece piece_of(char byte) {
+    return (piece){0} + (uint8_t)byte;
+}
+
 /* Bit i says whether byte i matched. */
 static inline uint32_t mask_of(piece_matches matches) {
 #ifdef __SSE2__
@@ -48,16 +52,20 @@ static inline void prefetch_after(const char *record) {
     __builtin_prefetch(record + LEAD_BYTES + CACHE_LINE_BYTES);
 }
 
-/* The first such byte, or `end`. */
-static inline const char *find_byte(const char *at, const char *end, char byte) {
+/* The first byte like those that fill the piece, or `end`. */
+static inline const char *find_byte_of(const char *at, const char *end, piece bytes) {
     for (; at < end; at += PIECE_BYTES) {
-        uint32_t matches = match_byte(at, byte);
+        uint32_t matches = mask_of(piece_at(at) == bytes);
         if (matches) {
             at += __builtin_ctz(matches);
             break;
         }
     }
     return at < end ? at : end;
+}
+
+static inline const char *find_byte(const char *at, const char *end, char byte) {
+    return find_byte_of(at, end, piece_of(byte));
 }
 
 #endif
