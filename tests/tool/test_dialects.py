@@ -242,3 +242,38 @@ def test_long_lists_in_utf_16_or_with_crs():
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(options, given, words):
     assert words in run(f"dedup {options}", given, status=2).stderr.decode()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_column_alone_is_read_as_it_is_among_several(seed):
+    """One column has a quicker way through the rows."""
+    chooser = random.Random(seed)
+    cells = [
+        "a",
+        "b",
+        "bb",
+        "name",
+        "",
+        " ",
+        " a",
+        '"a"',
+        '""',
+        '"a,b"',
+        '"a""b"',
+        '"a"b',
+        "\ufeffa",
+    ]
+    rows = [
+        ",".join(chooser.choices(cells[: 7 if seed % 2 else None], k=chooser.randint(1, 4)))
+        + chooser.choice(["\n", "\r\n"])
+        for _ in range(2000)
+    ]
+    head = "id,name,city\n" + "1,Ann,Rome\n" * 7000
+    write("t.csv", (head + "".join(rows)).encode())
+    for field in ["id", "name", "3"]:
+        alone, twice = (
+            run(f"dedup --skip-invalid {fields} t.csv")
+            for fields in (f"-f {field}", f"-f {field} -f {field}")
+        )
+        assert alone.stdout.count(b"\n") > 100
+        assert (alone.stdout, alone.stderr) == (twice.stdout, twice.stderr)
