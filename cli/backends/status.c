@@ -107,13 +107,23 @@ static bool starts_with_access_key(bitsift_key line) {
     return size > 0 && is_access_key((bitsift_key){text, size});
 }
 
+static bool is_bare_url(bitsift_key key) {
+    const char *text = key.data, *colon = memmem(text, key.size, "://", 3);
+    while (text < end_of(key) && isalpha((unsigned char)*text))
+        text++;
+    return text == colon;
+}
+
 static const char *advice_for_bad_key(bitsift_key key, bitsift_key_kind kind) {
     if (key.size == 0)
         return "the field is empty, and --skip-invalid goes on past such lines";
     if (kind == BITSIFT_KEYS_ACCESS && !memchr(key.data, '<', key.size) &&
         starts_with_access_key(key))
         return "what follows the entry is no Postfix action that bitsift knows, such as REJECT or "
-               "OK; correct the line, or go on past such lines with --skip-invalid";
+               "OK; correct the line, pick a column with -f, or go on past such lines with "
+               "--skip-invalid";
+    if ((kind == BITSIFT_KEYS_DOMAIN || kind == BITSIFT_KEYS_ACCESS) && is_bare_url(key))
+        return "for a URL, give its host alone, or use a set of --keys url";
     if (memchr(key.data, ',', key.size) || memchr(key.data, '\t', key.size) ||
         *(const char *)key.data == '{')
         return "-f picks a column or a JSON field, and --split reads several values a line";

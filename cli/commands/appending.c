@@ -6,6 +6,7 @@
 
 #include "common/memory.h"
 #include "common/phrases.h"
+#include "input/utf16.h"
 #include "output/stdout.h"
 
 #include <errno.h>
@@ -137,10 +138,19 @@ static void mend_end(const struct syntax *syntax, uint64_t uncommitted, uint64_t
     free(piece.text.bytes);
 }
 
+static void refuse_utf16(void) {
+    struct buffer start = start_of_extended_file(2);
+    if (starts_with_utf16_mark(&start))
+        die("the output file is UTF-16, and what is added to it would be UTF-8; save it as UTF-8");
+    free(start.bytes);
+}
+
 bool begin_appending(struct target *target, const struct syntax *syntax) {
     struct place end;
     if (!find_place(&end))
         return false;
+    if (!syntax->is_raw)
+        refuse_utf16();
     if (end.offset)
         mend_end(syntax, start_of_uncommitted(target, end), end.offset);
     if (!target->backend->commit)

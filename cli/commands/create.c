@@ -16,8 +16,9 @@
 
 /* What standard input is to a run that names no list. */
 enum input {
-    INPUT_NONE,   /* such as /dev/null */
-    INPUT_UNREAD, /* it may have keys, which are not for this run */
+    INPUT_NONE,     /* such as /dev/null */
+    INPUT_UNREAD,   /* it may have keys, which are not for this run */
+    INPUT_DOUBTFUL, /* it would be the list, but for -n */
     INPUT_LIST,
 };
 
@@ -38,9 +39,9 @@ static enum input classify_input(const struct arguments *arguments) {
     if (S_ISCHR(input.st_mode))
         return isatty(STDIN_FILENO) ? INPUT_UNREAD : INPUT_NONE;
     /* A file that is part way read belongs to a `while read` loop around this command. */
-    if (GIVEN(arguments, CAPACITY) || lseek(STDIN_FILENO, 0, SEEK_CUR) > 0)
+    if (lseek(STDIN_FILENO, 0, SEEK_CUR) > 0)
         return INPUT_UNREAD;
-    return INPUT_LIST;
+    return GIVEN(arguments, CAPACITY) ? INPUT_DOUBTFUL : INPUT_LIST;
 }
 
 /* It is read as `allow --list` writes it: whole lines, whatever columns the other lists have. */
@@ -72,6 +73,7 @@ static int fill(struct target *target, const struct arguments *arguments, const 
             target->name);
         exit_status = EXIT_ERROR;
     } else if (exit_status) {
+        name_web_pages(lists, yields);
         say("%s: not written", target->name);
     }
     free(yields);
@@ -104,18 +106,25 @@ static int run(const struct arguments *given) {
     refuse_to_write_a_list(&allowed, name);
 
     struct old_set old = backend_for(name, given)->recall(name, given, NULL, NULL);
+    bool leaves_input = (input == INPUT_UNREAD || input == INPUT_DOUBTFUL) && !is_input_empty();
+    if (leaves_input && input == INPUT_DOUBTFUL && may_have_keys(&old))
+        die("%s: left as it was, since with -n standard input is not read; name '-' as the list to "
+            "fill the set from it, or redirect the input from /dev/null to empty the set",
+            name);
     struct arguments arguments = with_old_options(given, &old);
     struct target *target = create_target(name, &arguments, &lists);
+    keep_fields(target, &old);
     int exit_status = lists.count ? fill(target, &arguments, &lists, &old) : 0;
     if (!exit_status)
         exit_status = allow(target, &arguments, &allowed, &old);
     if (!exit_status) {
         target->backend->publish(target, &arguments);
         say_what_was_lost(name, &old);
-        if (input == INPUT_UNREAD && !is_input_empty())
+        if (leaves_input)
             warning("%s: made empty; name '-' as the list to fill it from standard input", name);
     }
     close_target(target);
+    free(old.history.bytes);
     return exit_status;
 }
 

@@ -221,6 +221,7 @@ static int run(const struct arguments *given) {
     const char *from = given->operands[0], *to = given->operands[1];
     check_import_options(given);
     struct old_set old = recall_saved_set(to, given, NULL, NULL);
+    free(old.history.bytes);
     struct arguments arguments = *given;
     /* A newer file from the same Java code has the same kind of keys. */
     if (GIVEN(given, FUNNEL) && given->set.funnel == old.info.funnel && !GIVEN(given, KEYS))

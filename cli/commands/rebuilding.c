@@ -1,11 +1,12 @@
 /* A rebuild keeps all that was chosen for the old set, since a set that has lost its key kind or
  * its window goes on working, with wrong answers. It does not keep what came from the old lists: a
- * size that was guessed, their exceptions, and the notes on how they were read. */
+ * size that was guessed, their exceptions, and the list of finished shards. */
 #include "commands/rebuilding.h"
 
 #include "common/abilities.h"
 #include "common/memory.h"
 #include "records/comments.h"
+#include "records/history.h"
 
 #include <stdlib.h>
 
@@ -89,6 +90,14 @@ struct arguments with_old_options(const struct arguments *given, const struct ol
     if (!GIVEN(given, SHARDS) && !is_blocklist_kind(options->keys))
         arguments.shards = old->shards;
     return arguments;
+}
+
+void keep_fields(struct target *target, const struct old_set *old) {
+    bitsift_key note = {old->history.bytes, old->history.size};
+    struct history history = {0};
+    read_history(note, &history);
+    if (history.field_count && target->info.keys == old->info.keys)
+        target->backend->put_note(target, HISTORY_NOTE, note);
 }
 
 static bitsift_status collect_key(void *context, bitsift_key key) {

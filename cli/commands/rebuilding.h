@@ -14,4 +14,7 @@ int keep_allowed_keys(struct target *target, const struct arguments *arguments);
 /* Once the old set is gone, if it could not be read whole. */
 void say_what_was_lost(const char *name, const struct old_set *old);
 
+/* Lets the new set remember the old one's fields, until a list brings others. */
+void keep_fields(struct target *target, const struct old_set *old);
+
 #endif

@@ -44,12 +44,22 @@ void note_yield(void *yields, const struct batch *batch) {
     }
 }
 
+static void say_web_page(const char *name) {
+    say("%s: is a web page, and not a list; fetch it again, or leave it out", name);
+}
+
+void name_web_pages(const struct lists *lists, const struct yield *yields) {
+    for (size_t i = 0; i < lists->count; i++)
+        if (yields[i].is_web_page)
+            say_web_page(list_name(lists->paths[i]));
+}
+
 /* A list of only comments or exceptions was written so on purpose, and may stand beside others. */
 static bool is_sound(const struct yield *yield, const char *name) {
     if (!yield->has_text)
         say("%s: is empty, as a failed download is; fetch it again, or leave it out", name);
     else if (yield->is_web_page)
-        say("%s: is a web page, and not a list; fetch it again, or leave it out", name);
+        say_web_page(name);
     else if (yield->invalid_lines > yield->records)
         say("%s: most of its lines have no valid key, so it is not a list of this set's kind; "
             "fetch it again, or leave it out",

@@ -18,4 +18,7 @@ void note_yield(void *yields, const struct batch *batch);
 /* Whether the lists may take the place of those of a set that exists. If not, it says why. */
 bool can_rebuild_from(const struct lists *lists, const struct yield *yields);
 
+/* For a run that has failed at a line, as the cause that lies behind that. */
+void name_web_pages(const struct lists *lists, const struct yield *yields);
+
 #endif

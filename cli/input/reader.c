@@ -111,7 +111,15 @@ static bool gather_sample(struct reader *reader, struct chunk *chunk, size_t fro
     return result != READ_FAILURE;
 }
 
+/* Excel saves its "Unicode Text" as UTF-16 with tabs, and names it *.txt. */
+static bool is_unicode_text(const struct reader *reader, struct text text) {
+    return reader->tidying.is_utf16 && !reader->syntax.framing_by_name &&
+           memchr(text.start, '\t', (size_t)(find_line_end(&reader->syntax, text) - text.start));
+}
+
 static bool settle_start_of_list(struct reader *reader, struct chunk *chunk) {
+    if (is_unicode_text(reader, sample_at(reader, &chunk->buffer, 0)))
+        reader->syntax.framing_by_name = FRAMING_TSV;
     const struct syntax unsettled = reader->syntax;
     bool needs_sample =
         may_be_table(&unsettled, &reader->history, sample_at(reader, &chunk->buffer, 0));

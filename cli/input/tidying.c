@@ -102,6 +102,7 @@ enum read_result read_tidily(struct tidying *tidying, const struct syntax *synta
         tidying->is_encoding_known = true;
         if (starts_with_utf16_mark(text) && syntax->terminator) {
             *source = open_utf16_source(*source, text);
+            tidying->is_utf16 = true;
             text->size = tidying->inspected = 0;
             return READ_BYTES;
         }

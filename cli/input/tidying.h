@@ -9,6 +9,7 @@
 struct tidying {
     bool is_encoding_known, is_mark_known, are_line_ends_known;
     bool has_mark; /* UTF-8's was cut off */
+    bool is_utf16;
     bool ends_lines_with_cr, follows_cr;
     size_t inspected; /* how much of the start has been searched for NUL */
 };

@@ -98,16 +98,16 @@ bool find_end_of_output(uint64_t *size) {
            lseek(STDOUT_FILENO, 0, SEEK_CUR) == status.st_size;
 }
 
-bool extends_file_with_start(const void *start, size_t size) {
+struct buffer start_of_extended_file(size_t most_bytes) {
+    struct buffer start = {0};
     uint64_t end;
+    reserve(&start, most_bytes);
     /* The shell opened the file only for writing. */
-    int fd = find_end_of_output(&end) && end >= size ? open("/proc/self/fd/1", O_RDONLY | O_CLOEXEC)
-                                                     : -1;
+    int fd = find_end_of_output(&end) && end ? open("/proc/self/fd/1", O_RDONLY | O_CLOEXEC) : -1;
     if (fd < 0)
-        return false;
-    char *found = resize(NULL, size);
-    bool is_same = read(fd, found, size) == (ssize_t)size && memcmp(found, start, size) == 0;
-    free(found);
+        return start;
+    ssize_t size = read(fd, start.bytes, most_bytes);
+    start.size = size > 0 ? (size_t)size : 0;
     close(fd);
-    return is_same;
+    return start;
 }

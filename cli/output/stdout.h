@@ -2,6 +2,8 @@
 #ifndef OUTPUT_STDOUT_H
 #define OUTPUT_STDOUT_H
 
+#include "common/buffer.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,7 +22,7 @@ bool has_unread_output(void);
 /* The size of the file that the output extends. False if it goes anywhere else. */
 bool find_end_of_output(uint64_t *size);
 
-/* Whether the output extends a file that starts with these bytes. */
-bool extends_file_with_start(const void *start, size_t size);
+/* It is empty unless the output extends a file that can be read. The caller frees it. */
+struct buffer start_of_extended_file(size_t most_bytes);
 
 #endif

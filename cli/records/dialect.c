@@ -258,7 +258,8 @@ static bool may_be_padded(const struct syntax *syntax, char delimiter) {
 static bool is_padded(const struct sample *sample, size_t first, bool has_header) {
     bool is_so = sample->dialect.is_padded && sample->rows[first].width > 1;
     for (size_t i = first; i < (has_header ? first + 1 : sample->count); i++)
-        is_so &= sample->rows[i].is_padded;
+        is_so &=
+            sample->rows[i].is_padded && (sample->rows[i].width > 1 || sample->rows[i].is_comment);
     return is_so;
 }
 
@@ -331,12 +332,26 @@ static bool is_credible(const struct syntax *syntax, const struct reading *readi
     return reading->fit == FIT_EVEN || usual_delimiter(syntax) == ',';
 }
 
+/* Whether the other reading takes a whole header, with a name that -f gives, for a title. */
+static bool has_header_in_titles_of(const struct reading *one, const struct reading *other) {
+    return one->found_names && one->first.filled > 1 && !one->first.is_padded &&
+           !one->first.is_comment && one->first.next < other->first.next;
+}
+
 /* Positive if the first is the better. Text seldom holds a tab, and often a '|'. */
 static int compare_readings(const struct reading *one, const struct reading *other) {
     if (one->found_names != other->found_names)
         return one->found_names > other->found_names ? 1 : -1;
+    /* The header of a single column shows no delimiter, so the earlier choice stands. */
+    if (one->found_names && one->first.width < 2 && other->first.width < 2)
+        return -1;
+    if (has_header_in_titles_of(one, other) || has_header_in_titles_of(other, one))
+        return one->first.next < other->first.next ? 1 : -1;
     if (one->fit != other->fit)
         return one->fit > other->fit ? 1 : -1;
+    /* A header that fits the rows is no title, as in "name;sum" above "Bo;1,50". */
+    if (one->fit == FIT_EVEN && one->first.text.data != other->first.text.data)
+        return one->first.text.data < other->first.text.data ? 1 : -1;
     char ours = one->dialect.delimiter, theirs = other->dialect.delimiter;
     return (ours == '\t' || theirs == '|') - (theirs == '\t' || ours == '|');
 }
@@ -365,7 +380,9 @@ static struct reading choose_reading(const struct syntax *syntax, struct text te
         if (reading.fit == FIT_NONE && !reading.found_names)
             continue;
         if (!is_credible(syntax, &reading)) {
-            doubted = (char)(doubted ? doubted : delimiters[i]);
+            bool is_text = syntax->framing_by_name == FRAMING_TSV && delimiters[i] != usual &&
+                           reading.first_row == FIRST_ROW_IS_HEADER;
+            doubted = (char)(doubted || is_text ? doubted : delimiters[i]);
             continue;
         }
         int order = has_credible ? compare_readings(&reading, &best) : 1;

@@ -132,11 +132,26 @@ void learn_names(struct table_form *table, bitsift_key row) {
             bit_for_size(cell.text.size);
 }
 
-static bool has_name(const struct names *names, const char *name) {
-    for (size_t at = 0; at < names->size; at += strlen(names->text + at) + 1)
+/* Counted from 1, or 0 if no column has the name. */
+static uint64_t column_named(const struct names *names, const char *name) {
+    uint64_t column = 1;
+    for (size_t at = 0; at < names->size; at += strlen(names->text + at) + 1, column++)
         if (strcmp(names->text + at, name) == 0)
-            return true;
-    return false;
+            return column;
+    return 0;
+}
+
+static bool has_name(const struct names *names, const char *name) {
+    return column_named(names, name) > 0;
+}
+
+uint64_t follow_column(const struct names *old, uint64_t column, const struct names *names) {
+    size_t at = 0;
+    for (uint64_t i = 1; i < column && at < old->size; i++)
+        at += strlen(old->text + at) + 1;
+    const char *name = old->text + at;
+    bool is_unique = at < old->size && *name && column_named(old, name) == column;
+    return is_unique ? column_named(names, name) : 0;
 }
 
 enum later_row compare_with_header(const struct table_form *table, bitsift_key row) {

@@ -25,6 +25,9 @@ static inline bool may_be_name(const struct table_form *table, bitsift_key cell)
     return table->name_sizes[*(const unsigned char *)cell.data % 32] & bit_for_size(cell.size);
 }
 
+/* The column that has the name which that one had in the old header, or 0 if none can be told. */
+uint64_t follow_column(const struct names *old, uint64_t column, const struct names *names);
+
 enum later_row {
     LATER_ROW_IS_DATA,
     LATER_ROW_REPEATS_HEADER,

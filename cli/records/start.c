@@ -3,6 +3,7 @@
 #include "common/phrases.h"
 #include "records/comments.h"
 #include "records/dialect.h"
+#include "records/header.h"
 #include "records/jsonl.h"
 #include "records/lines.h"
 #include "records/rules.h"
@@ -58,6 +59,36 @@ static void settle_fields(struct syntax *syntax, struct text text, struct failur
         settle_table(syntax, text, failure);
 }
 
+/* Where a column of the history's table stands in this one, or 0 if their headers do not tell. */
+static uint64_t place_of_old_column(const struct table_form *table, const struct history *history,
+                                    uint64_t column) {
+    if (history->first_row != FIRST_ROW_IS_HEADER || table->first_row == FIRST_ROW_IS_DATA)
+        return 0;
+    return follow_column(&history->names, column, &table->names);
+}
+
+/* A column that was picked by its number may have moved since. Says whether all were found. */
+static bool follow_numbered_fields(struct syntax *trial, const struct history *history) {
+    bool has_all = true;
+    for (struct field *field = trial->fields; field < trial->fields + trial->field_count; field++) {
+        if (field->is_named)
+            continue;
+        uint64_t column = place_of_old_column(&trial->table, history, field->column);
+        field->column = column ? column : field->column;
+        has_all &= column > 0;
+    }
+    return has_all;
+}
+
+static bool has_moved_columns(const struct table_form *table, const struct history *history) {
+    for (uint64_t old = 1; old <= history->width && old <= sizeof history->names.text; old++) {
+        uint64_t column = place_of_old_column(table, history, old);
+        if (column && column != old)
+            return true;
+    }
+    return false;
+}
+
 /* Settles a copy of the syntax with the history's fields, and says whether the list has those. */
 static bool has_old_fields(struct syntax *trial, const struct history *history, struct text text) {
     struct failure failure = {0};
@@ -67,7 +98,8 @@ static bool has_old_fields(struct syntax *trial, const struct history *history, 
     if (trial->format == &jsonl_format)
         return has_named_field(trial) && has_json_fields(trial, text);
     return !has_failed(&failure) &&
-           (has_named_field(trial) || trial->table.width == history->width);
+           (follow_numbered_fields(trial, history) || has_named_field(trial) ||
+            trial->table.width == history->width);
 }
 
 static bool is_same_field(const struct syntax *syntax, const struct field *one,
@@ -88,10 +120,12 @@ static bool has_fields_of(const struct syntax *syntax, const struct syntax *othe
     return true;
 }
 
-static bool picks_whole_rows(const struct syntax *syntax) {
-    for (size_t i = 0; i < syntax->field_count; i++)
-        if (syntax->fields[i].column != i + 1)
+static bool picks_whole_rows(const struct syntax *syntax, const struct history *history) {
+    for (size_t i = 0; i < syntax->field_count; i++) {
+        uint64_t moved = place_of_old_column(&syntax->table, history, i + 1);
+        if (syntax->fields[i].column != (moved ? moved : i + 1))
             return false;
+    }
     return syntax->field_count == syntax->table.width;
 }
 
@@ -115,7 +149,7 @@ static void settle_given_fields(struct syntax *syntax, const struct history *his
         return;
     bool agrees;
     if (history->field_count == 0) {
-        agrees = picks_whole_rows(syntax) || (syntax->table.width != history->width);
+        agrees = picks_whole_rows(syntax, history) || (syntax->table.width != history->width);
     } else if (has_old_fields(&trial, history, text)) {
         agrees = has_fields_of(syntax, &trial) && has_fields_of(&trial, syntax);
         if (agrees)
@@ -163,6 +197,13 @@ static bool is_read_as_lines(const struct syntax *table, struct text text) {
            (is_blocklist_kind(kind) && !memchr(text.start, '"', size_of_text(text)));
 }
 
+/* Bare keys may hold delimiters too, but have no header above those. */
+static bool shows_a_table(const struct syntax *table, struct text text) {
+    text.start += table->head_size;
+    return table->table.first_row == FIRST_ROW_IS_HEADER &&
+           memchr(text.start, table->table.dialect.delimiter, size_of_text(text));
+}
+
 static void settle_whole_rows(struct syntax *syntax, const struct history *history,
                               struct text text, struct failure *failure) {
     struct syntax table = *syntax;
@@ -170,8 +211,10 @@ static void settle_whole_rows(struct syntax *syntax, const struct history *histo
     settle_table(&table, text, &doubt);
     bool is_like_earlier =
         history->is_known && !history->field_count && table.table.width == history->width;
+    bool lacks_old_fields =
+        history->field_count && history->has_keys && shows_a_table(&table, text);
     if (!is_told_table(syntax) &&
-        (has_one_column(&table) || !(syntax->has_header || is_like_earlier)))
+        (has_one_column(&table) || !(syntax->has_header || is_like_earlier || lacks_old_fields)))
         return;
     if (is_read_as_lines(&table, text)) {
         syntax->head_size = table.head_size;
@@ -184,6 +227,10 @@ static void settle_whole_rows(struct syntax *syntax, const struct history *histo
         return;
     else if (history->field_count && history->has_keys)
         fail_with_history(history, text, "which this table lacks; give its own with -f", failure);
+    else if (is_like_earlier && history->has_keys && has_moved_columns(&syntax->table, history))
+        fail_with_history(history, text,
+                          "with the columns in another order; give them in that order with -f",
+                          failure);
     else if (syntax->skipping.kind != BITSIFT_KEYS_TEXT)
         fail_at(failure, NULL,
                 "%s: the table has %s columns, and a key of the kind %s is only one; pick it with "

@@ -1,8 +1,11 @@
 #include "run/headers.h"
 
+#include "common/memory.h"
 #include "common/phrases.h"
 #include "output/stdout.h"
 #include "records/header.h"
+#include "records/lines.h"
+#include "records/sample.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -117,23 +120,51 @@ static bool compare_headers(struct first_list *first, struct batch *batch, bool 
                 "the header %s differs from the first file's, %s%s",
                 quoted_phrase(row.data, row.size).text,
                 quoted_phrase(first->header.bytes, first->header.size).text,
-                syntax->table.is_header_guessed ? "; give --no-header if they are rows" : "");
+                syntax->table.is_header_guessed ? "; give --no-header if they are rows"
+                : shares_output
+                    ? ", so one output cannot hold both; dedup takes such files with --output-dir"
+                    : "");
     return false;
 }
 
-/* A run with a state may go on with the output of an earlier one, which has a table's header then.
- */
-static bool is_header_in_output(const struct job *job, const struct batch *batch) {
-    if (!job->begin || !batch->chunk.syntax.table.width)
+/* ---- An output that an earlier run began ---- */
+
+/* Looks for the table's names among the first rows of the text, as cut by that delimiter. */
+static enum later_row find_names(const struct syntax *syntax, char delimiter, struct text text) {
+    struct table_form table = syntax->table;
+    struct sample *sample = resize(NULL, sizeof *sample);
+    table.dialect = (struct dialect){delimiter, .has_quoting = syntax->framing != FRAMING_TSV};
+    take_sample(syntax, table.dialect, text, sample);
+    enum later_row found = LATER_ROW_IS_DATA;
+    for (size_t i = 0; i < sample->count && found == LATER_ROW_IS_DATA; i++) {
+        table.dialect.is_padded = sample->rows[i].is_padded;
+        found = compare_with_header(&table, sample->rows[i].text);
+    }
+    free(sample);
+    return found;
+}
+
+/* A run with a state may go on with the output of an earlier one, which has the table's header
+ * then. It is a failure if the rows would not fit under that. */
+static bool is_header_in_output(const struct job *job, struct batch *batch) {
+    enum { START_BYTES = 128 << 10 };
+    const struct syntax *syntax = &batch->chunk.syntax;
+    if (!job->begin || !syntax->table.width)
         return false;
-    struct buffer head = {0};
-    append(&head, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
-    append(&head, batch->records.header.data, batch->records.header.size + 1);
-    bool is_there = extends_file_with_start(head.bytes, head.size) ||
-                    extends_file_with_start(head.bytes + BYTE_ORDER_MARK_SIZE,
-                                            head.size - BYTE_ORDER_MARK_SIZE);
-    free(head.bytes);
-    return is_there;
+    struct buffer start = start_of_extended_file(START_BYTES);
+    size_t size = measure_lines(syntax, start.bytes, start.size, &(struct search){0});
+    struct text text = {start.bytes, start.bytes + size, NULL};
+    enum later_row found = find_names(syntax, syntax->table.dialect.delimiter, text);
+    for (const char *other = ",;\t|"; *other && found == LATER_ROW_IS_DATA; other++)
+        if (find_names(syntax, *other, text) != LATER_ROW_IS_DATA)
+            found = LATER_ROW_IS_OTHER_HEADER;
+    free(start.bytes);
+    if (found == LATER_ROW_IS_OTHER_HEADER)
+        fail_at(&batch->position.failure, NULL,
+                "%s has its columns in another order than the output file, or another delimiter; "
+                "send its rows to a file of their own",
+                batch->chunk.text.list_name);
+    return found != LATER_ROW_IS_DATA;
 }
 
 void place_header(struct first_list *first, const struct job *job, struct batch *batch) {

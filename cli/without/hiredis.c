@@ -18,6 +18,11 @@ static struct target *open_server(const char *name, const struct arguments *argu
     refuse();
 }
 
+static struct old_set recall(const char *name, const struct arguments *arguments,
+                             key_visitor *visit, void *context) {
+    refuse();
+}
+
 static struct target *create(const char *name, const struct arguments *arguments,
                              const struct lists *lists) {
     refuse();
@@ -27,7 +32,8 @@ static bitsift_set *load(const char *name, const struct arguments *arguments) {
     refuse();
 }
 
-static void store(const bitsift_set *set, const char *name, const struct arguments *arguments) {
+static void store(const bitsift_set *set, const char *source, const char *name,
+                  const struct arguments *arguments) {
     refuse();
 }
 
@@ -47,6 +53,7 @@ const struct backend server_backend = {
     .is_chosen = is_chosen,
     .open = open_server,
     .open_or_create = create,
+    .recall = recall,
     .create = create,
     .load = load,
     .store = store,

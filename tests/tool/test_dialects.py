@@ -277,3 +277,33 @@ def test_a_column_alone_is_read_as_it_is_among_several(seed):
         )
         assert alone.stdout.count(b"\n") > 100
         assert (alone.stdout, alone.stderr) == (twice.stdout, twice.stderr)
+
+
+def test_excels_unicode_text_is_a_table_under_its_usual_name():
+    rows = 'name\tnote\r\nAnn\t"x\nend"\r\nBo\t"z\nend"\r\n'
+    write("book.txt", (rows + 'Bo\t"z\nend"\r\n').encode("utf-16"))
+    assert output("dedup book.txt") == rows.encode()
+
+
+@pytest.mark.parametrize("field", ["2", "Betrag"])
+def test_decimal_commas_in_every_row_leave_no_doubt_under_a_header(field):
+    rows = b"Name;Betrag\nDoe, Jane;3\nBo;1,50\n"
+    write("t.csv", rows + b"Cy;1,50\n")
+    assert output(f"dedup -f {field} t.csv") == rows
+
+
+@pytest.mark.parametrize("field", ["-f 1", "-f Name", ""])
+def test_one_column_of_a_tsv_file_may_hold_commas(field):
+    rows = b"Name\nDoe, Jane\nDoe, John\nAnn\n"
+    write("t.tsv", rows + b"Ann\n")
+    assert output(f"dedup {field} t.tsv") == rows
+
+
+def test_one_comma_and_space_does_not_make_a_table_padded():
+    rows = b"Doe, Jane\nAnn Lee\nAnn Lee \n"
+    assert output(f"dedup {write('t.csv', rows)}") == rows
+
+
+def test_a_joined_table_with_another_delimiter_does_not_make_titles_of_the_first():
+    joined = b"name,email\nAnn,a@x.example\nname;email\nBo;b@x.example\nCy;c@x.example\n"
+    assert b"line 3" in run("create s.bsf -f email", joined, status=2).stderr

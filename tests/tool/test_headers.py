@@ -1,7 +1,7 @@
 """Each output has its table's header once, and a table without one loses only its repeats."""
 
 import pytest
-from support import appended, output, read, refused, write
+from support import appended, output, read, refused, run, write
 
 HEADED = {
     "usual names": (b"name,city\n", b"Ann,Bonn\n", b"Bo,Rome\n"),
@@ -111,3 +111,33 @@ def test_one_output_has_one_delimiter():
     write("b.csv", b"id;name\n2;b\n")
     refused("dedup -f id a.csv b.csv", "b.csv is a table with ';'", "one output")
     refused("dedup a.csv -", "standard input is lines", data=b"x\n")
+
+
+def append_to_output(given, status=0):
+    with open("out.csv", "ab") as out:
+        return run("dedup -s s.bsf -f email", given, status=status, stdout=out).stderr
+
+
+@pytest.mark.parametrize(
+    "head", [b"name,email\r\n", b"Name,Email\n", b'"name","email"\n', b"Tuesday\n\nname,email\n"]
+)
+def test_an_output_knows_its_header_however_it_is_written(head):
+    append_to_output(b"Monday\n\nname,email\nAnn,a@x.example\n")
+    append_to_output(head + b"Cy,c@x.example\n")
+    assert read("out.csv") == b"Monday\n\nname,email\nAnn,a@x.example\nCy,c@x.example\n"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "later", "words"),
+    [
+        ("utf-8", b"email,name\nc@x.example,Cy\n", b"another order"),
+        ("utf-8", b"name;email\nCy;c@x.example\n", b"another delimiter"),
+        ("utf-16", b"name,email\nCy,c@x.example\n", b"is UTF-16"),
+    ],
+)
+def test_rows_that_do_not_fit_an_output_are_not_added_to_it(encoding, later, words):
+    earlier = "name,email\nAnn,a@x.example\n".encode(encoding)
+    write("out.csv", earlier)
+    assert words in append_to_output(later, status=2)
+    assert read("out.csv") == earlier
+    assert output("dedup -s s.bsf -f email", later) == later

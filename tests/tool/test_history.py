@@ -1,7 +1,7 @@
 """A set remembers what its keys were made from."""
 
 import pytest
-from support import info, output, read, refused, write
+from support import info, output, read, refused, run, write
 
 JSON = b'{"id": 1, "text": "a"}\n{"id": 2, "text": "b"}\n'
 TABLE = b"id,a,b\n1,x,y\n2,y,z\n"
@@ -72,3 +72,42 @@ def test_a_table_and_its_lines_through_a_pipe_have_the_same_keys():
     output("dedup -s from-lines.bsf", TABLE)
     assert output("dedup -s from-lines.bsf t.csv") == b"id,a,b\n"
     assert output("dedup -s from-lines.bsf", TABLE) == b""
+
+
+@pytest.mark.parametrize("fields", ["", "-f a"])
+def test_a_numbered_column_is_followed_when_it_moves(fields):
+    output("dedup -s s.bsf -f 2", TABLE)
+    moved = b"a,b,id\nx,y,3\nw,z,4\nv,z,5\n"
+    assert output(f"dedup -s s.bsf {fields}", moved) == b"a,b,id\nw,z,4\nv,z,5\n"
+
+
+def test_whole_rows_in_another_order_are_refused_with_advice_that_works():
+    output(f"dedup -s s.bsf {write('t.csv', TABLE)}")
+    write("t.csv", b"b,a,id\ny,x,1\nz,w,4\n")
+    assert b"another order" in run("dedup -s s.bsf t.csv", status=2).stderr
+    assert output("dedup -s s.bsf -f id,a,b t.csv") == b"b,a,id\nz,w,4\n"
+
+
+def test_a_piped_table_that_lacks_the_fields_is_not_taken_for_keys():
+    output("create s.bsf -f email", b"name,email\nAnn,a@x.example\n")
+    refusal = run("check -v s.bsf", b"name,mail\nAnn,a@x.example\n", status=2)
+    assert b"-f 'email', which this table lacks" in refusal.stderr
+    assert output("check -v s.bsf", b"Doe, Jane\na@x.example\n") == b"Doe, Jane\n"
+
+
+def check_rebuild_keeps_the_fields(name):
+    output(f"create {name} -f a {write('t.csv', TABLE)}")
+    write("t.csv", b"id,a,b\n1,v,w\n")
+    output(f"create --force {name} t.csv")
+    assert output(f"check {name}", b"v\nw\nx\n") == b"v\n"
+    for fields in ["-f b", ""]:
+        output(f"create --force {name} {fields} t.csv")
+        assert output(f"check {name}", b"v\nw\nx\n") == b"w\n"
+
+
+def test_a_rebuild_keeps_the_fields_unless_it_gives_others():
+    check_rebuild_keeps_the_fields("s.bsf")
+
+
+def test_a_rebuild_in_a_server_keeps_them_too(server):
+    check_rebuild_keeps_the_fields(server.address("s"))

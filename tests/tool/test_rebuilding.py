@@ -235,3 +235,21 @@ def test_a_script_with_no_input_gets_an_empty_set(options):
         assert loop.read() == b"2\n"
     os.close(keyboard)
     os.close(terminal)
+
+
+def test_a_capacity_does_not_let_an_unread_download_empty_a_set():
+    output("create s.bsf", b"a\n")
+    assert b"name '-' as the list" in run("create --force -n 100 s.bsf", b"b\n", status=2).stderr
+    assert output("check s.bsf", b"a\nb\n") == b"a\n"
+    output("create --force -n 100 s.bsf -", b"b\n")
+    assert output("check s.bsf", b"a\nb\n") == b"b\n"
+    output("create --force -n 100 s.bsf")
+    assert info("s.bsf")["count"] == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [(b"<!DOCTYPE html>\n", b"is a web page"), (b"https://a.example/x\n", b"give its host alone")],
+)
+def test_what_is_no_list_of_domains_is_named(given, words):
+    assert words in run("create s.bsf --keys domain", given, status=2).stderr

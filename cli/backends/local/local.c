@@ -117,11 +117,7 @@ static void list_allowed(struct target *target, enum allowed_by by, key_visitor 
 }
 
 static struct buffer get_note(struct target *target, const char *name) {
-    struct buffer value = {0};
-    require_success(bitsift_get_note(set_of(target), name, NULL, 0, &value.size), target->name);
-    reserve(&value, value.size);
-    bitsift_get_note(set_of(target), name, value.bytes, value.size, &value.size);
-    return value;
+    return note_of(set_of(target), name, target->name);
 }
 
 static void put_note(struct target *target, const char *name, bitsift_key value) {

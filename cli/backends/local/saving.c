@@ -5,6 +5,7 @@
 #include "backends/status.h"
 #include "common/memory.h"
 #include "common/paths.h"
+#include "records/history.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -44,6 +45,14 @@ void check_can_save(const char *path, bool may_replace) {
         require_success(BITSIFT_ERROR_EXISTS, path);
 }
 
+struct buffer note_of(bitsift_set *set, const char *name, const char *path) {
+    struct buffer value = {0};
+    require_success(bitsift_get_note(set, name, NULL, 0, &value.size), path);
+    reserve(&value, value.size);
+    bitsift_get_note(set, name, value.bytes, value.size, &value.size);
+    return value;
+}
+
 struct old_set recall_saved_set(const char *path, const struct arguments *arguments,
                                 key_visitor *visit, void *context) {
     check_can_save(path, GIVEN(arguments, FORCE));
@@ -59,6 +68,8 @@ struct old_set recall_saved_set(const char *path, const struct arguments *argume
     struct old_set old = {.info = describe_set(set)};
     if (visit)
         require_success(bitsift_list_allowed_by_user(set, visit, context), path);
+    else
+        old.history = note_of(set, HISTORY_NOTE, path);
     bitsift_free(set);
     return old;
 }

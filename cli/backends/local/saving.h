@@ -25,4 +25,7 @@ bitsift_status derive_file(const bitsift_set *set, const char *path, bool may_re
 /* For a file that exists. True even of a set that is damaged, or from a later version. */
 bool holds_a_set(const char *path);
 
+/* The caller frees it. */
+struct buffer note_of(bitsift_set *set, const char *name, const char *path);
+
 #endif

@@ -9,6 +9,7 @@
 #include "common/abilities.h"
 #include "common/names.h"
 #include "common/phrases.h"
+#include "records/history.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -199,6 +200,8 @@ static struct old_set recall_subsets(struct remote *remote, key_visitor *visit, 
     }
     if (visit && old.info.allowed)
         remote_list_allowed(remote, BY_USER, visit, context);
+    if (!visit)
+        old.history = remote_get_note(remote, HISTORY_NOTE);
     return old;
 }
 
