@@ -80,8 +80,7 @@ bool bitsift_starts_adblock_list(const void *line, size_t size);
 
 /* Reads a line apart from its list. The rule points into the line, and has one of the first five
  * effects. So it is left out if it cancels another, or if its keys do not stand in the line, as
- * with
- * "||com^". An entry without a key is BITSIFT_RULE_EMPTY, and a zone's record is no rule. */
+ * with "||com^". An entry without a key is BITSIFT_RULE_EMPTY, and a zone's record is no rule. */
 bitsift_rule bitsift_read_rule(bitsift_key_kind kind, bool is_in_adblock_list, const void *line,
                                size_t size);
 

@@ -1,6 +1,5 @@
 /* For LD_PRELOAD. Logs each call that makes a change last to the file SPY_LOG, and kills the
  * process just before the one whose number is SPY_KILL_AT. */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>

@@ -192,7 +192,7 @@ def spy(tmp_path_factory):
     """The environment for a run under disk_spy.c."""
     path = tmp_path_factory.mktemp("spy") / "spy.so"
     source = Path(__file__).with_name("disk_spy.c")
-    subprocess.check_call(["cc", "-shared", "-fPIC", source, "-o", path])
+    subprocess.check_call(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", path])
     sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
     return {**os.environ, "LD_PRELOAD": str(path), "ASAN_OPTIONS": sanitizer}
 

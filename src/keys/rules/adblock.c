@@ -51,8 +51,7 @@ static bool is_plain_domain(bitsift_key pattern) {
 }
 
 /* A pattern is a whole name only if it is anchored at both ends: by "||" or '|' at the start, and
- * by
- * '^' or '|' at the end. */
+ * by '^' or '|' at the end. */
 bitsift_rule bs_read_adblock_rule(struct bs_rule_target target, bitsift_key line) {
     bitsift_key name = bs_take_until(&line, '$');
     unsigned spelling = BS_ADBLOCK;
