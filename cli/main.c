@@ -3,12 +3,15 @@
 #include "args/parse.h"
 #include "commands/commands.h"
 #include "help/help.h"
-#include "output/stdout.h"
+#include "terminal/progress.h"
+#include "terminal/results.h"
+#include "terminal/signals.h"
+#include "terminal/terminal.h"
 
 #include <fcntl.h>
 #include <malloc.h>
-#include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* If a standard stream is closed, a set's file could get its number and have lines written into it.
@@ -17,46 +20,88 @@ static void hold_closed_streams(void) {
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
         bool is_closed = fcntl(fd, F_GETFD) < 0;
         if (is_closed && open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
-            _exit(EXIT_ERROR);
+            _exit(JOB_FAILED);
     }
 }
 
-/* `argv[0]` is the command's name. */
-static int run_command(int argc, char **argv) {
-    const struct command *command = find_command(argv[0]);
-    struct arguments arguments = parse_arguments(command, argc, argv);
-    int exit_status = 0;
-    if (GIVEN(&arguments, HELP))
+/* The usual soft limit is 1,024, which is too few for the temporary files of many threads, and for
+ * a server's connections. */
+static void allow_many_files(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+struct command_line {
+    int argc;
+    char **argv;
+    struct scope *scope;
+};
+
+/* Any other job loses nothing if a signal ends it on the spot. */
+static bool has_files_to_settle(const struct job *job) {
+    return job->state || job->output || job->dropped || job->output_directory;
+}
+
+static int run_command(const struct command_line *line) {
+    const struct command *command = find_command(line->argv[1]);
+    struct job job = parse_arguments(command, line->argc - 1, line->argv + 1);
+    if (GIVEN(&job, HELP)) {
         print_help(command);
+        return JOB_SUCCEEDED;
+    }
+    if (GIVEN(&job, QUIET))
+        silence_warnings();
+    if (has_files_to_settle(&job))
+        cancel_at_signals(line->scope);
+    struct result result = {0};
+    job.result = &result;
+    int job_status = command->run(&job);
+    print_result(&job, job_status);
+    return job_status;
+}
+
+static int run_command_line(void *context) {
+    const struct command_line *line = context;
+    hide_credentials(line->argc, line->argv);
+    if (line->argc < 2) {
+        print_overview(stderr);
+        return JOB_FAILED;
+    }
+    int job_status = JOB_SUCCEEDED;
+    const char *first = line->argv[1];
+    bool wants_help = !strcmp(first, "--help") || !strcmp(first, "-h") || !strcmp(first, "help");
+    if (wants_help && line->argc > 2)
+        print_help(find_command(line->argv[2]));
+    else if (wants_help)
+        print_overview(stdout);
+    else if (!strcmp(first, "--version") || !strcmp(first, "-V"))
+        printf("bitsift %s (%s kernel)\n", bitsift_version(), bitsift_kernel_name());
     else
-        exit_status = command->run(&arguments);
-    free_arguments(&arguments);
-    return exit_status;
+        job_status = run_command(line);
+    flush_output();
+    return job_status;
 }
 
 int main(int argc, char **argv) {
-    hide_credentials(argc, argv);
     hold_closed_streams();
-    signal(SIGXFSZ, SIG_IGN); /* a file size limit is then an error like a full disk */
+    turn_signals_into_errors();
+    allow_many_files();
 #ifdef M_ARENA_MAX
     /* Threads seldom allocate, and an arena for each would take 64 MB of a limit by ulimit -v. */
     mallopt(M_ARENA_MAX, 1);
 #endif
-    if (argc < 2) {
-        print_overview(stderr);
-        return EXIT_ERROR;
+    struct scope *scope = open_scope(&terminal);
+    if (!scope) {
+        perror("bitsift: cannot start");
+        return JOB_FAILED;
     }
-    int exit_status = 0;
-    bool wants_help =
-        !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
-    if (wants_help && argc > 2)
-        print_help(find_command(argv[2]));
-    else if (wants_help)
-        print_overview(stdout);
-    else if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V"))
-        printf("bitsift %s (%s kernel)\n", bitsift_version(), bitsift_kernel_name());
-    else
-        exit_status = run_command(argc - 1, argv + 1);
-    flush_output();
-    return exit_status;
+    enum job_status job_status =
+        run_in_scope(scope, run_command_line, &(struct command_line){argc, argv, scope});
+    cancel_at_signals(NULL);
+    close_scope(scope);
+    wipe_progress();
+    if (job_status == JOB_WAS_CANCELLED || job_status == JOB_LOST_ITS_READER)
+        exit_by_signal(job_status);
+    return (int)job_status;
 }

@@ -1,11 +1,11 @@
-/* The tool's reader, its unpackers and its record formats. What they make of a list must not
+/* The engine's reader, its unpackers and its record formats. What they make of a list must not
  * depend on where it is cut into chunks, nor on whether it is read, mapped or unpacked.
  *
  * The first three bytes choose the syntax, the way to read and a chunk size. The rest is
  * the list. */
 #include "exercise.h"
 
-#include "../tests/cli/reading.h"
+#include "../tests/engine/reading.h"
 #include "compression/compression.h"
 
 #include <string.h>
@@ -86,12 +86,12 @@ static void compare(const struct transcript *whole, struct reading reading, bits
         REQUIRE(cut.text.size == whole->text.size);
         REQUIRE(memcmp(cut.text.bytes, whole->text.bytes, cut.text.size) == 0);
     }
-    free(cut.text.bytes);
+    release(cut.text.bytes);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    if (size < CHOICE_BYTES || size > MOST_LIST_BYTES)
-        return 0;
+static int try_input(void *input) {
+    const uint8_t *data = ((bitsift_key *)input)->data;
+    size_t size = ((bitsift_key *)input)->size;
     struct reading reading = reading_for(data[0], data[1]);
     bool is_packed = has_bit(data[1], 0);
     bool is_padded = has_bit(data[1], 1) && !is_packed;
@@ -117,7 +117,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         compare(&whole, reading, list, GZIPPED, chunk_size + 2);
     if (!is_padded)
         compare(&whole, reading, list, way, 1);
-    free(whole.text.bytes);
-    free(text.bytes);
+    release(whole.text.bytes);
+    release(text.bytes);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (size >= CHOICE_BYTES && size <= MOST_LIST_BYTES)
+        REQUIRE(in_scope(try_input, &(bitsift_key){data, size}) == JOB_SUCCEEDED);
     return 0;
 }

@@ -26,6 +26,7 @@ summaries=(
 spec_of=(
     -s '*-s+[remember keys across runs; creates SET if missing]:SET:_files'
     --state '*--state=[remember keys across runs; creates SET if missing]:SET:_files'
+    --seen '*--seen=[this list'\''s keys count as seen; may be repeated]:FILE:_files'
     --exact '*--exact[compare the keys'\'' bytes, so no new line is ever dropped]'
     --temp-dir '*--temp-dir=[for what --exact cannot hold in -m (default: TMPDIR)]:DIR:_files'
     -v '*-v[print only the lines that would be left out]'
@@ -33,6 +34,9 @@ spec_of=(
     --limit '*--limit=[stop after N new lines]:N: '
     --sort '*--sort[with a bitmap: print the values in ascending order]'
     --checkpoint '*--checkpoint=[commit the state this often (default 60; in a server 1)]:SECONDS: '
+    -o '*-o+[write FILE whole or not at all; it may be an input]:FILE:_files'
+    --output '*--output=[write FILE whole or not at all; it may be an input]:FILE:_files'
+    --dropped '*--dropped=[also write the records that were left out]:FILE:_files'
     --output-dir '*--output-dir=[one output for each FILE, with its name and compression]:DIR:_files'
     --give-up '*--give-up[forget the state'\''s unfinished --output-dir run]'
     --explain '*--explain[print each key with the entry that decided]'
@@ -90,7 +94,7 @@ spec_of=(
     -j '*-j+[default: the cores available; output is the same]:N: '
     --threads '*--threads=[default: the cores available; output is the same]:N: '
     --stats '*--stats[a closing summary on standard error]'
-    --json '*--json[print JSON]'
+    --json '*--json[print JSON, or give --stats as JSON]'
     --quiet '*--quiet[no progress or warnings]'
     -h '*-h[show this help]'
     --help '*--help[show this help]'
@@ -105,12 +109,12 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state --exact --temp-dir -v --invert --limit --sort --checkpoint --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state --seen --exact --temp-dir -v --invert --limit --sort --checkpoint -o --output --dropped --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help) ;;
 plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
 create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 add) names=(-k --key --overfill -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 remove) names=(-k --key -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-check) names=(-v --invert --explain --answers -k --key -c --count -q -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+check) names=(-v --invert -o --output --dropped --output-dir --explain --answers -k --key -c --count -q --force -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help) ;;
 allow) names=(-k --key --remove --list --keys -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 info) names=(--json --quiet -h --help) ;;
 verify) names=(--quiet -h --help) ;;

@@ -5,6 +5,7 @@ add_library(_native MODULE ${sources})
 target_include_directories(_native SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
 # Python's slot tables hold functions as void pointers, which ISO C does not allow.
 target_compile_options(_native PRIVATE -Wconversion -Wno-pedantic -fno-plt)
-target_link_libraries(_native PRIVATE bitsift_static -Wl,--exclude-libs,ALL)
+target_link_libraries(_native PRIVATE bitsift_engine -Wl,--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX ".abi3.so" C_VISIBILITY_PRESET hidden)
 install(TARGETS _native DESTINATION bitsift)
+install(TARGETS bitsift DESTINATION ${SKBUILD_SCRIPTS_DIR})

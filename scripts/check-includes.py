@@ -32,15 +32,24 @@ STRUCTURES = {
     "src/structures/window": [],
 }
 # Each includes only itself, those before it and the public header.
+ENGINE = [
+    "engine/caller.h",
+    "engine/common",
+    "engine/compression",
+    "engine/records",
+    "engine/input",
+    "engine/output",
+    "engine/run",
+    "engine/options",
+    "engine/backends",
+    "engine/without",
+    "engine/jobs",
+    "engine/engine.h",
+    "engine/engine.c",
+]
 TOOL = [
-    "cli/common",
-    "cli/compression",
-    "cli/records",
-    "cli/input",
-    "cli/output",
-    "cli/run",
+    "cli/terminal",
     "cli/args",
-    "cli/backends",
     "cli/socketmap",
     "cli/without",
     "cli/commands",
@@ -48,15 +57,17 @@ TOOL = [
     "cli/generate",
     "cli/main.c",
 ]
-# Each includes only itself and the public header.
-FRONT_ENDS = ["redis", "python"]
+# What else each may include, besides itself and the public header.
+FRONT_ENDS = {"redis": [], "python": ["engine/engine.h"]}
 
 MAY_INCLUDE = {part: LIBRARY[: place + 1] for place, part in enumerate(LIBRARY)}
 MAY_INCLUDE |= {
     part: [*MAY_INCLUDE["src/structures"], *others, part] for part, others in STRUCTURES.items()
 }
-MAY_INCLUDE |= {part: ["include", *TOOL[: place + 1]] for place, part in enumerate(TOOL)}
-MAY_INCLUDE |= {part: ["include", part] for part in FRONT_ENDS}
+MAY_INCLUDE |= {
+    part: ["include", *(ENGINE + TOOL)[: place + 1]] for place, part in enumerate(ENGINE + TOOL)
+}
+MAY_INCLUDE |= {part: ["include", part, *others] for part, others in FRONT_ENDS.items()}
 
 
 def part_of(root: Path, file: Path) -> str | None:
@@ -77,7 +88,7 @@ def faults_in(root: Path, file: Path) -> Iterator[str]:
             continue
         is_quoted, header = include[1] == '"', include[2]
         folders = [file.parent] if is_quoted else []
-        folders += [root / folder for folder in (name.parts[0], "include", "src")]
+        folders += [root / folder for folder in (name.parts[0], "include", "engine", "src")]
         found = next((folder / header for folder in folders if (folder / header).is_file()), None)
         if not found and not is_quoted:
             continue  # a system header
@@ -87,7 +98,7 @@ def faults_in(root: Path, file: Path) -> Iterator[str]:
 
 def main() -> None:
     root = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / "..").resolve()
-    folders = ["include", "src", "cli", *FRONT_ENDS]
+    folders = ["include", "src", "engine", "cli", *FRONT_ENDS]
     files = sorted(file for folder in folders for file in (root / folder).rglob("*.[ch]"))
     faults = [fault for file in files for fault in faults_in(root, file)]
     sys.exit("\n".join(faults) or None)

@@ -60,11 +60,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
 endif()
 
 # Where the system's hiredis has no TLS, the tool is linked again with the one that
-# scripts/install-servers has unpacked. These files take the place of bitsift_tool's own.
+# scripts/install-servers has unpacked. These files take the place of the engine's own.
 set(later_hiredis ${PROJECT_SOURCE_DIR}/build-servers/hiredis/usr)
 if(EXISTS ${later_hiredis})
   find_package(OpenSSL REQUIRED)
-  file(GLOB sources CONFIGURE_DEPENDS ../cli/main.c ../cli/backends/server/*.c ../cli/backends/tls/*.c)
+  file(GLOB sources CONFIGURE_DEPENDS ../cli/main.c ../engine/backends/server/*.c ../engine/backends/tls/*.c)
   set(libraries ${later_hiredis}/lib/${CMAKE_LIBRARY_ARCHITECTURE})
   add_executable(bitsift_with_tls ${sources})
   target_include_directories(bitsift_with_tls SYSTEM BEFORE PRIVATE ${later_hiredis}/include)
@@ -106,4 +106,4 @@ endif()
 add_executable(cache_guard ../examples/cache_guard.c)
 target_link_libraries(cache_guard PRIVATE bitsift_static sqlite3)
 
-add_subdirectory(cli)
+add_subdirectory(engine)

@@ -4,13 +4,6 @@
 #ifndef ARGS_CREDENTIALS_H
 #define ARGS_CREDENTIALS_H
 
-struct credentials {
-    const char *user, *password; /* or NULL */
-};
-
 void hide_credentials(int argc, char **argv);
-
-/* Those that were cut out just before `host`, which points into the arguments. */
-struct credentials credentials_before(const char *host);
 
 #endif

@@ -2,9 +2,9 @@
 #ifndef ARGS_PARSE_H
 #define ARGS_PARSE_H
 
-#include "args/command.h"
+#include "options/command.h"
 
 /* `argv[0]` is the command's name. Dies at a mistake, but checks nothing that follows --help. */
-struct arguments parse_arguments(const struct command *command, int argc, char **argv);
+struct job parse_arguments(const struct command *command, int argc, char **argv);
 
 #endif

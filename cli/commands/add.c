@@ -1,26 +1,26 @@
 /* add commits once, at the end, so that a bad line leaves a file as it was. */
-#include "args/command.h"
-#include "commands/adding.h"
 #include "common/abilities.h"
+#include "jobs/adding.h"
+#include "options/command.h"
 
-static int run(const struct arguments *arguments) {
-    struct lists lists = lists_of(arguments, 1);
-    struct target *target = open_target(arguments->operands[0], arguments, TO_CHANGE);
+static int run(const struct job *job) {
+    struct lists lists = lists_of(job, 1);
+    struct target *target = open_target(job->operands[0], job, TO_CHANGE);
     uint64_t put_back;
-    int exit_status = add_lists(target, arguments, &lists, &put_back);
-    if (exit_status == EXIT_ERROR) {
+    int job_status = add_lists(target, job, &lists, &put_back);
+    if (job_status == JOB_FAILED) {
         say_what_is_left(target);
     } else {
         commit_target(target);
         if (put_back)
-            warning("%s: put back %s allowed key%s, now off the allowlist", target->name,
-                    count_phrase(put_back).text, put_back == 1 ? "" : "s");
+            warning("%s: put back %s, now off the allowlist", target->name,
+                    counted(put_back, "allowed key").text);
     }
-    if (exit_status == EXIT_FULL && is_table(target->info.structure))
+    if (job_status == JOB_MET_FULL_SET && is_table(target->info.structure))
         say("%s: kept the keys added so far; a table counts each add, so do not add them again",
             target->name);
     close_target(target);
-    return exit_status;
+    return job_status;
 }
 
 const struct command add_command = {

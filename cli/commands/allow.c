@@ -1,10 +1,9 @@
-#include "args/command.h"
-#include "commands/allowing.h"
 #include "common/abilities.h"
 #include "common/escapes.h"
+#include "jobs/allowing.h"
+#include "options/command.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 struct listing {
     char terminator;
@@ -25,35 +24,35 @@ static bitsift_status print_key(void *context, bitsift_key key) {
     return BITSIFT_OK;
 }
 
-static struct target *open_filter(const struct arguments *arguments, enum access access) {
-    struct target *target = open_target(arguments->operands[0], arguments, access);
+static struct target *open_filter(const struct job *job, enum access access) {
+    struct target *target = open_target(job->operands[0], job, access);
     if (!has_abilities(target->info.structure, BITSIFT_HAS_RATE))
         die("%s: a bitmap is exact and has no allowlist; to remove values, use 'bitsift remove'",
             target->name);
     return target;
 }
 
-static int print_allowlist(const struct arguments *arguments) {
-    struct target *target = open_filter(arguments, TO_LIST);
-    struct listing listing = {.terminator = arguments->syntax.terminator};
+static int print_allowlist(const struct job *job) {
+    struct target *target = open_filter(job, TO_LIST);
+    struct listing listing = {.terminator = job->syntax.terminator};
     target->backend->list_allowed(target, BY_ANYONE, print_key, &listing);
-    free(listing.line.bytes);
+
     close_target(target);
     return 0;
 }
 
-static int run(const struct arguments *arguments) {
-    if (GIVEN(arguments, LIST))
-        return print_allowlist(arguments);
-    struct lists lists = lists_of(arguments, 1);
-    struct target *target = open_filter(arguments, TO_CHANGE);
-    int exit_status = edit_allowlist(target, arguments, &lists);
-    if (exit_status)
+static int run(const struct job *job) {
+    if (GIVEN(job, LIST))
+        return print_allowlist(job);
+    struct lists lists = lists_of(job, 1);
+    struct target *target = open_filter(job, TO_CHANGE);
+    int job_status = edit_allowlist(target, job, &lists);
+    if (job_status)
         say_what_is_left(target);
     else
         commit_target(target);
     close_target(target);
-    return exit_status;
+    return job_status;
 }
 
 const struct command allow_command = {

@@ -1,10 +1,12 @@
 #include "commands/commands.h"
 
+#include "jobs/jobs.h"
+
 #include <string.h>
 
-extern const struct command dedup_command, plan_command, create_command, add_command,
-    remove_command, check_command, allow_command, info_command, verify_command, merge_command,
-    list_command, import_command, export_command, copy_command, serve_command;
+extern const struct command plan_command, create_command, add_command, remove_command,
+    allow_command, info_command, verify_command, merge_command, list_command, import_command,
+    export_command, copy_command, serve_command;
 
 const struct command *const commands[] = {
     &dedup_command,  &plan_command,  &create_command, &add_command,

@@ -3,7 +3,7 @@
 #ifndef COMMANDS_COMMANDS_H
 #define COMMANDS_COMMANDS_H
 
-#include "args/command.h"
+#include "options/command.h"
 
 /* In the order of the help. A NULL ends it. */
 extern const struct command *const commands[];

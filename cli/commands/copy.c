@@ -1,14 +1,14 @@
-#include "args/command.h"
 #include "backends/backend.h"
 #include "common/paths.h"
+#include "options/command.h"
 
-static int run(const struct arguments *arguments) {
-    const char *from = arguments->operands[0], *to = arguments->operands[1];
+static int run(const struct job *job) {
+    const char *from = job->operands[0], *to = job->operands[1];
     if (are_one_file(from, to))
         die("%s is both the input and the output", from);
-    bitsift_set *set = backend_for(from, arguments)->load(from, arguments);
-    backend_for(to, arguments)->store(set, from, to, arguments);
-    bitsift_free(set);
+    bitsift_set *set = backend_for(from)->load(from, job);
+    backend_for(to)->store(set, from, to, job);
+
     return 0;
 }
 

@@ -1,16 +1,15 @@
 /* create fills a new set and only then gives it its name, so that a bad line leaves no
  * set behind. */
-#include "args/command.h"
-#include "commands/adding.h"
-#include "commands/allowing.h"
 #include "commands/inheriting.h"
 #include "commands/rebuilding.h"
 #include "commands/yield.h"
 #include "common/memory.h"
 #include "common/paths.h"
+#include "jobs/adding.h"
+#include "jobs/allowing.h"
+#include "options/command.h"
 
 #include <poll.h>
-#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,73 +31,73 @@ static bool is_input_empty(void) {
            ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting == 0;
 }
 
-static enum input classify_input(const struct arguments *arguments) {
+static enum input classify_input(const struct job *job) {
     struct stat input;
-    bool is_allowlist = arguments->allow_file && is_standard_stream(arguments->allow_file);
-    if (arguments->operand_count > 1 || is_allowlist || fstat(STDIN_FILENO, &input) < 0)
+    bool is_allowlist = job->allow_file && is_standard_stream(job->allow_file);
+    if (job->operand_count > 1 || is_allowlist || fstat(STDIN_FILENO, &input) < 0)
         return INPUT_NONE;
     if (S_ISCHR(input.st_mode))
         return isatty(STDIN_FILENO) ? INPUT_UNREAD : INPUT_NONE;
     /* A file that is part way read belongs to a `while read` loop around this command. */
     if (lseek(STDIN_FILENO, 0, SEEK_CUR) > 0)
         return INPUT_UNREAD;
-    return GIVEN(arguments, CAPACITY) ? INPUT_DOUBTFUL : INPUT_LIST;
+    return GIVEN(job, CAPACITY) ? INPUT_DOUBTFUL : INPUT_LIST;
 }
 
 /* It is read as `allow --list` writes it: whole lines, whatever columns the other lists have. */
-static struct lists list_to_allow(const struct arguments *arguments) {
+static struct lists list_to_allow(const struct job *job) {
     struct syntax syntax = {.framing = FRAMING_LINES,
-                            .terminator = arguments->syntax.terminator,
-                            .is_raw = arguments->syntax.is_raw,
-                            .skips_invalid = arguments->syntax.skips_invalid};
+                            .terminator = job->syntax.terminator,
+                            .is_raw = job->syntax.is_raw,
+                            .skips_invalid = job->syntax.skips_invalid};
     choose_format(&syntax);
-    return lists_at(&arguments->allow_file, 1, syntax);
+    return lists_at(&job->allow_file, 1, syntax);
 }
 
 /* Returns an exit status. */
-static int fill(struct target *target, const struct arguments *arguments, const struct lists *lists,
+static int fill(struct target *target, const struct job *job, const struct lists *lists,
                 const struct old_set *old) {
     struct yield *yields = allocate_zeroed(lists->count * sizeof *yields);
     struct adding adding;
-    struct job job = adding_job(&adding, target, arguments);
-    job.watch = note_yield;
-    job.watch_context = yields;
+    struct pass pass = adding_pass(&adding, target, job, target->backend->add);
+    pass.watch = note_yield;
+    pass.watch_context = yields;
     uint64_t put_back;
-    int exit_status = run_adding(job, arguments, lists, &put_back);
+    int job_status = run_adding(pass, job, lists, &put_back);
 
     /* A script's standard input may be an empty pipe that nobody meant as a list. */
-    bool is_idle = arguments->operand_count == 1 && !yields->has_text;
+    bool is_idle = job->operand_count == 1 && !yields->has_text;
     bool is_rebuild = is_idle ? may_have_keys(old) : is_taken(old);
-    if (!exit_status && is_rebuild && !can_rebuild_from(lists, yields)) {
+    if (!job_status && is_rebuild && !can_rebuild_from(lists, yields)) {
         say("%s: left as it was; to empty it, name no list and redirect the input from /dev/null",
             target->name);
-        exit_status = EXIT_ERROR;
-    } else if (exit_status) {
+        job_status = JOB_FAILED;
+    } else if (job_status) {
         name_web_pages(lists, yields);
         say("%s: not written", target->name);
     }
-    free(yields);
-    return exit_status;
+
+    return job_status;
 }
 
 /* The allowlist follows the lists, so that an allowed key stays allowed even if a list holds it.
  * Returns an exit status. */
-static int allow_and_publish(struct target *target, const struct arguments *arguments,
+static int allow_and_publish(struct target *target, const struct job *job,
                              const struct lists *allowed, const struct old_set *old) {
-    int exit_status = allowed->count ? edit_allowlist(target, arguments, allowed) : 0;
+    int job_status = allowed->count ? edit_allowlist(target, job, allowed) : 0;
     bool is_published;
-    if (GIVEN(arguments, FORCE) && !allowed->count)
-        is_published = publish_with_allowed_keys(target, arguments, &exit_status);
+    if (GIVEN(job, FORCE) && !allowed->count)
+        is_published = publish_with_allowed_keys(target, job, &job_status);
     else
-        is_published = !exit_status && target->backend->publish(target, arguments, NULL);
+        is_published = !job_status && target->backend->publish(target, job, NULL);
     if (is_published)
         say_what_was_lost(target->name, old);
     else
         say("%s: not written", target->name);
-    return exit_status;
+    return job_status;
 }
 
-static int run(const struct arguments *given) {
+static int run(const struct job *given) {
     const char *name = given->operands[0];
     enum input input = classify_input(given);
     struct lists lists = {0}, allowed = {0};
@@ -109,24 +108,24 @@ static int run(const struct arguments *given) {
     refuse_to_write_a_list(&lists, name);
     refuse_to_write_a_list(&allowed, name);
 
-    struct old_set old = backend_for(name, given)->recall(name, given, NULL, NULL);
+    struct old_set old = backend_for(name)->recall(name, given, NULL, NULL);
     /* An input that is empty is no safer, as that is what a failed download gives. */
     if (input == INPUT_DOUBTFUL && may_have_keys(&old))
         die("%s: left as it was, since with -n standard input is not read; name '-' as the list to "
             "fill the set from it, or redirect the input from /dev/null to empty the set",
             name);
     bool leaves_input = (input == INPUT_UNREAD || input == INPUT_DOUBTFUL) && !is_input_empty();
-    struct arguments arguments = with_old_options(given, &old);
-    struct target *target = create_target(name, &arguments, &lists);
+    struct job job = with_old_options(given, &old);
+    struct target *target = create_target(name, &job, &lists);
     keep_fields(target, &old);
-    int exit_status = lists.count ? fill(target, &arguments, &lists, &old) : 0;
-    if (!exit_status)
-        exit_status = allow_and_publish(target, &arguments, &allowed, &old);
-    if (!exit_status && leaves_input)
+    int job_status = lists.count ? fill(target, &job, &lists, &old) : 0;
+    if (!job_status)
+        job_status = allow_and_publish(target, &job, &allowed, &old);
+    if (!job_status && leaves_input)
         warning("%s: made empty; name '-' as the list to fill it from standard input", name);
     close_target(target);
-    free(old.history.bytes);
-    return exit_status;
+
+    return job_status;
 }
 
 const struct command create_command = {

@@ -1,20 +1,16 @@
 /* export writes a set for another program. */
-#include "args/command.h"
 #include "backends/backend.h"
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
 #include "common/abilities.h"
 #include "common/paths.h"
-#include "output/stdout.h"
+#include "options/command.h"
+#include "terminal/terminal.h"
 
-#include <errno.h>
-#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 static ptrdiff_t write_file(void *file, const void *buffer, size_t size) {
     return fwrite(buffer, 1, size, file) == size ? (ptrdiff_t)size : -1;
@@ -55,14 +51,11 @@ static void check_fits_guava(bitsift_info info, const char *path) {
             is_text ? "" : bitsift_key_kind_name(info.keys));
 }
 
-/* Whether to write into what the path names, rather than put a new file in its place. A path such
- * as /dev/fd/3 may lead to a regular file, but whoever passed it expects the bytes in that one. */
-static bool is_stream(const char *path, const struct arguments *arguments) {
+/* Whether to write into what the path names, rather than put a new file in its place. */
+static bool is_stream(const char *path, const struct job *job) {
     struct stat status;
-    bool names_descriptor = !strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/stderr") ||
-                            strstr(path, "/dev/fd/") == path || strstr(path, "/proc/") == path;
     return is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
-           (names_descriptor && GIVEN(arguments, FORCE));
+           (names_descriptor(path) && GIVEN(job, FORCE));
 }
 
 static void export_to_stream(const bitsift_set *set, const char *path, exporter *write_set) {
@@ -78,33 +71,14 @@ static void export_to_stream(const bitsift_set *set, const char *path, exporter 
 }
 
 /* The library takes a link that leads nowhere for a disk that is not mounted, and refuses it. An
- * export makes the file that the link names, as a shell's redirection would. */
-static const char *follow_dangling_link(const char *path, char followed[PATH_MAX]) {
-    if (access(path, F_OK) == 0 || errno != ENOENT ||
-        snprintf(followed, PATH_MAX, "%s", path) >= PATH_MAX)
-        return path;
-    char target[PATH_MAX];
-    for (;;) {
-        ssize_t size = readlink(followed, target, sizeof target);
-        if (size <= 0)
-            return followed;
-        /* A relative target replaces only the last name in the path. */
-        char *slash = strrchr(followed, '/');
-        char *name = slash && target[0] != '/' ? slash + 1 : followed;
-        if (size >= followed + PATH_MAX - name)
-            return path;
-        memcpy(name, target, (size_t)size);
-        name[size] = '\0';
-    }
-}
-
+ * export makes the file that the link names. */
 static void export_to_file(const bitsift_set *set, const char *path, exporter *write_set,
-                           const struct arguments *arguments) {
-    char followed[PATH_MAX];
-    bool may_replace = GIVEN(arguments, FORCE);
-    const char *source = arguments->operands[0];
+                           const struct job *job) {
+    struct path followed;
+    bool may_replace = GIVEN(job, FORCE);
+    const char *source = job->operands[0];
     bitsift_status status =
-        derive_file(set, may_replace ? follow_dangling_link(path, followed) : path, may_replace,
+        derive_file(set, may_replace ? follow_dangling_link(path, &followed) : path, may_replace,
                     write_set, &source, 1);
     if (status == BITSIFT_ERROR_EXISTS && holds_a_set(path))
         die("%s: already exists and is a bitsift set, which export does not write; name another "
@@ -119,42 +93,41 @@ static ptrdiff_t write_buffer(void *buffer, const void *bytes, size_t size) {
 }
 
 static void export_to_string(const bitsift_set *set, const char *name, exporter *write_set,
-                             const struct arguments *arguments) {
+                             const struct job *job) {
     struct buffer string = {0};
     reserve(&string, 0);
     require_success(write_set(set, &(bitsift_stream){.write = write_buffer, .context = &string}),
                     name);
-    backend_for(name, arguments)
-        ->set_string(name, (bitsift_key){string.bytes, string.size}, GIVEN(arguments, FORCE));
-    free(string.bytes);
+    backend_for(name)->set_string(name, (bitsift_key){string.bytes, string.size},
+                                  GIVEN(job, FORCE));
 }
 
-static int run(const struct arguments *arguments) {
-    const char *from = arguments->operands[0], *to = arguments->operands[1];
-    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
-    if (!GIVEN(arguments, TO))
+static int run(const struct job *job) {
+    const char *from = job->operands[0], *to = job->operands[1];
+    bool is_guava = job->exchange_format == FORMAT_GUAVA;
+    if (!GIVEN(job, TO))
         die("export needs --to " EXPORT_FORMAT_NAMES);
     if (are_one_file(from, to))
         die("%s is both the input and the output; write to another file", from);
-    struct opened_set opened = open_set(from, arguments, BITSIFT_SHARED);
+    struct opened_set opened = open_set(from, job, BITSIFT_SHARED);
     bitsift_set *set = opened.set;
     /* All refusals come before the output is opened. Measuring reads every bit, and so finds any
      * damage. */
     if (is_guava)
         check_fits_guava(opened.info, from);
     else
-        check_fits_bitmap(set, from, &exchanges[arguments->exchange_format]);
+        check_fits_bitmap(set, from, &exchanges[job->exchange_format]);
     double fill, rate;
     require_success(bitsift_measure(set, &fill, &rate), from);
 
-    exporter *write_set = exchanges[arguments->exchange_format].export;
-    if (backend_for(to, arguments)->set_string)
-        export_to_string(set, to, write_set, arguments);
-    else if (is_stream(to, arguments))
+    exporter *write_set = exchanges[job->exchange_format].export;
+    if (backend_for(to)->set_string)
+        export_to_string(set, to, write_set, job);
+    else if (is_stream(to, job))
         export_to_stream(set, to, write_set);
     else
-        export_to_file(set, to, write_set, arguments);
-    bitsift_free(set);
+        export_to_file(set, to, write_set, job);
+
     return 0;
 }
 

@@ -1,5 +1,4 @@
 /* import makes a set from what another program wrote. */
-#include "args/command.h"
 #include "backends/backend.h"
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
@@ -9,9 +8,9 @@
 #include "commands/redisbloom_file.h"
 #include "common/memory.h"
 #include "common/paths.h"
+#include "options/command.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* It keeps its first bytes and its last, since a pipe cannot be read again. */
@@ -42,16 +41,16 @@ static ptrdiff_t read_input(void *context, void *buffer, size_t size) {
 }
 
 static void open_input(struct input *input, const char *from, const char *to,
-                       const struct arguments *arguments) {
+                       const struct job *job) {
     *input =
         (struct input){.name = list_name(from), .stream = {.read = read_input, .context = input}};
-    const struct backend *backend = backend_for(from, arguments);
+    const struct backend *backend = backend_for(from);
     if (backend->get_string) {
         input->string = backend->get_string(from);
         input->stream.length = input->string.size;
         return;
     }
-    struct lists lists = lists_at(&from, 1, arguments->syntax);
+    struct lists lists = lists_at(&from, 1, job->syntax);
     refuse_to_write_a_list(&lists, to);
     input->stream.length = lists.bytes;
     input->file = is_standard_stream(from) ? stdin : fopen(from, "rb");
@@ -91,27 +90,27 @@ static const char *advice_for_start(const struct input *input) {
     return advice_for_other_file(input->start, smaller(input->size, sizeof input->start));
 }
 
-static void check_import_options(const struct arguments *arguments) {
-    bool is_guava = arguments->exchange_format == FORMAT_GUAVA;
-    if (!GIVEN(arguments, FROM))
+static void check_import_options(const struct job *job) {
+    bool is_guava = job->exchange_format == FORMAT_GUAVA;
+    if (!GIVEN(job, FROM))
         die("import needs --from " IMPORT_FORMAT_NAMES);
-    if (is_guava && !GIVEN(arguments, FUNNEL))
+    if (is_guava && !GIVEN(job, FUNNEL))
         die("import --from guava needs --funnel utf8, bytes, chars, int or long: the file does not "
             "say which one the Java code uses, and the wrong one gives wrong answers");
-    bool is_redisbloom = arguments->exchange_format == FORMAT_REDISBLOOM;
-    if (GIVEN(arguments, FILTER) && !is_redisbloom)
+    bool is_redisbloom = job->exchange_format == FORMAT_REDISBLOOM;
+    if (GIVEN(job, FILTER) && !is_redisbloom)
         die("--filter needs --from redisbloom");
     if (is_redisbloom) {
-        if (GIVEN(arguments, FUNNEL) || arguments->set.keys != BITSIFT_KEYS_TEXT)
+        if (GIVEN(job, FUNNEL) || job->set.keys != BITSIFT_KEYS_TEXT)
             die("--funnel and --keys do not apply to --from redisbloom, as RedisBloom took its "
                 "keys byte for byte");
         return;
     }
     if (!is_guava &&
-        arguments->given & (OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) | OPTION(KEYS)))
+        job->given & (OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) | OPTION(KEYS)))
         die("--funnel, --keys, -n and -p do not apply to --from %s",
-            exchanges[arguments->exchange_format].name);
-    if (GIVEN(arguments, CAPACITY) && GIVEN(arguments, ERROR_RATE))
+            exchanges[job->exchange_format].name);
+    if (GIVEN(job, CAPACITY) && GIVEN(job, ERROR_RATE))
         die("give -n or -p but not both: with the file's size, either decides the other");
 }
 
@@ -170,12 +169,13 @@ static void require_plain_bits(bitsift_status status, const struct input *input,
 }
 
 static bitsift_set *import_bytes(const char *from, const char *to, const struct old_set *old,
-                                 const struct arguments *arguments) {
-    enum exchange_format format = arguments->exchange_format;
+                                 const struct job *job) {
+    enum exchange_format format = job->exchange_format;
     struct input input;
-    open_input(&input, from, to, arguments);
+    open_input(&input, from, to, job);
     bitsift_set *set;
-    bitsift_status status = exchanges[format].import(&input.stream, &arguments->set, &set);
+    bitsift_status status = exchanges[format].import(&input.stream, &job->set, &set);
+    hold_set(set);
     if (format == FORMAT_GUAVA)
         require_guava_filter(status, &input);
     else if (format == FORMAT_ROARING || format == FORMAT_ROARING64)
@@ -189,21 +189,20 @@ static bitsift_set *import_bytes(const char *from, const char *to, const struct 
         die("%s: is empty, as a failed download is, so %s is left as it was", input.name, to);
     if (input.file)
         fclose(input.file);
-    free(input.string.bytes);
+
     return set;
 }
 
-static bitsift_set *import_redisbloom(const char *from, const char *to,
-                                      const struct arguments *arguments) {
-    const struct backend *backend = backend_for(from, arguments);
+static bitsift_set *import_redisbloom(const char *from, const char *to, const struct job *job) {
+    const struct backend *backend = backend_for(from);
     if (backend->import_redisbloom) {
-        if (GIVEN(arguments, FILTER))
+        if (GIVEN(job, FILTER))
             die("--filter is for a file; an address names its filter itself");
-        return backend->import_redisbloom(from, &arguments->set);
+        return backend->import_redisbloom(from, &job->set);
     }
     struct input input;
-    open_input(&input, from, to, arguments);
-    bitsift_set *set = read_redisbloom_file(input.file, input.stream.length, input.name, arguments);
+    open_input(&input, from, to, job);
+    bitsift_set *set = read_redisbloom_file(input.file, input.stream.length, input.name, job);
     fclose(input.file);
     return set;
 }
@@ -217,24 +216,24 @@ static bitsift_status keep_allowed(void *set, bitsift_key key) {
     return BITSIFT_OK;
 }
 
-static int run(const struct arguments *given) {
+static int run(const struct job *given) {
     const char *from = given->operands[0], *to = given->operands[1];
     check_import_options(given);
     struct old_set old = recall_saved_set(to, given, NULL, NULL);
-    free(old.history.bytes);
-    struct arguments arguments = *given;
+
+    struct job job = *given;
     /* A newer file from the same Java code has the same kind of keys. */
     if (GIVEN(given, FUNNEL) && given->set.funnel == old.info.funnel && !GIVEN(given, KEYS))
-        arguments.set.keys = old.info.keys;
+        job.set.keys = old.info.keys;
     bitsift_set *set = given->exchange_format == FORMAT_REDISBLOOM
-                           ? import_redisbloom(from, to, &arguments)
-                           : import_bytes(from, to, &old, &arguments);
+                           ? import_redisbloom(from, to, &job)
+                           : import_bytes(from, to, &old, &job);
     check_can_save(to, GIVEN(given, FORCE));
     save_set(set, to, GIVEN(given, FORCE), from,
              &(struct heir){.visit = keep_allowed, .context = set});
     say_what_was_lost(to, &old);
     warn_if_overfilled(describe_set(set), to);
-    bitsift_free(set);
+
     return 0;
 }
 

@@ -1,10 +1,11 @@
-#include "args/command.h"
 #include "backends/backend.h"
+#include "options/command.h"
+#include "terminal/set_report.h"
 
-static int run(const struct arguments *arguments) {
-    struct target *target = open_target(arguments->operands[0], arguments, TO_DESCRIBE);
+static int run(const struct job *job) {
+    struct target *target = open_target(job->operands[0], job, TO_DESCRIBE);
     struct set_report report = target->backend->measure(target);
-    if (GIVEN(arguments, JSON))
+    if (GIVEN(job, JSON))
         print_report_as_json(&report);
     else
         print_report(&report);

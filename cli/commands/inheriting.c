@@ -10,7 +10,7 @@
 struct inheritance {
     struct target *target;
     struct records given, latest;
-    int exit_status;
+    int job_status;
 };
 
 static bitsift_status collect_key(void *context, bitsift_key key) {
@@ -54,7 +54,7 @@ static struct failure edit_unless_known(struct target *target, answer_function *
                                     .count = smaller(others.count, answers.count + AT_ONCE)};
         edit(target, &question, &answers);
     }
-    free(answers.values);
+    release(answers.values);
     free_records(&others);
     return answers.failure;
 }
@@ -80,19 +80,16 @@ static bool catch_up(void *context) {
     free_records(given);
     *given = *latest;
     *latest = no_keys();
-    inheritance->exit_status = failure.exit_status;
+    inheritance->job_status = failure.job_status;
     return !has_failed(&failure);
 }
 
-bool publish_with_allowed_keys(struct target *target, const struct arguments *arguments,
-                               int *exit_status) {
+bool publish_with_allowed_keys(struct target *target, const struct job *job, int *job_status) {
     struct inheritance inheritance = {.target = target, .given = no_keys(), .latest = no_keys()};
     struct heir heir = {note_key, catch_up, &inheritance};
-    target->backend->recall(target->name, arguments, note_key, &inheritance);
-    bool is_published =
-        catch_up(&inheritance) && target->backend->publish(target, arguments, &heir);
-    free_records(&inheritance.given);
-    free_records(&inheritance.latest);
-    *exit_status = inheritance.exit_status;
+    target->backend->recall(target->name, job, note_key, &inheritance);
+    bool is_published = catch_up(&inheritance) && target->backend->publish(target, job, &heir);
+
+    *job_status = inheritance.job_status;
     return is_published;
 }

@@ -1,16 +1,17 @@
-#include "args/command.h"
 #include "backends/local/opening.h"
+#include "options/command.h"
 #include "output/bitmap_values.h"
 
-static int run(const struct arguments *arguments) {
-    const char *path = arguments->operands[0];
-    bitsift_set *set = open_set(path, arguments, 0).set;
+static int run(const struct job *job) {
+    const char *path = job->operands[0];
+    bitsift_set *set = open_set(path, job, 0).set;
     if (!bitsift_bitmap_of(set))
         die("%s: a filter does not keep its keys, so only a bitmap can be listed; "
             "'bitsift allow --list' prints a filter's allowlist",
             path);
-    write_values(bitsift_bitmap_of(set), arguments->syntax.terminator);
-    bitsift_free(set);
+    struct output output = callers_output();
+    write_values(&output, bitsift_bitmap_of(set), job->syntax.terminator);
+
     return 0;
 }
 

@@ -1,19 +1,19 @@
-#include "args/command.h"
 #include "backends/set_options.h"
 #include "backends/sieve/sieve.h"
 #include "backends/sizing.h"
 #include "bitsift_sieve.h"
 #include "common/abilities.h"
-#include "output/set_report.h"
+#include "options/command.h"
+#include "terminal/set_report.h"
 
-static struct unsaved_plan plan_without_state(const struct arguments *arguments) {
-    uint64_t keys = arguments->set.capacity;
-    if (wants_sieve(arguments))
+static struct unsaved_plan plan_without_state(const struct job *job) {
+    uint64_t keys = job->set.capacity;
+    if (wants_sieve(job))
         return (struct unsaved_plan){.is_sieve = true,
                                      .bytes = bitsift_sieve_bytes_for(keys),
                                      .expected_drops =
                                          bitsift_sieve_risk(keys, BITSIFT_SIEVE_BITS)};
-    bitsift_options options = options_to_dedup(arguments->set, arguments);
+    bitsift_options options = options_to_dedup(job->set, job);
     if (!is_table(options.structure) || !(options.flags & BITSIFT_FEW_DROPS))
         return (struct unsaved_plan){0};
     bitsift_info table = plan_set(&options);
@@ -21,15 +21,14 @@ static struct unsaved_plan plan_without_state(const struct arguments *arguments)
         .structure = table.structure, .bytes = table.bytes, .expected_drops = table.expected_drops};
 }
 
-static int run(const struct arguments *arguments) {
-    bool has_size = GIVEN(arguments, CAPACITY) || GIVEN(arguments, BITS) ||
-                    GIVEN(arguments, WINDOW_KEYS) ||
-                    (GIVEN(arguments, ERROR_RATE) && GIVEN(arguments, MEMORY));
+static int run(const struct job *job) {
+    bool has_size = GIVEN(job, CAPACITY) || GIVEN(job, BITS) || GIVEN(job, WINDOW_KEYS) ||
+                    (GIVEN(job, ERROR_RATE) && GIVEN(job, MEMORY));
     if (!has_size)
         die("plan needs -n, or two of -n, -p and -m; for example: bitsift plan -n 1B -p 1%%");
-    bitsift_info plan = plan_set(&arguments->set);
-    struct unsaved_plan unsaved = plan_without_state(arguments);
-    if (GIVEN(arguments, JSON))
+    bitsift_info plan = plan_set(&job->set);
+    struct unsaved_plan unsaved = plan_without_state(job);
+    if (GIVEN(job, JSON))
         print_plan_as_json(&plan, &unsaved);
     else
         print_plan(&plan, &unsaved);

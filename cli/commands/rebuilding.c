@@ -7,86 +7,83 @@
 #include "records/comments.h"
 #include "records/history.h"
 
-static bool rules_out(const struct arguments *arguments, enum option_id id) {
-    return arguments->given & option_specs[id].excludes;
+static bool rules_out(const struct job *job, enum option_id id) {
+    return job->given & option_specs[id].excludes;
 }
 
 static bool asks_for_window(const bitsift_options *options) {
     return options->window || options->window_keys;
 }
 
-static void keep_structure(struct arguments *arguments, const bitsift_info *old) {
-    bitsift_options *options = &arguments->set;
-    if (GIVEN(arguments, LAYOUT) || GIVEN(arguments, BITMAP) || asks_for_window(options))
+static void keep_structure(struct job *job, const bitsift_info *old) {
+    bitsift_options *options = &job->set;
+    if (GIVEN(job, LAYOUT) || GIVEN(job, BITMAP) || asks_for_window(options))
         return;
-    if (has_window(old->structure) && !rules_out(arguments, OPT_WINDOW)) {
+    if (has_window(old->structure) && !rules_out(job, OPT_WINDOW)) {
         options->window = old->window;
         options->window_keys = old->window_keys;
     }
-    bool has_other_keys = GIVEN(arguments, KEYS) && options->keys != old->keys;
+    bool has_other_keys = GIVEN(job, KEYS) && options->keys != old->keys;
     bool stays_bitmap = !has_abilities(old->structure, BITSIFT_HAS_RATE) && !has_other_keys &&
-                        !rules_out(arguments, OPT_BITMAP) && !GIVEN(arguments, SHARDS);
+                        !rules_out(job, OPT_BITMAP) && !GIVEN(job, SHARDS);
     if (stays_bitmap || is_layout(old->structure))
         options->structure = old->structure;
 }
 
 /* The rules belong to the kind, and go with it. */
-static void keep_keys(struct arguments *arguments, const bitsift_info *old) {
-    bitsift_options *options = &arguments->set;
+static void keep_keys(struct job *job, const bitsift_info *old) {
+    bitsift_options *options = &job->set;
     bool has_integer_funnel = options->funnel >= BITSIFT_FUNNEL_INT;
     bool has_other_funnel =
-        GIVEN(arguments, FUNNEL) && has_integer_funnel != (old->keys == BITSIFT_KEYS_INT);
-    if (GIVEN(arguments, BITMAP) || has_other_funnel ||
-        (GIVEN(arguments, KEYS) && options->keys != old->keys))
+        GIVEN(job, FUNNEL) && has_integer_funnel != (old->keys == BITSIFT_KEYS_INT);
+    if (GIVEN(job, BITMAP) || has_other_funnel || (GIVEN(job, KEYS) && options->keys != old->keys))
         return;
     options->keys = old->keys;
     options->flags |= old->flags & BITSIFT_IGNORE_CASE;
-    if (!GIVEN(arguments, URL_RULE))
+    if (!GIVEN(job, URL_RULE))
         options->flags |= old->flags & BITSIFT_URL_RULES;
-    if (!GIVEN(arguments, FUNNEL) && has_abilities(options->structure, BITSIFT_MATCHES_GUAVA))
+    if (!GIVEN(job, FUNNEL) && has_abilities(options->structure, BITSIFT_MATCHES_GUAVA))
         options->funnel = old->funnel;
 }
 
-static void keep_size(struct arguments *arguments, const bitsift_info *old) {
-    bitsift_options *options = &arguments->set;
+static void keep_size(struct job *job, const bitsift_info *old) {
+    bitsift_options *options = &job->set;
     /* Any two of these decide the third. */
-    bool gives_rate =
-        GIVEN(arguments, ERROR_RATE) || (GIVEN(arguments, CAPACITY) && GIVEN(arguments, MEMORY));
+    bool gives_rate = GIVEN(job, ERROR_RATE) || (GIVEN(job, CAPACITY) && GIVEN(job, MEMORY));
     if (!gives_rate && old->unchosen_rate == 0)
         options->error_rate = old->error_rate;
-    if (!GIVEN(arguments, MEMORY))
+    if (!GIVEN(job, MEMORY))
         options->max_bytes = old->max_bytes;
     /* A capacity that the set has outgrown is one of the reasons to rebuild it. */
     bool has_fitting_capacity =
         !(old->flags & BITSIFT_CAPACITY_GUESS) && old->stages == 1 && !old->window_keys;
-    bool gives_size =
-        GIVEN(arguments, CAPACITY) || GIVEN(arguments, MEMORY) || options->window_keys;
+    bool gives_size = GIVEN(job, CAPACITY) || GIVEN(job, MEMORY) || options->window_keys;
     if (has_fitting_capacity && !gives_size && !(old->max_bytes && gives_rate))
         options->capacity = old->initial_capacity;
     if (has_abilities(old->structure, BITSIFT_ADDS_STAGES))
         options->flags |= old->flags & BITSIFT_NO_GROW;
 }
 
-struct arguments with_old_options(const struct arguments *given, const struct old_set *old) {
-    struct arguments arguments = *given;
-    bitsift_options *options = &arguments.set;
+struct job with_old_options(const struct job *given, const struct old_set *old) {
+    struct job job = *given;
+    bitsift_options *options = &job.set;
     const bitsift_info *info = &old->info;
     if (is_described(old)) {
-        keep_structure(&arguments, info);
-        keep_keys(&arguments, info);
+        keep_structure(&job, info);
+        keep_keys(&job, info);
     }
     if (!has_abilities(options->structure, BITSIFT_HAS_RATE) || GIVEN(given, BITS))
-        return arguments;
+        return job;
     if (is_described(old) && has_abilities(info->structure, BITSIFT_HAS_RATE))
-        keep_size(&arguments, info);
+        keep_size(&job, info);
     if (asks_for_window(options))
         options->flags |= info->flags & BITSIFT_REFRESH;
     if (!GIVEN(given, SEED) && info->seed != BITSIFT_AUTO_SEED &&
         has_abilities(options->structure, BITSIFT_HAS_SEED))
         options->seed = info->seed;
     if (!GIVEN(given, SHARDS) && !is_blocklist_kind(options->keys))
-        arguments.shards = old->shards;
-    return arguments;
+        job.shards = old->shards;
+    return job;
 }
 
 void keep_fields(struct target *target, const struct old_set *old) {

@@ -5,7 +5,7 @@
 #include "backends/backend.h"
 
 /* The command line, with the old set's options wherever it gives none. */
-struct arguments with_old_options(const struct arguments *given, const struct old_set *old);
+struct job with_old_options(const struct job *given, const struct old_set *old);
 
 /* Once the old set is gone, if it could not be read whole. */
 void say_what_was_lost(const char *name, const struct old_set *old);

@@ -175,24 +175,21 @@ static void find_header(struct dump *dump, const char *filter) {
 /* ---- Either ---- */
 
 bitsift_set *read_redisbloom_file(FILE *file, uint64_t size, const char *name,
-                                  const struct arguments *arguments) {
+                                  const struct job *job) {
     struct dump dump = {.file = file, .name = name};
     read_start(&dump);
     bool has_commands = is_at_command(&dump);
     if (has_commands)
-        find_header(&dump, arguments->filter_name);
+        find_header(&dump, job->filter_name);
     bitsift_stream stream = {
         .read = has_commands ? read_commands : read_chunks, .context = &dump, .length = size};
     bitsift_set *set;
-    bitsift_status status = bitsift_import_redisbloom(&stream, &arguments->set, &set);
+    bitsift_status status = bitsift_import_redisbloom(&stream, &job->set, &set);
+    hold_set(set);
     if (status == BITSIFT_ERROR_FORMAT && !has_commands)
         refuse_other_file(&dump);
     check_redisbloom_import(status, set, name);
-    if (GIVEN(arguments, FILTER) && !has_commands)
+    if (GIVEN(job, FILTER) && !has_commands)
         die("%s: is the dump of one filter, and has no name for --filter to match", name);
-    free(dump.piece.bytes);
-    free(dump.filter.bytes);
-    free(dump.key.bytes);
-    free(dump.iterator.bytes);
     return set;
 }

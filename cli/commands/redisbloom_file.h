@@ -4,12 +4,12 @@
 #ifndef COMMANDS_REDISBLOOM_FILE_H
 #define COMMANDS_REDISBLOOM_FILE_H
 
-#include "args/arguments.h"
+#include "options/job.h"
 
 #include <stdio.h>
 
 /* The file's size is 0 if it is not known. Dies on failure. */
 bitsift_set *read_redisbloom_file(FILE *file, uint64_t size, const char *name,
-                                  const struct arguments *arguments);
+                                  const struct job *job);
 
 #endif

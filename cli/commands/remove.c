@@ -1,11 +1,9 @@
 /* remove commits once, at the end, so that a bad line leaves a file as it was. */
-#include "args/command.h"
 #include "backends/backend.h"
-#include "commands/holding.h"
 #include "common/abilities.h"
+#include "jobs/holding.h"
+#include "options/command.h"
 #include "records/rules.h"
-
-#include <stdlib.h>
 
 static void remove_keys(void *context, const struct question *question, struct answers *answers) {
     struct target *target = context;
@@ -16,27 +14,25 @@ static void report_exceptions(const struct target *target, const struct buffer *
     struct buffer keys = keys_of_held_rules(held, BITSIFT_RULE_ALLOWS);
     uint64_t count = keys.size ? count_byte(keys.bytes, keys.size, '\n') : 0;
     if (count)
-        warning(
-            "%s: passed over %s exception%s; 'bitsift allow --remove' takes keys off the allowlist",
-            target->name, count_phrase(count).text, count == 1 ? "" : "s");
-    free(keys.bytes);
+        warning("%s: passed over %s; 'bitsift allow --remove' takes keys off the allowlist",
+                target->name, counted(count, "exception").text);
 }
 
-static void report(struct target *target, const struct arguments *arguments, struct totals totals) {
+static void report(struct target *target, const struct job *job, struct totals totals) {
     uint64_t absent = totals.keys - totals.selected;
     /* Only in a table can that do harm. */
     if (absent && is_table(target->info.structure))
         warning("%s: %s key%s not in the set; remove only keys that were added, as any other can "
                 "take one of them out by mistake",
                 target->name, count_phrase(absent).text, absent == 1 ? " was" : "s were");
-    if (GIVEN(arguments, STATS))
-        say("%s lines, %s removed, %s not in the set, in %.2f s", count_phrase(totals.keys).text,
+    if (GIVEN(job, STATS))
+        say("%s, %s removed, %s not in the set, in %.2f s", counted(totals.keys, "line").text,
             count_phrase(totals.selected).text, count_phrase(absent).text, totals.seconds);
 }
 
-static int run(const struct arguments *arguments) {
-    struct lists lists = lists_of(arguments, 1);
-    struct target *target = open_target(arguments->operands[0], arguments, TO_CHANGE);
+static int run(const struct job *job) {
+    struct lists lists = lists_of(job, 1);
+    struct target *target = open_target(job->operands[0], job, TO_CHANGE);
     if (has_window(target->info.structure))
         die("%s: a filter with a window cannot remove keys; 'bitsift allow' makes it forget them, "
             "so that they are new when they next come",
@@ -46,24 +42,24 @@ static int run(const struct arguments *arguments) {
             "'bitsift allow', or create the set with --layout table",
             target->name);
     struct buffer held = {0};
-    struct job job = {.context = target,
-                      .answer = remove_keys,
-                      .threads = threads_for(target, arguments),
-                      .skipping.kind = target->info.keys,
-                      .use = BITSIFT_TO_REMOVE,
-                      .selected_answer = 1,
-                      .exceptions = &held};
-    struct totals totals = run_holding_rules(target, job, &lists);
-    if (totals.exit_status) {
+    struct pass pass = {.context = target,
+                        .answer = remove_keys,
+                        .threads = threads_for(target, job),
+                        .skipping.kind = target->info.keys,
+                        .use = BITSIFT_TO_REMOVE,
+                        .selected_answer = 1,
+                        .exceptions = &held};
+    struct totals totals = run_holding_rules(target, pass, &lists);
+    if (totals.job_status) {
         say_what_is_left(target);
     } else {
         commit_target(target);
         report_exceptions(target, &held);
-        report(target, arguments, totals);
+        report(target, job, totals);
     }
-    free(held.bytes);
+
     close_target(target);
-    return totals.exit_status;
+    return totals.job_status;
 }
 
 const struct command remove_command = {

@@ -1,18 +1,18 @@
-#include "args/command.h"
+#include "options/command.h"
 #include "socketmap/server.h"
 
 #include <string.h>
 
 enum { MAX_REPLY_BYTES = 1000 };
 
-static int run(const struct arguments *arguments) {
-    const char *reply = arguments->reply ? arguments->reply : "REJECT listed";
-    if (!arguments->socketmap)
+static int run(const struct job *job) {
+    const char *reply = job->reply ? job->reply : "REJECT listed";
+    if (!job->socketmap)
         die("serve needs --socketmap inet:127.0.0.1:PORT or --socketmap unix:PATH");
     if (!reply[0] || strlen(reply) > MAX_REPLY_BYTES)
         die("--reply needs 1 to %d bytes; Postfix takes an empty value for a miss",
             MAX_REPLY_BYTES);
-    return serve_socketmap(arguments->operands[0], reply, arguments);
+    return serve_socketmap(job->operands[0], reply, job);
 }
 
 const struct command serve_command = {

@@ -1,24 +1,22 @@
-#include "args/command.h"
 #include "backends/local/opening.h"
 #include "backends/status.h"
 #include "common/escapes.h"
+#include "options/command.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void print_verdict(const char *path) {
     struct buffer name = {0};
     append_as_field(&name, (bitsift_key){path, strlen(path)});
     printf("%.*s: OK\n", (int)name.size, name.bytes);
-    free(name.bytes);
 }
 
-static int run(const struct arguments *arguments) {
-    const char *path = arguments->operands[0];
+static int run(const struct job *job) {
+    const char *path = job->operands[0];
     require_file_name(path);
     require_success(bitsift_verify(path), path);
-    if (!GIVEN(arguments, QUIET))
+    if (!GIVEN(job, QUIET))
         print_verdict(path);
     return 0;
 }

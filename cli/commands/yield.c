@@ -32,7 +32,7 @@ void note_yield(void *yields, const struct batch *batch) {
         yield->is_web_page = starts_web_page(text);
     }
     yield->records += records->count;
-    for (size_t i = 0; i < records->count && !yield->has_key; i++)
+    for (size_t i = 0; i < records->key_count && !yield->has_key; i++)
         yield->has_key = from_first_word(records->keys[i]).size > 0;
     for (size_t i = 0; i < records->aside_count; i++) {
         const struct aside *aside = &records->asides[i];

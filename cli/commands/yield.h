@@ -2,7 +2,7 @@
 #ifndef COMMANDS_YIELD_H
 #define COMMANDS_YIELD_H
 
-#include "run/job.h"
+#include "run/pass.h"
 
 /* Starts as all zeros. */
 struct yield {
@@ -12,7 +12,7 @@ struct yield {
     bool is_web_page;
 };
 
-/* A job's `watch`. The context is an array with a yield for each list. */
+/* A pass's `watch`. The context is an array with a yield for each list. */
 void note_yield(void *yields, const struct batch *batch);
 
 /* Whether the lists may take the place of those of a set that exists. If not, it says why. */

@@ -3,12 +3,11 @@
 #include "generate/generate.h"
 
 #include "common/messages.h"
-#include "output/stdout.h"
+#include "terminal/terminal.h"
 
 #include <string.h>
 
-int main(int argc, char **argv) {
-    const char *name = argc == 2 ? argv[1] : "";
+static int generate(void *name) {
     if (strcmp(name, "bitsift.1") == 0)
         print_man_page();
     else if (strcmp(name, "completion.bash") == 0)
@@ -19,4 +18,13 @@ int main(int argc, char **argv) {
         die("usage: bitsift_generate bitsift.1|completion.bash|completion.zsh");
     flush_output();
     return 0;
+}
+
+int main(int argc, char **argv) {
+    struct scope *scope = open_scope(&terminal);
+    if (!scope)
+        return JOB_FAILED;
+    enum job_status job_status = run_in_scope(scope, generate, argc == 2 ? argv[1] : "");
+    close_scope(scope);
+    return (int)job_status;
 }

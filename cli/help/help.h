@@ -3,7 +3,7 @@
 #ifndef HELP_HELP_H
 #define HELP_HELP_H
 
-#include "args/command.h"
+#include "options/command.h"
 
 #include <stdio.h>
 

@@ -13,7 +13,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 struct table {
     struct service service; /* first, so that `answer` can find the rest */
@@ -117,26 +116,22 @@ static void on_signal(evutil_socket_t number, short what, void *events) {
     event_base_loopbreak(events);
 }
 
-static void allow_many_connections(void) {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
+static void free_events(void *events) {
+    event_base_free(events);
 }
 
-int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments) {
+int serve_socketmap(const char *path, const char *reply, const struct job *job) {
     /* Service managers send SIGHUP to ask for a reload, which each lookup does already. */
     signal(SIGHUP, SIG_IGN);
-    struct opened_set opened = open_set(path, arguments, 0);
-    struct event_base *events = event_base_new();
+    struct opened_set opened = open_set(path, job, 0);
+    struct event_base *events = hold(event_base_new(), free_events);
     struct table table = {.service = {.events = events, .answer = answer},
                           .set = opened.set,
                           .path = path,
                           .reply = reply,
                           .kind = opened.info.keys,
-                          .accepted_kind = GIVEN(arguments, KEYS) ? &arguments->set.keys : NULL,
-                          .logs_hits = GIVEN(arguments, LOG_HITS)};
+                          .accepted_kind = GIVEN(job, KEYS) ? &job->set.keys : NULL,
+                          .logs_hits = GIVEN(job, LOG_HITS)};
     const char *kind = bitsift_key_kind_name(table.kind);
     if (!has_fitting_kind(&table))
         die("%s: the set's keys are of the kind %s, so it would not find a sender by its domain; "
@@ -144,14 +139,14 @@ int serve_socketmap(const char *path, const char *reply, const struct arguments 
             path, kind, kind);
     if (!events)
         die("cannot start the event loop");
-    allow_many_connections();
-    signal(SIGPIPE, SIG_IGN);
+
+    int fd = listen_at(job->socketmap);
     struct event *stops[] = {evsignal_new(events, SIGINT, on_signal, events),
                              evsignal_new(events, SIGTERM, on_signal, events)};
     if (!stops[0] || !stops[1] || event_add(stops[0], NULL) < 0 || event_add(stops[1], NULL) < 0)
         die("cannot start the event loop");
-    struct evconnlistener *listener = evconnlistener_new(
-        events, on_accept, &table, LEV_OPT_CLOSE_ON_FREE, 0, listen_at(arguments->socketmap));
+    struct evconnlistener *listener =
+        evconnlistener_new(events, on_accept, &table, LEV_OPT_CLOSE_ON_FREE, 0, fd);
     if (!listener)
         die("cannot start the event loop");
     evconnlistener_set_error_cb(listener, pause_accepting);
@@ -159,14 +154,11 @@ int serve_socketmap(const char *path, const char *reply, const struct arguments 
 
     int result = event_base_dispatch(events);
 
-    stop_listening(arguments->socketmap);
+    stop_listening(job->socketmap);
     close_connections(&table.service);
     evconnlistener_free(listener);
     event_free(stops[0]);
     event_free(stops[1]);
-    event_base_free(events);
-    bitsift_free(table.set);
-    free(table.sender.bytes);
-    free(table.entry.bytes);
-    return result < 0 ? EXIT_ERROR : 0;
+
+    return result < 0 ? JOB_FAILED : 0;
 }

@@ -2,9 +2,9 @@
 #ifndef SOCKETMAP_SERVER_H
 #define SOCKETMAP_SERVER_H
 
-#include "args/arguments.h"
+#include "options/job.h"
 
 /* Answers from the set at `path` until SIGINT or SIGTERM. Returns an exit status. */
-int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments);
+int serve_socketmap(const char *path, const char *reply, const struct job *job);
 
 #endif

@@ -3,7 +3,7 @@
 
 #include "common/messages.h"
 
-int serve_socketmap(const char *path, const char *reply, const struct arguments *arguments) {
-    (void)path, (void)reply, (void)arguments;
+int serve_socketmap(const char *path, const char *reply, const struct job *job) {
+    (void)path, (void)reply, (void)job;
     die("serve needs libevent, and this bitsift was built without it");
 }

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 from ._bitmap import Bitmap
 from ._bloom import BloomFilter, Plan, plan
 from ._errors import BitsiftWarning, DamagedError, ForkedError, FullError
+from ._files import check, dedup
 from ._guard import Guard, GuardCounts
 from ._native import version as __version__
 from ._rules import Explanation
+from ._running import FileResult, Progress, Result
 from ._sets import Info
 
 if TYPE_CHECKING:
@@ -30,12 +32,17 @@ __all__ = [
     "BloomFilter",
     "DamagedError",
     "Explanation",
+    "FileResult",
     "ForkedError",
     "FullError",
     "Guard",
     "GuardCounts",
     "Info",
     "Plan",
+    "Progress",
+    "Result",
     "__version__",
+    "check",
+    "dedup",
     "plan",
 ]

@@ -20,7 +20,7 @@ class ForkedError(RuntimeError):
 
 
 class BitsiftWarning(UserWarning):
-    """The category of the package's warnings, for a program's filters. No call issues one."""
+    """The category of the package's warnings. `dedup` and `check` issue them."""
 
 
 _CLASSES: dict[int, type[Exception]] = {

@@ -37,6 +37,10 @@ typedef struct {
 
 extern PyTypeObject *set_type;
 
+/* ---- jobs.c ---- */
+
+extern PyMethodDef job_functions[];
+
 /* ---- time.c ---- */
 
 /* Tells the set the system's time, unless its user has given one. */

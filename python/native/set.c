@@ -217,6 +217,7 @@ PyObject *PyInit__native(void) {
     set_type = gate_type ? (PyTypeObject *)PyType_FromSpec(&set_spec) : NULL;
     if (!set_type || !watch_forks() || PyModule_AddType(module, set_type) < 0 ||
         PyModule_AddType(module, (PyTypeObject *)gate_type) < 0 || !add_structures(module) ||
+        PyModule_AddFunctions(module, job_functions) < 0 ||
         !add_names(module, "KEY_KINDS", bitsift_key_kind_name) ||
         !add_names(module, "FUNNELS", bitsift_funnel_name) ||
         !add_names(module, "OPTIONS", option_name) ||

@@ -196,6 +196,7 @@ def test_pip_installs_it_from_git_in_a_fresh_environment():
     subprocess.run(["fresh/bin/pip", "install", "--quiet", f"git+file://{ROOT}"], check=True)
     script = write("use.py", b"import bitsift; print(3 in bitsift.Bitmap([3]))")
     assert subprocess.check_output(["fresh/bin/python", script]) == b"True\n"
+    assert subprocess.check_output(["fresh/bin/bitsift", "dedup"], input=b"a\na\n") == b"a\n"
 
 
 def test_the_type_hints_have_the_librarys_words():

@@ -5,7 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from support import ROOT
+from support import PACKERS, ROOT, pack, read, run, write
 
 [WHEEL] = ROOT.glob("build-python/dist/*.whl")
 
@@ -20,6 +20,8 @@ assert domains.add("b\\u00fccher.test") and "xn--bcher-kva.test" in domains
 mapped = {line.split()[-1] for line in open("/proc/self/maps")}
 libraries = [path for path in mapped if "idn2" in path or "unistring" in path]
 assert len(libraries) == 2 and all(path.startswith(sys.prefix) for path in libraries), libraries
+for name in ["zstd", "lzma", "bz2", "isal"]:
+    assert any(path.startswith(sys.prefix) and f"lib{name}" in path for path in mapped), name
 assert bitsift.__file__.startswith(sys.prefix)
 """
 
@@ -39,7 +41,20 @@ def test_it_installs_and_runs_with_nothing_else():
         )
         assert done.stdout == new + "\n"
 
+    Path("corpus").mkdir()
+    for number, (program, suffix) in enumerate(PACKERS.items()):
+        records = b'{"text": "all"}\n{"text": "%d"}\n' % number
+        write(f"corpus/part.jsonl{suffix}", pack(program, records))
+    call = 'import bitsift; bitsift.dedup("corpus/", field="text", exact=True, output_dir="out")'
+    subprocess.run(["python", "-c", call], **alone)
+    arguments = "dedup corpus/ -f text --exact --output-dir"
+    subprocess.run(["bitsift", *arguments.split(), "installed"], **alone)
+    run(f"{arguments} built")
+    for program, suffix in PACKERS.items():
+        [packed] = {read(f"{out}/part.jsonl{suffix}") for out in ["out", "installed", "built"]}
+        assert pack(program, packed, "-d").count(b"\n") == 1 + (program == "bzip2")
+
 
 def test_it_has_its_types_and_the_licences_of_what_it_holds():
     names = {Path(name).name for name in zipfile.ZipFile(WHEEL).namelist()}
-    assert {"py.typed", "_native.pyi", "LICENSE", "LGPL-3", "libidn2-0.txt"} <= names
+    assert {"py.typed", "_native.pyi", "LICENSE", "LGPL-3", "libidn2-0.txt", "libzstd1.txt"} <= names

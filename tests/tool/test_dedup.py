@@ -206,7 +206,7 @@ def test_unreadable_input():
     refused(f"dedup {write('tail.gz', packed + b'X' + packed[1:])}", "tail.gz", "damaged")
     good = write("good", b"a\n")
     assert refused(f"dedup {good} missing", "missing", "No such file") == b""
-    refused("dedup .", "Is a directory")
+    refused("create s.bsf good --allow .", "Is a directory")
     with open(good, "ab") as same:
         assert b"both an input and the output" in run("dedup good", status=2, stdout=same).stderr
 

@@ -65,7 +65,7 @@ def test_a_bad_value_names_its_option_and_creates_nothing(option):
         ("dedup --capa 5", "unknown option '--capa'"),
         ("dedup -n", "-n needs a value"),
         ("dedup -n 1 -n 2", "twice"),
-        ("dedup --json", "does not apply to dedup"),
+        ("dedup --explain", "does not apply to dedup"),
         ("dedup --format jsonl -d ,", "--delimiter"),
         ("dedup --format lines -f 1", "--field"),
         ("dedup -f 1 -d ab", "one ASCII character"),

@@ -1,0 +1,213 @@
+#include "terminal/set_report.h"
+
+#include "bitsift_protocol.h"
+#include "common/abilities.h"
+#include "common/phrases.h"
+#include "common/url_rules.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *json_boolean(bool value) {
+    return value ? "true" : "false";
+}
+
+static bool is_exact(const bitsift_info *info) {
+    return !has_abilities(info->structure, BITSIFT_HAS_RATE);
+}
+
+/* Release 0.1 gave its fields a layout of their own. Every later one comes from the
+ * library's list. */
+static void print_later_fields(const bitsift_info *info) {
+    for (size_t i = INFO_FIELDS_OF_0_1; bitsift_info_field(i); i++) {
+        const bitsift_field *field = bitsift_info_field(i);
+        if (!has_abilities(info->structure, field->needs))
+            continue;
+        printf(", \"%s\": ", field->name);
+        if (field->type == BITSIFT_FIELD_BOOLEAN)
+            printf("%s", json_boolean(bitsift_get_field(field, info).number));
+        else if (field->type == BITSIFT_FIELD_WORD)
+            printf("\"%s\"", field_as_text(field, info).text);
+        else
+            printf("%s", field_as_text(field, info).text);
+    }
+}
+
+/* A bitmap's capacity is one short, so that it fits the signed integers of those who read it. */
+static void begin_json(const bitsift_info *info) {
+    printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
+           ", \"error_rate\": %s, \"bytes\": %" PRIu64,
+           bitsift_structure_name(info->structure), bitsift_key_kind_name(info->keys),
+           is_exact(info) ? BITSIFT_BITMAP_MAX : info->capacity,
+           fraction_as_text(info->error_rate).text, info->bytes);
+    if (info->max_bytes)
+        printf(", \"max_bytes\": %" PRIu64, info->max_bytes);
+    if (is_exact(info))
+        return;
+    printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
+           ", \"seed_automatic\": %s, \"grows\": %s",
+           bitsift_structure_name(info->structure), info->lines, info->hashes, info->seed,
+           json_boolean(info->seed == BITSIFT_AUTO_SEED),
+           json_boolean(!(info->flags & BITSIFT_NO_GROW)));
+    if (info->funnel)
+        printf(", \"funnel\": \"%s\"", bitsift_funnel_name(info->funnel));
+}
+
+static void print_structure(const bitsift_info *info) {
+    const char *name = bitsift_structure_name(info->structure);
+    if (is_exact(info))
+        printf("structure:   %s, exact\n", name);
+    else if (is_table(info->structure))
+        printf("structure:   %s: 1 cache line a key, fingerprints of %u bits\n", name,
+               info->fingerprint_bits);
+    else if (has_window(info->structure))
+        printf("structure:   filter with a window: %u cache lines a key\n", info->lines);
+    else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
+        printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
+               count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
+    else if (is_imported(info->structure))
+        printf("structure:   Bloom filter, taken over from RedisBloom\n");
+    else if (info->lines)
+        printf("structure:   Bloom filter, %s layout: %u cache line%s a key, %u bits in each\n",
+               name, info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
+    else
+        printf("structure:   Bloom filter, %s layout\n", name);
+}
+
+static void print_window(const bitsift_info *info) {
+    printf("window:      %s%s, from %s\n",
+           info->window ? age_phrase(info->window).text : count_phrase(info->window_keys).text,
+           info->window ? "" : " keys",
+           info->flags & BITSIFT_REFRESH ? "a key's latest add" : "when a key was new");
+}
+
+/* A classic filter may be too small for its rate, if --bits or an earlier release sized it. */
+static void print_rate(const bitsift_info *info) {
+    bool is_missed = has_abilities(info->structure, BITSIFT_MATCHES_GUAVA) &&
+                     info->unchosen_rate > info->error_rate * 1.01 /* as it is rounded up */;
+    if (is_missed)
+        printf("error rate:  %s, though it was made for %s\n",
+               rate_phrase(info->unchosen_rate).text, rate_phrase(info->error_rate).text);
+    else
+        printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
+}
+
+static void print_shape(const bitsift_info *info) {
+    print_structure(info);
+    if (has_window(info->structure))
+        print_window(info);
+    printf("keys:        %s%s\n", bitsift_key_kind_name(info->keys),
+           info->flags & BITSIFT_IGNORE_CASE ? ", ignoring case" : "");
+    if (info->flags & BITSIFT_URL_RULES)
+        printf("URL rules:   %s\n", url_rules_phrase(info->flags).text);
+    printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
+           count_phrase(info->bytes).text);
+    if (info->capacity)
+        printf(", %.2f bits a key", (double)info->bytes * 8 / (double)info->capacity);
+    if (info->max_bytes)
+        printf(", capped at %s", size_phrase(info->max_bytes).text);
+    printf(")\n");
+    if (is_exact(info))
+        return;
+    printf("capacity:    %s%s%s\n", count_phrase(info->capacity).text,
+           has_window(info->structure) ? " in a window and a quarter" : "",
+           info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
+    print_rate(info);
+}
+
+static void print_seed(uint64_t seed) {
+    printf("seed:        %" PRIu64 "%s\n", seed, seed == BITSIFT_AUTO_SEED ? " (automatic)" : "");
+}
+
+void print_plan_as_json(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
+    begin_json(plan);
+    printf(", \"expected_drops\": %s", fraction_as_text(plan->expected_drops).text);
+    if (unsaved->bytes)
+        printf(", \"dedup_table\": {\"structure\": \"%s\", \"bytes\": %" PRIu64
+               ", \"expected_drops\": %s}",
+               unsaved->is_sieve ? "sieve" : bitsift_structure_name(unsaved->structure),
+               unsaved->bytes, fraction_as_text(unsaved->expected_drops).text);
+    printf("}\n");
+}
+
+void print_plan(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
+    print_shape(plan);
+    if (plan->seed == BITSIFT_AUTO_SEED)
+        print_seed(plan->seed);
+    printf("dropped:     %s distinct lines expected, in a dedup that fills it\n",
+           mean_phrase(plan->expected_drops).text);
+    if (unsaved->is_sieve)
+        printf("no --state:  dedup takes a sieve of %s; the chance of any drop is at most %s\n",
+               size_phrase(unsaved->bytes).text, rate_phrase(unsaved->expected_drops).text);
+    else if (unsaved->bytes)
+        printf("no --state:  dedup takes a table of %s, and is expected to drop %s lines\n",
+               size_phrase(unsaved->bytes).text, mean_phrase(unsaved->expected_drops).text);
+}
+
+void print_report_as_json(const struct set_report *report) {
+    const bitsift_bitmap *bitmap = report->bitmap;
+    const bitsift_info *info = &report->info;
+    begin_json(info);
+    printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
+           fraction_as_text(report->fill).text, fraction_as_text(report->error_rate).text);
+    if (report->is_sampled)
+        printf(", \"sampled\": true");
+    if (bitmap)
+        printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
+    if (!is_exact(info))
+        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s", info->stages,
+               info->allowed, json_boolean(info->is_overfilled));
+    print_later_fields(info);
+    if (report->shards)
+        printf(", \"shards\": %zu", report->shards);
+    printf("}\n");
+}
+
+static const char *flaw_of_old_stages(const bitsift_info *info) {
+    bool is_seeded = info->seed != 0 && info->seed != BITSIFT_AUTO_SEED;
+    bool has_integers = info->keys == BITSIFT_KEYS_INT;
+    if (has_integers && is_seeded)
+        return ", which the seed does not defend against chosen keys; a rebuild cures that";
+    if (!has_integers && !is_seeded)
+        return ", which can miss the rate on structured keys; a rebuild cures that";
+    return "";
+}
+
+static void print_old_stages(const bitsift_info *info) {
+    printf("made by 0.1: %u stage%s%s\n", info->old_stages, info->old_stages == 1 ? "" : "s",
+           flaw_of_old_stages(info));
+}
+
+static void print_imported_stages(const bitsift_info *info) {
+    printf("imported:    %u stage%s, whose rate of %s comes on top of the error rate\n",
+           info->imported_stages, info->imported_stages == 1 ? "" : "s",
+           rate_phrase(info->imported_error_rate).text);
+}
+
+void print_report(const struct set_report *report) {
+    const bitsift_bitmap *bitmap = report->bitmap;
+    const bitsift_info *info = &report->info;
+    print_shape(info);
+    printf("count:       %s%s\n", count_phrase(info->count).text,
+           info->is_count_estimated ? " (estimated)" : "");
+    if (info->repeats)
+        printf("repeats:     %s of those\n", count_phrase(info->repeats).text);
+    if (bitmap && info->count)
+        printf("range:       %" PRIu64 " to %" PRIu64 "\n", bitsift_bitmap_next_set(bitmap, 0),
+               bitsift_bitmap_length(bitmap) - 1);
+    if (!is_exact(info)) {
+        const char *doubt = report->is_sampled ? " (from a sample)" : "";
+        printf("fill:        %.1f%% of the %s%s\nrate now:    %s%s\nstages:      %u\n"
+               "allowlist:   %s\n",
+               report->fill * 100, is_bloom_filter(info->structure) ? "bits" : "slots", doubt,
+               rate_phrase(report->error_rate).text, doubt, info->stages,
+               count_phrase(info->allowed).text);
+        print_seed(info->seed);
+    }
+    if (report->shards)
+        printf("shards:      %zu\n", report->shards);
+    if (info->old_stages)
+        print_old_stages(info);
+    if (info->imported_stages)
+        print_imported_stages(info);
+}

@@ -1,0 +1,70 @@
+/* All that passes between a running job and the program that started it. */
+#ifndef ENGINE_CALLER_H
+#define ENGINE_CALLER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The first four are the tool's exit statuses. */
+enum job_status {
+    JOB_SUCCEEDED,
+    JOB_SELECTED_NOTHING,
+    JOB_FAILED,
+    JOB_MET_FULL_SET,
+    JOB_WAS_CANCELLED,
+    JOB_LOST_ITS_READER, /* the output is a pipe, and its other end was closed */
+};
+
+struct message {
+    const char *text; /* one line, without control characters */
+    bool is_warning;
+    int system_error; /* the errno behind a failure, or 0 */
+};
+
+/* How far one reading of the lists has come. It is told at the start, and after each batch. */
+struct progress {
+    uint64_t bytes, total_bytes; /* as they are stored; the total is 0 if it is not known */
+    uint64_t records;
+    bool writes_output; /* to the caller's descriptor */
+    bool has_ended;
+};
+
+/* The functions are called on any of the job's threads. Only `hear` can be called on two at once.
+ */
+struct caller {
+    void *context;
+    void (*hear)(void *context, const struct message *message);
+    void (*watch)(void *context, const struct progress *progress); /* optional */
+
+    /* Records that the job sends to no file go to `write` or, if that is NULL, to the descriptor.
+     * With -1 they go nowhere. The caller ignores SIGPIPE, for this and for a server's socket. */
+    int output;
+    /* Gets whole records. A size of 0 asks that those so far be made to last, as their keys are
+     * about to be saved. It returns false to fail the job. */
+    bool (*write)(void *context, const void *bytes, size_t size);
+
+    /* Exact dedup then saves a copy of each key. But a mapped file that is cut short raises SIGBUS,
+     * so the caller must have a handler that calls die_of_lost_mapping. */
+    bool allows_mapping;
+};
+
+struct counts {
+    uint64_t records, kept; /* a header is no record */
+};
+
+struct list_result {
+    const char *input;
+    const char *output; /* NULL unless the list has one of its own */
+    struct counts counts;
+};
+
+/* Its memory lasts until the job's scope is closed. */
+struct result {
+    struct counts counts;
+    double seconds;
+    size_t list_count;
+    struct list_result *lists; /* those that were to be read, so not the finished shards */
+};
+
+#endif

@@ -1,0 +1,58 @@
+#include "jobs/allowing.h"
+
+#include "jobs/cautions.h"
+#include "jobs/holding.h"
+
+struct allowing {
+    struct target *target;
+    bool removes, has_exceptions;
+};
+
+static void edit_keys(void *context, const struct question *question, struct answers *answers) {
+    struct allowing *allowing = context;
+    struct target *target = allowing->target;
+    if (allowing->removes) {
+        target->backend->unallow(target, question, answers);
+        return;
+    }
+    announce_wide_keys(target, question);
+    if (allowing->has_exceptions)
+        target->backend->allow_exception(target, question, answers);
+    else
+        target->backend->allow(target, question, answers);
+}
+
+static struct pass allowing_pass(struct allowing *allowing) {
+    return (struct pass){.context = allowing,
+                         .answer = edit_keys,
+                         .threads = 1,
+                         .skipping = {.kind = allowing->target->info.keys,
+                                      .takes_exceptions_as_keys = true,
+                                      .reads_quoted_keys = true},
+                         .use = allowing->removes ? BITSIFT_TO_UNALLOW : BITSIFT_TO_ALLOW,
+                         .selected_answer = 1};
+}
+
+bool allow_exceptions(struct target *target, const struct buffer *held) {
+    struct allowing allowing = {.target = target, .has_exceptions = true};
+    struct totals totals =
+        run_on_held_rules(target, allowing_pass(&allowing), held, BITSIFT_RULE_ALLOWS);
+    if (totals.keys && !totals.job_status)
+        warning("%s: put %s on the allowlist", target->name,
+                counted(totals.keys, "exception").text);
+    return !totals.job_status;
+}
+
+int edit_allowlist(struct target *target, const struct job *job, const struct lists *lists) {
+    struct allowing allowing = {.target = target, .removes = GIVEN(job, REMOVE)};
+    struct buffer held = {0};
+    struct pass pass = allowing_pass(&allowing);
+    pass.exceptions = &held;
+    struct totals totals = run_holding_rules(target, pass, lists);
+
+    if (GIVEN(job, STATS) && !totals.job_status)
+        say("%s, %s %s the allowlist, which now has %s", counted(totals.keys, "line").text,
+            count_phrase(totals.selected).text, allowing.removes ? "taken off" : "put on",
+            counted(describe_target(target).allowed, "key").text);
+    return totals.job_status;
+}

@@ -1,0 +1,51 @@
+#include "options/options.h"
+
+#include "bitsift_protocol.h"
+#include "common/abilities.h"
+#include "common/url_rules.h"
+#include "options/values.h"
+
+#include <stdio.h>
+
+static const char *layout_name(unsigned layout) {
+    unsigned passed = 0;
+    for (unsigned structure = 0; bitsift_structure_name(structure); structure++) {
+        if (!is_layout(structure))
+            continue;
+        if (passed == layout)
+            return bitsift_structure_name(structure);
+        passed++;
+    }
+    return NULL;
+}
+
+const char *operation_name(unsigned operation) {
+    static const char *const names[] = {"or", "and", "xor", "andnot"};
+    return operation <= BITSIFT_ANDNOT ? names[operation] : NULL;
+}
+
+#define FIELD(member)                                                                              \
+    { offsetof(struct job, member), sizeof((struct job *)0)->member }
+
+const struct option_spec option_specs[OPTION_COUNT] = {
+#define ROW(id, ...) [OPT_##id] = {__VA_ARGS__},
+#include "options/option_table.h"
+#undef ROW
+};
+
+uint64_t options_in(unsigned groups) {
+    uint64_t options = 0;
+    for (unsigned id = 0; id < OPTION_COUNT; id++)
+        if (option_specs[id].group & groups)
+            options |= UINT64_C(1) << id;
+    return options;
+}
+
+struct phrase option_phrase(const struct option_spec *option) {
+    struct phrase phrase;
+    if (option->name)
+        snprintf(phrase.text, sizeof phrase.text, "--%s", option->name);
+    else
+        snprintf(phrase.text, sizeof phrase.text, "-%c", option->letter);
+    return phrase;
+}

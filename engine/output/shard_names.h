@@ -1,0 +1,13 @@
+/* Where the outputs of --output-dir may go. */
+#ifndef OUTPUT_SHARD_NAMES_H
+#define OUTPUT_SHARD_NAMES_H
+
+#include "output/shards.h"
+
+/* Release 0.2 kept an empty hidden file beside an output while the state lacked its keys. */
+#define MARKER_SUFFIX ".bitsift-new"
+
+/* Dies unless each list has an output of its own, and none of those would destroy anything. */
+void check_shard_names(const struct shard_plan *plan);
+
+#endif

@@ -1,0 +1,197 @@
+"""The tool's dedup and check, as functions. The engine reads and checks their options."""
+
+import contextlib
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Literal, TypeAlias, TypedDict, Unpack
+
+from ._options import Age, KeyKind, Layout, age
+from ._running import Job, Progress, Result, Writable
+from ._sets import BaseSet, Path
+
+Paths: TypeAlias = Path | Iterable[Path]
+Fields: TypeAlias = str | int | Iterable[str | int]
+Number: TypeAlias = float | str  # text is read as the tool reads it, as in "10M", "1%" or "2GB"
+
+
+class _CommonOptions(TypedDict, total=False):
+    dropped: Path | None
+    force: bool
+    invert: bool
+
+    format: Literal["lines", "csv", "tsv", "jsonl"] | None
+    delimiter: str | None
+    header: bool | None
+    no_header: bool
+    split: str | None
+    skip_invalid: bool
+    null: bool
+    raw: bool
+    threads: int | None
+
+    capacity: Number | None
+    error_rate: Number | None
+    memory: Number | None
+    no_grow: bool
+    bitmap: bool
+    window: Age | None
+    window_keys: Number | None
+    refresh: bool
+    layout: Layout | None
+    bits: Number | None
+    hashes: int | None
+    keys: KeyKind | None
+    ignore_case: bool
+    url_rule: str | Iterable[str] | None
+    seed: int | Literal["random"] | None
+
+
+class DedupOptions(_CommonOptions, total=False):
+    state: Path | None
+    seen: Paths | None
+    exact: bool
+    temp_dir: Path | None
+    limit: Number | None
+    sort: bool
+    checkpoint: float | None
+    give_up: bool
+    overfill: bool
+
+
+class CheckOptions(_CommonOptions, total=False):
+    explain: bool
+    answers: bool
+
+
+# Those that messages give by their letters.
+_LETTERS = {"-d": "delimiter", "-f": "field", "-m": "memory", "-n": "capacity", "-p": "error_rate", "-v": "invert", "-z": "null"}
+
+
+def _each(values: object) -> Iterable[object]:
+    is_one = isinstance(values, str | bytes | io.IOBase) or not isinstance(values, Iterable)
+    return values if isinstance(values, Iterable) and not is_one else [values]
+
+
+def _text_of(name: str, value: object) -> bytes:
+    if isinstance(value, str | bytes | os.PathLike):
+        return os.fsencode(value)
+    if name in ("inputs", "set", "output", "output_dir", "dropped", "state", "seen", "temp_dir"):
+        raise TypeError(f"{name} takes a path, and not {type(value).__name__}")
+    if name == "window":
+        return b"%ds" % age(name, value)  # type: ignore[arg-type]
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value).encode()
+
+
+def _settings_of(options: Mapping[str, object]) -> Iterator[bytes | None]:
+    for name, values in options.items():
+        if name == "header" and values is False:
+            name, values = "no_header", True
+        if values is None or values is False:
+            continue
+        texts = [None] if values is True else [_text_of(name, value) for value in _each(values)]
+        if not texts and name == "field":
+            raise ValueError("field is empty; leave it out to compare whole records")
+        for text in texts:
+            yield name.replace("_", "-").encode()
+            yield text
+
+
+def _note_keywords(error: Exception, names: Iterable[str]) -> None:
+    keywords = _LETTERS | {"--" + name.replace("_", "-"): name for name in names}
+    named = dict.fromkeys(re.findall(r"(?<![\w-])--?[a-z][a-z-]*", str(error)))
+    notes = [f"{option} is {keywords[option]}=" for option in named if option in keywords]
+    if notes:
+        error.add_note(f"In Python, {', '.join(notes)}")
+
+
+def _run(
+    command: str,
+    operands: list[bytes],
+    known: Iterable[str],
+    options: dict[str, object],
+    output: Path | Writable | None,
+    progress: Callable[[Progress], object] | bool,
+) -> Result:
+    names = {*known, "output", "output_dir", "field"}
+    for name in options.keys() - names:
+        raise TypeError(f"{command}() got an unexpected keyword argument {name!r}")
+    if isinstance(output, io.TextIOBase):
+        raise TypeError('output must take bytes: open it with "wb", or give its buffer')
+    stream: Writable | None = None
+    if output == "-" or options.get("dropped") == "-":
+        sys.stdout.flush()
+        stream = io.FileIO(1, "w", closefd=False)
+    if isinstance(output, str | bytes | os.PathLike):
+        options["output"] = output
+    elif output is not None:
+        if options["output_dir"] is not None or stream:
+            raise ValueError('an open output cannot be used with output_dir, or with dropped="-"')
+        stream = output
+    try:
+        return Job(stream).run(command, list(_settings_of(options)), operands, progress)
+    except Exception as error:
+        _note_keywords(error, names)
+        raise
+
+
+def _paths_of(inputs: Paths) -> list[bytes]:
+    paths = [_text_of("inputs", path) for path in _each(inputs)]
+    if not paths:
+        raise ValueError("inputs is empty, so there is nothing to read")
+    return paths
+
+
+def dedup(
+    inputs: Paths,
+    *,
+    output: Path | Writable | None = None,
+    output_dir: Path | None = None,
+    field: Fields | None = None,
+    progress: Callable[[Progress], object] | bool = False,
+    **options: Unpack[DedupOptions],
+) -> Result:
+    """Keeps each record of some files or folders the first time that its key appears.
+
+    It is `bitsift dedup`, with the tool's long options as keywords. The records go to `output`,
+    which is a path or an open binary file, or to one file for each input in `output_dir`. With
+    neither they are only counted. `progress` is True for a line on standard error, or a function.
+    """
+    given = {**options, "output_dir": output_dir, "field": field}
+    return _run("dedup", _paths_of(inputs), DedupOptions.__annotations__, given, output, progress)
+
+
+@contextlib.contextmanager
+def _saved(keys: Path | BaseSet) -> Iterator[bytes]:
+    if not isinstance(keys, BaseSet):
+        yield _text_of("set", keys)
+        return
+    import tempfile  # it takes longer to import than the rest of the package
+
+    with tempfile.TemporaryDirectory(prefix="bitsift-") as folder:
+        path = os.path.join(folder, "set.bsf")
+        keys.save(path)
+        yield os.fsencode(path)
+
+
+def check(
+    set: Path | BaseSet,
+    inputs: Paths,
+    *,
+    output: Path | Writable | None = None,
+    output_dir: Path | None = None,
+    field: Fields | None = None,
+    progress: Callable[[Progress], object] | bool = False,
+    **options: Unpack[CheckOptions],
+) -> Result:
+    """Keeps each record whose key is in the set or, with `invert`, each whose key is not.
+
+    It is `bitsift check`, and takes its outputs as `dedup` does. `set` is a path or an address. A
+    BloomFilter or a Bitmap is saved to a temporary file first.
+    """
+    given = {**options, "output_dir": output_dir, "field": field}
+    with _saved(set) as path:
+        operands = [path, *_paths_of(inputs)]
+        return _run("check", operands, CheckOptions.__annotations__, given, output, progress)

@@ -1,0 +1,10 @@
+# The engine's parts, tested in one process. test_NAME.c becomes the test engine_NAME.
+foreach(name formats reader pipeline exact history units jobs)
+  add_executable(test_engine_${name} test_${name}.c reading.c)
+  target_link_libraries(test_engine_${name} PRIVATE bitsift_engine ${CMOCKA_LIBRARY})
+  add_test(NAME engine_${name} COMMAND test_engine_${name})
+  set_tests_properties(engine_${name} PROPERTIES TIMEOUT 300)
+endforeach()
+foreach(function malloc calloc realloc aligned_alloc posix_memalign free mmap munmap)
+  target_link_options(test_engine_jobs PRIVATE -Wl,--wrap=${function})
+endforeach()
