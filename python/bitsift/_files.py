@@ -67,7 +67,15 @@ class CheckOptions(_CommonOptions, total=False):
 
 
 # Those that messages give by their letters.
-_LETTERS = {"-d": "delimiter", "-f": "field", "-m": "memory", "-n": "capacity", "-p": "error_rate", "-v": "invert", "-z": "null"}
+_LETTERS = {
+    "-d": "delimiter",
+    "-f": "field",
+    "-m": "memory",
+    "-n": "capacity",
+    "-p": "error_rate",
+    "-v": "invert",
+    "-z": "null",
+}
 
 
 def _each(values: object) -> Iterable[object]:

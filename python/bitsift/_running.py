@@ -167,7 +167,13 @@ class Job:
         if self._exception or status >= _Status.FAILED:
             raise self._failure(status)
         files = [
-            FileResult(os.fsdecode(path), os.fsdecode(output) if output else None, records, kept, records - kept)
+            FileResult(
+                os.fsdecode(path),
+                os.fsdecode(output) if output else None,
+                records,
+                kept,
+                records - kept,
+            )
             for path, output, records, kept in lists
         ]
         records, kept = sum(file.records for file in files), sum(file.kept for file in files)

@@ -127,7 +127,7 @@ static void raise_at(const struct batch *batch, size_t index, bitsift_status sta
 bool flush_batch(struct batch *batch) {
     if (gathered_rows(batch) == 0)
         return true;
-    bitsift_set *set = take_turn(batch->self, NULL) ? batch->self->set : NULL;
+    bitsift_set *set = take_turn_at_set(batch->self, NULL) ? batch->self->set : NULL;
     bitsift_status status = BITSIFT_OK;
     size_t done = 0;
     if (set && batch->key_count)

@@ -33,7 +33,7 @@ PyObject *bitmap_combine(PyObject *self, PyObject *arguments) {
     int operation, keeps;
     PyObject *other;
     if (!PyArg_ParseTuple(arguments, "iO!p", &operation, set_type, &other, &keeps) ||
-        !take_turn((Set *)self, (Set *)other))
+        !take_turn_at_set((Set *)self, (Set *)other))
         return NULL;
     bitsift_bitmap *ours = idle_bitmap(self, keeps),
                    *theirs = ours ? idle_bitmap(other, false) : NULL;
@@ -75,7 +75,7 @@ PyObject *bitmap_list(PyObject *self, PyObject *arguments) {
 
 PyObject *bitmap_compact(PyObject *self, PyObject *unused) {
     (void)unused;
-    bitsift_bitmap *bitmap = take_turn((Set *)self, NULL) ? idle_bitmap(self, false) : NULL;
+    bitsift_bitmap *bitmap = take_turn_at_set((Set *)self, NULL) ? idle_bitmap(self, false) : NULL;
     if (!bitmap)
         return NULL;
     bitsift_status status;

@@ -21,7 +21,7 @@ static bitsift_status commit(Set *self) {
 PyObject *set_commit(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
-    return take_turn(self, NULL) ? none_or_error(commit(self), self->path) : NULL;
+    return take_turn_at_set(self, NULL) ? none_or_error(commit(self), self->path) : NULL;
 }
 
 /* The set must be idle. */
@@ -35,7 +35,7 @@ static PyObject *roll_back(Set *self) {
 PyObject *set_rollback(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
-    if (!take_turn(self, NULL))
+    if (!take_turn_at_set(self, NULL))
         return NULL;
     if (!self->path)
         return PyErr_Format(PyExc_ValueError, "only a set from open() has a commit to go back to");

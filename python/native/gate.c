@@ -231,7 +231,7 @@ static bool try_change(Gate *self, struct change *change) {
         PyThreadState *thread = PyEval_SaveThread();
         run_change(self->guard, change);
         PyEval_RestoreThread(thread);
-    } else if (take_turn(owner, NULL)) {
+    } else if (take_turn_at_set(owner, NULL)) {
         WITHOUT_GIL(owner, CHANGES, NULL, run_change(self->guard, change));
     }
     return !PyErr_Occurred();
@@ -341,7 +341,7 @@ static PyObject *gate_close_rebuild(PyObject *object, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "kO", &mark, &draft))
         return NULL;
     bitsift_status status;
-    if ((PyObject *)draft == Py_None || !take_turn(owner, draft)) {
+    if ((PyObject *)draft == Py_None || !take_turn_at_set(owner, draft)) {
         bitsift_guard_end_rebuild(self->guard, mark, NULL);
         self->tasks--;
         return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);

@@ -1,4 +1,5 @@
-/* The engine's jobs. One is a capsule, which one thread runs while another watches or cancels it.
+/* The engine's jobs. One is a capsule, which one thread runs once, while another watches or cancels
+ * it.
  */
 #include "native.h"
 
@@ -48,10 +49,17 @@ static bool write_records(void *context, const void *bytes, size_t size) {
     return is_written;
 }
 
+/* It does not wait for the capsule's end, as an exception may keep that for long. */
+static void end_job(struct job *job) {
+    if (job && job->scope) {
+        close_scope(job->scope);
+        job->scope = NULL;
+    }
+}
+
 static void free_job(PyObject *capsule) {
     struct job *job = PyCapsule_GetPointer(capsule, capsule_name);
-    if (job->scope)
-        close_scope(job->scope);
+    end_job(job);
     Py_DECREF(job->hear);
     Py_DECREF(job->write);
     PyMem_Free(job);
@@ -138,6 +146,7 @@ static PyObject *run_opened_job(PyObject *module, PyObject *arguments) {
         PyEval_RestoreThread(thread);
         outcome = describe_result(status, &result);
     }
+    end_job(job);
     PyMem_Free(setting_strings);
     PyMem_Free(operand_strings);
     return outcome;
@@ -146,7 +155,7 @@ static PyObject *run_opened_job(PyObject *module, PyObject *arguments) {
 static PyObject *cancel_job(PyObject *module, PyObject *capsule) {
     (void)module;
     struct job *job = PyCapsule_GetPointer(capsule, capsule_name);
-    if (job)
+    if (job && job->scope)
         cancel_scope(job->scope);
     return job ? Py_NewRef(Py_None) : NULL;
 }

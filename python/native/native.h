@@ -68,7 +68,7 @@ bool wait_while_busy(Set *self);
 /* Before work without the GIL: lets those who already wait go first. */
 bool wait_for_turn(Set *self, Set *other);
 /* The same, for sets that must be open. */
-bool take_turn(Set *self, Set *other);
+bool take_turn_at_set(Set *self, Set *other);
 
 bitsift_set *raise_unusable(const Set *self);
 

@@ -65,7 +65,7 @@ static PyObject *set_count(PyObject *self, PyObject *unused) {
 static PyObject *set_measure(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
-    if (!take_turn(self, NULL))
+    if (!take_turn_at_set(self, NULL))
         return NULL;
     double fill, rate;
     bitsift_status status;
@@ -76,7 +76,7 @@ static PyObject *set_measure(PyObject *object, PyObject *unused) {
 static PyObject *set_merge(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object, *other;
     bitsift_status status;
-    if (!PyArg_ParseTuple(arguments, "O!", set_type, &other) || !take_turn(self, other))
+    if (!PyArg_ParseTuple(arguments, "O!", set_type, &other) || !take_turn_at_set(self, other))
         return NULL;
     WITHOUT_GIL(self, CHANGES, other, status = bitsift_merge(self->set, other->set));
     bool is_refused = status == BITSIFT_ERROR_MISMATCH || status == BITSIFT_ERROR_FULL;
@@ -87,7 +87,7 @@ static PyObject *set_merge(PyObject *object, PyObject *arguments) {
 static PyObject *set_copy(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object, *copy = (Set *)PyType_GenericNew(Py_TYPE(object), NULL, NULL);
-    if (copy && take_turn(self, NULL)) {
+    if (copy && take_turn_at_set(self, NULL)) {
         bitsift_status status;
         WITHOUT_GIL(self, READS, NULL, status = bitsift_copy(self->set, &copy->set));
         copy->reads_clock = self->reads_clock;

@@ -94,7 +94,7 @@ PyObject *set_save(PyObject *object, PyObject *arguments) {
     if (!PyArg_ParseTuple(arguments, "yOp", &path, &name, &replaces))
         return NULL;
     do {
-        if (PyErr_CheckSignals() < 0 || !take_turn(self, NULL))
+        if (PyErr_CheckSignals() < 0 || !take_turn_at_set(self, NULL))
             return NULL;
         WITHOUT_GIL(self, READS, NULL,
                     status = bitsift_save_file(self->set, path, replaces ? BITSIFT_REPLACE : 0));
@@ -111,7 +111,7 @@ PyObject *set_refresh(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
     bitsift_status status;
-    if (!take_turn(self, NULL))
+    if (!take_turn_at_set(self, NULL))
         return NULL;
     /* A writer has nothing to catch up with, and must not count as changed. */
     if (!self->is_read_only)
@@ -166,7 +166,8 @@ PyObject *set_dump(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
     int format;
     struct dump sizing = {0};
-    if (!PyArg_ParseTuple(arguments, "i", &format) || !is_format(format) || !take_turn(self, NULL))
+    if (!PyArg_ParseTuple(arguments, "i", &format) || !is_format(format) ||
+        !take_turn_at_set(self, NULL))
         return NULL;
     if (!formats[format].write)
         return raise_status(BITSIFT_ERROR_UNSUPPORTED, NULL);

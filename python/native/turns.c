@@ -124,7 +124,7 @@ bitsift_set *raise_unusable(const Set *self) {
     return NULL;
 }
 
-bool take_turn(Set *self, Set *other) {
+bool take_turn_at_set(Set *self, Set *other) {
     return wait_for_turn(self, other) && idle_set(self) && (!other || idle_set(other));
 }
 

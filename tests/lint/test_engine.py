@@ -21,7 +21,9 @@ def forbidden_in(archive):
 
 def variables_in(archive):
     table = subprocess.check_output(["objdump", "--syms", archive], text=True)
-    found = re.findall(r" \.(t?data|t?bss)(?:\.rel(?:\.local)?)?\t\w+ +(?:\.hidden )?(\w\S*)$", table, re.M)
+    found = re.findall(
+        r" \.(t?data|t?bss)(?:\.rel(?:\.local)?)?\t\w+ +(?:\.hidden )?(\w\S*)$", table, re.M
+    )
     return {name for _, name in found}
 
 

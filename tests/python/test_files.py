@@ -28,7 +28,10 @@ def tree(folder):
 def corpus():
     os.makedirs("corpus/deep")
     for place, (program, suffix) in enumerate([*PACKERS.items(), ("cat", "")]):
-        texts = (f"Text \N{SNOWMAN} {number % 7001}" for number in range(place * 3000, place * 3000 + 9000))
+        texts = (
+            f"Text \N{SNOWMAN} {number % 7001}"
+            for number in range(place * 3000, place * 3000 + 9000)
+        )
         records = lines(json.dumps({"id": place, "text": text}) for text in texts)
         write(f"corpus/{'deep/' * (place % 2)}part.jsonl{suffix}", pack(program, records))
     return "corpus/"
@@ -40,23 +43,31 @@ def corpus():
         ({"exact": True}, "--exact"),
         ({"exact": True, "memory": "1MB", "ignore_case": True, "threads": 1}, "--exact -m 1MB -i"),
         ({"capacity": 1e3, "error_rate": 0.3, "invert": True}, "-n 1000 -p 30% -v"),
-        ({"window_keys": 500}, "--window-keys 500"),
+        ({"window_keys": 8000}, "--window-keys 8000"),
         ({"window": timedelta(days=1), "refresh": True}, "--window 1d --refresh"),
     ],
 )
 def test_it_writes_the_bytes_and_gives_the_counts_of_the_tool(corpus, options, arguments):
     result = bitsift.dedup(corpus, field="text", output_dir="out", **options)
     os.rename("out", "python")
-    stats = json.loads(run(f"dedup {corpus} -f text --output-dir out --stats --json {arguments}").stderr)
+    stats = json.loads(
+        run(f"dedup {corpus} -f text --output-dir out --stats --json {arguments}").stderr
+    )
     assert tree("python") == tree("out") and len(tree("out")) == 5
     assert result[:3] == (45_000, stats["kept"], stats["dropped"]) and result.dropped > 0
     assert [file._asdict() for file in result.files] == stats["files"]
 
 
-@pytest.mark.parametrize(("command", "known"), [("dedup", _files.DedupOptions), ("check", _files.CheckOptions)])
+@pytest.mark.parametrize(
+    ("command", "known"), [("dedup", _files.DedupOptions), ("check", _files.CheckOptions)]
+)
 def test_each_option_of_the_tool_is_a_keyword(command, known):
     def listed(command):
-        return dict(re.findall(r"^ +(?:(-\w), )?--([a-z-]+)", output(f"{command} --help").decode(), re.M)[::-1])
+        return dict(
+            re.findall(r"^ +(?:(-\w), )?--([a-z-]+)", output(f"{command} --help").decode(), re.M)[
+                ::-1
+            ]
+        )
 
     def names(command):
         found = re.findall(r"^ +(?:-\w, )?--([a-z-]+)", output(f"{command} --help").decode(), re.M)
@@ -64,7 +75,9 @@ def test_each_option_of_the_tool_is_a_keyword(command, known):
 
     of_the_terminal = {"help", "quiet", "stats", "json", "key", "count"}
     of_sets = names("plan") | {"bitmap"}
-    assert {*known.__annotations__, "output", "output_dir", "field"} == (names(command) | of_sets) - of_the_terminal
+    assert {*known.__annotations__, "output", "output_dir", "field"} == (
+        names(command) | of_sets
+    ) - of_the_terminal
     letters = {letter: name.replace("-", "_") for letter, name in listed("dedup").items()}
     assert _files._LETTERS.items() <= letters.items()
 
@@ -78,7 +91,10 @@ def test_outputs_are_paths_or_open_files_or_nothing(capfd):
     with gzip.open("out.gz", "wb") as packed:
         bitsift.dedup(Path().glob("l*"), output=packed)
     assert gzip.decompress(read("out.gz")) == b"a\nb\n"
-    with open(write("all", b"b"), "ab") as out, pytest.warns(bitsift.BitsiftWarning, match="middle of a line"):
+    with (
+        open(write("all", b"b"), "ab") as out,
+        pytest.warns(bitsift.BitsiftWarning, match="middle of a line"),
+    ):
         bitsift.dedup(path, seen="all", output=out)
     assert read("all") == b"b\na\n"
     assert capfd.readouterr() == ("", "")
@@ -213,7 +229,9 @@ def test_ctrl_c_stops_a_job_that_waits(waits_for):
     holder = bitsift.BloomFilter.open("s.bsf", "c")
     if waits_for == "input":
         holder.close()
-    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [sys.executable, "-c", program], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
         wait_until(Path(".out.bitsift-tmp").exists)
         process.send_signal(signal.SIGINT)
         assert process.stdout.read() == b"['s.bsf']\n"
@@ -230,4 +248,6 @@ def test_the_programs_locale_changes_nothing():
         assert bitsift.dedup("list", error_rate=0.001).kept == 2
         assert locale.localeconv()["decimal_point"] == ","
     """
-    subprocess.run([sys.executable, "-c", program], env={**os.environ, "LOCPATH": os.getcwd()}, check=True)
+    subprocess.run(
+        [sys.executable, "-c", program], env={**os.environ, "LOCPATH": os.getcwd()}, check=True
+    )

@@ -57,4 +57,11 @@ def test_it_installs_and_runs_with_nothing_else():
 
 def test_it_has_its_types_and_the_licences_of_what_it_holds():
     names = {Path(name).name for name in zipfile.ZipFile(WHEEL).namelist()}
-    assert {"py.typed", "_native.pyi", "LICENSE", "LGPL-3", "libidn2-0.txt", "libzstd1.txt"} <= names
+    assert {
+        "py.typed",
+        "_native.pyi",
+        "LICENSE",
+        "LGPL-3",
+        "libidn2-0.txt",
+        "libzstd1.txt",
+    } <= names

@@ -56,7 +56,9 @@ def test_a_finished_shard_is_not_fed_again_under_another_name():
     make("in", CRAWLS)
     run("dedup in/crawl1 -s s.bsf --output-dir out")
     before = tree("out")
-    refused("dedup in/crawl1 in/crawl2 -s s.bsf --output-dir out", "name the inputs as that run did")
+    refused(
+        "dedup in/crawl1 in/crawl2 -s s.bsf --output-dir out", "name the inputs as that run did"
+    )
     assert tree("out") == before
     run("dedup in/crawl1 -s s.bsf --output-dir out")
     assert output("dedup -s s.bsf", b"a\nc\n") == b"c\n"
@@ -95,7 +97,10 @@ def test_a_private_folder_stays_private():
 
 
 def test_check_writes_an_output_for_each_file():
-    make("in", {"x/a.csv": b"id,name\n1,bad\n2,good\n", "y/a.csv.gz": pack("gzip", b"id,name\n3,bad\n")})
+    make(
+        "in",
+        {"x/a.csv": b"id,name\n1,bad\n2,good\n", "y/a.csv.gz": pack("gzip", b"id,name\n3,bad\n")},
+    )
     run("create s.bsf -", b"bad\n")
     arguments = "check -v s.bsf -f name in --output-dir out --dropped rest"
     run(arguments)

@@ -8,7 +8,19 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import PACKERS, TOOL, lines, output, pack, read, refused, run, started, wait_until, write
+from support import (
+    PACKERS,
+    TOOL,
+    lines,
+    output,
+    pack,
+    read,
+    refused,
+    run,
+    started,
+    wait_until,
+    write,
+)
 
 NUMBERS = [number * number % 50_021 for number in range(120_000)]
 FIRSTS = list(dict.fromkeys(NUMBERS))
@@ -23,7 +35,9 @@ def repeats(values):
     return [value for value in values if value in seen or seen.add(value)]
 
 
-@pytest.mark.parametrize("options", ["", "-j 1", "--exact", "--exact -m 1MB", "-p 1e-12", "--bitmap", "-s s.bsf"])
+@pytest.mark.parametrize(
+    "options", ["", "-j 1", "--exact", "--exact -m 1MB", "-p 1e-12", "--bitmap", "-s s.bsf"]
+)
 def test_in_place_with_the_dropped_lines_beside_it(options):
     write("list", lines(NUMBERS))
     assert output(f"dedup {options} list -o list --dropped rest") == b""
@@ -192,7 +206,9 @@ def test_stats_as_json_count_each_file():
     odd = os.fsdecode(b'caf\xc3\xa9 "\\\n\xff')
     write("a", b"1\n2\n1\n")
     write(odd, b"2\n3\n")
-    done = subprocess.run([TOOL, "dedup", "--stats", "--json", "a", odd, "--output-dir", "out"], capture_output=True)
+    done = subprocess.run(
+        [TOOL, "dedup", "--stats", "--json", "a", odd, "--output-dir", "out"], capture_output=True
+    )
     stats = json.loads(done.stderr)
     assert stats.pop("seconds") >= 0
     assert stats == {

@@ -12,7 +12,9 @@ def append_to(name, arguments, data=None, mode="ab", status=0):
         return run(arguments, data, status, stdout=out)
 
 
-@pytest.mark.parametrize("options", ["", "-j 1", "--exact", "--exact -m 1MB", "-p 1e-12", "--bitmap", "-s s.bsf"])
+@pytest.mark.parametrize(
+    "options", ["", "-j 1", "--exact", "--exact -m 1MB", "-p 1e-12", "--bitmap", "-s s.bsf"]
+)
 def test_it_gives_the_lines_that_the_seen_lists_lack(options):
     write("threes", lines(range(0, 300_000, 3)))
     write("fives.gz", pack("gzip", lines(range(0, 300_000, 5)), "-1"))
