@@ -99,7 +99,7 @@ def _settings_of(options: Mapping[str, object]) -> Iterator[bytes | None]:
             name, values = "no_header", True
         if values is None or values is False:
             continue
-        texts = [None] if values is True else [_text_of(name, value) for value in _each(values)]
+        texts = [None if values is True else _text_of(name, value) for value in _each(values)]
         if not texts and name == "field":
             raise ValueError("field is empty; leave it out to compare whole records")
         for text in texts:
