@@ -34,7 +34,7 @@ struct bs_sweep {
 /* The same for a stage of a table. */
 struct bs_table_sweep {
     uint64_t *words;
-    const struct bs_table_geometry *geometry;
+    const struct bs_slot_geometry *geometry;
     bool is_crowded;
     uint64_t seed, salt;
     struct bs_keys keys;
@@ -47,7 +47,7 @@ struct bs_table_sweep {
 struct bs_window_sweep {
     uint64_t *words;
     uint64_t line_mask; /* all ones, or fewer if `words` is only the page of the keys */
-    const struct bs_window_geometry *geometry;
+    const struct bs_slot_geometry *geometry;
     uint32_t stamp; /* the low bits of the present generation */
     bool renews;    /* an entry that is found gets a full life */
     bool inserts;   /* a key that is not found gets an entry, */
@@ -112,9 +112,9 @@ struct bs_kernel {
     void (*add_to_table)(const struct bs_table_sweep *sweep);
     void (*test_table)(const struct bs_table_sweep *sweep);
     /* For one key, in the page of a table that has its home. */
-    enum bs_table_answer (*add_to_page)(const struct bs_table_geometry *geometry, uint64_t *page,
+    enum bs_table_answer (*add_to_page)(const struct bs_slot_geometry *geometry, uint64_t *page,
                                         bitsift_hash mixed);
-    enum bs_table_answer (*find_in_page)(const struct bs_table_geometry *geometry, uint64_t *page,
+    enum bs_table_answer (*find_in_page)(const struct bs_slot_geometry *geometry, uint64_t *page,
                                          bitsift_hash mixed);
     /* Returns how many keys it has settled. It stops at one for which it has no room or no slot. */
     size_t (*visit_window)(const struct bs_window_sweep *sweep);

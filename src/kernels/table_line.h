@@ -46,21 +46,23 @@ enum {
 /* What a stage says of a key. After an add, BS_ABSENT means that it has been put in. */
 enum bs_table_answer { BS_FOUND = 0, BS_ABSENT = 1, BS_ASK_ANNEX = 2 };
 
-struct bs_table_geometry {
+/* A window's stages have it too. */
+struct bs_slot_geometry {
     uint64_t lines; /* a power of two up to one page, and whole pages beyond that */
     unsigned slots; /* in each line */
 
     /* The rest follows from those two. */
-    unsigned fingerprint_bits, rest_bits;
-    unsigned page_mask; /* the lines of a page, less one */
-    uint64_t high_mask; /* the fingerprint's bits in the high half of a mixed hash */
+    unsigned fingerprint_bits, rest_bits; /* the first only in a table */
+    unsigned page_mask;                   /* the lines of a page, less one */
+    uint64_t high_mask; /* a table's fingerprint's bits in the high half of a mixed hash */
     /* If a slot fits one word: where each slot's rest lies in eight bytes of the line. */
     bool is_narrow;
     uint64_t rest_mask;
     uint8_t rest_offsets[BS_MOST_SLOTS + 1], rest_shifts[BS_MOST_SLOTS + 1];
 };
 
-struct bs_table_geometry bs_table_geometry_of(uint64_t lines, unsigned slots);
+struct bs_slot_geometry bs_lay_out_slots(uint64_t lines, unsigned slots, unsigned rest_bits);
+struct bs_slot_geometry bs_table_geometry_of(uint64_t lines, unsigned slots);
 
 /* The bits of a fingerprint that one of so many slots keeps. */
 static inline unsigned bs_kept_bits(unsigned slots) {
@@ -75,16 +77,16 @@ BS_INLINE bitsift_hash bs_mix(bitsift_hash hash, uint64_t salt) {
     return (bitsift_hash){.high = spread.low, .low = spread.high};
 }
 
-BS_INLINE bs_uint128 bs_fingerprint(const struct bs_table_geometry *geometry, bitsift_hash mixed) {
+BS_INLINE bs_uint128 bs_fingerprint(const struct bs_slot_geometry *geometry, bitsift_hash mixed) {
     return ((bs_uint128)mixed.high << 64 | mixed.low) >> (128 - geometry->fingerprint_bits);
 }
 
-BS_INLINE uint64_t bs_home_line(const struct bs_table_geometry *geometry, bitsift_hash mixed) {
+BS_INLINE uint64_t bs_home_line(const struct bs_slot_geometry *geometry, bitsift_hash mixed) {
     return bs_multiply(mixed.high & geometry->high_mask, geometry->lines).high;
 }
 
 /* A line's number XOR this is the number of the tag's other line. */
-BS_INLINE unsigned bs_way_of(const struct bs_table_geometry *geometry, unsigned tag) {
+BS_INLINE unsigned bs_way_of(const struct bs_slot_geometry *geometry, unsigned tag) {
     return (2 * tag + 1) & geometry->page_mask;
 }
 
@@ -105,7 +107,7 @@ BS_INLINE bs_uint128 bs_low_bits(unsigned count) {
 }
 
 /* What a slot of the home line holds for this key. */
-BS_INLINE struct bs_slot bs_slot_for(const struct bs_table_geometry *geometry, bitsift_hash mixed) {
+BS_INLINE struct bs_slot bs_slot_for(const struct bs_slot_geometry *geometry, bitsift_hash mixed) {
     bs_uint128 fingerprint = bs_fingerprint(geometry, mixed);
     return (struct bs_slot){(unsigned)fingerprint % BS_TAG_MOVED,
                             fingerprint >> BS_TAG_BITS & bs_low_bits(geometry->rest_bits)};
@@ -138,7 +140,7 @@ BS_INLINE unsigned bs_tag_at(const uint8_t *line, size_t index) {
 }
 
 /* A line from a file may claim more slots than it has. */
-BS_INLINE unsigned bs_used_slots(const struct bs_table_geometry *geometry, const uint8_t *line) {
+BS_INLINE unsigned bs_used_slots(const struct bs_slot_geometry *geometry, const uint8_t *line) {
     return (unsigned)bs_min(bs_header_of(line) & BS_USED_SLOTS, geometry->slots);
 }
 
@@ -149,7 +151,7 @@ struct bs_stretch {
     bs_uint128 bits;
 };
 
-BS_INLINE struct bs_stretch bs_stretch_of(const struct bs_table_geometry *geometry,
+BS_INLINE struct bs_stretch bs_stretch_of(const struct bs_slot_geometry *geometry,
                                           const uint8_t *line, unsigned index) {
     unsigned first_bit = geometry->slots * 16 + index * geometry->rest_bits;
     struct bs_stretch stretch;
@@ -159,15 +161,15 @@ BS_INLINE struct bs_stretch bs_stretch_of(const struct bs_table_geometry *geomet
     return stretch;
 }
 
-BS_INLINE struct bs_slot bs_read_slot(const struct bs_table_geometry *geometry, const uint8_t *line,
+BS_INLINE struct bs_slot bs_read_slot(const struct bs_slot_geometry *geometry, const uint8_t *line,
                                       unsigned index) {
     struct bs_stretch stretch = bs_stretch_of(geometry, line, index);
     return (struct bs_slot){bs_tag_at(line, index),
                             stretch.bits >> stretch.shift & bs_low_bits(geometry->rest_bits)};
 }
 
-BS_INLINE void bs_write_slot(const struct bs_table_geometry *geometry, uint8_t *line,
-                             unsigned index, struct bs_slot slot) {
+BS_INLINE void bs_write_slot(const struct bs_slot_geometry *geometry, uint8_t *line, unsigned index,
+                             struct bs_slot slot) {
     struct bs_stretch stretch = bs_stretch_of(geometry, line, index);
     stretch.bits &= ~(bs_low_bits(geometry->rest_bits) << stretch.shift);
     stretch.bits |= slot.rest << stretch.shift;

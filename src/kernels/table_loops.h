@@ -23,7 +23,7 @@ enum { HASH_LEAD_KEYS = 40, HOME_LEAD_KEYS = 32, SECOND_LEAD_KEYS = 12 };
 
 /* ---- The general way ---- */
 
-BS_INLINE bool line_has(const struct bs_table_geometry *geometry, const uint8_t *line,
+BS_INLINE bool line_has(const struct bs_slot_geometry *geometry, const uint8_t *line,
                         struct bs_slot slot) {
     uint32_t used = (UINT32_C(1) << bs_used_slots(geometry, line)) - 1;
     for (uint32_t matches = match_tags(line, slot.tag) & used; matches; matches &= matches - 1)
@@ -32,7 +32,7 @@ BS_INLINE bool line_has(const struct bs_table_geometry *geometry, const uint8_t 
     return false;
 }
 
-static enum bs_table_answer find_in_page(const struct bs_table_geometry *geometry, uint64_t *page,
+static enum bs_table_answer find_in_page(const struct bs_slot_geometry *geometry, uint64_t *page,
                                          bitsift_hash mixed) {
     unsigned home = bs_home_line(geometry, mixed) % BS_PAGE_CACHE_LINES;
     struct bs_slot slot = bs_slot_for(geometry, mixed);
@@ -46,7 +46,7 @@ static enum bs_table_answer find_in_page(const struct bs_table_geometry *geometr
     return header & BS_LINE_SPILLS ? BS_ASK_ANNEX : BS_ABSENT;
 }
 
-static enum bs_table_answer add_to_page(const struct bs_table_geometry *geometry, uint64_t *page,
+static enum bs_table_answer add_to_page(const struct bs_slot_geometry *geometry, uint64_t *page,
                                         bitsift_hash mixed) {
     enum bs_table_answer answer = find_in_page(geometry, page, mixed);
     unsigned home = bs_home_line(geometry, mixed) % BS_PAGE_CACHE_LINES;
@@ -73,7 +73,7 @@ struct home {
     uint64_t kept; /* the low bits of the fingerprint */
 };
 
-BS_INLINE struct home locate_home(const struct bs_table_geometry *geometry, uint64_t *words,
+BS_INLINE struct home locate_home(const struct bs_slot_geometry *geometry, uint64_t *words,
                                   bitsift_hash mixed, bool is_short) {
     uint64_t kept = is_short ? mixed.high >> (64 - geometry->fingerprint_bits)
                              : (uint64_t)bs_fingerprint(geometry, mixed);
@@ -87,13 +87,13 @@ BS_INLINE bool choose(bool condition, bool if_true, bool if_false) {
 
 /* Whether a key that is not in its home line may need more than that line. An add asks only whether
  * the line is full or has any flag, which is one comparison. */
-BS_INLINE bool leads_on(const struct bs_table_geometry *geometry, unsigned header, unsigned tag,
+BS_INLINE bool leads_on(const struct bs_slot_geometry *geometry, unsigned header, unsigned tag,
                         bool add) {
     return add ? header >= geometry->slots : header / BS_FIRST_MARK >> tag % BS_MARKS & 1;
 }
 
 /* Gives BS_FOUND or BS_ABSENT, or says that the key must take the general way. */
-BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct home home, bool add,
+BS_INLINE bool settle_at_home(const struct bs_slot_geometry *geometry, struct home home, bool add,
                               uint8_t *answer) {
     unsigned tag = (unsigned)home.kept % BS_TAG_MOVED;
     uint64_t rest = home.kept >> BS_TAG_BITS & geometry->rest_mask;
@@ -121,7 +121,7 @@ BS_INLINE bool settle_at_home(const struct bs_table_geometry *geometry, struct h
 }
 
 /* A lone key has no others to hide its waits behind. So it fetches both its lines at once. */
-static enum bs_table_answer add_lone_key(const struct bs_table_geometry *geometry, uint64_t *page,
+static enum bs_table_answer add_lone_key(const struct bs_slot_geometry *geometry, uint64_t *page,
                                          bitsift_hash mixed) {
     unsigned line = bs_home_line(geometry, mixed) % BS_PAGE_CACHE_LINES;
     struct home home = {bs_line_in(page, line), (uint64_t)bs_fingerprint(geometry, mixed)};
@@ -138,7 +138,7 @@ static enum bs_table_answer add_lone_key(const struct bs_table_geometry *geometr
 struct table_run {
     const struct bs_table_sweep *given;
     struct bs_table_sweep sweep;
-    struct bs_table_geometry geometry;
+    struct bs_slot_geometry geometry;
     struct home ring[RING_KEYS];
     size_t put_aside[MOST_PUT_ASIDE], aside_count;
 };

@@ -1,21 +1,15 @@
 #include "kernels/table_page.h"
 
-struct bs_table_geometry bs_table_geometry_of(uint64_t lines, unsigned slots) {
-    unsigned kept_bits = bs_kept_bits(slots);
-    /* With these bits, the fingerprints of one home lie too close together to share a slot's. */
-    unsigned bits = (unsigned)bs_min(kept_bits + bs_highest_bit(lines), BS_MOST_FINGERPRINT_BITS);
-    struct bs_table_geometry geometry = {
+struct bs_slot_geometry bs_lay_out_slots(uint64_t lines, unsigned slots, unsigned rest_bits) {
+    struct bs_slot_geometry geometry = {
         .lines = lines,
         .slots = slots,
-        .fingerprint_bits = bits,
-        .rest_bits = kept_bits - BS_TAG_BITS,
+        .rest_bits = rest_bits,
         .page_mask = (unsigned)bs_min(lines, BS_PAGE_CACHE_LINES) - 1,
-        .high_mask = UINT64_MAX << (64 - bs_min(bits, 64)),
-        .is_narrow = kept_bits <= 64,
+        .rest_mask = (uint64_t)bs_low_bits(rest_bits),
     };
-    geometry.rest_mask = (uint64_t)bs_low_bits(geometry.rest_bits);
-    for (unsigned i = 0; i < slots && geometry.is_narrow; i++) {
-        unsigned first_bit = slots * 16 + i * geometry.rest_bits;
+    for (unsigned i = 0; i < slots; i++) {
+        unsigned first_bit = slots * 16 + i * rest_bits;
         unsigned offset = (unsigned)bs_min(first_bit / 8, BS_CACHE_LINE_BYTES - sizeof(uint64_t));
         geometry.rest_offsets[i] = (uint8_t)offset;
         geometry.rest_shifts[i] = (uint8_t)(first_bit - offset * 8);
@@ -23,8 +17,19 @@ struct bs_table_geometry bs_table_geometry_of(uint64_t lines, unsigned slots) {
     return geometry;
 }
 
+struct bs_slot_geometry bs_table_geometry_of(uint64_t lines, unsigned slots) {
+    unsigned kept_bits = bs_kept_bits(slots);
+    /* With these bits, the fingerprints of one home lie too close together to share a slot's. */
+    unsigned bits = (unsigned)bs_min(kept_bits + bs_highest_bit(lines), BS_MOST_FINGERPRINT_BITS);
+    struct bs_slot_geometry geometry = bs_lay_out_slots(lines, slots, kept_bits - BS_TAG_BITS);
+    geometry.fingerprint_bits = bits;
+    geometry.high_mask = UINT64_MAX << (64 - bs_min(bits, 64));
+    geometry.is_narrow = kept_bits <= 64;
+    return geometry;
+}
+
 struct page {
-    const struct bs_table_geometry *geometry;
+    const struct bs_slot_geometry *geometry;
     uint64_t *words;
 };
 
@@ -140,7 +145,7 @@ static bool make_room(struct page page, unsigned home, unsigned second, unsigned
     return false;
 }
 
-bool bs_put_in_page(const struct bs_table_geometry *geometry, uint64_t *words, unsigned home,
+bool bs_put_in_page(const struct bs_slot_geometry *geometry, uint64_t *words, unsigned home,
                     struct bs_slot slot) {
     struct page page = {geometry, words};
     unsigned second = other_line(page, home, slot.tag);
@@ -163,7 +168,7 @@ static bool take_from_line(struct page page, unsigned line, struct bs_slot slot)
     return false;
 }
 
-bool bs_take_from_page(const struct bs_table_geometry *geometry, uint64_t *words, unsigned home,
+bool bs_take_from_page(const struct bs_slot_geometry *geometry, uint64_t *words, unsigned home,
                        struct bs_slot slot) {
     struct page page = {geometry, words};
     if (take_from_line(page, home, slot))

@@ -7,11 +7,11 @@
 
 /* Puts in a fingerprint that the page does not have, and moves others to their other lines if need
  * be. Says whether there was a way. If not, it changes nothing. */
-bool bs_put_in_page(const struct bs_table_geometry *geometry, uint64_t *page, unsigned home,
+bool bs_put_in_page(const struct bs_slot_geometry *geometry, uint64_t *page, unsigned home,
                     struct bs_slot slot);
 
 /* Takes a fingerprint out, and says whether it was there. */
-bool bs_take_from_page(const struct bs_table_geometry *geometry, uint64_t *page, unsigned home,
+bool bs_take_from_page(const struct bs_slot_geometry *geometry, uint64_t *page, unsigned home,
                        struct bs_slot slot);
 
 #endif

@@ -30,18 +30,7 @@ enum {
     BS_MOST_WINDOW_SLOTS = 30,
 };
 
-struct bs_window_geometry {
-    uint64_t lines; /* a power of two up to one page, and whole pages beyond that */
-    unsigned slots; /* in each line */
-
-    /* The rest follows from those two. */
-    unsigned page_mask; /* the lines of a page, less one */
-    uint64_t rest_mask;
-    /* Where each slot's rest lies in eight bytes of the line. */
-    uint8_t rest_offsets[BS_MOST_WINDOW_SLOTS], rest_shifts[BS_MOST_WINDOW_SLOTS];
-};
-
-struct bs_window_geometry bs_window_geometry_of(uint64_t lines, unsigned slots);
+struct bs_slot_geometry bs_window_geometry_of(uint64_t lines, unsigned slots);
 
 /* The bits of a fingerprint that one of so many slots keeps. */
 static inline unsigned bs_window_kept_bits(unsigned slots) {
@@ -60,13 +49,13 @@ BS_INLINE struct bs_window_key bs_window_key_of(bitsift_hash hash, uint64_t salt
     return (struct bs_window_key){bs_word_of(spread, 0), bs_word_of(spread, 1)};
 }
 
-BS_INLINE uint64_t bs_first_line(const struct bs_window_geometry *geometry,
+BS_INLINE uint64_t bs_first_line(const struct bs_slot_geometry *geometry,
                                  struct bs_window_key key) {
     return bs_multiply(key.place, geometry->lines).high;
 }
 
 /* It takes a halfword, or a whole fingerprint. */
-BS_INLINE uint64_t bs_other_line(const struct bs_window_geometry *geometry, uint64_t line,
+BS_INLINE uint64_t bs_other_line(const struct bs_slot_geometry *geometry, uint64_t line,
                                  uint64_t tag) {
     return line ^ ((2 * tag + 1) & geometry->page_mask);
 }
@@ -84,14 +73,14 @@ BS_INLINE void bs_stamp_line(uint8_t *line, uint32_t stamp) {
     memcpy(line + BS_STAMP_OFFSET, &stamp, sizeof stamp);
 }
 
-BS_INLINE uint64_t bs_rest_at(const struct bs_window_geometry *geometry, const uint8_t *line,
+BS_INLINE uint64_t bs_rest_at(const struct bs_slot_geometry *geometry, const uint8_t *line,
                               size_t slot) {
     uint64_t bits;
     memcpy(&bits, line + geometry->rest_offsets[slot], sizeof bits);
     return bits >> geometry->rest_shifts[slot] & geometry->rest_mask;
 }
 
-BS_INLINE void bs_write_entry(const struct bs_window_geometry *geometry, uint8_t *line, size_t slot,
+BS_INLINE void bs_write_entry(const struct bs_slot_geometry *geometry, uint8_t *line, size_t slot,
                               unsigned halfword, uint64_t rest) {
     uint8_t *stretch = line + geometry->rest_offsets[slot];
     unsigned shift = geometry->rest_shifts[slot];
@@ -104,7 +93,7 @@ BS_INLINE void bs_write_entry(const struct bs_window_geometry *geometry, uint8_t
 
 /* Frees a slot in one of two full lines of a page, by moving entries to their other lines. Says
  * whether there was a way. If not, it changes nothing. */
-bool bs_free_window_slot(const struct bs_window_geometry *geometry, uint64_t *page, uint32_t stamp,
+bool bs_free_window_slot(const struct bs_slot_geometry *geometry, uint64_t *page, uint32_t stamp,
                          unsigned first, unsigned second);
 
 #endif

@@ -15,7 +15,7 @@ struct window_run {
     vector slot_lives; /* the bits of a line that are lives */
     uint32_t slot_mask;
     struct bs_window_sweep sweep;
-    struct bs_window_geometry geometry;
+    struct bs_slot_geometry geometry;
 };
 
 struct line_pair {

@@ -2,25 +2,12 @@
  * numbered from the start of the page. */
 #include "kernels/window_line.h"
 
-struct bs_window_geometry bs_window_geometry_of(uint64_t lines, unsigned slots) {
-    unsigned rest_bits = bs_window_kept_bits(slots) - BS_LIFE_SHIFT;
-    struct bs_window_geometry geometry = {
-        .lines = lines,
-        .slots = slots,
-        .page_mask = (unsigned)bs_min(lines, BS_PAGE_CACHE_LINES) - 1,
-        .rest_mask = (UINT64_C(1) << rest_bits) - 1,
-    };
-    for (unsigned slot = 0; slot < slots; slot++) {
-        unsigned first_bit = slots * 16 + slot * rest_bits;
-        unsigned offset = (unsigned)bs_min(first_bit / 8, BS_CACHE_LINE_BYTES - sizeof(uint64_t));
-        geometry.rest_offsets[slot] = (uint8_t)offset;
-        geometry.rest_shifts[slot] = (uint8_t)(first_bit - offset * 8);
-    }
-    return geometry;
+struct bs_slot_geometry bs_window_geometry_of(uint64_t lines, unsigned slots) {
+    return bs_lay_out_slots(lines, slots, bs_window_kept_bits(slots) - BS_LIFE_SHIFT);
 }
 
 struct page {
-    const struct bs_window_geometry *geometry;
+    const struct bs_slot_geometry *geometry;
     uint64_t *words;
     uint32_t stamp;
 };
@@ -59,7 +46,7 @@ static void move_entry(struct page page, struct mover mover, unsigned to) {
 }
 
 /* The search goes breadth first, and moves nothing until it has found room. */
-bool bs_free_window_slot(const struct bs_window_geometry *geometry, uint64_t *words, uint32_t stamp,
+bool bs_free_window_slot(const struct bs_slot_geometry *geometry, uint64_t *words, uint32_t stamp,
                          unsigned first, unsigned second) {
     struct page page = {geometry, words, stamp};
     struct mover came_by[BS_PAGE_CACHE_LINES];

@@ -36,17 +36,17 @@ static uint64_t largest_step(const bitsift_options *options, uint64_t bytes) {
     return bs_max(bytes / 10 * 19, is_guess ? GUESS_STEP_BYTES : LEAST_STEP_BYTES);
 }
 
-bitsift_status bs_plan_growth(const bitsift_options *options, struct bs_growth so_far,
+bitsift_status bs_plan_growth(const bitsift_options *options, const struct bs_total *so_far,
                               bs_next_stage_sizer *size, void *context) {
-    if (so_far.bytes >= bs_byte_limit(options))
+    if (so_far->bytes >= bs_byte_limit(options))
         return BITSIFT_ERROR_FULL;
     /* A small factor would use up the stages, so it counts only for the first half of them. */
-    bool has_own_factor = options->growth && so_far.stages < BS_MAX_REGIONS / 2;
-    uint64_t keys = has_own_factor ? bs_saturating_multiply(so_far.last_capacity, options->growth)
-                                   : wanted_capacity(so_far.capacity);
-    uint64_t step_bytes = has_own_factor ? UINT64_MAX : largest_step(options, so_far.bytes);
+    bool has_own_factor = options->growth && so_far->stages < BS_MAX_REGIONS / 2;
+    uint64_t keys = has_own_factor ? bs_saturating_multiply(so_far->last_capacity, options->growth)
+                                   : wanted_capacity(so_far->capacity);
+    uint64_t step_bytes = has_own_factor ? UINT64_MAX : largest_step(options, so_far->bytes);
     /* Settle for a smaller stage if need be, down to one that is not worth its cache miss. */
-    uint64_t least = bs_min(keys, so_far.capacity) / 64;
+    uint64_t least = bs_min(keys, so_far->capacity) / 64;
     while (keys > least) {
         uint64_t bytes = size(context, keys);
         if (!bytes)
@@ -57,4 +57,22 @@ bitsift_status bs_plan_growth(const bitsift_options *options, struct bs_growth s
             return BITSIFT_OK;
     }
     return BITSIFT_ERROR_FULL;
+}
+
+bitsift_status bs_plan_if_allowed(bs_stage_planner *plan, const bitsift_options *options,
+                                  const struct bs_total *so_far, struct bs_shape *next) {
+    size_t regions = so_far->stages + (so_far->annex_bytes != 0);
+    if (options->flags & BITSIFT_NO_GROW || regions == BS_MAX_REGIONS)
+        return BITSIFT_ERROR_FULL;
+    return plan(options, so_far, next);
+}
+
+uint64_t bs_room_with_growth(bs_stage_planner *plan, const bitsift_options *options,
+                             struct bs_total total, uint64_t room, uint64_t wanted) {
+    struct bs_shape next;
+    while (room < wanted && bs_plan_if_allowed(plan, options, &total, &next) == BITSIFT_OK) {
+        room += next.capacity;
+        bs_add_to_total(&total, &next);
+    }
+    return room;
 }

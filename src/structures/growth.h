@@ -11,7 +11,7 @@
 #ifndef BS_GROWTH_H
 #define BS_GROWTH_H
 
-#include "structures/structure.h"
+#include "structures/shape.h"
 
 /* A later stage takes this share of the budget that is left. So does a first stage whose capacity
  * is a guess. */
@@ -27,22 +27,24 @@ double bs_first_share(const bitsift_options *options, uint64_t capacity);
 /* Whether a new filter of this size should not have the fast hash. */
 bool bs_is_near_floor(uint64_t capacity, double rate);
 
-/* In place of a stage's number. */
-#define BS_NO_STAGE SIZE_MAX
+/* Shapes the stage that follows those so far. BITSIFT_ERROR_FULL if none fits. */
+typedef bitsift_status bs_stage_planner(const bitsift_options *options,
+                                        const struct bs_total *so_far, struct bs_shape *next);
 
-/* A filter's stages so far. */
-struct bs_growth {
-    size_t stages;
-    uint64_t bytes, capacity;
-    uint64_t last_capacity;
-};
+/* Calls `plan` if the filter may grow. */
+bitsift_status bs_plan_if_allowed(bs_stage_planner *plan, const bitsift_options *options,
+                                  const struct bs_total *so_far, struct bs_shape *next);
+
+/* Adds to `room` that of the stages that the filter may still add, until it is `wanted`. */
+uint64_t bs_room_with_growth(bs_stage_planner *plan, const bitsift_options *options,
+                             struct bs_total total, uint64_t room, uint64_t wanted);
 
 /* Shapes a further stage for so many keys, and returns its bytes. 0 if there is none within the
  * rate and the limit on bytes. */
 typedef uint64_t bs_next_stage_sizer(void *context, uint64_t keys);
 
-/* Calls `size` until it has shaped the stage to add. BITSIFT_ERROR_FULL if none fits. */
-bitsift_status bs_plan_growth(const bitsift_options *options, struct bs_growth so_far,
+/* For a planner: calls `size` until it has shaped the stage to add. */
+bitsift_status bs_plan_growth(const bitsift_options *options, const struct bs_total *so_far,
                               bs_next_stage_sizer *size, void *context);
 
 #endif

@@ -9,7 +9,7 @@
  * a call through the table is shared by hundreds of them.
  *
  * A structure keeps its bits in regions, such as those of pages/dense.h, or else packs them when it
- * is saved. A filter that is made of stages can build on bloom/filter.h. */
+ * is saved. A filter that is made of stages builds on row.h. */
 #ifndef BS_STRUCTURE_H
 #define BS_STRUCTURE_H
 

@@ -94,7 +94,7 @@ TEST(keys_spread_over_the_whole_of_a_billion_key_filter) {
     size_t cache_lines = info_of(set).bytes / BS_CACHE_LINE_BYTES / 16;
     double mean = 100000.0 * info_of(set).hashes / 16;
     for (size_t part = 0; part < 16; part++)
-        assert_in_range(bs_kernel()->count_bits(filter_of(set)->stages->bits.words +
+        assert_in_range(bs_kernel()->count_bits(filter_of(set)->row.stages->bits.words +
                                                     part * cache_lines * BS_LANES,
                                                 cache_lines),
                         0.9 * mean, 1.1 * mean);

@@ -20,7 +20,7 @@ struct stage {
 
 static struct stage stage_of(const bitsift_options *options) {
     bitsift_set *set = make_set(options);
-    struct bs_geometry geometry = filter_of(set)->stages[0].shape.geometry;
+    struct bs_geometry geometry = filter_of(set)->row.stages[0].shape.geometry;
     geometry.segment_length = 1 << LINE_BITS;
     geometry.lanes = BS_LANES;
     return (struct stage){set, geometry};

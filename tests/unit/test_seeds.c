@@ -94,7 +94,7 @@ TEST(the_floor_and_the_stages_keep_the_rate_up_to_a_trillion_keys) {
             assert_true(total.error_rate + (double)total.unseeded_capacity * 0x1p-64 <=
                         options->error_rate);
             struct bs_shape next;
-            assert_ok(bs_plan_next_stage(options, &total, &last, &next));
+            assert_ok(bs_plan_next_stage(options, &total, &next));
             assert_true(next.seed == options->seed || total.capacity + next.capacity > 2e9);
             last = next;
         }
@@ -103,7 +103,8 @@ TEST(the_floor_and_the_stages_keep_the_rate_up_to_a_trillion_keys) {
 
 TEST(growth_near_the_floor_takes_the_second_seed_and_needs_the_keys) {
     bitsift_set *set = make_set(OPTIONS(.capacity = 1000));
-    filter_of(set)->stages[0].shape.error_rate = 1e-9 - 1e-16; /* as if billions of keys had come */
+    filter_of(set)->row.stages[0].shape.error_rate =
+        1e-9 - 1e-16; /* as if billions of keys had come */
     assert_int_equal(add_urls(set, 0, 1000), 1000);
     bitsift_hash hash;
     assert_ok(bitsift_hash_batch(set, &(bitsift_key){TEXT(url(1000).text)}, 1, &hash, NULL));
@@ -111,7 +112,7 @@ TEST(growth_near_the_floor_takes_the_second_seed_and_needs_the_keys) {
     assert_no(bitsift_may_contain_hash(set, hash));
 
     assert_int_equal(add_urls(set, 900, 2000), 1900);
-    assert_int_equal(filter_of(set)->stages[1].shape.seed, BITSIFT_AUTO_SEED);
+    assert_int_equal(filter_of(set)->row.stages[1].shape.seed, BITSIFT_AUTO_SEED);
     assert_int_equal(find_urls(set, 0, 4000), 2900);
     assert_int_equal(bitsift_may_contain_hash(set, hash), BITSIFT_ERROR_UNSUPPORTED);
     bitsift_free(set);

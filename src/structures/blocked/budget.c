@@ -111,13 +111,7 @@ static uint64_t size_next_stage(void *context, uint64_t keys) {
 }
 
 bitsift_status bs_plan_next_stage(const bitsift_options *options, const struct bs_total *total,
-                                  const struct bs_shape *last, struct bs_shape *next) {
-    if (total->stages == BS_MAX_STAGES)
-        return BITSIFT_ERROR_FULL;
-    struct bs_growth so_far = {.stages = total->stages,
-                               .bytes = total->bytes,
-                               .capacity = total->capacity,
-                               .last_capacity = last->capacity};
-    return bs_plan_growth(options, so_far, size_next_stage,
+                                  struct bs_shape *next) {
+    return bs_plan_growth(options, total, size_next_stage,
                           &(struct next_stage){options, total, next});
 }

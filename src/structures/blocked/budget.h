@@ -2,12 +2,11 @@
 #ifndef BS_BUDGET_H
 #define BS_BUDGET_H
 
-#include "structures/bloom/shape.h"
+#include "structures/growth.h"
 
 /* These two are for the layout's table. */
 bitsift_status bs_plan_first_stage(bitsift_options *options, struct bs_shape *shape);
-bitsift_status bs_plan_next_stage(const bitsift_options *options, const struct bs_total *total,
-                                  const struct bs_shape *last, struct bs_shape *next);
+bs_stage_planner bs_plan_next_stage;
 
 /* What collisions of the fast hash add to the rate, with so many keys in stages of seed 0. It is
  * taken as none if the filter was told to keep that seed at a rate too low for it. */

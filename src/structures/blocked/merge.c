@@ -61,9 +61,9 @@ static double floor_of(const bitsift_options *options, const struct plan *plan) 
 }
 
 static void begin_plan(const struct bs_filter *filter, struct plan *plan) {
-    *plan = (struct plan){.stage_count = filter->stage_count};
-    for (size_t i = 0; i < filter->stage_count; i++) {
-        const struct bs_stage *ours = &filter->stages[i];
+    *plan = (struct plan){.stage_count = filter->row.length};
+    for (size_t i = 0; i < filter->row.length; i++) {
+        const struct bs_stage *ours = &filter->row.stages[i];
         plan->stages[i] =
             (struct planned_stage){.ours = ours, .shape = ours->shape, .count = ours->count};
     }
@@ -122,11 +122,11 @@ static bool adopt(const bitsift_options *options, struct plan *plan,
 static void plan_side_by_side(const struct bs_filter *filter, const struct bs_filter *other,
                               struct plan *plan) {
     begin_plan(filter, plan);
-    for (size_t i = 0; i < other->stage_count; i++)
-        if (other->stages[i].count)
-            append(plan, &other->stages[i]);
+    for (size_t i = 0; i < other->row.length; i++)
+        if (other->row.stages[i].count)
+            append(plan, &other->row.stages[i]);
     double rates[2 * BS_MAX_STAGES] = {0};
-    double spare = filter->options->error_rate - floor_of(filter->options, plan);
+    double spare = filter->row.options->error_rate - floor_of(filter->row.options, plan);
     for (size_t i = 0; i < plan->stage_count; i++) {
         const struct planned_stage *planned = &plan->stages[i];
         const struct bs_stage *stage = planned->ours ? planned->ours : planned->theirs;
@@ -153,21 +153,21 @@ static void plan_side_by_side(const struct bs_filter *filter, const struct bs_fi
  * for each such way. */
 static bool is_other_placement(const struct bs_filter *filter, const struct bs_filter *other,
                                const struct bs_shape *shape) {
-    for (size_t i = 0; i < filter->stage_count; i++)
-        if (bs_mix_alike(&filter->stages[i].shape, shape))
+    for (size_t i = 0; i < filter->row.length; i++)
+        if (bs_mix_alike(&filter->row.stages[i].shape, shape))
             return false;
-    return filter->options->capacity == other->options->capacity;
+    return filter->row.options->capacity == other->row.options->capacity;
 }
 
 /* What forbids the stages that the plan adds, if anything. */
 static enum obstacle limit_passed(const struct bs_filter *filter, const struct bs_filter *other,
                                   const struct plan *plan) {
-    const bitsift_options *options = filter->options;
-    for (size_t i = filter->stage_count; i < plan->stage_count; i++)
+    const bitsift_options *options = filter->row.options;
+    for (size_t i = filter->row.length; i < plan->stage_count; i++)
         if (options->flags & BITSIFT_NO_GROW &&
             !is_other_placement(filter, other, &plan->stages[i].shape))
             return FIXED_SIZE;
-    if (plan->stage_count > filter->stage_count && options->max_bytes &&
+    if (plan->stage_count > filter->row.length && options->max_bytes &&
         total_of(plan).bytes > options->max_bytes)
         return MEMORY_CAP;
     return plan->stage_count > BS_MAX_STAGES ? STAGE_LIMIT : NO_OBSTACLE;
@@ -177,23 +177,23 @@ static enum obstacle limit_passed(const struct bs_filter *filter, const struct b
 static bool plan_overfill(const struct bs_filter *filter, const struct bs_filter *other,
                           struct plan *plan) {
     begin_plan(filter, plan);
-    for (size_t i = 0; i < other->stage_count; i++)
-        if (other->stages[i].count && !overlay(plan, &other->stages[i], true))
+    for (size_t i = 0; i < other->row.length; i++)
+        if (other->row.stages[i].count && !overlay(plan, &other->row.stages[i], true))
             return false;
     return true;
 }
 
 static bitsift_status plan_union(const struct bs_filter *filter, const struct bs_filter *other,
                                  struct plan *plan, enum obstacle *obstacle) {
-    bool may_overfill = filter->options->flags & BITSIFT_OVERFILL, is_affordable = true;
+    bool may_overfill = filter->row.options->flags & BITSIFT_OVERFILL, is_affordable = true;
     begin_plan(filter, plan);
-    for (size_t i = 0; i < other->stage_count; i++) {
-        const struct bs_stage *theirs = &other->stages[i];
+    for (size_t i = 0; i < other->row.length; i++) {
+        const struct bs_stage *theirs = &other->row.stages[i];
         if (theirs->count && !overlay(plan, theirs, false))
-            is_affordable &= adopt(filter->options, plan, theirs);
+            is_affordable &= adopt(filter->row.options, plan, theirs);
     }
-    double floor = floor_of(filter->options, plan);
-    if (floor > 0 && total_of(plan).error_rate + floor > filter->options->error_rate)
+    double floor = floor_of(filter->row.options, plan);
+    if (floor > 0 && total_of(plan).error_rate + floor > filter->row.options->error_rate)
         is_affordable = false;
     *obstacle = limit_passed(filter, other, plan);
     if (!*obstacle && !is_affordable) {
@@ -216,8 +216,8 @@ static bitsift_status plan_union(const struct bs_filter *filter, const struct bs
  * twice if two of ours hold it. Our count's excess says how often that can be. */
 static double keys_in_common(const struct bs_filter *filter, const struct planned_stage *planned) {
     double most = -INFINITY, sum = 0, theirs = (double)planned->theirs->count;
-    for (size_t i = 0; i < filter->stage_count; i++) {
-        const struct bs_stage *ours = &filter->stages[i];
+    for (size_t i = 0; i < filter->row.length; i++) {
+        const struct bs_stage *ours = &filter->row.stages[i];
         double overlap = ours == planned->ours
                              ? theirs - bs_keys_gained(ours, planned->theirs, planned->count)
                              : bs_estimate_overlap(ours, planned->theirs);
@@ -246,7 +246,7 @@ static struct bs_estimate estimate_union(const struct bs_filter *filter,
 /* Only the last stage takes new keys. */
 static void put_roomiest_last(struct bs_filter *filter) {
     struct bs_stage *last = bs_newest_stage(filter);
-    for (struct bs_stage *stage = filter->stages; stage < last; stage++) {
+    for (struct bs_stage *stage = filter->row.stages; stage < last; stage++) {
         if (bs_stage_room(stage) > bs_stage_room(last)) {
             struct bs_stage roomier = *stage;
             *stage = *last;
@@ -262,25 +262,25 @@ static void settle_last_stage(struct bs_filter *filter, const struct plan *plan)
         bs_mark_full(last, plan->breaks_rate);
     /* A filter that may not grow keeps its capacity, even if a merge has given it a
      * second stage. */
-    if (filter->options->flags & BITSIFT_NO_GROW && filter->stage_count > 1) {
-        uint64_t capacity = filter->options->capacity;
+    if (filter->row.options->flags & BITSIFT_NO_GROW && filter->row.length > 1) {
+        uint64_t capacity = filter->row.options->capacity;
         uint64_t room = capacity - bs_min(bs_filter_count(filter), capacity);
         last->shape.capacity = bs_min(last->shape.capacity, bs_max(last->count + room, 1));
     }
 }
 
 static bitsift_status carry_out(struct bs_filter *filter, const struct plan *plan) {
-    size_t own = filter->stage_count;
+    size_t own = filter->row.length;
     for (size_t i = own; i < plan->stage_count; i++) {
-        bitsift_status status = bs_filter_append_copy(filter, plan->stages[i].theirs);
+        bitsift_status status = bs_row_append_copies(&filter->row, plan->stages[i].theirs, 1);
         if (status < 0) {
-            bs_filter_truncate(filter, own);
+            bs_row_truncate(&filter->row, own);
             return status;
         }
     }
     for (size_t i = 0; i < plan->stage_count; i++) {
         const struct planned_stage *planned = &plan->stages[i];
-        struct bs_stage *stage = &filter->stages[i];
+        struct bs_stage *stage = &filter->row.stages[i];
         stage->shape = planned->shape;
         stage->count = planned->count;
         if (i < own && planned->theirs)
@@ -302,8 +302,8 @@ bitsift_status bs_blocked_merge(struct bs_filter *filter, const struct bs_filter
 
 static unsigned placements_in(const struct bs_filter *filter) {
     unsigned placements = 0;
-    for (size_t i = 0; i < filter->stage_count; i++)
-        placements |= 1U << filter->stages[i].shape.geometry.placement;
+    for (size_t i = 0; i < filter->row.length; i++)
+        placements |= 1U << filter->row.stages[i].shape.geometry.placement;
     return placements;
 }
 

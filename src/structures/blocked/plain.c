@@ -15,9 +15,9 @@ static const struct bs_one_key_calls *open_shortcut(void *contents, struct bs_lo
     struct bs_filter *filter = contents;
     struct bs_stage *stage = bs_newest_stage(filter);
     const struct bs_geometry *geometry = &stage->shape.geometry;
-    if (filter->stage_count != 1 || geometry->placement != BS_PRESENT_PLACEMENT)
+    if (filter->row.length != 1 || geometry->placement != BS_PRESENT_PLACEMENT)
         return NULL;
-    uint64_t seed = filter->options->seed;
+    uint64_t seed = filter->row.options->seed;
     uint64_t state_of_zero = bs_state_for(bs_hash_int(0, seed), geometry->salt, 0);
     *lone = (struct bs_lone_stage){
         .words = stage->bits.words,
@@ -36,13 +36,13 @@ static const struct bs_one_key_calls *open_shortcut(void *contents, struct bs_lo
         .capacity = quick_capacity(stage)};
     for (unsigned turn = 0; turn < BS_LANES; turn++)
         lone->closed_lanes[turn] = bs_closed_lanes(geometry->lanes, turn);
-    return filter->kernel->one_key_calls(geometry);
+    return filter->row.kernel->one_key_calls(geometry);
 }
 
 /* Says whether the key had a clear bit. */
 BS_INLINE bool visit_stage(const struct bs_filter *filter, const struct bs_stage *stage,
                            bitsift_hash hash, bool add) {
-    const struct bs_kernel *kernel = filter->kernel;
+    const struct bs_kernel *kernel = filter->row.kernel;
     const struct bs_geometry *geometry = &stage->shape.geometry;
     if (geometry->placement != BS_PRESENT_PLACEMENT)
         return bs_visit_by_hash(kernel, stage, hash, add);
@@ -53,14 +53,14 @@ BS_INLINE bool visit_stage(const struct bs_filter *filter, const struct bs_stage
 /* Asks the oldest `stages` stages, the newest of them first. */
 BS_INLINE bool stages_have(const struct bs_filter *filter, size_t stages, bitsift_hash hash) {
     for (; stages > 0; stages--)
-        if (!visit_stage(filter, &filter->stages[stages - 1], hash, false))
+        if (!visit_stage(filter, &filter->row.stages[stages - 1], hash, false))
             return true;
     return false;
 }
 
 static bitsift_status has_hash(const void *contents, bitsift_hash hash) {
     const struct bs_filter *filter = contents;
-    return stages_have(filter, filter->stage_count, hash);
+    return stages_have(filter, filter->row.length, hash);
 }
 
 static bitsift_status add_hash(void *contents, bitsift_hash hash) {
@@ -68,7 +68,7 @@ static bitsift_status add_hash(void *contents, bitsift_hash hash) {
     struct bs_stage *stage = bs_newest_stage(filter);
     if (stage->count >= quick_capacity(stage))
         return BITSIFT_ERROR_UNSUPPORTED;
-    if (stages_have(filter, filter->stage_count - 1, hash))
+    if (stages_have(filter, filter->row.length - 1, hash))
         return BITSIFT_NO;
     bool is_new = visit_stage(filter, stage, hash, true);
     stage->count += is_new;
@@ -91,11 +91,11 @@ static uint64_t begin_batch(const void *filter, struct bs_relayed *batch) {
 
 static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_settled) {
     struct bs_filter older = *(const struct bs_filter *)contents;
-    if (--older.stage_count == 0)
+    if (--older.row.length == 0)
         return false;
     for (size_t at = 0; at < batch->count; at += BS_BUNDLE_KEYS) {
         size_t size = bs_min(batch->count - at, BS_BUNDLE_KEYS);
-        struct bs_bundle bundle = {.kernel = older.kernel,
+        struct bs_bundle bundle = {.kernel = older.row.kernel,
                                    .keys = {BS_HASH_ITEMS, batch->hashes + at, size}};
         /* A plain set is loaded, so this cannot fail. */
         bs_filter_test(&older, &bundle, is_settled + at);
@@ -116,14 +116,14 @@ static void route(const void *filter, const struct bs_relayed *batch, unsigned p
 static void add_to_part(const void *contents, const struct bs_relayed *batch, bitsift_hash *hashes,
                         size_t count, uint8_t *answers) {
     const struct bs_filter *filter = contents;
-    struct bs_bundle keys = {.kernel = filter->kernel, .keys = {BS_HASH_ITEMS, hashes, count}};
+    struct bs_bundle keys = {.kernel = filter->row.kernel, .keys = {BS_HASH_ITEMS, hashes, count}};
     bs_sweep_stage(bs_newest_stage(filter), &keys, batch->round, batch->round + 1, true, answers);
 }
 
 static bitsift_status end_batch(void *contents, struct bs_relayed *batch) {
     struct bs_filter *filter = contents;
     struct bs_stage *stage = bs_newest_stage(filter);
-    stage->count += filter->kernel->count_bytes(batch->answers, batch->count, 1);
+    stage->count += filter->row.kernel->count_bytes(batch->answers, batch->count, 1);
     if (bs_dense_wants_changes(&stage->bits))
         bs_blocked_layout.note_changes(stage, batch->hashes, batch->count, batch->answers);
     return BITSIFT_OK;

@@ -2,7 +2,7 @@
 #ifndef BS_BLOCKED_SIZING_H
 #define BS_BLOCKED_SIZING_H
 
-#include "structures/bloom/shape.h"
+#include "structures/shape.h"
 
 /* Shapes a stage that keeps `rate` up to `capacity` keys. False if that needs over `max_bytes`. The
  * caller gives it its seed. */

@@ -22,7 +22,7 @@ static bitsift_status create_blank(const bitsift_options *options, void **conten
 /* The first stage is planned again, as a merge may have closed it or put another in its place. */
 static bitsift_status clear(void *contents) {
     struct bs_filter *filter = contents;
-    bitsift_options options = *filter->options;
+    bitsift_options options = *filter->row.options;
     options.flags |= BITSIFT_KEEP_SEED; /* other threads may be hashing with the seed */
     struct bs_shape shape;
     BS_TRY(bs_plan_first_stage(&options, &shape));
@@ -52,7 +52,7 @@ const struct bs_structure bs_blocked_structure = {
     .create_blank = create_blank,
     .copy = bs_filter_copy,
     .clear = clear,
-    .release = bs_filter_release,
+    .release = bs_row_release,
     .add = bs_filter_add,
     .test = bs_filter_test,
     .room = bs_filter_room,
@@ -63,6 +63,6 @@ const struct bs_structure bs_blocked_structure = {
     .merge_difference = merge_difference,
     .merge = merge,
     .merge_obstacle = bs_blocked_merge_obstacle,
-    .region = bs_filter_region,
+    .region = bs_row_region,
     .descriptors = &bs_filter_descriptors,
 };

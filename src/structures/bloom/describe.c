@@ -4,19 +4,11 @@
 #include "base/status.h"
 #include "structures/bloom/measure.h"
 #include "structures/chosen_rate.h"
-#include "structures/options.h"
-
-struct bs_total bs_filter_total(const struct bs_filter *filter) {
-    struct bs_total total = {0};
-    for (size_t i = 0; i < filter->stage_count; i++)
-        bs_add_to_total(&total, &filter->stages[i].shape);
-    return total;
-}
 
 uint64_t bs_filter_count(const struct bs_filter *filter) {
     uint64_t count = 0;
-    for (size_t i = 0; i < filter->stage_count; i++)
-        count += filter->stages[i].count;
+    for (size_t i = 0; i < filter->row.length; i++)
+        count += filter->row.stages[i].count;
     int64_t distinct = (int64_t)count - filter->estimate.excess;
     return distinct > 0 ? (uint64_t)distinct : 0;
 }
@@ -24,24 +16,16 @@ uint64_t bs_filter_count(const struct bs_filter *filter) {
 uint64_t bs_filter_room(const void *contents, uint64_t wanted) {
     const struct bs_filter *filter = contents;
     const struct bs_stage *newest = bs_newest_stage(filter);
-    uint64_t room = bs_stage_room(newest);
-    if (filter->options->flags & BITSIFT_NO_GROW || newest->count > newest->shape.capacity)
-        return room;
-    struct bs_total total = bs_filter_total(filter);
-    struct bs_shape last = newest->shape, next;
-    while (room < wanted &&
-           filter->layout->plan_next_stage(filter->options, &total, &last, &next) == BITSIFT_OK) {
-        room += next.capacity;
-        bs_add_to_total(&total, &next);
-        last = next;
-    }
-    return room;
+    if (newest->count > newest->shape.capacity)
+        return 0;
+    return bs_room_with_growth(filter->layout->plan_next_stage, filter->row.options,
+                               bs_row_total(&filter->row), bs_stage_room(newest), wanted);
 }
 
 bool bs_filter_has_two_seeds(const void *contents) {
     const struct bs_filter *filter = contents;
-    for (size_t i = 0; i < filter->stage_count; i++)
-        if (filter->stages[i].shape.seed != filter->options->seed)
+    for (size_t i = 0; i < filter->row.length; i++)
+        if (filter->row.stages[i].shape.seed != filter->row.options->seed)
             return true;
     return false;
 }
@@ -53,36 +37,34 @@ static void describe_newest(const struct bs_shape *newest, bitsift_info *info) {
 
 void bs_filter_describe(const void *contents, bitsift_info *info) {
     const struct bs_filter *filter = contents;
-    struct bs_total total = bs_filter_total(filter);
+    struct bs_total total = bs_row_total(&filter->row);
     describe_newest(&bs_newest_stage(filter)->shape, info);
-    info->stages = (uint32_t)total.stages;
+    bs_describe_total(total, info);
     info->old_stages = (uint32_t)total.old_stages;
     info->imported_stages = (uint32_t)total.imported_stages;
     info->imported_error_rate = total.imported_error_rate;
     /* Nobody chose the rate of imported stages, which comes on top. */
     if (info->unchosen_rate != 0 || bs_rate_to_accept(total.imported_error_rate) != 0)
         info->unchosen_rate = bs_rate_to_accept(info->error_rate + total.imported_error_rate);
-    info->bytes = total.bytes;
-    info->capacity = total.capacity;
     /* A merge can give a second stage to a filter that may not grow. Its capacity stays. */
-    if (filter->options->flags & BITSIFT_NO_GROW)
-        info->capacity = bs_min(total.capacity, filter->options->capacity);
+    if (filter->row.options->flags & BITSIFT_NO_GROW)
+        info->capacity = bs_min(total.capacity, filter->row.options->capacity);
     info->count = bs_filter_count(filter);
     info->is_count_estimated = filter->estimate.is_needed;
-    for (size_t i = 0; i < filter->stage_count; i++)
-        info->is_overfilled |= filter->stages[i].count > filter->stages[i].shape.capacity;
+    for (size_t i = 0; i < filter->row.length; i++)
+        info->is_overfilled |= filter->row.stages[i].count > filter->row.stages[i].shape.capacity;
 }
 
 static void measure_stages(const struct bs_filter *filter, uint64_t bytes_of_each, double *fill,
                            double *error_rate) {
     uint64_t set_bits = 0;
     *error_rate = 0;
-    for (size_t i = 0; i < filter->stage_count; i++) {
-        struct bs_measurement found = bs_sample(&filter->stages[i], bytes_of_each);
+    for (size_t i = 0; i < filter->row.length; i++) {
+        struct bs_measurement found = bs_sample(&filter->row.stages[i], bytes_of_each);
         set_bits += found.set_bits;
         *error_rate += (1 - *error_rate) * found.error_rate;
     }
-    *fill = (double)set_bits / ((double)bs_filter_total(filter).bytes * 8);
+    *fill = (double)set_bits / ((double)bs_row_total(&filter->row).bytes * 8);
 }
 
 void bs_filter_measure(const void *contents, double *fill, double *error_rate) {
@@ -92,8 +74,8 @@ void bs_filter_measure(const void *contents, double *fill, double *error_rate) {
 bool bs_filter_sample(const void *contents, double *fill, double *error_rate) {
     enum { SAMPLE_BYTES = 4 << 20 };
     const struct bs_filter *filter = contents;
-    bool is_large = bs_filter_total(filter).bytes > SAMPLE_BYTES;
-    measure_stages(filter, is_large ? SAMPLE_BYTES / filter->stage_count : UINT64_MAX, fill,
+    bool is_large = bs_row_total(&filter->row).bytes > SAMPLE_BYTES;
+    measure_stages(filter, is_large ? SAMPLE_BYTES / filter->row.length : UINT64_MAX, fill,
                    error_rate);
     return is_large;
 }
@@ -102,11 +84,8 @@ bitsift_status bs_filter_plan(const struct bs_layout *layout, bitsift_options *o
                               bitsift_info *info) {
     struct bs_shape shape;
     BS_TRY(layout->plan_first_stage(options, &shape));
-    *info = bs_describe_options(options);
+    *info = bs_describe_plan(options, &shape);
     describe_newest(&shape, info);
-    info->stages = 1;
-    info->bytes = shape.bytes;
-    info->capacity = shape.capacity;
     info->expected_drops = layout->expected_drops(&shape);
     return BITSIFT_OK;
 }

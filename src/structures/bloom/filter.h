@@ -1,4 +1,4 @@
-/* What the Bloom filters share: a row of stages, of which only the newest takes keys. When that is
+/* What the Bloom filters share. Only the newest of their stages takes keys. When that is
  * full the filter grows by another stage, if it may.
  *
  * The functions that take `contents` go straight into those structures' tables. */
@@ -16,16 +16,13 @@ struct bs_estimate {
 };
 
 struct bs_filter {
+    struct bs_row row;
     const struct bs_layout *layout;
-    const bitsift_options *options;
-    const struct bs_kernel *kernel;
-    struct bs_stage *stages; /* oldest first */
-    size_t stage_count;
     struct bs_estimate estimate;
 };
 
 static inline struct bs_stage *bs_newest_stage(const struct bs_filter *filter) {
-    return &filter->stages[filter->stage_count - 1];
+    return &filter->row.stages[filter->row.length - 1];
 }
 
 /* ---- filter.c: a filter's life ---- */
@@ -36,17 +33,7 @@ bitsift_status bs_filter_create_blank(const struct bs_layout *layout,
                                       const bitsift_options *options, void **contents);
 bitsift_status bs_filter_copy(const void *original, const bitsift_options *options,
                               void **contents);
-void bs_filter_release(void *contents);
-struct bs_region *bs_filter_region(const void *contents, size_t index);
-
-/* Appends an empty stage or, with storage, one whose pages are to come from there. */
-bitsift_status bs_filter_append(struct bs_filter *filter, const struct bs_shape *shape,
-                                struct bs_storage *storage);
-/* Appends a copy of a loaded stage. */
-bitsift_status bs_filter_append_copy(struct bs_filter *filter, const struct bs_stage *stage);
-/* Releases all but the first `kept` stages. */
-void bs_filter_truncate(struct bs_filter *filter, size_t kept);
-/* Leaves one empty stage of this shape. A failure changes nothing. */
+/* As bs_row_start_again. */
 bitsift_status bs_filter_start_again(struct bs_filter *filter, struct bs_shape shape);
 
 /* ---- sift.c: keys ---- */
@@ -57,7 +44,6 @@ bitsift_status bs_filter_test(const void *contents, struct bs_bundle *bundle, ui
 
 /* ---- describe.c: what can be told of a filter ---- */
 
-struct bs_total bs_filter_total(const struct bs_filter *filter);
 uint64_t bs_filter_count(const struct bs_filter *filter);
 uint64_t bs_filter_room(const void *contents, uint64_t wanted);
 bool bs_filter_has_two_seeds(const void *contents);

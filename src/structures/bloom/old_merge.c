@@ -7,23 +7,17 @@
 
 /* Whether the filter may take the other's stages from `first` on as its own. */
 static bool can_adopt(const struct bs_filter *filter, const struct bs_filter *other, size_t first) {
-    uint64_t bytes = bs_filter_total(filter).bytes, max_bytes = filter->options->max_bytes;
-    for (size_t i = first; i < other->stage_count; i++)
-        bytes += other->stages[i].shape.bytes;
-    return first == other->stage_count ||
-           (!(filter->options->flags & BITSIFT_NO_GROW) && (!max_bytes || bytes <= max_bytes) &&
-            filter->stage_count + other->stage_count - first <= BS_MAX_STAGES);
+    uint64_t bytes = bs_row_total(&filter->row).bytes, max_bytes = filter->row.options->max_bytes;
+    for (size_t i = first; i < other->row.length; i++)
+        bytes += other->row.stages[i].shape.bytes;
+    return first == other->row.length ||
+           (!(filter->row.options->flags & BITSIFT_NO_GROW) && (!max_bytes || bytes <= max_bytes) &&
+            filter->row.length + other->row.length - first <= BS_MAX_STAGES);
 }
 
 /* Appends the other's stages from `first` on. */
 static bitsift_status adopt(struct bs_filter *filter, const struct bs_filter *other, size_t first) {
-    size_t before = filter->stage_count;
-    bitsift_status status = BITSIFT_OK;
-    for (size_t i = first; i < other->stage_count && status == BITSIFT_OK; i++)
-        status = bs_filter_append_copy(filter, &other->stages[i]);
-    if (status < 0)
-        bs_filter_truncate(filter, before);
-    return status;
+    return bs_row_append_copies(&filter->row, other->row.stages + first, other->row.length - first);
 }
 
 /* The stage with the most room among those whose whole budget still fits, or `count` if none. */
@@ -42,17 +36,18 @@ static size_t roomiest(const struct bs_stage *stages, size_t count, const double
 
 /* All stages but one are closed at the keys and the rate that they have. That one goes last. */
 static bitsift_status concatenate(struct bs_filter *filter, const struct bs_filter *other) {
-    double rates[BS_MAX_STAGES], spare = filter->options->error_rate;
-    size_t own = filter->stage_count, count = own + other->stage_count;
+    double rates[BS_MAX_STAGES], spare = filter->row.options->error_rate;
+    size_t own = filter->row.length, count = own + other->row.length;
     for (size_t i = 0; i < count; i++) {
-        const struct bs_stage *stage = i < own ? &filter->stages[i] : &other->stages[i - own];
+        const struct bs_stage *stage =
+            i < own ? &filter->row.stages[i] : &other->row.stages[i - own];
         rates[i] = bs_measure(stage).error_rate;
         spare -= rates[i];
     }
-    if (spare < 0 && !(filter->options->flags & BITSIFT_OVERFILL))
+    if (spare < 0 && !(filter->row.options->flags & BITSIFT_OVERFILL))
         return BITSIFT_ERROR_FULL;
     BS_TRY(adopt(filter, other, 0));
-    struct bs_stage *stages = filter->stages, *last = &stages[count - 1];
+    struct bs_stage *stages = filter->row.stages, *last = &stages[count - 1];
     size_t open = spare < 0 ? count : roomiest(stages, count, rates, spare);
     for (size_t i = 0; i < count; i++) {
         if (i != open) {
@@ -71,31 +66,31 @@ static bitsift_status concatenate(struct bs_filter *filter, const struct bs_filt
 }
 
 bitsift_status bs_filter_merge_as_0_1(struct bs_filter *filter, const struct bs_filter *other) {
-    size_t shared = bs_min(filter->stage_count, other->stage_count);
+    size_t shared = bs_min(filter->row.length, other->row.length);
     bool is_alike = can_adopt(filter, other, shared), fits = true;
     for (size_t i = 0; i < shared; i++)
-        is_alike &= bs_same_placement(&filter->stages[i].shape, &other->stages[i].shape);
+        is_alike &= bs_same_placement(&filter->row.stages[i].shape, &other->row.stages[i].shape);
     if (!is_alike)
         return can_adopt(filter, other, 0) ? concatenate(filter, other) : BITSIFT_ERROR_MISMATCH;
 
     uint64_t counts[BS_MAX_STAGES];
-    double rate = bs_filter_total(filter).error_rate;
-    for (size_t i = 0; i < other->stage_count; i++) {
-        const struct bs_stage *theirs = &other->stages[i];
-        const struct bs_stage *host = i < shared ? &filter->stages[i] : theirs;
+    double rate = bs_row_total(&filter->row).error_rate;
+    for (size_t i = 0; i < other->row.length; i++) {
+        const struct bs_stage *theirs = &other->row.stages[i];
+        const struct bs_stage *host = i < shared ? &filter->row.stages[i] : theirs;
         counts[i] = i < shared ? bs_overlaid_count(host, theirs) : theirs->count;
         fits &= counts[i] <= host->shape.capacity;
         rate += i < shared ? 0 : theirs->shape.error_rate;
     }
-    fits &= other->stage_count == shared || rate <= filter->options->error_rate;
+    fits &= other->row.length == shared || rate <= filter->row.options->error_rate;
     if (!fits && can_adopt(filter, other, 0))
         return concatenate(filter, other);
-    if (!fits && !(filter->options->flags & BITSIFT_OVERFILL))
+    if (!fits && !(filter->row.options->flags & BITSIFT_OVERFILL))
         return BITSIFT_ERROR_FULL;
     BS_TRY(adopt(filter, other, shared));
     for (size_t i = 0; i < shared; i++) {
-        bs_overlay_bits(&filter->stages[i], &other->stages[i]);
-        filter->stages[i].count = counts[i];
+        bs_overlay_bits(&filter->row.stages[i], &other->row.stages[i]);
+        filter->row.stages[i].count = counts[i];
     }
     return BITSIFT_OK;
 }

@@ -52,12 +52,12 @@ struct bs_estimate bs_estimate_union(const struct bs_filter *ours, const struct 
 
 bitsift_status bs_filter_merge(bs_merger *merge, struct bs_filter *ours,
                                const struct bs_filter *theirs) {
-    if (bs_imitates_0_1(ours->options))
+    if (bs_imitates_0_1(ours->row.options))
         BS_TRY(bs_filter_merge_as_0_1(ours, theirs));
     else
         BS_TRY(merge(ours, theirs));
     /* The stages may have changed places, which a commit cannot append. */
-    for (size_t i = 0; i < ours->stage_count; i++)
-        ours->stages[i].bits.region.is_reshaped = true;
+    for (size_t i = 0; i < ours->row.length; i++)
+        ours->row.stages[i].bits.region.is_reshaped = true;
     return BITSIFT_OK;
 }

@@ -58,8 +58,8 @@ static void begin_with_both_seeds(const struct bs_filter *filter, struct bs_bund
     keys->kernel = bundle->kernel;
     keys->first = 0;
     keys->end = bundle->keys.count;
-    keys->unseeded = filter->options->seed ? bundle->other_hashes : own;
-    keys->seeded = filter->options->seed ? own : bundle->other_hashes;
+    keys->unseeded = filter->row.options->seed ? bundle->other_hashes : own;
+    keys->seeded = filter->row.options->seed ? own : bundle->other_hashes;
 }
 
 static bitsift_status sift(struct bs_stage *stage, struct remainder *keys) {
@@ -87,25 +87,25 @@ static bitsift_status sift_stages(const struct bs_filter *filter, size_t stages,
     } else if (bs_filter_has_two_seeds(filter)) {
         return BITSIFT_ERROR_UNSUPPORTED;
     } else {
-        BS_TRY(begin_sifting(&filter->stages[stages - 1], bundle, keys));
+        BS_TRY(begin_sifting(&filter->row.stages[stages - 1], bundle, keys));
         stages--;
     }
     for (; stages > 0 && keys->end > 0; stages--)
-        BS_TRY(sift(&filter->stages[stages - 1], keys));
+        BS_TRY(sift(&filter->row.stages[stages - 1], keys));
     return BITSIFT_OK;
 }
 
 bitsift_status bs_filter_test(const void *contents, struct bs_bundle *bundle, uint8_t *found) {
     const struct bs_filter *filter = contents;
     size_t count = bundle->keys.count;
-    if (filter->stage_count == 1) {
-        BS_TRY(bs_stage_test(filter->stages, bundle, found));
+    if (filter->row.length == 1) {
+        BS_TRY(bs_stage_test(filter->row.stages, bundle, found));
         for (size_t i = 0; i < count; i++)
             found[i] ^= 1;
         return BITSIFT_OK;
     }
     struct remainder keys;
-    BS_TRY(sift_stages(filter, filter->stage_count, bundle, &keys));
+    BS_TRY(sift_stages(filter, filter->row.length, bundle, &keys));
     memset(found, 1, count);
     for (size_t i = 0; i < keys.end; i++)
         found[keys.positions[i]] = 0;
@@ -113,21 +113,18 @@ bitsift_status bs_filter_test(const void *contents, struct bs_bundle *bundle, ui
 }
 
 static bitsift_status grow(struct bs_filter *filter, const struct remainder *keys) {
-    if (filter->options->flags & BITSIFT_NO_GROW)
-        return BITSIFT_ERROR_FULL;
-    struct bs_total total = bs_filter_total(filter);
+    struct bs_total total = bs_row_total(&filter->row);
     struct bs_shape next;
-    BS_TRY(filter->layout->plan_next_stage(filter->options, &total, &bs_newest_stage(filter)->shape,
-                                           &next));
-    if (next.seed != filter->options->seed && !keys->seeded)
+    BS_TRY(bs_plan_if_allowed(filter->layout->plan_next_stage, filter->row.options, &total, &next));
+    if (next.seed != filter->row.options->seed && !keys->seeded)
         return BITSIFT_ERROR_UNSUPPORTED;
-    return bs_filter_append(filter, &next, NULL);
+    return bs_row_append(&filter->row, &next);
 }
 
 /* Says how many of the keys the newest stage may be given. Growth comes exactly at the first new
  * key past the capacity, so the bits do not depend on how the keys were split into batches. */
 static bitsift_status make_room(struct bs_filter *filter, struct remainder *keys, size_t *count) {
-    bool may_overfill = filter->options->flags & BITSIFT_OVERFILL;
+    bool may_overfill = filter->row.options->flags & BITSIFT_OVERFILL;
     bool is_overfilled = bs_newest_stage(filter)->count > bs_newest_stage(filter)->shape.capacity;
     *count = keys->end - keys->first;
     if (bs_stage_room(bs_newest_stage(filter)) >= *count || (may_overfill && is_overfilled))
@@ -166,14 +163,14 @@ bitsift_status bs_filter_add(void *contents, struct bs_bundle *bundle, uint8_t *
     struct bs_filter *filter = contents;
     size_t count = bundle->keys.count;
     *done = 0;
-    if (filter->stage_count == 1 && bs_stage_room(filter->stages) >= count) {
-        BS_TRY(bs_stage_add(filter->stages, bundle, is_new));
+    if (filter->row.length == 1 && bs_stage_room(filter->row.stages) >= count) {
+        BS_TRY(bs_stage_add(filter->row.stages, bundle, is_new));
         *done = count;
         return BITSIFT_OK;
     }
     struct remainder keys;
     /* Adding to the newest stage tests it too, so it is sifted only if there is no other. */
-    BS_TRY(sift_stages(filter, bs_max(filter->stage_count - 1, 1), bundle, &keys));
+    BS_TRY(sift_stages(filter, bs_max(filter->row.length - 1, 1), bundle, &keys));
     memset(is_new, 0, count);
     bitsift_status status = add_remainder(filter, &keys, is_new);
     *done = status < 0 ? keys.positions[keys.first] : count;

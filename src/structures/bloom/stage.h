@@ -2,18 +2,7 @@
 #ifndef BS_STAGE_H
 #define BS_STAGE_H
 
-#include "pages/dense.h"
-#include "structures/bloom/shape.h"
-
-struct bs_stage {
-    struct bs_shape shape;
-    uint64_t count; /* of the adds that set a bit */
-    struct bs_dense bits;
-};
-
-static inline uint64_t bs_stage_room(const struct bs_stage *stage) {
-    return stage->shape.capacity - bs_min(stage->count, stage->shape.capacity);
-}
+#include "structures/row.h"
 
 /* Leaves the stage no room, whatever it holds. A count above the capacity is how a filter shows
  * that it no longer keeps its rate. */
@@ -66,9 +55,7 @@ struct bs_layout {
 
     /* Also fills in the capacity, the rate and the seed where the options leave them open. */
     bitsift_status (*plan_first_stage)(bitsift_options *options, struct bs_shape *shape);
-    /* BITSIFT_ERROR_FULL if no stage fits. NULL if the layout always has BITSIFT_NO_GROW. */
-    bitsift_status (*plan_next_stage)(const bitsift_options *options, const struct bs_total *total,
-                                      const struct bs_shape *last, struct bs_shape *next);
+    bs_stage_planner *plan_next_stage; /* NULL if the layout always has BITSIFT_NO_GROW */
     /* How many distinct keys an empty stage is expected to call "seen" while it fills up. */
     double (*expected_drops)(const struct bs_shape *shape);
 

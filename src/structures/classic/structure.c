@@ -130,7 +130,7 @@ static bitsift_status plan_union(const struct bs_filter *filter, const struct bs
     if (!bs_same_placement(&ours->shape, &theirs->shape))
         return BITSIFT_ERROR_MISMATCH;
     *count = bs_overlaid_count(ours, theirs);
-    bool fits = *count <= ours->shape.capacity || filter->options->flags & BITSIFT_OVERFILL;
+    bool fits = *count <= ours->shape.capacity || filter->row.options->flags & BITSIFT_OVERFILL;
     return fits ? BITSIFT_OK : BITSIFT_ERROR_FULL;
 }
 
@@ -171,7 +171,7 @@ const struct bs_structure bs_classic_structure = {
     .create_blank = create_blank,
     .copy = bs_filter_copy,
     .clear = clear,
-    .release = bs_filter_release,
+    .release = bs_row_release,
     .add = bs_filter_add,
     .test = bs_filter_test,
     .room = bs_filter_room,
@@ -181,6 +181,6 @@ const struct bs_structure bs_classic_structure = {
     .merge_difference = merge_difference,
     .merge = merge,
     .merge_obstacle = merge_obstacle,
-    .region = bs_filter_region,
+    .region = bs_row_region,
     .descriptors = &bs_filter_descriptors,
 };

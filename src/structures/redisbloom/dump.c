@@ -168,7 +168,7 @@ static bitsift_status read_stage(const bitsift_stream *stream, const struct sub_
                              .bytes = used_bytes(sub_filter),
                              .probes = sub_filter->hashes,
                              .capacity = sub_filter->count};
-    BS_TRY(bs_filter_append(filter, &shape, NULL));
+    BS_TRY(bs_row_append(&filter->row, &shape));
     struct bs_stage *stage = bs_newest_stage(filter);
     uint64_t padding;
     BS_TRY(bs_stream_read(stream, stage->bits.words, shape.bytes));
@@ -192,7 +192,7 @@ bitsift_status bs_read_redisbloom(const bitsift_stream *stream, bitsift_options 
     for (size_t i = 0; i < header.chain.sub_filters; i++)
         BS_TRY(read_stage(stream, &header.sub_filters[i], *contents));
     BS_TRY(bs_stream_require_end(stream));
-    BS_TRY(bs_filter_append(*contents, &for_new_keys, NULL));
+    BS_TRY(bs_row_append(*contents, &for_new_keys));
     if (options->flags & BITSIFT_NO_GROW && options->capacity == header.chain.count)
         close_newest_stage(*contents);
     return BITSIFT_OK;

@@ -25,13 +25,13 @@ bitsift_status bs_plan_stage_for_new_keys(bitsift_options options, struct bs_sha
 }
 
 static bitsift_status plan_next_stage(const bitsift_options *options, const struct bs_total *total,
-                                      const struct bs_shape *last, struct bs_shape *next) {
+                                      struct bs_shape *next) {
     bitsift_options planning = for_planning(*options);
     /* The first blocked stage has only the room that was left, which is no size to grow from. */
-    struct bs_shape base = *last;
+    struct bs_total so_far = *total;
     if (total->stages == total->imported_stages + 1)
-        base.capacity = total->capacity;
-    return bs_plan_next_stage(&planning, total, &base, next);
+        so_far.last_capacity = total->capacity;
+    return bs_plan_next_stage(&planning, &so_far, next);
 }
 
 static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_options *options,
@@ -82,7 +82,7 @@ static bitsift_status create_blank(const bitsift_options *options, void **conten
 static bitsift_status add(void *contents, struct bs_bundle *bundle, uint8_t *is_new, size_t *done) {
     struct bs_filter *filter = contents;
     struct bs_stage *stage = bs_newest_stage(filter);
-    if (filter->options->imitated_version && stage->count == 0) {
+    if (filter->row.options->imitated_version && stage->count == 0) {
         stage->shape.geometry.placement = BS_PLACEMENT_OF_0_2;
         stage->bits.region.is_reshaped = true;
     }
@@ -94,7 +94,7 @@ static bitsift_status add(void *contents, struct bs_bundle *bundle, uint8_t *is_
 static bitsift_status clear(void *contents) {
     struct bs_filter *filter = contents;
     struct bs_shape shape;
-    bitsift_options options = *filter->options;
+    bitsift_options options = *filter->row.options;
     if (bs_plan_stage_for_new_keys(options, &shape) < 0) {
         options.capacity = 0;
         BS_TRY(bs_plan_stage_for_new_keys(options, &shape));
@@ -111,7 +111,7 @@ const struct bs_structure bs_redisbloom_structure = {
     .create_blank = create_blank,
     .copy = bs_filter_copy,
     .clear = clear,
-    .release = bs_filter_release,
+    .release = bs_row_release,
     .add = add,
     .test = bs_filter_test,
     .room = bs_filter_room,
@@ -120,6 +120,6 @@ const struct bs_structure bs_redisbloom_structure = {
     .sample = bs_filter_sample,
     .why_no_merge = "a filter from RedisBloom does not merge; add the other set's keys to it, or "
                     "check each set in turn",
-    .region = bs_filter_region,
+    .region = bs_row_region,
     .descriptors = &bs_filter_descriptors,
 };

@@ -3,14 +3,13 @@
 #include "structures/table/table.h"
 
 #include "base/status.h"
-#include "structures/solve.h"
 
 /* ---- Counting ---- */
 
 static bitsift_status add_to_annex(struct bs_table *table, size_t stage, bitsift_hash mixed,
                                    uint64_t copies) {
-    uint64_t limit = bs_byte_limit(table->options);
-    if (table->options->max_bytes)
+    uint64_t limit = bs_byte_limit(table->row.options);
+    if (table->row.options->max_bytes)
         limit -= bs_min(limit, bs_table_total(table).bytes);
     return bs_annex_add(&table->annex, bs_annex_key_for(table, stage, mixed), copies, limit);
 }
@@ -27,7 +26,7 @@ static bitsift_status add_repeats(struct bs_table *table, size_t stage, bitsift_
 /* Counts a fingerprint if the stage's answer shows it to be new, and says whether it is. */
 static bitsift_status count_if_new(struct bs_table *table, size_t number, bitsift_hash mixed,
                                    uint8_t answer) {
-    struct bs_table_stage *stage = &table->stages[number];
+    struct bs_stage *stage = &table->row.stages[number];
     if (answer == BS_FOUND)
         return BITSIFT_NO;
     bs_note_table_change(stage, mixed);
@@ -43,9 +42,9 @@ static bitsift_status count_if_new(struct bs_table *table, size_t number, bitsif
 
 bitsift_status bs_table_put(struct bs_table *table, size_t stage, bitsift_hash mixed,
                             uint64_t copies) {
-    const struct bs_table_stage *into = &table->stages[stage];
-    uint64_t *page = bs_dense_page(&into->lines, bs_page_for(into, mixed));
-    uint8_t answer = (uint8_t)table->kernel->add_to_page(&into->shape.geometry, page, mixed);
+    const struct bs_stage *into = &table->row.stages[stage];
+    uint64_t *page = bs_dense_page(&into->bits, bs_page_for(into, mixed));
+    uint8_t answer = (uint8_t)table->row.kernel->add_to_page(&into->shape.slotted, page, mixed);
     bitsift_status is_new = count_if_new(table, stage, mixed, answer);
     BS_TRY(is_new);
     return add_repeats(table, stage, mixed, is_new ? copies - 1 : copies);
@@ -68,13 +67,13 @@ static bitsift_status account_for_key(struct bs_table *table, bitsift_hash mixed
 /* The usual case, in which the annex has no part. Says whether it is that. */
 static bool account_at_once(struct bs_table *table, const bitsift_hash *mixed, size_t count,
                             bool only_new, uint8_t *answers) {
-    struct bs_table_stage *stage = bs_open_stage(table);
-    size_t new_keys = table->kernel->count_bytes(answers, count, BS_ABSENT);
+    struct bs_stage *stage = bs_open_stage(table);
+    size_t new_keys = table->row.kernel->count_bytes(answers, count, BS_ABSENT);
     if (new_keys < count && (!only_new || memchr(answers, BS_ASK_ANNEX, count)))
         return false;
-    for (size_t i = 0; i < count && table->stage_count > 1; i++)
+    for (size_t i = 0; i < count && table->row.length > 1; i++)
         answers[i] = answers[i] == BS_ABSENT;
-    for (size_t i = 0; i < count && bs_dense_wants_changes(&stage->lines); i++)
+    for (size_t i = 0; i < count && bs_dense_wants_changes(&stage->bits); i++)
         if (answers[i])
             bs_note_table_change(stage, mixed[i]);
     stage->count += new_keys;
@@ -101,7 +100,7 @@ bitsift_status bs_table_account(struct bs_table *table, const bitsift_hash *mixe
 
 static void visit_open_stage(const struct bs_table *table, struct bs_table_keys *keys,
                              uint8_t *answers) {
-    if (table->stage_count == 1) {
+    if (table->row.length == 1) {
         bs_visit_stage(table, 0, keys, true, answers);
         return;
     }
@@ -125,7 +124,7 @@ static void visit_open_stage(const struct bs_table *table, struct bs_table_keys 
 static bitsift_status add_within_room(struct bs_table *table, struct bs_table_keys *keys,
                                       bool only_new, uint8_t *is_new, size_t *done) {
     size_t count = keys->given.count;
-    struct bs_table_stage *stage = bs_open_stage(table);
+    struct bs_stage *stage = bs_open_stage(table);
     visit_open_stage(table, keys, is_new);
     bitsift_status status = bs_table_account(table, keys->mixed, count, only_new, is_new, done);
     /* The annex has failed, and the keys after that one are in the lines already. */
@@ -140,17 +139,17 @@ static bitsift_status add_within_room(struct bs_table *table, struct bs_table_ke
  * as its accepted keys alone, which is what a server's replica gets. Of new keys, only those that
  * were chosen against the hash could fill an empty annex, so a capped dedup keeps its speed. */
 static bool must_mind_annex(const struct bs_table *table, size_t count, bool only_new) {
-    bool is_capped = table->options->max_bytes && (!only_new || table->annex.count);
-    return (is_capped || table->options->allocator->allocate_zeroed) &&
+    bool is_capped = table->row.options->max_bytes && (!only_new || table->annex.count);
+    return (is_capped || table->row.options->allocator->allocate_zeroed) &&
            bs_annex_room(&table->annex) < count;
 }
 
 /* For one key. If it finds no place in its page, its home is marked before the annex can fail. */
 static bitsift_status add_beside_full_annex(struct bs_table *table, struct bs_table_keys *key,
                                             bool only_new, uint8_t *is_new, size_t *done) {
-    struct bs_table_stage *stage = bs_open_stage(table);
-    uint64_t line = bs_home_line(&stage->shape.geometry, *key->mixed);
-    uint8_t *home = bs_line_in(bs_dense_page(&stage->lines, line / BS_PAGE_CACHE_LINES),
+    struct bs_stage *stage = bs_open_stage(table);
+    uint64_t line = bs_home_line(&stage->shape.slotted, *key->mixed);
+    uint8_t *home = bs_line_in(bs_dense_page(&stage->bits, line / BS_PAGE_CACHE_LINES),
                                line % BS_PAGE_CACHE_LINES);
     unsigned header = bs_header_of(home);
     bitsift_status status = add_within_room(table, key, only_new, is_new, done);
@@ -162,7 +161,7 @@ static bitsift_status add_beside_full_annex(struct bs_table *table, struct bs_ta
 /* How many leading keys the open stage surely has room for. Growth thus comes exactly at the first
  * new key past the capacity, however the keys were split into batches. */
 static size_t count_fitting(const struct bs_table *table, struct bs_table_keys *keys) {
-    uint64_t room = bs_table_stage_room(bs_open_stage(table));
+    uint64_t room = bs_stage_room(bs_open_stage(table));
     size_t count = keys->given.count;
     if (room >= count)
         return count;
@@ -180,12 +179,12 @@ static size_t count_fitting(const struct bs_table *table, struct bs_table_keys *
 }
 
 static bitsift_status grow(struct bs_table *table) {
-    if (table->options->flags & BITSIFT_NO_GROW || table->stage_count == BS_MAX_TABLE_STAGES)
-        return BITSIFT_ERROR_FULL;
-    struct bs_table_total total = bs_table_total(table);
-    struct bs_table_shape shape;
-    BS_TRY(bs_plan_next_table_stage(table->options, &total, &shape));
-    return bs_table_append(table, &shape, NULL);
+    struct bs_total total = bs_table_total(table);
+    struct bs_shape next;
+    BS_TRY(bs_plan_if_allowed(bs_plan_next_table_stage, table->row.options, &total, &next));
+    BS_TRY(bs_row_append(&table->row, &next));
+    bs_table_choose_open_stage(table);
+    return BITSIFT_OK;
 }
 
 /* Adds some leading keys or, if the first has no room, a stage. */

@@ -2,7 +2,6 @@
 #include "structures/table/table.h"
 
 #include "base/status.h"
-#include "structures/fingerprints.h"
 
 /* The annex has only bytes and a count. */
 struct descriptor {
@@ -26,49 +25,45 @@ static void write_descriptors(const void *contents, struct bs_descriptors *descr
     summary->repeats = table->repeats;
     stored[0].bytes = bs_annex_bytes(&table->annex);
     stored[0].count = table->annex.count;
-    for (size_t i = 0; i < table->stage_count; i++) {
-        const struct bs_table_stage *stage = &table->stages[i];
-        stored[i + 1] = (struct descriptor){.bytes = bs_table_stage_bytes(&stage->shape),
-                                            .capacity = stage->shape.capacity,
-                                            .count = stage->count,
-                                            .slots = stage->shape.geometry.slots,
-                                            .flags = stage->has_spilled ? HAS_SPILLED : 0};
+    for (size_t i = 0; i < table->row.length; i++) {
+        const struct bs_stage *stage = &table->row.stages[i];
+        stored[BS_FIRST_TABLE_STAGE + i] =
+            (struct descriptor){.bytes = stage->shape.bytes,
+                                .capacity = stage->shape.capacity,
+                                .count = stage->count,
+                                .slots = stage->shape.slotted.slots,
+                                .flags = stage->has_spilled ? HAS_SPILLED : 0};
     }
 }
 
 static bool is_sound_annex(const struct descriptor *stored) {
     return stored->bytes % BS_LEAST_ANNEX_BYTES == 0 &&
            bs_popcount(stored->bytes / BS_LEAST_ANNEX_BYTES) == 1 && !stored->capacity &&
-           !stored->slots && !stored->flags;
+           !stored->slots && !stored->flags && stored->bytes <= BITSIFT_MAX_BYTES;
 }
 
-static bool is_sound_stage(const struct descriptor *stored) {
-    if (!bs_are_allowed_lines(stored->bytes) || stored->slots < BS_LEAST_SLOTS ||
-        stored->slots > BS_MOST_SLOTS)
-        return false;
-    return stored->capacity && stored->capacity <= BS_MAX_COUNT && stored->count <= BS_MAX_COUNT &&
-           !(stored->flags & ~(uint32_t)HAS_SPILLED);
+static bool read_stage(const struct bs_row *row, const struct bs_descriptors *descriptors,
+                       size_t number, struct bs_stage *stage) {
+    (void)row;
+    const struct descriptor *stored = descriptors->items;
+    stored += BS_FIRST_TABLE_STAGE + number;
+    stage->count = stored->count;
+    stage->has_spilled = stored->flags & HAS_SPILLED;
+    return !(stored->flags & ~(uint32_t)HAS_SPILLED) &&
+           bs_read_slotted_shape(&bs_table_layout, stored->bytes, stored->slots, stored->capacity,
+                                 &stage->shape);
 }
 
 static bool check_descriptors(const void *contents, const struct bs_descriptors *descriptors,
                               struct bs_extent *extent) {
     const struct bs_table *table = contents;
-    const struct descriptor *stored = descriptors->items;
-    if (table->options->capacity == 0 || table->options->error_rate == 0 || descriptors->count < 2)
+    const struct descriptor *annex = descriptors->items;
+    if (!bs_row_check(&table->row, read_stage, BS_FIRST_TABLE_STAGE, descriptors, extent))
         return false;
-    for (size_t i = 0; i < descriptors->count; i++) {
-        bool is_sound = i == 0 ? is_sound_annex(stored) : is_sound_stage(&stored[i]);
-        if (!is_sound || stored[i].bytes > BITSIFT_MAX_BYTES)
-            return false;
-        const struct bs_region *known = bs_table_region(table, i);
-        if (known && known->bytes != stored[i].bytes)
-            return false;
-        if (known && i > 0 && table->stages[i - 1].shape.geometry.slots != stored[i].slots)
-            return false;
-        extent->region_bytes[i] = stored[i].bytes;
-        extent->memory += stored[i].bytes;
-    }
-    return true;
+    extent->region_bytes[0] = annex->bytes;
+    extent->memory += annex->bytes;
+    return is_sound_annex(annex) &&
+           (table->row.length == 0 || annex->bytes == bs_annex_bytes(&table->annex));
 }
 
 static bitsift_status apply_descriptors(void *contents, const struct bs_descriptors *descriptors,
@@ -76,21 +71,12 @@ static bitsift_status apply_descriptors(void *contents, const struct bs_descript
     struct bs_table *table = contents;
     const struct descriptor *stored = descriptors->items;
     const struct summary *summary = descriptors->summary;
-    if (table->stage_count == 0)
-        BS_TRY(bs_dense_init(&table->annex.records, table->options->allocator, stored[0].bytes,
+    if (table->row.length == 0)
+        BS_TRY(bs_dense_init(&table->annex.records, table->row.options->allocator, stored[0].bytes,
                              storage));
     table->annex.count = stored[0].count;
     table->repeats = summary->repeats;
-    for (size_t i = 0; i + 1 < descriptors->count; i++) {
-        struct descriptor stage = stored[i + 1];
-        struct bs_table_shape shape = {
-            bs_table_geometry_of(stage.bytes / BS_CACHE_LINE_BYTES, stage.slots), stage.capacity};
-        if (i == table->stage_count)
-            BS_TRY(bs_table_append(table, &shape, storage));
-        table->stages[i].shape = shape;
-        table->stages[i].count = stage.count;
-        table->stages[i].has_spilled = stage.flags & HAS_SPILLED;
-    }
+    BS_TRY(bs_row_apply(&table->row, read_stage, BS_FIRST_TABLE_STAGE, descriptors, storage));
     bs_table_choose_open_stage(table);
     return BITSIFT_OK;
 }

@@ -6,7 +6,6 @@
 #include "structures/table/table.h"
 
 #include "base/status.h"
-#include "structures/solve.h"
 
 struct merging {
     struct bs_table *into;
@@ -20,20 +19,19 @@ struct merging {
 typedef bitsift_status visitor(struct merging *merging, bitsift_hash mixed, uint64_t copies);
 
 /* A mixed hash that has this fingerprint. */
-static bitsift_hash mixed_hash_of(const struct bs_table_geometry *geometry,
-                                  bs_uint128 fingerprint) {
+static bitsift_hash mixed_hash_of(const struct bs_slot_geometry *geometry, bs_uint128 fingerprint) {
     bs_uint128 mixed = fingerprint << (128 - geometry->fingerprint_bits);
     return (bitsift_hash){.low = (uint64_t)mixed, .high = (uint64_t)(mixed >> 64)};
 }
 
-static bs_uint128 least_fingerprint_of(const struct bs_table_geometry *geometry, uint64_t home) {
+static bs_uint128 least_fingerprint_of(const struct bs_slot_geometry *geometry, uint64_t home) {
     unsigned high_bits = (unsigned)bs_min(geometry->fingerprint_bits, 64);
     bs_uint128 high = (((bs_uint128)home << high_bits) + geometry->lines - 1) / geometry->lines;
     return high << (geometry->fingerprint_bits - high_bits);
 }
 
 /* It is the first one of the slot's home that ends in the slot's bits. */
-static bs_uint128 fingerprint_in(const struct bs_table_geometry *geometry, uint64_t line,
+static bs_uint128 fingerprint_in(const struct bs_slot_geometry *geometry, uint64_t line,
                                  struct bs_slot slot) {
     uint64_t home = slot.tag & BS_TAG_MOVED ? line ^ bs_way_of(geometry, slot.tag) : line;
     bs_uint128 least = least_fingerprint_of(geometry, home);
@@ -51,9 +49,9 @@ static uint64_t shuffled(uint64_t index, uint64_t length) {
 
 static bitsift_status visit_copies(const struct bs_table *table, size_t stage, visitor *visit,
                                    struct merging *merging) {
-    const struct bs_table_geometry *geometry = &table->stages[stage].shape.geometry;
+    const struct bs_slot_geometry *geometry = &table->row.stages[stage].shape.slotted;
     for (uint64_t line = 0; line < geometry->lines; line++) {
-        const uint8_t *bytes = bs_line_in(table->stages[stage].lines.words, line);
+        const uint8_t *bytes = bs_line_in(table->row.stages[stage].bits.words, line);
         for (unsigned i = 0; i < bs_used_slots(geometry, bytes); i++) {
             bs_uint128 found = fingerprint_in(geometry, line, bs_read_slot(geometry, bytes, i));
             BS_TRY(visit(merging, mixed_hash_of(geometry, found), 1));
@@ -80,8 +78,8 @@ static bitsift_status count_missing(struct merging *merging, bitsift_hash mixed,
 }
 
 static bool has_room_for(struct merging *merging, const struct bs_table *other, size_t theirs) {
-    uint64_t room = bs_table_stage_room(&merging->into->stages[merging->our_stage]);
-    if (room >= other->stages[theirs].count)
+    uint64_t room = bs_stage_room(&merging->into->row.stages[merging->our_stage]);
+    if (room >= other->row.stages[theirs].count)
         return true;
     merging->missing = 0;
     visit_copies(other, theirs, count_missing, merging);
@@ -89,10 +87,10 @@ static bool has_room_for(struct merging *merging, const struct bs_table *other, 
 }
 
 static bool choose_our_stage(struct merging *merging, const struct bs_table *other, size_t theirs) {
-    unsigned their_bits = other->stages[theirs].shape.geometry.fingerprint_bits;
-    for (size_t ours = merging->into->stage_count; ours-- > 0;) {
+    unsigned their_bits = other->row.stages[theirs].shape.slotted.fingerprint_bits;
+    for (size_t ours = merging->into->row.length; ours-- > 0;) {
         merging->our_stage = ours;
-        if (merging->into->stages[ours].shape.geometry.fingerprint_bits <= their_bits &&
+        if (merging->into->row.stages[ours].shape.slotted.fingerprint_bits <= their_bits &&
             has_room_for(merging, other, theirs))
             return true;
     }
@@ -104,18 +102,18 @@ static bitsift_status refuse(struct merging *merging, const char *obstacle) {
     return BITSIFT_ERROR_FULL;
 }
 
-static bitsift_status append_stage(struct merging *merging, const struct bs_table_stage *theirs) {
+static bitsift_status append_stage(struct merging *merging, const struct bs_stage *theirs) {
     struct bs_table *table = merging->into;
-    struct bs_table_total total = bs_table_total(table);
-    if (table->options->flags & BITSIFT_NO_GROW || total.stages == BS_MAX_TABLE_STAGES)
+    struct bs_total total = bs_table_total(table);
+    if (table->row.options->flags & BITSIFT_NO_GROW || total.stages == BS_MAX_TABLE_STAGES)
         return refuse(merging, "the first table has no room and cannot grow; create both with a "
                                "capacity for all their keys");
-    uint64_t bytes = total.bytes + total.annex_bytes + bs_table_stage_bytes(&theirs->shape);
-    if (bytes > bs_byte_limit(table->options))
+    uint64_t bytes = total.bytes + total.annex_bytes + theirs->shape.bytes;
+    if (bytes > bs_byte_limit(table->row.options))
         return refuse(merging, "the union would pass the first table's memory cap; create it with "
                                "a higher one");
-    merging->our_stage = table->stage_count;
-    return bs_table_append(table, &theirs->shape, NULL);
+    merging->our_stage = table->row.length;
+    return bs_row_append(&table->row, &theirs->shape);
 }
 
 /* ---- The merge ---- */
@@ -129,15 +127,18 @@ static bitsift_status put(struct merging *merging, bitsift_hash mixed, uint64_t 
 }
 
 static bool keeps_rate(const struct bs_table *table) {
-    struct bs_table_total total = bs_table_total(table);
-    return bs_table_keeps_rate(table->options, &total);
+    struct bs_total total = bs_table_total(table);
+    return bs_slotted_stages_keep_rate(table->row.options, &total);
 }
 
 /* A stage that takes no more keys needs only the share of the rate that it has used. */
 static bitsift_status close_stages_for_rate(struct merging *merging) {
     struct bs_table *table = merging->into;
-    for (size_t i = 0; i < table->stage_count && !keeps_rate(table); i++)
-        table->stages[i].shape.capacity = bs_max(table->stages[i].count, 1);
+    for (size_t i = 0; i < table->row.length && !keeps_rate(table); i++) {
+        struct bs_stage *stage = &table->row.stages[i];
+        stage->shape.capacity = bs_max(stage->count, 1);
+        stage->shape.error_rate = bs_table_rate(&stage->shape, stage->shape.capacity);
+    }
     if (!keeps_rate(table))
         return refuse(merging, "the union would break the first table's error rate; create both "
                                "with a capacity for all their keys");
@@ -145,15 +146,15 @@ static bitsift_status close_stages_for_rate(struct merging *merging) {
 }
 
 static bitsift_status merge_stages(struct merging *merging, const struct bs_table *other) {
-    size_t stages_before = merging->into->stage_count;
-    for (size_t theirs = 0; theirs < other->stage_count; theirs++) {
-        if (other->stages[theirs].count == 0)
+    size_t stages_before = merging->into->row.length;
+    for (size_t theirs = 0; theirs < other->row.length; theirs++) {
+        if (other->row.stages[theirs].count == 0)
             continue;
         if (!choose_our_stage(merging, other, theirs))
-            BS_TRY(append_stage(merging, &other->stages[theirs]));
+            BS_TRY(append_stage(merging, &other->row.stages[theirs]));
         BS_TRY(visit_copies(other, theirs, put, merging));
     }
-    if (merging->into->stage_count > stages_before)
+    if (merging->into->row.length > stages_before)
         BS_TRY(close_stages_for_rate(merging));
     bs_table_choose_open_stage(merging->into);
     return BITSIFT_OK;
@@ -163,7 +164,7 @@ static bitsift_status merge_stages(struct merging *merging, const struct bs_tabl
 static bitsift_status make_union(const struct bs_table *table, const struct bs_table *other,
                                  struct merging *merging) {
     void *copy = NULL;
-    bitsift_status status = bs_table_copy(table, table->options, &copy);
+    bitsift_status status = bs_table_copy(table, table->row.options, &copy);
     *merging = (struct merging){.into = copy};
     if (status == BITSIFT_OK)
         status = merge_stages(merging, other);

@@ -3,17 +3,17 @@
 
 /* ---- One key ---- */
 
-static enum bs_table_answer find(const struct bs_table *table, const struct bs_table_stage *stage,
+static enum bs_table_answer find(const struct bs_table *table, const struct bs_stage *stage,
                                  bitsift_hash mixed) {
-    uint64_t *page = stage->lines.words + bs_page_for(stage, mixed) * BS_PAGE_WORDS;
-    return table->kernel->find_in_page(&stage->shape.geometry, page, mixed);
+    uint64_t *page = stage->bits.words + bs_page_for(stage, mixed) * BS_PAGE_WORDS;
+    return table->row.kernel->find_in_page(&stage->shape.slotted, page, mixed);
 }
 
 static bitsift_status has_hash(const void *contents, bitsift_hash hash) {
     const struct bs_table *table = contents;
-    bitsift_hash mixed = bs_mix(hash, table->salt);
-    for (size_t stage = table->stage_count; stage-- > 0;) {
-        enum bs_table_answer answer = find(table, &table->stages[stage], mixed);
+    bitsift_hash mixed = bs_mix(hash, table->row.salt);
+    for (size_t stage = table->row.length; stage-- > 0;) {
+        enum bs_table_answer answer = find(table, &table->row.stages[stage], mixed);
         if (answer == BS_FOUND || (answer == BS_ASK_ANNEX && bs_is_spilled(table, stage, mixed)))
             return BITSIFT_YES;
     }
@@ -22,11 +22,12 @@ static bitsift_status has_hash(const void *contents, bitsift_hash hash) {
 
 static bitsift_status add_hash(void *contents, bitsift_hash hash) {
     struct bs_table *table = contents;
-    struct bs_table_stage *stage = bs_open_stage(table);
-    if (!bs_table_stage_room(stage) || (table->stage_count > 1 && has_hash(table, hash)))
+    struct bs_stage *stage = bs_open_stage(table);
+    if (!bs_stage_room(stage) || (table->row.length > 1 && has_hash(table, hash)))
         return BITSIFT_ERROR_UNSUPPORTED;
     uint64_t before = stage->count;
-    bitsift_status status = bs_table_put(table, table->open_stage, bs_mix(hash, table->salt), 1);
+    bitsift_status status =
+        bs_table_put(table, table->open_stage, bs_mix(hash, table->row.salt), 1);
     return status < 0 ? status : stage->count > before;
 }
 
@@ -37,16 +38,16 @@ static bitsift_status add_hash(void *contents, bitsift_hash hash) {
 static uint64_t begin_batch(const void *contents, struct bs_relayed *batch) {
     const struct bs_table *table = contents;
     /* Under a cap the annex can be full, and a batch that has been let in must not fail so. */
-    if (table->options->max_bytes && (!batch->only_new || table->annex.count))
+    if (table->row.options->max_bytes && (!batch->only_new || table->annex.count))
         return 0;
     /* The other stages are asked without a turn, which would not do for the annex. */
-    for (size_t i = 0; i < table->stage_count; i++)
-        if (i != table->open_stage && table->stages[i].has_spilled)
+    for (size_t i = 0; i < table->row.length; i++)
+        if (i != table->open_stage && table->row.stages[i].has_spilled)
             return 0;
-    batch->memory = &bs_open_stage(table)->lines;
+    batch->memory = &bs_open_stage(table)->bits;
     batch->rounds = 1;
     batch->is_crowded = bs_is_crowded(bs_open_stage(table));
-    return bs_table_stage_room(bs_open_stage(table));
+    return bs_stage_room(bs_open_stage(table));
 }
 
 static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_settled) {
@@ -54,7 +55,7 @@ static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_s
     struct bs_table_keys all = {.given = {BS_HASH_ITEMS, batch->hashes, batch->count},
                                 .mixed = batch->hashes};
     bs_table_mix(table, &all);
-    if (table->stage_count == 1)
+    if (table->row.length == 1)
         return false;
     for (size_t at = 0; at < batch->count; at += BS_BUNDLE_KEYS) {
         size_t count = bs_min(batch->count - at, BS_BUNDLE_KEYS);
@@ -72,7 +73,7 @@ static bool screen(const void *contents, struct bs_relayed *batch, uint8_t *is_s
 
 static void route(const void *contents, const struct bs_relayed *batch, unsigned part_count,
                   uint8_t *parts) {
-    const struct bs_table_geometry geometry = bs_open_stage(contents)->shape.geometry;
+    const struct bs_slot_geometry geometry = bs_open_stage(contents)->shape.slotted;
     uint64_t scale = bs_part_scale(part_count, bs_divide_up(geometry.lines, BS_PAGE_CACHE_LINES));
     const bitsift_hash *mixed = batch->hashes;
     for (size_t i = 0, count = batch->count; i < count; i++)
@@ -82,14 +83,14 @@ static void route(const void *contents, const struct bs_relayed *batch, unsigned
 static void add_to_part(const void *contents, const struct bs_relayed *batch, bitsift_hash *mixed,
                         size_t count, uint8_t *answers) {
     const struct bs_table *table = contents;
-    const struct bs_table_stage *stage = bs_open_stage(table);
-    table->kernel->add_to_table(&(struct bs_table_sweep){.words = stage->lines.words,
-                                                         .geometry = &stage->shape.geometry,
-                                                         .is_crowded = batch->is_crowded,
-                                                         .keys.count = count,
-                                                         .is_mixed = true,
-                                                         .mixed = mixed,
-                                                         .answers = answers});
+    const struct bs_stage *stage = bs_open_stage(table);
+    table->row.kernel->add_to_table(&(struct bs_table_sweep){.words = stage->bits.words,
+                                                             .geometry = &stage->shape.slotted,
+                                                             .is_crowded = batch->is_crowded,
+                                                             .keys.count = count,
+                                                             .is_mixed = true,
+                                                             .mixed = mixed,
+                                                             .answers = answers});
 }
 
 static bitsift_status end_batch(void *table, struct bs_relayed *batch) {

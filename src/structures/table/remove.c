@@ -4,9 +4,9 @@
 #include "base/status.h"
 #include "kernels/table_page.h"
 
-bool bs_take_from_stage(struct bs_table_stage *stage, bitsift_hash mixed) {
-    const struct bs_table_geometry *geometry = &stage->shape.geometry;
-    uint64_t *page = bs_dense_page(&stage->lines, bs_page_for(stage, mixed));
+bool bs_take_from_stage(struct bs_stage *stage, bitsift_hash mixed) {
+    const struct bs_slot_geometry *geometry = &stage->shape.slotted;
+    uint64_t *page = bs_dense_page(&stage->bits, bs_page_for(stage, mixed));
     unsigned home = bs_home_line(geometry, mixed) % BS_PAGE_CACHE_LINES;
     bs_note_table_change(stage, mixed);
     return bs_take_from_page(geometry, page, home, bs_slot_for(geometry, mixed));
@@ -26,8 +26,8 @@ static bool remove_copy(struct bs_table *table, bitsift_hash mixed) {
     size_t holder = 0;
     unsigned longest = 0;
     uint64_t copies = 0;
-    for (size_t i = 0; i < table->stage_count; i++) {
-        unsigned bits = table->stages[i].shape.geometry.fingerprint_bits;
+    for (size_t i = 0; i < table->row.length; i++) {
+        unsigned bits = table->row.stages[i].shape.slotted.fingerprint_bits;
         uint64_t found = bits >= longest ? copies_in(table, i, mixed) : 0;
         if (found) {
             holder = i;
@@ -39,8 +39,8 @@ static bool remove_copy(struct bs_table *table, bitsift_hash mixed) {
         return false;
     /* The copy in the lines goes last, as lookups go by it. */
     if (!bs_annex_take(&table->annex, bs_annex_key_for(table, holder, mixed)))
-        bs_take_from_stage(&table->stages[holder], mixed);
-    bs_count_down(copies > 1 ? &table->repeats : &table->stages[holder].count);
+        bs_take_from_stage(&table->row.stages[holder], mixed);
+    bs_count_down(copies > 1 ? &table->repeats : &table->row.stages[holder].count);
     return true;
 }
 
@@ -62,11 +62,11 @@ bitsift_status bs_table_remove(void *contents, struct bs_bundle *bundle, uint8_t
 
 bitsift_status bs_table_count_copies(const void *contents, bitsift_hash hash, uint64_t *copies) {
     const struct bs_table *table = contents;
-    bitsift_hash mixed = bs_mix(hash, table->salt);
+    bitsift_hash mixed = bs_mix(hash, table->row.salt);
     struct bs_table_keys key = bs_mixed_keys(&mixed, 1);
     BS_TRY(bs_table_fetch(table, &key, true));
     *copies = 0;
-    for (size_t i = 0; i < table->stage_count; i++)
+    for (size_t i = 0; i < table->row.length; i++)
         *copies += copies_in(table, i, mixed);
     return BITSIFT_OK;
 }

@@ -1,48 +1,47 @@
 /* The table as the contents of a set, and what can be told of it. */
 #include "structures/hasher.h"
 
-#include "structures/fingerprints.h"
-#include "structures/options.h"
-#include "structures/solve.h"
 #include "structures/table/table.h"
 
-#include <math.h>
-
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
-    struct bs_table_shape shape;
+    struct bs_shape shape;
     BS_TRY(bs_plan_first_table_stage(options, &shape));
-    *info = bs_describe_options(options);
-    info->stages = 1;
+    *info = bs_describe_plan(options, &shape);
     info->lines = 1;
-    info->fingerprint_bits = shape.geometry.fingerprint_bits;
-    info->bytes = bs_table_stage_bytes(&shape) + BS_LEAST_ANNEX_BYTES;
-    info->capacity = shape.capacity;
-    info->expected_drops = bs_table_rate(&shape, shape.capacity) * (double)shape.capacity / 2;
+    info->fingerprint_bits = shape.slotted.fingerprint_bits;
+    info->bytes += BS_LEAST_ANNEX_BYTES;
+    info->expected_drops = bs_slotted_drops(&shape);
     return BITSIFT_OK;
+}
+
+static uint64_t room(const void *contents, uint64_t wanted) {
+    const struct bs_table *table = contents;
+    uint64_t present = 0;
+    for (size_t i = 0; i < table->row.length; i++)
+        present += bs_stage_room(&table->row.stages[i]);
+    return bs_room_with_growth(bs_plan_next_table_stage, table->row.options, bs_table_total(table),
+                               present, wanted);
 }
 
 static void describe(const void *contents, bitsift_info *info) {
     const struct bs_table *table = contents;
-    struct bs_table_total total = bs_table_total(table);
-    info->stages = (uint32_t)total.stages;
+    bs_describe_total(bs_table_total(table), info);
     info->lines = 1;
-    info->fingerprint_bits = table->stages[total.stages - 1].shape.geometry.fingerprint_bits;
-    info->bytes = total.bytes + total.annex_bytes;
-    info->capacity = total.capacity;
+    info->fingerprint_bits = table->row.stages[info->stages - 1].shape.slotted.fingerprint_bits;
     info->repeats = table->repeats;
     info->count = table->repeats;
-    for (size_t i = 0; i < total.stages; i++)
-        info->count += table->stages[i].count;
+    for (size_t i = 0; i < table->row.length; i++)
+        info->count += table->row.stages[i].count;
 }
 
 static void measure(const void *contents, double *fill, double *error_rate) {
     const struct bs_table *table = contents;
     double used = 0, slots = 0;
     *error_rate = 0;
-    for (size_t i = 0; i < table->stage_count; i++) {
-        const struct bs_table_stage *stage = &table->stages[i];
+    for (size_t i = 0; i < table->row.length; i++) {
+        const struct bs_stage *stage = &table->row.stages[i];
         used += (double)stage->count;
-        slots += (double)stage->shape.geometry.lines * stage->shape.geometry.slots;
+        slots += (double)stage->shape.slotted.lines * stage->shape.slotted.slots;
         *error_rate += (1 - *error_rate) * fmin(bs_table_rate(&stage->shape, stage->count), 1);
     }
     *fill = fmin(used / slots, 1); /* those in the annex take no slot */
@@ -71,7 +70,7 @@ const struct bs_structure bs_table_structure = {
     .release = bs_table_release,
     .add = bs_table_add,
     .test = bs_table_test,
-    .room = bs_table_room,
+    .room = room,
     .remove = bs_table_remove,
     .count_copies = bs_table_count_copies,
     .plain = &bs_table_plain_calls,

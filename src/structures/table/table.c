@@ -1,66 +1,35 @@
-/* Making, copying and releasing a table and its stages. */
+/* Making, copying and releasing a table. */
 #include "structures/table/table.h"
 
 #include "base/status.h"
 
-bitsift_status bs_table_append(struct bs_table *table, const struct bs_table_shape *shape,
-                               struct bs_storage *storage) {
-    const bitsift_allocator *allocator = table->options->allocator;
-    size_t size = table->stage_count * sizeof *table->stages;
-    struct bs_table_stage *stages =
-        bs_enlarge(allocator, table->stages, size, size + sizeof *stages);
-    if (!stages)
-        return BITSIFT_ERROR_MEMORY;
-    table->stages = stages;
-    struct bs_table_stage *stage = &stages[table->stage_count];
-    stage->shape = *shape;
-    BS_TRY(bs_dense_init(&stage->lines, allocator, bs_table_stage_bytes(shape), storage));
-    table->open_stage = table->stage_count++;
-    return BITSIFT_OK;
-}
-
 void bs_table_choose_open_stage(struct bs_table *table) {
-    table->open_stage = table->stage_count - 1;
-    for (size_t i = 0; i < table->stage_count; i++)
-        if (bs_table_stage_room(&table->stages[i]))
+    table->open_stage = table->row.length - 1;
+    for (size_t i = 0; i < table->row.length; i++)
+        if (bs_stage_room(&table->row.stages[i]))
             table->open_stage = i;
 }
 
-void bs_add_to_table_total(struct bs_table_total *total, const struct bs_table_shape *shape) {
-    total->stages++;
-    total->bytes += bs_table_stage_bytes(shape);
-    total->capacity += shape->capacity;
-    total->last_capacity = shape->capacity;
-    total->error_rate += bs_table_rate(shape, shape->capacity);
-}
-
-struct bs_table_total bs_table_total(const struct bs_table *table) {
-    struct bs_table_total total = {.annex_bytes = bs_annex_bytes(&table->annex)};
-    for (size_t i = 0; i < table->stage_count; i++)
-        bs_add_to_table_total(&total, &table->stages[i].shape);
+struct bs_total bs_table_total(const struct bs_table *table) {
+    struct bs_total total = bs_row_total(&table->row);
+    total.annex_bytes = bs_annex_bytes(&table->annex);
     return total;
 }
 
 bitsift_status bs_table_create_blank(const bitsift_options *options, void **contents) {
-    struct bs_table *table = bs_allocate(options->allocator, sizeof *table);
-    if (!table)
-        return BITSIFT_ERROR_MEMORY;
-    *table = (struct bs_table){
-        .options = options, .kernel = bs_kernel(), .salt = bs_salt_of(options->seed)};
-    *contents = table;
-    return BITSIFT_OK;
+    return bs_row_create(options, sizeof(struct bs_table), contents);
 }
 
-static bitsift_status create_empty(const bitsift_options *options,
-                                   const struct bs_table_shape *shape, void **contents) {
+static bitsift_status create_empty(const bitsift_options *options, const struct bs_shape *shape,
+                                   void **contents) {
     BS_TRY(bs_table_create_blank(options, contents));
     struct bs_table *table = *contents;
     BS_TRY(bs_dense_init(&table->annex.records, options->allocator, BS_LEAST_ANNEX_BYTES, NULL));
-    return bs_table_append(table, shape, NULL);
+    return bs_row_append(&table->row, shape);
 }
 
 bitsift_status bs_table_create(bitsift_options *options, void **contents) {
-    struct bs_table_shape shape;
+    struct bs_shape shape;
     BS_TRY(bs_plan_first_table_stage(options, &shape));
     return create_empty(options, &shape, contents);
 }
@@ -75,26 +44,16 @@ bitsift_status bs_table_copy(const void *original, const bitsift_options *option
     memcpy(copy->annex.records.words, table->annex.records.words, annex_bytes);
     copy->annex.count = table->annex.count;
     copy->repeats = table->repeats;
-    for (size_t i = 0; i < table->stage_count; i++) {
-        const struct bs_table_stage *stage = &table->stages[i];
-        BS_TRY(bs_table_append(copy, &stage->shape, NULL));
-        memcpy(copy->stages[i].lines.words, stage->lines.words, stage->lines.region.bytes);
-        copy->stages[i].count = stage->count;
-        copy->stages[i].has_spilled = stage->has_spilled;
-    }
+    BS_TRY(bs_row_append_copies(&copy->row, table->row.stages, table->row.length));
     bs_table_choose_open_stage(copy);
     return BITSIFT_OK;
 }
 
 void bs_table_release(void *contents) {
     struct bs_table *table = contents;
-    const bitsift_allocator *allocator = table->options->allocator;
-    for (size_t i = 0; i < table->stage_count; i++)
-        bs_dense_release(&table->stages[i].lines);
     if (table->annex.records.allocator)
         bs_dense_release(&table->annex.records);
-    bs_release(allocator, table->stages);
-    bs_release(allocator, table);
+    bs_row_release(table);
 }
 
 void bs_table_replace(struct bs_table *table, struct bs_table *successor) {
@@ -108,12 +67,12 @@ void bs_table_replace(struct bs_table *table, struct bs_table *successor) {
 /* The first stage is planned again, as a merge may have lowered its capacity. */
 bitsift_status bs_table_clear(void *contents) {
     struct bs_table *table = contents;
-    bitsift_options options = *table->options;
+    bitsift_options options = *table->row.options;
     options.flags |= BITSIFT_KEEP_SEED; /* other threads may be hashing with the seed */
-    struct bs_table_shape shape;
+    struct bs_shape shape;
     BS_TRY(bs_plan_first_table_stage(&options, &shape));
     void *empty = NULL;
-    bitsift_status status = create_empty(table->options, &shape, &empty);
+    bitsift_status status = create_empty(table->row.options, &shape, &empty);
     if (status == BITSIFT_OK)
         bs_table_replace(table, empty);
     else if (empty)
@@ -123,7 +82,7 @@ bitsift_status bs_table_clear(void *contents) {
 
 struct bs_region *bs_table_region(const void *contents, size_t index) {
     struct bs_table *table = (struct bs_table *)contents;
-    if (table->stage_count == 0 || index > table->stage_count)
-        return NULL;
-    return index == 0 ? &table->annex.records.region : &table->stages[index - 1].lines.region;
+    if (index == 0)
+        return table->row.length ? &table->annex.records.region : NULL;
+    return bs_row_region(table, index - BS_FIRST_TABLE_STAGE);
 }

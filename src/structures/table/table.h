@@ -14,48 +14,32 @@
 #ifndef BS_TABLE_H
 #define BS_TABLE_H
 
-#include "structures/growth.h"
+#include "structures/fingerprints.h"
 #include "structures/table/annex.h"
-#include "structures/table/sizing.h"
 
 /* The annex is the first region. */
-enum { BS_MAX_TABLE_STAGES = BS_MAX_REGIONS - 1 };
-
-struct bs_table_stage {
-    struct bs_table_shape shape;
-    uint64_t count;   /* of distinct fingerprints */
-    bool has_spilled; /* some of them may be only in the annex */
-    struct bs_dense lines;
-};
+enum { BS_FIRST_TABLE_STAGE = 1, BS_MAX_TABLE_STAGES = BS_MAX_REGIONS - 1 };
 
 struct bs_table {
-    const bitsift_options *options;
-    const struct bs_kernel *kernel;
-    uint64_t salt;
-    struct bs_table_stage *stages; /* oldest first */
-    size_t stage_count;
+    struct bs_row row;
     size_t open_stage; /* the one that takes new fingerprints; see bs_table_choose_open_stage */
     struct bs_annex annex;
     uint64_t repeats; /* copies beyond the first of each fingerprint */
 };
 
-static inline struct bs_table_stage *bs_open_stage(const struct bs_table *table) {
-    return &table->stages[table->open_stage];
-}
-
-static inline uint64_t bs_table_stage_room(const struct bs_table_stage *stage) {
-    return stage->shape.capacity - bs_min(stage->count, stage->shape.capacity);
+static inline struct bs_stage *bs_open_stage(const struct bs_table *table) {
+    return &table->row.stages[table->open_stage];
 }
 
 static inline struct bs_annex_key bs_annex_key_for(const struct bs_table *table, size_t stage,
                                                    bitsift_hash mixed) {
-    return (struct bs_annex_key){bs_fingerprint(&table->stages[stage].shape.geometry, mixed),
+    return (struct bs_annex_key){bs_fingerprint(&table->row.stages[stage].shape.slotted, mixed),
                                  stage};
 }
 
 /* Settles an answer of BS_ASK_ANNEX. */
 static inline bool bs_is_spilled(const struct bs_table *table, size_t stage, bitsift_hash mixed) {
-    return table->stages[stage].has_spilled &&
+    return table->row.stages[stage].has_spilled &&
            bs_annex_copies(&table->annex, bs_annex_key_for(table, stage, mixed));
 }
 
@@ -68,17 +52,21 @@ bitsift_status bs_table_clear(void *contents);
 void bs_table_release(void *contents);
 struct bs_region *bs_table_region(const void *contents, size_t index);
 
-/* Appends an empty stage or, with storage, one whose pages are to come from there. */
-bitsift_status bs_table_append(struct bs_table *table, const struct bs_table_shape *shape,
-                               struct bs_storage *storage);
 /* Gives `table` the contents of `successor`, and releases that and its own. */
 void bs_table_replace(struct bs_table *table, struct bs_table *successor);
 /* Opens the newest stage that has room, or the newest of all. So what removals have freed is used
  * before the table grows. */
 void bs_table_choose_open_stage(struct bs_table *table);
-struct bs_table_total bs_table_total(const struct bs_table *table);
-void bs_add_to_table_total(struct bs_table_total *total, const struct bs_table_shape *shape);
-uint64_t bs_table_room(const void *contents, uint64_t wanted);
+struct bs_total bs_table_total(const struct bs_table *table);
+
+/* ---- sizing.c ---- */
+
+extern const struct bs_slot_layout bs_table_layout;
+
+double bs_table_rate(const struct bs_shape *shape, uint64_t count);
+/* Also fills in the capacity, the rate and the seed where the options leave them open. */
+bitsift_status bs_plan_first_table_stage(bitsift_options *options, struct bs_shape *shape);
+bs_stage_planner bs_plan_next_table_stage;
 
 /* ---- visit.c: keys' visits to stages ---- */
 
@@ -100,15 +88,15 @@ bitsift_status bs_table_fetch(const struct bs_table *table, struct bs_table_keys
                               bool needs_annex);
 
 /* The page of the stage that holds this key's lines. */
-static inline uint64_t bs_page_for(const struct bs_table_stage *stage, bitsift_hash mixed) {
-    return bs_home_line(&stage->shape.geometry, mixed) / BS_PAGE_CACHE_LINES;
+static inline uint64_t bs_page_for(const struct bs_stage *stage, bitsift_hash mixed) {
+    return bs_home_line(&stage->shape.slotted, mixed) / BS_PAGE_CACHE_LINES;
 }
 
-void bs_note_table_change(struct bs_table_stage *stage, bitsift_hash mixed);
+void bs_note_table_change(struct bs_stage *stage, bitsift_hash mixed);
 
 /* Whether so many keys need their second line that it pays to prefetch those. */
-static inline bool bs_is_crowded(const struct bs_table_stage *stage) {
-    return stage->count > stage->shape.geometry.lines * stage->shape.geometry.slots / 5 * 3;
+static inline bool bs_is_crowded(const struct bs_stage *stage) {
+    return stage->count > stage->shape.slotted.lines * stage->shape.slotted.slots / 5 * 3;
 }
 
 /* Gives a bs_table_answer for each key. It counts nothing, and leaves the annex alone. */
@@ -145,7 +133,7 @@ bitsift_status bs_table_remove(void *contents, struct bs_bundle *bundle, uint8_t
 bitsift_status bs_table_count_copies(const void *contents, bitsift_hash hash, uint64_t *copies);
 
 /* Takes a fingerprint out of the stage's lines, and says whether it was there. Counts nothing. */
-bool bs_take_from_stage(struct bs_table_stage *stage, bitsift_hash mixed);
+bool bs_take_from_stage(struct bs_stage *stage, bitsift_hash mixed);
 
 /* ---- The other files ---- */
 

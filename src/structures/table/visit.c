@@ -8,10 +8,10 @@ void bs_table_mix(const struct bs_table *table, struct bs_table_keys *keys) {
         return;
     const bitsift_hash *hashes = keys->given.items;
     if (keys->given.type != BS_HASH_ITEMS) {
-        table->kernel->hash_keys(keys->given, table->options->seed, keys->mixed);
+        table->row.kernel->hash_keys(keys->given, table->row.options->seed, keys->mixed);
         hashes = keys->mixed;
     }
-    table->kernel->mix_hashes(hashes, keys->given.count, table->salt, keys->mixed);
+    table->row.kernel->mix_hashes(hashes, keys->given.count, table->row.salt, keys->mixed);
     keys->is_mixed = true;
 }
 
@@ -23,7 +23,7 @@ static bitsift_status fetch_annex(const struct bs_table *table, struct bs_table_
     if (!is_needed || annex->records.words)
         return BITSIFT_OK;
     bs_table_mix(table, keys);
-    for (size_t s = 0; s < table->stage_count; s++)
+    for (size_t s = 0; s < table->row.length; s++)
         for (size_t i = 0; i < keys->given.count; i++)
             BS_TRY(bs_annex_fetch(annex, bs_annex_key_for(table, s, keys->mixed[i])));
     return BITSIFT_OK;
@@ -32,35 +32,35 @@ static bitsift_status fetch_annex(const struct bs_table *table, struct bs_table_
 bitsift_status bs_table_fetch(const struct bs_table *table, struct bs_table_keys *keys,
                               bool needs_annex) {
     size_t count = keys->given.count;
-    for (size_t s = 0; s < table->stage_count; s++) {
-        struct bs_table_stage *stage = &table->stages[s];
+    for (size_t s = 0; s < table->row.length; s++) {
+        struct bs_stage *stage = &table->row.stages[s];
         needs_annex |= stage->has_spilled;
-        BS_TRY(bs_dense_expect(&stage->lines, count));
-        if (stage->lines.words)
+        BS_TRY(bs_dense_expect(&stage->bits, count));
+        if (stage->bits.words)
             continue;
         bs_table_mix(table, keys);
         for (size_t i = 0; i < count; i++)
-            BS_TRY(bs_dense_cache_page(&stage->lines, bs_page_for(stage, keys->mixed[i])));
+            BS_TRY(bs_dense_cache_page(&stage->bits, bs_page_for(stage, keys->mixed[i])));
     }
     return fetch_annex(table, keys, needs_annex);
 }
 
-void bs_note_table_change(struct bs_table_stage *stage, bitsift_hash mixed) {
-    if (bs_dense_wants_changes(&stage->lines))
-        bs_dense_note_change(&stage->lines, bs_page_for(stage, mixed) * BS_PAGE_WORDS);
+void bs_note_table_change(struct bs_stage *stage, bitsift_hash mixed) {
+    if (bs_dense_wants_changes(&stage->bits))
+        bs_dense_note_change(&stage->bits, bs_page_for(stage, mixed) * BS_PAGE_WORDS);
 }
 
 void bs_visit_stage(const struct bs_table *table, size_t number, struct bs_table_keys *keys,
                     bool add, uint8_t *answers) {
-    const struct bs_table_stage *stage = &table->stages[number];
-    const struct bs_table_geometry *geometry = &stage->shape.geometry;
-    const struct bs_kernel *kernel = table->kernel;
-    if (stage->lines.words && keys->given.count > 1) {
-        struct bs_table_sweep sweep = {.words = stage->lines.words,
+    const struct bs_stage *stage = &table->row.stages[number];
+    const struct bs_slot_geometry *geometry = &stage->shape.slotted;
+    const struct bs_kernel *kernel = table->row.kernel;
+    if (stage->bits.words && keys->given.count > 1) {
+        struct bs_table_sweep sweep = {.words = stage->bits.words,
                                        .geometry = geometry,
                                        .is_crowded = bs_is_crowded(stage),
-                                       .seed = table->options->seed,
-                                       .salt = table->salt,
+                                       .seed = table->row.options->seed,
+                                       .salt = table->row.salt,
                                        .keys = keys->given,
                                        .is_mixed = keys->is_mixed,
                                        .mixed = keys->mixed,
@@ -71,7 +71,7 @@ void bs_visit_stage(const struct bs_table *table, size_t number, struct bs_table
     }
     bs_table_mix(table, keys);
     for (size_t i = 0; i < keys->given.count; i++) {
-        uint64_t *page = bs_dense_page(&stage->lines, bs_page_for(stage, keys->mixed[i]));
+        uint64_t *page = bs_dense_page(&stage->bits, bs_page_for(stage, keys->mixed[i]));
         answers[i] = (uint8_t)(add ? kernel->add_to_page : kernel->find_in_page)(geometry, page,
                                                                                  keys->mixed[i]);
     }
@@ -100,7 +100,7 @@ static void find_only_holder(const struct bs_table *table, size_t stage, struct 
 /* The newest stage goes first: it is the largest, and so the likeliest to have a key. */
 void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_table_keys *keys,
                      uint8_t *answers) {
-    if (table->stage_count == 2 && skipped != BS_NO_STAGE) {
+    if (table->row.length == 2 && skipped != BS_NO_STAGE) {
         find_only_holder(table, 1 - skipped, keys, answers);
         return;
     }
@@ -112,8 +112,8 @@ void bs_find_holders(const struct bs_table *table, size_t skipped, struct bs_tab
         positions[i] = (uint16_t)i;
     memset(answers, BS_ABSENT, count);
     struct bs_table_keys remaining, *asked = keys;
-    for (size_t stage = table->stage_count; stage-- > 0 && count > 0;) {
-        if (stage == skipped || table->stages[stage].count == 0)
+    for (size_t stage = table->row.length; stage-- > 0 && count > 0;) {
+        if (stage == skipped || table->row.stages[stage].count == 0)
             continue;
         ask_stage(table, stage, asked, is_absent);
         const bitsift_hash *mixed = asked->mixed;
@@ -137,7 +137,7 @@ bitsift_status bs_table_test(const void *contents, struct bs_bundle *bundle, uin
     bitsift_hash mixed[BS_BUNDLE_KEYS];
     struct bs_table_keys keys = {.given = bundle->keys, .mixed = mixed};
     BS_TRY(bs_table_fetch(table, &keys, false));
-    if (table->stage_count == 1)
+    if (table->row.length == 1)
         ask_stage(table, 0, &keys, found);
     else
         bs_find_holders(table, BS_NO_STAGE, &keys, found);

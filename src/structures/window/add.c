@@ -11,11 +11,11 @@
 enum { RUN_SURPLUS_KEYS = 64 };
 
 static bool refreshes(const struct bs_window *window) {
-    return window->options->flags & BITSIFT_REFRESH;
+    return window->row.options->flags & BITSIFT_REFRESH;
 }
 
 static uint64_t room_in(const struct bs_window *window, size_t number, uint64_t clock) {
-    const struct bs_window_stage *stage = &window->stages[number];
+    const struct bs_stage *stage = &window->row.stages[number];
     uint64_t entries = bs_count_alive(window, stage->census.entries, clock);
     return stage->shape.capacity - bs_min(entries, stage->shape.capacity);
 }
@@ -24,28 +24,29 @@ static uint64_t room_in(const struct bs_window *window, size_t number, uint64_t 
 
 /* For an entry that has been given a full life, and had this one before, or 0. */
 static void count_fresh_entry(struct bs_window *window, size_t stage, unsigned life) {
-    uint64_t *entries = window->stages[stage].census.entries;
+    uint64_t *entries = window->row.stages[stage].census.entries;
     if (life)
         bs_count_down(&entries[life - 1]);
     entries[BS_FULL_LIFE - 1]++;
 }
 
 static void count_outdated_entry(struct bs_window *window, size_t stage, unsigned life) {
-    window->stages[stage].census.outdated[life - 1]++;
+    window->row.stages[stage].census.outdated[life - 1]++;
 }
 
 /* ---- One key ---- */
 
 static bitsift_status grow(struct bs_window *window, uint64_t clock) {
-    size_t last = window->stage_count - 1;
+    size_t last = window->row.length - 1;
     /* Only keys that were chosen against the hash fill a page of a stage that is half empty. Each
      * few of those must not triple the memory. */
-    bool is_attacked = room_in(window, last, clock) > window->stages[last].shape.capacity / 2;
-    if (window->options->flags & BITSIFT_NO_GROW || last + 1 == BS_MAX_REGIONS || is_attacked)
+    bool is_attacked = room_in(window, last, clock) > window->row.stages[last].shape.capacity / 2;
+    if (is_attacked)
         return BITSIFT_ERROR_FULL;
-    struct bs_window_shape shape;
-    BS_TRY(bs_plan_next_window_stage(window->options, bs_window_total(window), &shape));
-    return bs_window_append(window, &shape, NULL);
+    struct bs_total total = bs_row_total(&window->row);
+    struct bs_shape next;
+    BS_TRY(bs_plan_if_allowed(bs_plan_next_window_stage, window->row.options, &total, &next));
+    return bs_row_append(&window->row, &next);
 }
 
 /* Gives the key a full life in this stage, and says whether it had or found a slot there. */
@@ -74,13 +75,13 @@ static bitsift_status add_key(struct bs_window *window, struct bs_window_key key
     bool is_new = taking == AS_NEW || !holder.lives[0];
     if (!is_new && !refreshes(window))
         return BITSIFT_NO;
-    if (is_new && taking != AS_REPEAT && window->options->window_keys) {
+    if (is_new && taking != AS_REPEAT && window->row.options->window_keys) {
         clock++;
         bs_find_window_holders(window, clock, BS_NO_STAGE, &key, 1, &holder);
     }
     size_t stage = 0;
     while (!write_key(window, stage, key, clock))
-        if (++stage == window->stage_count)
+        if (++stage == window->row.length)
             BS_TRY(grow(window, clock));
 
     bs_advance_clock(window, clock);
@@ -105,10 +106,10 @@ struct run {
 static size_t visit_and_count(struct bs_window *window, size_t stage,
                               struct bs_window_sweep sweep) {
     size_t settled = bs_visit_window_stage(window, stage, sweep);
-    uint64_t *entries = window->stages[stage].census.entries;
-    entries[BS_FULL_LIFE - 1] += window->kernel->count_bytes(sweep.lives, settled, 0);
+    uint64_t *entries = window->row.stages[stage].census.entries;
+    entries[BS_FULL_LIFE - 1] += window->row.kernel->count_bytes(sweep.lives, settled, 0);
     for (unsigned life = 1; life < BS_FULL_LIFE && sweep.renews; life++) {
-        uint64_t renewed = window->kernel->count_bytes(sweep.lives, settled, (uint8_t)life);
+        uint64_t renewed = window->row.kernel->count_bytes(sweep.lives, settled, (uint8_t)life);
         entries[life - 1] -= bs_min(renewed, entries[life - 1]);
         entries[BS_FULL_LIFE - 1] += renewed;
     }
@@ -178,7 +179,7 @@ static size_t run_among_stages(const struct run *run) {
 static size_t add_run(struct bs_window *window, const struct bs_window_key *keys, size_t count,
                       uint8_t *is_new) {
     size_t open_stage = 0;
-    while (open_stage + 1 < window->stage_count && !room_in(window, open_stage, window->clock))
+    while (open_stage + 1 < window->row.length && !room_in(window, open_stage, window->clock))
         open_stage++;
     uint64_t room =
         bs_min(room_in(window, open_stage, window->clock), bs_keys_left_in_generation(window));
@@ -193,9 +194,9 @@ static size_t add_run(struct bs_window *window, const struct bs_window_key *keys
                                 .count = bs_min(count, room + RUN_SURPLUS_KEYS),
                                 .lives = lives},
                       .is_new = is_new};
-    size_t done = window->stage_count == 1 ? run_in_only_stage(&run) : run_among_stages(&run);
-    if (window->options->window_keys)
-        window->clock += window->kernel->count_bytes(is_new, done, 1);
+    size_t done = window->row.length == 1 ? run_in_only_stage(&run) : run_among_stages(&run);
+    if (window->row.options->window_keys)
+        window->clock += window->row.kernel->count_bytes(is_new, done, 1);
     return done;
 }
 
@@ -204,7 +205,7 @@ static size_t add_run(struct bs_window *window, const struct bs_window_key *keys
 static bitsift_status begin_adding(struct bs_window *window, const bitsift_hash *hashes,
                                    size_t count, struct bs_window_key *keys) {
     /* Keys would get the age of the last change, and be forgotten early. */
-    if (window->options->window && window->time == BS_NO_TIME)
+    if (window->row.options->window && window->time == BS_NO_TIME)
         return BITSIFT_ERROR_NO_TIME;
     bs_window_expire(window);
     return bs_window_prepare(window, hashes, count, keys);
@@ -246,16 +247,10 @@ bitsift_status bs_window_add_as_repeat(void *window, bitsift_hash hash) {
 uint64_t bs_window_room(const void *contents, uint64_t wanted) {
     const struct bs_window *window = contents;
     uint64_t room = 0;
-    for (size_t i = 0; i < window->stage_count; i++)
+    for (size_t i = 0; i < window->row.length; i++)
         room += room_in(window, i, bs_present_clock(window));
-    struct bs_window_total total = bs_window_total(window);
-    struct bs_window_shape next;
-    while (room < wanted && !(window->options->flags & BITSIFT_NO_GROW) &&
-           total.growth.stages < BS_MAX_REGIONS &&
-           bs_plan_next_window_stage(window->options, total, &next) == BITSIFT_OK) {
-        room += next.capacity;
-        bs_add_to_window_total(&total, &next);
-    }
+    room = bs_room_with_growth(bs_plan_next_window_stage, window->row.options,
+                               bs_row_total(&window->row), room, wanted);
     /* New keys make old ones expire, so the room is sure to run out only if it is less than that
      * takes. */
     return room >= bs_keys_left_in_generation(window) ? wanted : room;

@@ -6,7 +6,8 @@
 
 /* The window in the units of the clock. */
 static uint64_t span_of(const struct bs_window *window) {
-    return window->options->window ? window->options->window * 1000 : window->options->window_keys;
+    return window->row.options->window ? window->row.options->window * 1000
+                                       : window->row.options->window_keys;
 }
 
 static uint64_t generation_at(const struct bs_window *window, uint64_t clock) {
@@ -58,7 +59,7 @@ uint64_t bs_window_expiry_from(const void *window, uint64_t clock) {
 }
 
 uint64_t bs_keys_left_in_generation(const struct bs_window *window) {
-    if (!window->options->window_keys)
+    if (!window->row.options->window_keys)
         return UINT64_MAX;
     return start_of(window, generation_at(window, window->clock) + 1) - window->clock - 1;
 }
@@ -66,8 +67,8 @@ uint64_t bs_keys_left_in_generation(const struct bs_window *window) {
 void bs_advance_clock(struct bs_window *window, uint64_t clock) {
     size_t lost = lives_lost_by(window, clock);
     window->clock = clock;
-    for (size_t i = 0; i < window->stage_count && lost; i++) {
-        struct bs_census *census = &window->stages[i].census, aged = {0};
+    for (size_t i = 0; i < window->row.length && lost; i++) {
+        struct bs_census *census = &window->row.stages[i].census, aged = {0};
         for (size_t life = lost; life < BS_FULL_LIFE; life++) {
             aged.entries[life - lost] = census->entries[life];
             aged.outdated[life - lost] = census->outdated[life];
@@ -77,12 +78,15 @@ void bs_advance_clock(struct bs_window *window, uint64_t clock) {
 }
 
 static bool is_empty(const struct bs_window *window, size_t stage) {
-    return bs_count_alive(window, window->stages[stage].census.entries, window->clock) == 0;
+    return bs_count_alive(window, window->row.stages[stage].census.entries, window->clock) == 0;
 }
 
 void bs_drop_empty_stages(struct bs_window *window) {
-    while (window->stage_count > 1 && is_empty(window, window->stage_count - 1))
-        bs_window_drop_last_stage(window);
+    struct bs_row *row = &window->row;
+    while (row->length > 1 && is_empty(window, row->length - 1)) {
+        bs_row_truncate(row, row->length - 1);
+        row->stages[0].bits.region.is_reshaped = true;
+    }
 }
 
 void bs_window_tell_time(void *contents, uint64_t milliseconds) {
@@ -96,8 +100,8 @@ bitsift_status bs_window_expire(void *contents) {
     if (clock == window->clock)
         return BITSIFT_NO;
     /* An empty filter's clock is not worth a commit. An idle one would pile up sections. */
-    if (window->stage_count > 1 || !is_empty(window, 0))
-        window->stages[0].lines.region.has_new_descriptor = true;
+    if (window->row.length > 1 || !is_empty(window, 0))
+        window->row.stages[0].bits.region.has_new_descriptor = true;
     bs_advance_clock(window, clock);
     bs_drop_empty_stages(window);
     return BITSIFT_YES;

@@ -1,12 +1,7 @@
 /* The filter with a window as the contents of a set, and what can be told of it. */
 #include "structures/hasher.h"
 
-#include "structures/fingerprints.h"
-#include "structures/options.h"
-#include "structures/solve.h"
 #include "structures/window/window.h"
-
-#include <math.h>
 
 static bitsift_refusal refuse_value(const char *option, const char *text) {
     return (bitsift_refusal){BITSIFT_REFUSED_VALUE, option, text};
@@ -28,31 +23,53 @@ static bitsift_refusal settle_options(bitsift_options *options) {
     return bs_settle_fingerprint_options(options);
 }
 
+static bitsift_status create_blank(const bitsift_options *options, void **contents) {
+    BS_TRY(bs_row_create(options, sizeof(struct bs_window), contents));
+    bs_window_tell_time(*contents, BS_NO_TIME);
+    return BITSIFT_OK;
+}
+
+static bitsift_status create(bitsift_options *options, void **contents) {
+    struct bs_shape shape;
+    BS_TRY(bs_plan_first_window_stage(options, &shape));
+    BS_TRY(create_blank(options, contents));
+    return bs_row_append(*contents, &shape);
+}
+
+static bitsift_status copy(const void *original, const bitsift_options *options, void **contents) {
+    const struct bs_window *window = original;
+    BS_TRY(create_blank(options, contents));
+    ((struct bs_window *)*contents)->clock = window->clock;
+    return bs_row_append_copies(*contents, window->row.stages, window->row.length);
+}
+
+/* The clock starts again too, which mends a filter that was once told a time far ahead. */
+static bitsift_status clear(void *contents) {
+    struct bs_window *window = contents;
+    BS_TRY(bs_row_start_again(&window->row, window->row.stages[0].shape));
+    window->clock = 0;
+    return BITSIFT_OK;
+}
+
 enum { LINES_PER_KEY = 2 };
 
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
-    struct bs_window_shape shape;
+    struct bs_shape shape;
     BS_TRY(bs_plan_first_window_stage(options, &shape));
-    *info = bs_describe_options(options);
-    info->stages = 1;
+    *info = bs_describe_plan(options, &shape);
     info->lines = LINES_PER_KEY;
-    info->bytes = bs_window_stage_bytes(&shape);
-    info->capacity = shape.capacity;
-    info->expected_drops = bs_window_rate(&shape, shape.capacity) * (double)shape.capacity / 2;
+    info->expected_drops = bs_slotted_drops(&shape);
     return BITSIFT_OK;
 }
 
 static void describe(const void *contents, bitsift_info *info) {
     const struct bs_window *window = contents;
-    struct bs_growth total = bs_window_total(window).growth;
-    info->stages = (uint32_t)total.stages;
+    bs_describe_total(bs_row_total(&window->row), info);
     info->lines = LINES_PER_KEY;
-    info->bytes = total.bytes;
-    info->capacity = total.capacity;
-    info->time = window->options->window ? window->clock / 1000 : 0;
+    info->time = window->row.options->window ? window->clock / 1000 : 0;
     uint64_t clock = bs_present_clock(window);
-    for (size_t i = 0; i < window->stage_count; i++) {
-        const struct bs_census *census = &window->stages[i].census;
+    for (size_t i = 0; i < window->row.length; i++) {
+        const struct bs_census *census = &window->row.stages[i].census;
         uint64_t entries = bs_count_alive(window, census->entries, clock);
         info->count += entries - bs_min(entries, bs_count_alive(window, census->outdated, clock));
     }
@@ -62,12 +79,12 @@ static void measure(const void *contents, double *fill, double *error_rate) {
     const struct bs_window *window = contents;
     uint64_t clock = bs_present_clock(window), used = 0, slots = 0;
     double chance_of_no = 0; /* its logarithm */
-    for (size_t i = 0; i < window->stage_count; i++) {
-        const struct bs_window_shape *shape = &window->stages[i].shape;
-        uint64_t entries = bs_count_alive(window, window->stages[i].census.entries, clock);
+    for (size_t i = 0; i < window->row.length; i++) {
+        const struct bs_shape *shape = &window->row.stages[i].shape;
+        uint64_t entries = bs_count_alive(window, window->row.stages[i].census.entries, clock);
         chance_of_no += log1p(-bs_window_rate(shape, entries));
         used += entries;
-        slots += shape->geometry.lines * shape->geometry.slots;
+        slots += shape->slotted.lines * shape->slotted.slots;
     }
     *fill = fmin((double)used / (double)slots, 1); /* a file may claim more */
     *error_rate = fabs(expm1(chance_of_no));
@@ -82,11 +99,11 @@ const struct bs_structure bs_window_structure = {
     .uses_kernel_hash = true,
     .hash_text = bs_hash_text_by_kernel,
     .hash_integers = bs_hash_integers_by_kernel,
-    .create = bs_window_create,
-    .create_blank = bs_window_create_blank,
-    .copy = bs_window_copy,
-    .clear = bs_window_clear,
-    .release = bs_window_release,
+    .create = create,
+    .create_blank = create_blank,
+    .copy = copy,
+    .clear = clear,
+    .release = bs_row_release,
     .add = bs_window_add,
     .test = bs_window_test,
     .room = bs_window_room,
@@ -102,6 +119,6 @@ const struct bs_structure bs_window_structure = {
     /* An entry does not keep enough of its hash to find its place in a stage of another size. */
     .why_no_merge = "sets with a window do not merge, as their keys cannot take their ages along; "
                     "let the writers share one set, or check each set in turn",
-    .region = bs_window_region,
+    .region = bs_row_region,
     .descriptors = &bs_window_descriptors,
 };

@@ -3,26 +3,26 @@
 
 #include "base/status.h"
 
-static uint64_t page_for(const struct bs_window_stage *stage, struct bs_window_key key) {
-    return bs_first_line(&stage->shape.geometry, key) / BS_PAGE_CACHE_LINES;
+static uint64_t page_for(const struct bs_stage *stage, struct bs_window_key key) {
+    return bs_first_line(&stage->shape.slotted, key) / BS_PAGE_CACHE_LINES;
 }
 
 bitsift_status bs_window_prepare(const struct bs_window *window, const bitsift_hash *hashes,
                                  size_t count, struct bs_window_key *keys) {
-    const uint64_t salt = window->salt;
+    const uint64_t salt = window->row.salt;
     for (size_t i = 0; i < count; i++)
         keys[i] = bs_window_key_of(hashes[i], salt);
-    for (size_t s = 0; s < window->stage_count; s++) {
-        struct bs_window_stage *stage = &window->stages[s];
-        BS_TRY(bs_dense_expect(&stage->lines, count));
-        for (size_t i = 0; i < count && !stage->lines.words; i++)
-            BS_TRY(bs_dense_cache_page(&stage->lines, page_for(stage, keys[i])));
+    for (size_t s = 0; s < window->row.length; s++) {
+        struct bs_stage *stage = &window->row.stages[s];
+        BS_TRY(bs_dense_expect(&stage->bits, count));
+        for (size_t i = 0; i < count && !stage->bits.words; i++)
+            BS_TRY(bs_dense_cache_page(&stage->bits, page_for(stage, keys[i])));
     }
     return BITSIFT_OK;
 }
 
 /* For a stage that is not loaded. */
-static size_t visit_pages(const struct bs_window *window, const struct bs_window_stage *stage,
+static size_t visit_pages(const struct bs_window *window, const struct bs_stage *stage,
                           const struct bs_window_sweep *sweep) {
     struct bs_window_sweep one = *sweep;
     one.line_mask = BS_PAGE_CACHE_LINES - 1;
@@ -30,8 +30,8 @@ static size_t visit_pages(const struct bs_window *window, const struct bs_window
     for (size_t i = 0; i < sweep->count; i++) {
         one.keys = &sweep->keys[i];
         one.lives = &sweep->lives[i];
-        one.words = bs_dense_page(&stage->lines, page_for(stage, *one.keys));
-        if (!window->kernel->visit_window(&one))
+        one.words = bs_dense_page(&stage->bits, page_for(stage, *one.keys));
+        if (!window->row.kernel->visit_window(&one))
             return i;
         if (one.inserts && !*one.lives)
             one.room--;
@@ -39,24 +39,24 @@ static size_t visit_pages(const struct bs_window *window, const struct bs_window
     return sweep->count;
 }
 
-static void note_changes(struct bs_window_stage *stage, const struct bs_window_sweep *sweep,
+static void note_changes(struct bs_stage *stage, const struct bs_window_sweep *sweep,
                          size_t settled) {
-    for (size_t i = 0; i < settled && bs_dense_wants_changes(&stage->lines); i++) {
+    for (size_t i = 0; i < settled && bs_dense_wants_changes(&stage->bits); i++) {
         uint8_t life = sweep->lives[i];
         bool has_written = life ? sweep->renews && life < BS_FULL_LIFE : sweep->inserts;
         if (has_written)
-            bs_dense_note_change(&stage->lines, page_for(stage, sweep->keys[i]) * BS_PAGE_WORDS);
+            bs_dense_note_change(&stage->bits, page_for(stage, sweep->keys[i]) * BS_PAGE_WORDS);
     }
 }
 
 size_t bs_visit_window_stage(const struct bs_window *window, size_t number,
                              struct bs_window_sweep sweep) {
-    struct bs_window_stage *stage = &window->stages[number];
-    sweep.words = stage->lines.words;
+    struct bs_stage *stage = &window->row.stages[number];
+    sweep.words = stage->bits.words;
     sweep.line_mask = UINT64_MAX;
-    sweep.geometry = &stage->shape.geometry;
+    sweep.geometry = &stage->shape.slotted;
     size_t settled =
-        sweep.words ? window->kernel->visit_window(&sweep) : visit_pages(window, stage, &sweep);
+        sweep.words ? window->row.kernel->visit_window(&sweep) : visit_pages(window, stage, &sweep);
     if (sweep.inserts || sweep.renews)
         note_changes(stage, &sweep, settled);
     return settled;
@@ -70,9 +70,9 @@ void bs_find_window_holders(const struct bs_window *window, uint64_t clock, size
         .stamp = bs_stamp_at(window, clock), .keys = keys, .count = count, .lives = lives};
     memset(holders->stages, 0, count);
     memset(holders->lives, 0, count);
-    for (size_t stage = window->stage_count; stage-- > 0;) {
+    for (size_t stage = window->row.length; stage-- > 0;) {
         if (stage == skipped ||
-            !bs_count_alive(window, window->stages[stage].census.entries, clock))
+            !bs_count_alive(window, window->row.stages[stage].census.entries, clock))
             continue;
         bs_visit_window_stage(window, stage, sweep);
         for (size_t i = 0; i < count; i++) {

@@ -17,49 +17,24 @@
 #ifndef BS_WINDOW_H
 #define BS_WINDOW_H
 
-#include "pages/dense.h"
-#include "structures/window/sizing.h"
+#include "structures/fingerprints.h"
 
 #include <stdatomic.h>
 
-/* Both are indexed by the life less one. */
-struct bs_census {
-    uint64_t entries[BS_FULL_LIFE];
-    uint64_t outdated[BS_FULL_LIFE]; /* those of the entries whose key has moved */
-};
-
-struct bs_window_stage {
-    struct bs_window_shape shape;
-    struct bs_census census; /* as of the filter's clock */
-    struct bs_dense lines;
-};
-
 struct bs_window {
-    const bitsift_options *options;
-    const struct bs_kernel *kernel;
-    uint64_t salt;
+    struct bs_row row;
     uint64_t clock;        /* the new keys so far, or the time at which the generation began */
     _Atomic uint64_t time; /* as last told, or BS_NO_TIME */
-    struct bs_window_stage *stages;
-    size_t stage_count;
 };
 
-/* ---- window.c: a filter's life ---- */
+/* ---- sizing.c ---- */
 
-bitsift_status bs_window_create(bitsift_options *options, void **contents);
-bitsift_status bs_window_create_blank(const bitsift_options *options, void **contents);
-bitsift_status bs_window_copy(const void *original, const bitsift_options *options,
-                              void **contents);
-bitsift_status bs_window_clear(void *contents);
-void bs_window_release(void *contents);
-struct bs_region *bs_window_region(const void *contents, size_t index);
+extern const struct bs_slot_layout bs_window_layout;
 
-/* Appends an empty stage or, with storage, one whose pages are to come from there. */
-bitsift_status bs_window_append(struct bs_window *window, const struct bs_window_shape *shape,
-                                struct bs_storage *storage);
-void bs_window_drop_last_stage(struct bs_window *window);
-struct bs_window_total bs_window_total(const struct bs_window *window);
-void bs_add_to_window_total(struct bs_window_total *total, const struct bs_window_shape *shape);
+double bs_window_rate(const struct bs_shape *shape, uint64_t entries);
+/* Also fills in the capacity, the rate and the seed where the options leave them open. */
+bitsift_status bs_plan_first_window_stage(bitsift_options *options, struct bs_shape *shape);
+bs_stage_planner bs_plan_next_window_stage;
 
 /* ---- clock.c ---- */
 
