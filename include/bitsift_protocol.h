@@ -21,10 +21,7 @@ enum { MAX_SHARDS = 16384 };
 /* How the refusal of RESERVE with EVICTABLE 0 starts. */
 #define REPLY_MAY_EVICT "ERR the server may evict"
 
-/* Options and info go over the wire under the names that bitsift/fields.h gives them. Release 0.1
- * had this many fields of info, so a reply may lack the later ones. */
-enum { INFO_FIELDS_OF_0_1 = 17 };
-
+/* Options and info go over the wire under the names that bitsift/fields.h gives them. */
 static inline size_t count_fields(const bitsift_field *(*field_at)(size_t index)) {
     size_t count = 0;
     while (field_at(count))

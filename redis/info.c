@@ -34,13 +34,11 @@ static void reply_set_info(const struct call *call, enum reading reading) {
     size_t fields = count_fields(bitsift_info_field);
     static const long more_fields[] = {[READS_ALL_BITS] = 2, [READS_A_SAMPLE] = 3};
     server.ReplyWithMap(call->context, (long)fields + more_fields[reading]);
-    for (size_t i = 0; i < fields; i++) {
-        /* They keep the place that they had in 0.1, for a client that reads by position. */
-        if (i == INFO_FIELDS_OF_0_1 && reading != READS_NO_BITS) {
-            reply_word(call, "fill", fraction_as_text(fill).text);
-            reply_word(call, "current_error_rate", fraction_as_text(rate).text);
-        }
+    for (size_t i = 0; i < fields; i++)
         reply_field(call, bitsift_info_field(i), &info);
+    if (reading != READS_NO_BITS) {
+        reply_word(call, "fill", fraction_as_text(fill).text);
+        reply_word(call, "current_error_rate", fraction_as_text(rate).text);
     }
     if (reading == READS_A_SAMPLE)
         reply_number(call, "sampled", is_sampled);

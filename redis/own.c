@@ -338,9 +338,9 @@ static void reply_why_no_merge(const struct call *call, bitsift_status status,
         merged && (status == BITSIFT_ERROR_MISMATCH || status == BITSIFT_ERROR_FULL);
     const char *obstacle = has_obstacle ? bitsift_merge_obstacle(merged, source) : NULL;
     char error[512];
-    snprintf(error, sizeof error, "%s%s%s", error_for(status), obstacle ? ": " : "",
-             obstacle ? obstacle : "");
-    reply_error(call, error);
+    if (obstacle)
+        snprintf(error, sizeof error, "ERR %s", obstacle);
+    reply_error(call, obstacle ? error : error_for(status));
 }
 
 /* The first set is copied, so that a source that fails leaves the destination as it was. Replies if

@@ -21,15 +21,6 @@ target_sources(test_crashes PRIVATE unit/fake_io.c)
 target_link_options(test_sieve PRIVATE -Wl,--wrap=getrandom)
 target_link_options(test_threads PRIVATE -Wl,--wrap=pthread_rwlock_unlock)
 
-# The first is compiled against the frozen header, as a binary from that time was.
-add_executable(program_0_1 release/0.1/program.c)
-target_include_directories(program_0_1 BEFORE PRIVATE release/0.1)
-add_executable(program_0_1_rebuilt release/0.1/program.c)
-foreach(name program_0_1 program_0_1_rebuilt)
-  target_link_libraries(${name} PRIVATE bitsift_shared)
-  add_test(NAME release_${name} COMMAND ${name} ${name}.bsf)
-endforeach()
-
 add_executable(bitset_driver java/bitset_driver.c)
 target_link_libraries(bitset_driver PRIVATE bitsift_shared)
 

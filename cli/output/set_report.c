@@ -19,6 +19,7 @@ static bool is_exact(const bitsift_info *info) {
 /* Release 0.1 gave its fields a layout of their own. Every later one comes from the
  * library's list. */
 static void print_later_fields(const bitsift_info *info) {
+    enum { INFO_FIELDS_OF_0_1 = 17 };
     for (size_t i = INFO_FIELDS_OF_0_1; bitsift_info_field(i); i++) {
         const bitsift_field *field = bitsift_info_field(i);
         if (!has_abilities(info->structure, field->needs))

@@ -66,10 +66,8 @@ bitsift_status bitsift_bitmap_set(bitsift_bitmap *bitmap, uint64_t index);
 /* Clears the bit. BITSIFT_YES if it was set, and BITSIFT_NO if not. */
 bitsift_status bitsift_bitmap_remove(bitsift_bitmap *bitmap, uint64_t index);
 
-/* The same without a result, so it may pass max_bytes. If the allocator refuses, the bit stays set.
- * Every later call on the bitmap that has a status then gives BITSIFT_ERROR_MEMORY, until
- * bitsift_bitmap_clear_all. */
-void bitsift_bitmap_clear(bitsift_bitmap *bitmap, uint64_t index);
+/* The same, but it may pass max_bytes. So it fails only if the allocator refuses. */
+bitsift_status bitsift_bitmap_clear(bitsift_bitmap *bitmap, uint64_t index);
 
 /* Sets the bit if it was clear, and clears it if not. It returns BITSIFT_OK for both. */
 bitsift_status bitsift_bitmap_flip(bitsift_bitmap *bitmap, uint64_t index);

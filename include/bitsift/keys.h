@@ -175,7 +175,7 @@ bitsift_status bitsift_explain(const bitsift_set *set, const void *key, size_t s
  *
  * A filter that has stages of both seed 0 and BITSIFT_AUTO_SEED needs the keys themselves, and
  * answers a hash with BITSIFT_ERROR_UNSUPPORTED. It gets such stages from a merge of the two, or by
- * growing to billions of keys. With BITSIFT_KEEP_SEED it does not grow that way. */
+ * growing to billions of keys. A filter with any other seed never has two. */
 bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *keys, size_t count,
                                   bitsift_hash *hashes, size_t *done);
 

@@ -105,9 +105,6 @@ enum bitsift_flags {
     /* For this handle. */
     BITSIFT_OVERFILL = 1 << 8,    /* when a Bloom filter is full, go on and let the rate rise */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
-    /* Never take BITSIFT_AUTO_SEED, so that the set's hashes serve all sets of seed 0. A program
-     * compiled against the header of 0.1 gets this unasked. */
-    BITSIFT_KEEP_SEED = 1 << 10,
     /* A table's rate rises from its first key on, and a Bloom filter's only near its capacity. This
      * gives a table a few more bits, so that its expected_drops are no more than a blocked filter's
      * with the same options, as far as fingerprints allow. Other structures ignore it. */

@@ -1,6 +1,7 @@
 #include "structures/fingerprints.h"
 
 #include "base/status.h"
+#include "structures/options.h"
 
 #include <math.h>
 
@@ -67,7 +68,7 @@ bool bs_read_slotted_shape(const struct bs_slot_layout *layout, uint64_t bytes, 
 
 static bool takes_auto_seed(const bitsift_options *options, uint64_t capacity, double rate) {
     return !options->seed && options->keys != BITSIFT_KEYS_INT &&
-           !(options->flags & BITSIFT_KEEP_SEED) && bs_is_near_floor(capacity, rate);
+           !(options->flags & BS_KEEP_SEED) && bs_is_near_floor(capacity, rate);
 }
 
 /* The part of the rate that is kept for the floor. Integers never collide. A filter that must keep

@@ -14,20 +14,17 @@ static bitsift_refusal out_of_range(const char *option) {
 }
 
 static bitsift_refusal copy_options(const bitsift_options *given, bitsift_options *options) {
-    const size_t first_released_size = offsetof(bitsift_options, imitated_version);
+    const size_t least_size = offsetof(bitsift_options, window_keys) + sizeof given->window_keys;
     *options = (bitsift_options)BITSIFT_OPTIONS_INIT;
     if (given) {
         /* A program built for an earlier release gets the default of each field that it lacks. One
          * built for a later release is fine while it leaves the later fields zero. */
         size_t shared = bs_min(given->struct_size, sizeof *options);
-        if (shared < first_released_size ||
+        if (shared < least_size ||
             !bs_is_zero((const char *)given + shared, given->struct_size - shared))
             return out_of_range("struct_size");
         memcpy(options, given, shared);
         options->struct_size = sizeof *options;
-        /* The header of 0.1 let a program use one hash in all the sets that it gave seed 0. */
-        if (shared == first_released_size)
-            options->flags |= BITSIFT_KEEP_SEED;
     }
     if (!options->allocator)
         options->allocator = &bs_default_allocator;

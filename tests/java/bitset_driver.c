@@ -51,7 +51,7 @@ static uint64_t edit(const char *name, bitsift_bitmap **target, const bitsift_bi
     if (!strcmp(name, "set"))
         require(bitsift_bitmap_set(bits, from));
     else if (!strcmp(name, "clear"))
-        bitsift_bitmap_clear(bits, from);
+        require(bitsift_bitmap_clear(bits, from));
     else if (!strcmp(name, "flip"))
         require(bitsift_bitmap_flip(bits, from));
     else if (!strcmp(name, "set-range"))

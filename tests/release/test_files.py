@@ -1,7 +1,6 @@
 """What each release stored gives the same answers, takes more keys, and merges with new sets."""
 
 import json
-import re
 import shutil
 import subprocess
 
@@ -132,9 +131,6 @@ def test_a_state_still_knows_every_row_of_its_table(name):
 
 
 def test_every_released_function_is_still_exported():
-    header = re.sub(
-        r"/\*.*?\*/", "", (ROOT / "tests/release/0.1/bitsift.h").read_text(), flags=re.DOTALL
-    )
-    released = set(re.findall(r"\b(bitsift_\w+)\(", header))
+    released = set((ROOT / "tests/release/0.2/symbols.txt").read_text().split())
     table = subprocess.check_output(["nm", "-D", "--defined-only", "-j", BUILD / "libbitsift.so"])
-    assert len(released) == 94 and released <= set(table.decode().split())
+    assert released and released <= set(table.decode().split())

@@ -356,6 +356,4 @@ def test_a_merge_is_an_estimate_and_a_refusal_names_its_obstacle(server):
     assert server("BITSIFT.MERGE c a b") == "+OK"
     assert [describe(server, key)["count_estimated"] for key in "ac"] == [0, 1]
     server("BITSIFT.RESERVE seeded SEED 5")
-    released, obstacle = server("BITSIFT.MERGE c seeded").split(": ", 1)
-    assert released == "-ERR the sets differ in structure, key kind, seed or size"
-    assert "seed" in obstacle
+    assert server("BITSIFT.MERGE c seeded").startswith("-ERR the sets differ in seed;")

@@ -117,33 +117,27 @@ TEST(ranges_that_come_in_falling_order_share_their_memory) {
     bitsift_bitmap_free(bitmap);
 }
 
-/* The released call has no result, so its failure must show in the next call that has one. */
 TEST(a_clear_without_memory_is_not_lost_in_silence) {
     struct ledger ledger;
     bitsift_set *set =
         make_set(OPTIONS(.structure = BITSIFT_BITMAP, .allocator = open_ledger(&ledger, 0)));
-    bitsift_bitmap *bitmap = bitsift_bitmap_of(set), *copy;
+    bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
     assert_ok(bitsift_bitmap_set_range(bitmap, 0, 1000000));
     ledger.fail_at = ledger.calls + 1;
     assert_int_equal(bitsift_bitmap_remove(bitmap, 5), BITSIFT_ERROR_MEMORY);
     assert_yes(bitsift_may_contain_int(set, 5));
     ledger.fail_at = ledger.calls + 1;
-    bitsift_bitmap_clear(bitmap, 5);
-    uint8_t saved[10000];
-    assert_int_equal(bitsift_may_contain_int(set, 5), BITSIFT_ERROR_MEMORY);
-    assert_int_equal(bitsift_bitmap_set(bitmap, 7), BITSIFT_ERROR_MEMORY);
-    assert_int_equal(bitsift_bitmap_copy(bitmap, &copy), BITSIFT_ERROR_MEMORY);
-    assert_int_equal(bitsift_save_memory(set, saved, sizeof saved), BITSIFT_ERROR_MEMORY);
-    bitsift_bitmap_clear_all(bitmap);
-    assert_yes(bitsift_bitmap_set(bitmap, 7));
+    assert_int_equal(bitsift_bitmap_clear(bitmap, 5), BITSIFT_ERROR_MEMORY);
+    assert_yes(bitsift_may_contain_int(set, 5));
+    assert_yes(bitsift_bitmap_clear(bitmap, 5));
     bitsift_free(set);
 }
 
-TEST(the_released_clear_is_not_held_to_the_limit) {
+TEST(a_clear_is_not_held_to_the_limit) {
     bitsift_bitmap *bitmap = make_bitmap(OPTIONS(.max_bytes = 500));
     assert_ok(bitsift_bitmap_set_range(bitmap, 0, 65536));
     for (uint64_t i = 0; i < 65536; i += 2)
-        bitsift_bitmap_clear(bitmap, i);
+        assert_yes(bitsift_bitmap_clear(bitmap, i));
     assert_int_equal(bitsift_bitmap_count(bitmap), 32768);
     assert_yes(bitsift_bitmap_set(bitmap, 0));
     bitsift_bitmap_free(bitmap);
@@ -193,7 +187,7 @@ int main(void) {
         cmocka_unit_test(its_size_follows_its_contents),
         cmocka_unit_test(ranges_that_come_in_falling_order_share_their_memory),
         cmocka_unit_test(a_clear_without_memory_is_not_lost_in_silence),
-        cmocka_unit_test(the_released_clear_is_not_held_to_the_limit),
+        cmocka_unit_test(a_clear_is_not_held_to_the_limit),
         cmocka_unit_test(a_failed_allocation_changes_nothing),
         cmocka_unit_test(forms_are_cut_to_the_room_given),
     };

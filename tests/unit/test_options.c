@@ -69,6 +69,8 @@ TEST(a_refusal_names_its_option_and_its_reason) {
         const char *option;
     } cases[] = {
         {&(bitsift_options){.struct_size = 8}, BITSIFT_REFUSED_VALUE, "struct_size"},
+        {&(bitsift_options){.struct_size = offsetof(bitsift_options, imitated_version)},
+         BITSIFT_REFUSED_VALUE, "struct_size"},
         {OPTIONS(.flags = 1 << 30), BITSIFT_REFUSED_VALUE, "flags"},
         {OPTIONS(.structure = 99), BITSIFT_REFUSED_VALUE, "structure"},
         {OPTIONS(.error_rate = 1), BITSIFT_REFUSED_VALUE, "error_rate"},

@@ -65,7 +65,7 @@ TEST(a_rate_near_the_floor_takes_the_automatic_seed) {
     assert_int_equal(planned_seed(OPTIONS(.capacity = 9, .max_bytes = 9999)), BITSIFT_AUTO_SEED);
     assert_int_equal(planned_seed(OPTIONS(.error_rate = 1e-20, .seed = 5)), 5);
     assert_int_equal(planned_seed(OPTIONS(.error_rate = 1e-20, .keys = BITSIFT_KEYS_INT)), 0);
-    assert_int_equal(planned_seed(OPTIONS(.error_rate = 1e-20, .flags = BITSIFT_KEEP_SEED)), 0);
+    assert_int_equal(planned_seed(OPTIONS(.error_rate = 1e-20, .flags = BS_KEEP_SEED)), 0);
 }
 
 TEST(clearing_keeps_the_seed) {

@@ -188,7 +188,6 @@ void check_exact_options(const struct arguments *arguments) {
 static struct hashing make_hashing(uint64_t seed, uint64_t mask) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     options.capacity = 1;
-    options.flags = BITSIFT_KEEP_SEED;
     options.seed = seed;
     struct hashing hashing = {.mask = mask};
     require_success(bitsift_create(&options, &hashing.set), "cannot start");

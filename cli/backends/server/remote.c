@@ -305,6 +305,7 @@ static void fill_in_for_earlier_module(bitsift_info *info) {
 
 /* From the reply to BITSIFT.INFO on one subset. */
 static bitsift_info read_info(const struct remote *remote) {
+    enum { INFO_FIELDS_OF_0_1 = 17 };
     bitsift_info info = BITSIFT_INFO_INIT;
     for (size_t i = 0; bitsift_info_field(i); i++) {
         const bitsift_field *wanted = bitsift_info_field(i);

@@ -180,7 +180,7 @@ static bitsift_status set_scattered(bitsift_bitmap *bitmap, struct group *group)
 
 bitsift_status bitsift_bitmap_set_batch(bitsift_bitmap *bitmap, const uint64_t *indexes,
                                         size_t count, uint8_t *was_clear, size_t *done) {
-    bitsift_status status = bs_check_whole(bitmap);
+    bitsift_status status = BITSIFT_OK;
     size_t at = 0;
     bitmap->expected = bs_max(bitmap->expected, count);
     while (at < count && status == BITSIFT_OK) {

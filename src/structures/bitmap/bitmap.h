@@ -153,12 +153,7 @@ struct bitsift_bitmap {
     uint64_t bytes, max_bytes;
     uint64_t limit; /* on `bytes` now; it is `max_bytes`, unless a call has raised it for a while */
     bool has_default_limit;
-    bool has_missed_a_clear; /* see bitsift_bitmap_clear */
 };
-
-static inline bitsift_status bs_check_whole(const bitsift_bitmap *bitmap) {
-    return bitmap->has_missed_a_clear ? BITSIFT_ERROR_MEMORY : BITSIFT_OK;
-}
 
 static inline void bs_mark_page(bitsift_bitmap *bitmap, uint64_t page) {
     bitmap->page_marks[page / 64 % BS_MARK_WORDS] |= UINT64_C(1) << page % 64;

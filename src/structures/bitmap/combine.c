@@ -218,8 +218,6 @@ bitsift_status bitsift_bitmap_combine(bitsift_bitmap *bitmap, bitsift_operation 
                                       const bitsift_bitmap *other, uint64_t *count) {
     if ((unsigned)operation > BITSIFT_ANDNOT)
         return BITSIFT_ERROR_ARGUMENT;
-    BS_TRY(bs_check_whole(bitmap));
-    BS_TRY(bs_check_whole(other));
     if (bitmap != other)
         BS_TRY(combine(bitmap, operation, false, other));
     else if (operation == BITSIFT_XOR || operation == BITSIFT_ANDNOT)

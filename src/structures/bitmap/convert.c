@@ -9,7 +9,6 @@
 static bitsift_status fill_copy(const bitsift_bitmap *bitmap, bool takes_best_forms,
                                 bitsift_bitmap *copy) {
     *copy = bs_bitmap_like(bitmap);
-    BS_TRY(bs_check_whole(bitmap));
     copy->limit = UINT64_MAX;
     struct bs_builder builder;
     struct bs_walk walk;
@@ -49,7 +48,6 @@ bitsift_status bitsift_bitmap_compact(bitsift_bitmap *bitmap) {
 
 static bitsift_status fill_slice(const bitsift_bitmap *bitmap, uint64_t from, uint64_t to,
                                  bitsift_bitmap *slice) {
-    BS_TRY(bs_check_whole(bitmap));
     struct bs_writer writer;
     struct bs_walk walk;
     bs_start_writing(&writer, slice);

@@ -83,7 +83,6 @@ static bitsift_status set_by_search(bitsift_bitmap *bitmap, uint64_t index) {
 }
 
 bitsift_status bitsift_bitmap_set(bitsift_bitmap *bitmap, uint64_t index) {
-    BS_TRY(bs_check_whole(bitmap));
     struct bs_container *container = bs_shortcut_to(&bitmap->shortcuts, index / BS_PAGE_BITS);
     if (!container)
         return set_by_search(bitmap, index);
@@ -94,7 +93,6 @@ bitsift_status bitsift_bitmap_set(bitsift_bitmap *bitmap, uint64_t index) {
 /* ---- Clearing ---- */
 
 bitsift_status bitsift_bitmap_remove(bitsift_bitmap *bitmap, uint64_t index) {
-    BS_TRY(bs_check_whole(bitmap));
     if (!bitsift_bitmap_get(bitmap, index))
         return BITSIFT_NO;
     uint64_t page = index / BS_PAGE_BITS;
@@ -116,14 +114,12 @@ bitsift_status bitsift_bitmap_remove(bitsift_bitmap *bitmap, uint64_t index) {
     return BITSIFT_YES;
 }
 
-void bitsift_bitmap_clear(bitsift_bitmap *bitmap, uint64_t index) {
+bitsift_status bitsift_bitmap_clear(bitsift_bitmap *bitmap, uint64_t index) {
     uint64_t limit = bitmap->limit;
     bitmap->limit = UINT64_MAX;
-    if (bitsift_bitmap_remove(bitmap, index) < 0) {
-        bitmap->has_missed_a_clear = true;
-        bs_note_dropped_page(bitmap); /* so that a commit has something to write, and fails */
-    }
+    bitsift_status status = bitsift_bitmap_remove(bitmap, index);
     bitmap->limit = limit;
+    return status;
 }
 
 bitsift_status bitsift_bitmap_flip(bitsift_bitmap *bitmap, uint64_t index) {
@@ -176,7 +172,6 @@ static bitsift_status edit_range(bitsift_bitmap *bitmap, uint64_t from, uint64_t
         return BITSIFT_ERROR_ARGUMENT;
     if (from < to && to > BS_BITMAP_END && operation != BITSIFT_ANDNOT)
         return BITSIFT_ERROR_RANGE;
-    BS_TRY(bs_check_whole(bitmap));
     to = bs_min(to, BS_BITMAP_END);
     if (from >= to || edit_in_place(bitmap, from, to - 1, operation))
         return BITSIFT_OK;

@@ -122,7 +122,6 @@ static void start_writing(struct writing *writing, const bitsift_bitmap *bitmap,
 }
 
 bitsift_status bs_write_roaring(const bitsift_bitmap *bitmap, const bitsift_stream *stream) {
-    BS_TRY(bs_check_whole(bitmap));
     if (bitsift_bitmap_length(bitmap) > UINT64_C(1) << 32)
         return BITSIFT_ERROR_RANGE;
     struct writing writing;
@@ -136,7 +135,6 @@ static uint64_t end_of_bucket(const struct bs_walk *walk) {
 }
 
 bitsift_status bs_write_roaring64(const bitsift_bitmap *bitmap, const bitsift_stream *stream) {
-    BS_TRY(bs_check_whole(bitmap));
     if (bitmap->count > MOST_VALUES)
         return BITSIFT_ERROR_TOO_LARGE;
     struct writing writing;

@@ -61,7 +61,6 @@ static uint64_t next_wanted(const bitsift_bitmap *changed_pages, uint64_t page) 
 
 static bitsift_status pack(const void *contents, bool only_changed, struct bs_packer *packer) {
     const bitsift_bitmap *bitmap = contents;
-    BS_TRY(bs_check_whole(bitmap));
     if (only_changed && !bitmap->changes.has_any)
         return BITSIFT_OK;
     struct packing packing = {.packer = packer};

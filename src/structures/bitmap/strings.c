@@ -63,7 +63,6 @@ static bitsift_status read_string(const bitsift_stream *stream, enum bit_order o
 
 static bitsift_status write_string(const bitsift_bitmap *bitmap, enum bit_order order,
                                    uint64_t most_bits, const bitsift_stream *stream) {
-    BS_TRY(bs_check_whole(bitmap));
     if (bitsift_bitmap_length(bitmap) > most_bits)
         return BITSIFT_ERROR_RANGE;
     uint64_t size = bitsift_bitmap_to_bytes(bitmap, NULL, 0), words[BS_PAGE_WORDS];

@@ -72,7 +72,6 @@ static bitsift_status add(void *bitmap, struct bs_bundle *bundle, uint8_t *is_ne
 
 static bitsift_status test(const void *bitmap, struct bs_bundle *bundle, uint8_t *found) {
     uint64_t values[BS_BUNDLE_KEYS];
-    BS_TRY(bs_check_whole(bitmap));
     take_values(bundle, values);
     bitsift_bitmap_get_batch(bitmap, values, bundle->keys.count, found);
     return BITSIFT_OK;

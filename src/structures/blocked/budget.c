@@ -19,7 +19,7 @@ static bool has_floor(const bitsift_options *options) {
 }
 
 static bool may_take_auto_seed(const bitsift_options *options) {
-    return has_floor(options) && !(options->flags & BITSIFT_KEEP_SEED);
+    return has_floor(options) && !(options->flags & BS_KEEP_SEED);
 }
 
 static void give_seed(const bitsift_options *options, uint64_t seed, struct bs_shape *shape) {

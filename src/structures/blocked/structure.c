@@ -5,6 +5,7 @@
 #include "structures/blocked/budget.h"
 #include "structures/blocked/merge.h"
 #include "structures/bloom/overlay.h"
+#include "structures/options.h"
 #include "structures/solve.h"
 
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
@@ -23,7 +24,7 @@ static bitsift_status create_blank(const bitsift_options *options, void **conten
 static bitsift_status clear(void *contents) {
     struct bs_filter *filter = contents;
     bitsift_options options = *filter->row.options;
-    options.flags |= BITSIFT_KEEP_SEED; /* other threads may be hashing with the seed */
+    options.flags |= BS_KEEP_SEED; /* other threads may be hashing with the seed */
     struct bs_shape shape;
     BS_TRY(bs_plan_first_stage(&options, &shape));
     return bs_filter_start_again(filter, shape);

@@ -13,7 +13,7 @@
 
 /* RedisBloom's hash has no second seed to go over to, and release 0.1 had no such filter. */
 static bitsift_options for_planning(bitsift_options options) {
-    options.flags |= BITSIFT_KEEP_SEED;
+    options.flags |= BS_KEEP_SEED;
     if (options.imitated_version)
         options.imitated_version = BS_LAST_RELEASED_VERSION;
     return options;

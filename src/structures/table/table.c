@@ -2,6 +2,7 @@
 #include "structures/table/table.h"
 
 #include "base/status.h"
+#include "structures/options.h"
 
 void bs_table_choose_open_stage(struct bs_table *table) {
     table->open_stage = table->row.length - 1;
@@ -68,7 +69,7 @@ void bs_table_replace(struct bs_table *table, struct bs_table *successor) {
 bitsift_status bs_table_clear(void *contents) {
     struct bs_table *table = contents;
     bitsift_options options = *table->row.options;
-    options.flags |= BITSIFT_KEEP_SEED; /* other threads may be hashing with the seed */
+    options.flags |= BS_KEEP_SEED; /* other threads may be hashing with the seed */
     struct bs_shape shape;
     BS_TRY(bs_plan_first_table_stage(&options, &shape));
     void *empty = NULL;
