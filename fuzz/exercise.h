@@ -2,7 +2,7 @@
 #ifndef EXERCISE_H
 #define EXERCISE_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 #include <stdlib.h>
 

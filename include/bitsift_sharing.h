@@ -4,7 +4,7 @@
 #ifndef BITSIFT_SHARING_H
 #define BITSIFT_SHARING_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 /* ---- Digests ---- */
 

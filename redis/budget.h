@@ -3,7 +3,7 @@
 #ifndef BUDGET_H
 #define BUDGET_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 #include "server.h"
 
 extern const bitsift_allocator server_allocator;

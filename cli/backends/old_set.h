@@ -2,7 +2,7 @@
 #ifndef BACKENDS_OLD_SET_H
 #define BACKENDS_OLD_SET_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 #include "common/buffer.h"
 
 /* All zeros if the name is free. */

@@ -1,7 +1,7 @@
 #ifndef COMMON_ABILITIES_H
 #define COMMON_ABILITIES_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 /* The tool asks what a set can do, never which structure it has, so that it works with a
  * new one. */

@@ -3,7 +3,7 @@
 #ifndef RECORDS_RECORDS_H
 #define RECORDS_RECORDS_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 #include "common/buffer.h"
 #include "common/failure.h"
 

@@ -2,7 +2,7 @@
 #ifndef RECORDS_RULE_CONTEXT_H
 #define RECORDS_RULE_CONTEXT_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 /* It starts as all zeros, and is copied with each chunk. */
 struct rule_context {

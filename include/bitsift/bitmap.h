@@ -107,10 +107,6 @@ uint64_t bitsift_bitmap_bytes(const bitsift_bitmap *bitmap);
  * order leave a bitmap larger than it need be, for speed. It makes a copy on the way. */
 bitsift_status bitsift_bitmap_compact(bitsift_bitmap *bitmap);
 
-/* While the limit is waived, no call on the bitmap is refused for max_bytes. Equal bitmaps can
- * differ in memory, so a replica needs this to repeat all that its primary has done. */
-void bitsift_bitmap_waive_limit(bitsift_bitmap *bitmap, bool is_waived);
-
 /* ---- Searching and counting ---- */
 
 /* The lowest set bit at or above `from`, or BITSIFT_NO_INDEX. */

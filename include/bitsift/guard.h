@@ -61,12 +61,6 @@ typedef struct bitsift_guard_ticket {
 bitsift_status bitsift_guard_begin(bitsift_guard *guard, const void *key, size_t size,
                                    bitsift_guard_ticket *ticket);
 
-/* The same, where the set's key is derived from the one that the database is asked for, as by
- * changing its case. A miss is remembered for that spelling alone, and bitsift_guard_end takes it
- * in place of the key. Without a spelling, nothing is remembered and no query is shared. */
-bitsift_status bitsift_guard_begin_as(bitsift_guard *guard, const void *key, size_t size,
-                                      const bitsift_key *spelling, bitsift_guard_ticket *ticket);
-
 /* Tells the guard the query's result, which is what `load` would return. A ticket holds nothing, so
  * this may be left out for a query that failed or was shared. */
 void bitsift_guard_end(bitsift_guard *guard, const void *key, size_t size,
@@ -136,11 +130,5 @@ bitsift_status bitsift_guard_begin_rebuild(bitsift_guard *guard, uint64_t *mark)
  * copy does that was cleared. BITSIFT_ERROR_MISMATCH if the set was changed directly meanwhile,
  * or an add failed. */
 bitsift_status bitsift_guard_end_rebuild(bitsift_guard *guard, uint64_t mark, bitsift_set *draft);
-
-/* Calls `visit` with the keys of each recent insert, for a program that logs what a draft gets. It
- * stops at an error, and returns that. `visit` must not call the guard. */
-bitsift_status bitsift_guard_list_inserts(
-    bitsift_guard *guard,
-    bitsift_status (*visit)(void *context, const bitsift_key *keys, size_t count), void *context);
 
 #endif

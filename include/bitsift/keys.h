@@ -90,7 +90,7 @@ bitsift_status bitsift_add_if_new_hash_batch(bitsift_set *set, const bitsift_has
  * no key is removed more often than it was added. Such a removal takes another key's copy, with a
  * chance of at most the error rate.
  *
- * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as bitsift_vet_batch has them.
+ * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add, but see bitsift_key_flaw.
  * BITSIFT_ERROR_UNSUPPORTED for a structure without BITSIFT_REMOVES. */
 bitsift_status bitsift_remove(bitsift_set *set, const void *key, size_t size);
 
@@ -186,14 +186,10 @@ bitsift_status bitsift_hash_batch(const bitsift_set *set, const bitsift_key *key
 
 /* Puts a key on the allowlist. BITSIFT_YES if it was not there before, or only as an exception.
  *
- * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as bitsift_vet_batch has them.
+ * BITSIFT_ERROR_KEY and BITSIFT_ERROR_RANGE are as for bitsift_add, but see bitsift_key_flaw.
  * BITSIFT_ERROR_ALLOWLIST_FULL past either limit above. BITSIFT_ERROR_UNSUPPORTED for a structure
  * without a rate. */
 bitsift_status bitsift_allow(bitsift_set *set, const void *key, size_t size);
-
-/* The same for a blocklist's own exception. It acts as any allowed key does. But it belongs to its
- * list, so a set that is rebuilt from newer lists should not keep it. */
-bitsift_status bitsift_allow_exception(bitsift_set *set, const void *key, size_t size);
 
 /* Takes a key off the allowlist, without adding it. BITSIFT_YES if it was there. It fails as
  * bitsift_allow does. */
@@ -207,21 +203,7 @@ bitsift_status bitsift_list_allowed(const bitsift_set *set,
                                     bitsift_status (*visit)(void *context, bitsift_key key),
                                     void *context);
 
-/* The same, without the keys that only bitsift_allow_exception put there. */
-bitsift_status bitsift_list_allowed_by_user(const bitsift_set *set,
-                                            bitsift_status (*visit)(void *context, bitsift_key key),
-                                            void *context);
-
 /* ---- Which keys a call takes. Any thread may make these calls. ---- */
-
-/* Goes through the keys, up to the first that the calls for this use refuse, and returns their
- * error. `*done` gets the number before it. Only the set's options matter.
- *
- * A lookup refuses nothing. For BITSIFT_TO_LOOK_UP the call stops, with BITSIFT_ERROR_KEY, at text
- * that is no key, such as "Bob,bob@a.example", so that a program can tell that from a key that is
- * absent. An integer of any size is a key, and so is a sender's address that is merely odd. */
-bitsift_status bitsift_vet_batch(const bitsift_set *set, bitsift_key_use use,
-                                 const bitsift_key *keys, size_t count, size_t *done);
 
 /* Some keys have a normal form and can be looked up, but a change to the set would reach further
  * than they say. For such a key this gives a static English phrase with the cause and the way out.
@@ -237,13 +219,6 @@ const char *bitsift_key_flaw(bitsift_key_kind kind, uint32_t flags, bitsift_key_
 /* A static English phrase for a valid key that covers a whole top-level domain or every IP address,
  * and otherwise NULL. */
 const char *bitsift_key_caution(bitsift_key_kind kind, const void *key, size_t size);
-
-#define BITSIFT_NAME_ROOM 260
-
-/* For a program that only asks whether it has met a name before. If the key has one of the first
- * three flaws above, this gives one with the same normal form that bitsift_add takes. That lies in
- * `room`, which needs BITSIFT_NAME_ROOM bytes. Any other key comes back as it is. */
-bitsift_key bitsift_spell_out_name(bitsift_key_kind kind, bitsift_key key, char *room);
 
 /* ---- Reading lists as the tool does. Any thread may make these calls. ---- */
 
@@ -272,11 +247,5 @@ bitsift_status bitsift_normalise(bitsift_key_kind kind, const void *key, size_t 
  * BITSIFT_NORMAL_FORM_ROOM(size) bytes, as some letters are longer in lower case. */
 bitsift_status bitsift_normalise_with_flags(bitsift_key_kind kind, uint32_t flags, const void *key,
                                             size_t size, void *normal, size_t *normal_size);
-
-/* The same, but it also refuses a key that has a flaw for this use. For BITSIFT_TO_LOOK_UP it gives
- * the first name that a lookup tries, such as the host of a URL. */
-bitsift_status bitsift_normalise_for(bitsift_key_use use, bitsift_key_kind kind, uint32_t flags,
-                                     const void *key, size_t size, void *normal,
-                                     size_t *normal_size);
 
 #endif

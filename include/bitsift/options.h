@@ -145,7 +145,7 @@ typedef struct bitsift_options {
     uint32_t hashes;
     bitsift_funnel funnel;              /* classic only */
     const bitsift_allocator *allocator; /* copied; the default one asks for huge pages */
-    uint64_t imitated_version;          /* see bitsift_imitate */
+    uint64_t imitated_version;          /* for the module's old logs; leave it 0 */
     uint64_t window;                    /* forget a key after so many seconds; see window.h */
     uint64_t window_keys;               /* or after so many new keys */
 } bitsift_options;
@@ -220,24 +220,6 @@ typedef struct bitsift_refusal {
 /* Says why bitsift_create would answer these options with BITSIFT_ERROR_ARGUMENT, if it would.
  * Options that it accepts may still ask for too much memory. */
 bitsift_refusal bitsift_check_options(const bitsift_options *options);
-
-/* For the options whose zero is also a value that a user can ask for. */
-enum bitsift_ask {
-    BITSIFT_ASKS_STRUCTURE = 1 << 0,
-    BITSIFT_ASKS_KEYS = 1 << 1,
-    BITSIFT_ASKS_SEED = 1 << 2,
-    BITSIFT_ASKS_RANDOM_SEED = 1 << 3, /* any seed but 0 and BITSIFT_AUTO_SEED will do */
-};
-
-/* A saved set keeps its own options, whatever it is opened with. This gives the static name of an
- * option that the set contradicts, such as "capacity", or NULL if the set suits them all. An option
- * that is zero is not asked for. The structure, the key kind and the seed are only if `asks` says
- * so. Rates agree to four digits, or to three below 1e-4, or if bitsift_accepts_rate. */
-const char *bitsift_find_contradiction(const bitsift_options *options, uint32_t asks,
-                                       const bitsift_info *saved);
-
-/* Whether the set has an unchosen_rate, and a user who gives this rate accepts that. */
-bool bitsift_accepts_rate(double error_rate, const bitsift_info *saved);
 
 /* Describes the filter that bitsift_create would make, without making it. It fails as that call
  * would for the options, and with BITSIFT_ERROR_UNSUPPORTED for a structure without a rate. */

@@ -45,6 +45,7 @@ typedef struct bitsift_rule_reader {
     bitsift_rule_name origin, apex, owner;
 } bitsift_rule_reader;
 
+#define BITSIFT_NAME_ROOM 260
 #define BITSIFT_RULE_ROOM(size) (2 * (size) + BITSIFT_NAME_ROOM)
 
 /* Reads a list's next line. The rule's `unread` lies in the line, or starts at `room`, which needs
@@ -52,14 +53,6 @@ typedef struct bitsift_rule_reader {
  * rules. With another key kind the effect is always BITSIFT_RULE_NONE. */
 bitsift_rule bitsift_read_next_rule(bitsift_rule_reader *reader, bitsift_key_kind kind,
                                     const void *line, size_t size, char *room);
-
-/* Leaves the reader as if it had read these lines, which each end in `terminator`. It is far
- * quicker than reading them, so that threads can then share the reading. */
-void bitsift_skip_rules(bitsift_rule_reader *reader, const void *text, size_t size,
-                        char terminator);
-
-/* Whether a line that is a valid key is now sure to be no more than that, unless it is indented. */
-bool bitsift_takes_plain_keys(const bitsift_rule_reader *reader);
 
 /* Gives the rule's next key, or false after the last. A rule that blocks or allows has at least one
  * key, and bitsift_add takes all of them. No other rule has any. */

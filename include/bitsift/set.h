@@ -45,15 +45,6 @@ bitsift_status bitsift_merge(bitsift_set *set, const bitsift_set *other);
  * nothing does. */
 const char *bitsift_merge_obstacle(const bitsift_set *set, const bitsift_set *other);
 
-/* Makes the set grow and merge from now on as an earlier release did, faults included, and take
- * keys whatever their flaws. Give its format version, which is 2 for 0.1 and 3 for 0.2, or 0 for
- * today's rules. Any other is BITSIFT_ERROR_ARGUMENT. As the option imitated_version, it also makes
- * the first stage that way. It is not saved.
- *
- * It serves to replay a log of the keys that one of those releases called new. Such a log leaves
- * out the false positives, so the replay needs the same ones again. */
-bitsift_status bitsift_imitate(bitsift_set *set, uint64_t format_version);
-
 /* Fills in `info`, which must start as BITSIFT_INFO_INIT. It is quick, and reads nothing from the
  * set's file. */
 void bitsift_describe(const bitsift_set *set, bitsift_info *info);
@@ -63,9 +54,5 @@ void bitsift_describe(const bitsift_set *set, bitsift_info *info);
  * that a key never added is answered "yes". For the classic layout that is Guava's expectedFpp, and
  * for imported stages it is an estimate. */
 bitsift_status bitsift_measure(const bitsift_set *set, double *fill, double *error_rate);
-
-/* The same in bounded time, for a set that is in memory. Of a Bloom filter it reads about 4 MiB at
- * most. BITSIFT_YES if that was only a sample, so that the results are estimates. */
-bitsift_status bitsift_sample(const bitsift_set *set, double *fill, double *error_rate);
 
 #endif

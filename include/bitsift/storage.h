@@ -1,8 +1,8 @@
 /* Sets in files, streams and memory. All three hold the same bytes, which docs/format.md specifies.
  *
  * A call that reads a set takes its structure, size and the like from those bytes. From its options
- * it takes only the flags for the handle and for files, the allocator, imitated_version and
- * max_bytes. A set that needs more than max_bytes is refused with BITSIFT_ERROR_TOO_LARGE. Such a
+ * it takes only the flags for the handle and for files, the allocator and max_bytes.
+ * A set that needs more than max_bytes is refused with BITSIFT_ERROR_TOO_LARGE. Such a
  * call gives BITSIFT_ERROR_FORMAT, BITSIFT_ERROR_NEWER or BITSIFT_ERROR_DAMAGED for bytes that it
  * cannot use. Any call here can give BITSIFT_ERROR_IO. */
 #ifndef BITSIFT_STORAGE_H
@@ -93,27 +93,6 @@ bitsift_status bitsift_save(const bitsift_set *set, const bitsift_stream *stream
  * has no file. Free it with bitsift_free. */
 bitsift_status bitsift_load(const bitsift_stream *stream, const bitsift_options *options,
                             bitsift_set **set);
-
-typedef bitsift_status bitsift_exporter(const bitsift_set *set, const bitsift_stream *stream);
-
-/* As bitsift_export_file or, if `exporter` is NULL, as bitsift_save_file, for a set that was made
- * from the regular files at `sources`. Unless it replaces a file, the new one has the permissions
- * of the first of those. Either way, whoever may not read them all has no access to it at any
- * moment. */
-bitsift_status bitsift_derive_file(const bitsift_set *set, const char *path, uint32_t flags,
-                                   bitsift_exporter *exporter, const char *const *sources,
-                                   size_t source_count);
-
-/* As bitsift_derive_file with BITSIFT_REPLACE, for the file that `writer` has open for writing. The
- * lock is not let go in between, so what the caller has read from `writer` is the old file's last
- * state. `sources` may be NULL. The call frees `writer`, even if it fails, and does not commit it.
- */
-bitsift_status bitsift_replace_file(bitsift_set *writer, const bitsift_set *set,
-                                    const char *const *sources, size_t source_count);
-
-/* The same rule on access, for a file that the caller writes. It should be private until this call.
- */
-bitsift_status bitsift_copy_permissions(const char *source, int fd);
 
 /* ---- Memory ---- */
 

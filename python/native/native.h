@@ -14,7 +14,7 @@
 #undef Py_RETURN_NOTIMPLEMENTED
 #undef Py_RETURN_RICHCOMPARE
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 enum access { READS, CHANGES };
 

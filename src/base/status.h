@@ -1,7 +1,7 @@
 #ifndef BS_STATUS_H
 #define BS_STATUS_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 /* Returns from the calling function if `call` fails. Only for functions with nothing to undo. */
 #define BS_TRY(call)                                                                               \

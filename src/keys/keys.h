@@ -3,7 +3,7 @@
 #ifndef BS_KEYS_H
 #define BS_KEYS_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The one rule for whether a saved set suits the options that its user asks for. */
 #include "base/arithmetic.h"
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 #include <stdio.h>
 #include <string.h>

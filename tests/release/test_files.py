@@ -132,5 +132,6 @@ def test_a_state_still_knows_every_row_of_its_table(name):
 
 def test_every_released_function_is_still_exported():
     released = set((ROOT / "tests/release/0.2/symbols.txt").read_text().split())
+    released -= {"bitsift_imitate", "bitsift_bitmap_waive_limit"}  # as the changelog says
     table = subprocess.check_output(["nm", "-D", "--defined-only", "-j", BUILD / "libbitsift.so"])
     assert released and released <= set(table.decode().split())

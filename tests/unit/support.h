@@ -2,7 +2,7 @@
 #ifndef SUPPORT_H
 #define SUPPORT_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
