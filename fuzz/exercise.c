@@ -20,12 +20,12 @@ static bool may_grow_large(const bitsift_set *set) {
     return info.capacity > 10000 || info.growth > 8 || info.initial_capacity > 10000;
 }
 
-/* A file of fingerprints can give counts that its lines contradict. Such a set must be safe to use,
+/* A window's file can give counts that its lines contradict. Such a set must be safe to use,
  * but its answers need not agree with one another. */
 static bool may_contradict_itself(const bitsift_set *set) {
     bitsift_info info = BITSIFT_INFO_INIT;
     bitsift_describe(set, &info);
-    return info.structure == BITSIFT_TABLE || info.structure == BITSIFT_WINDOW;
+    return info.structure == BITSIFT_WINDOW;
 }
 
 static void add_and_find(bitsift_set *set, bool must_agree) {

@@ -238,5 +238,8 @@ bitsift_status bs_decode(struct bs_decoder *decoder, struct bs_position target, 
     }
     BS_REQUIRE(decoder->position.end == target.end &&
                decoder->position.checksum == target.checksum);
+    const struct bs_descriptor_calls *calls = set->contents ? set->structure->descriptors : NULL;
+    if (decoder->page_use == BS_LOAD_PAGES && calls && calls->counts_agree)
+        BS_REQUIRE(calls->counts_agree(set->contents));
     return BITSIFT_OK;
 }

@@ -140,6 +140,9 @@ struct bs_descriptor_calls {
      * may leave their pages there. */
     bitsift_status (*apply)(void *contents, const struct bs_descriptors *descriptors,
                             struct bs_storage *storage);
+    /* Optional. Says whether the descriptors' counts are those of the loaded pages. It reads them
+     * all, so it is not for a file whose pages come on demand. */
+    bool (*counts_agree)(const void *contents);
 };
 
 /* ---- A structure that has no regions, and packs its contents for a file ---- */

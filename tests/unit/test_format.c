@@ -148,9 +148,10 @@ TEST(a_file_cut_anywhere_is_refused) {
 }
 
 /* Loads a sample that `change` has altered and whose checksums were then put right. */
-static bitsift_status load_forged(void (*change)(struct bs_root *, struct bs_header *,
-                                                 struct bs_index)) {
-    bitsift_set *set = sample(BITSIFT_BLOCKED), *loaded;
+static bitsift_status load_forged_as(bitsift_structure structure,
+                                     void (*change)(struct bs_root *, struct bs_header *,
+                                                    struct bs_index)) {
+    bitsift_set *set = sample(structure), *loaded;
     struct bytes bytes = saved_bytes(set);
     struct bs_root *roots = (struct bs_root *)bytes.data;
     struct bs_header *header = (struct bs_header *)(roots + 2);
@@ -168,6 +169,13 @@ static bitsift_status load_forged(void (*change)(struct bs_root *, struct bs_hea
     bitsift_free(set);
     free(bytes.data);
     return status;
+}
+
+#define load_forged(change) load_forged_as(BITSIFT_BLOCKED, change)
+
+/* A table's annex is its region 0. */
+static uint64_t *count_in_table(struct bs_index index, size_t region) {
+    return (uint64_t *)index.descriptors.items + 4 * region + 2;
 }
 
 static struct bs_stored_stage *stages_in(struct bs_index index) {
@@ -199,6 +207,19 @@ TEST(false_claims_are_refused_before_any_large_allocation) {
     assert_int_equal(load_forged(long_allowlist), BITSIFT_ERROR_DAMAGED);
     assert_int_equal(load_forged(large_stage), BITSIFT_ERROR_DAMAGED);
     assert_int_equal(load_forged(no_lanes), BITSIFT_ERROR_DAMAGED);
+}
+
+FORGERY(more_records, ++*count_in_table(index, 0))
+FORGERY(empty_stage, *count_in_table(index, 1) = 0)
+FORGERY(fuller_stage, ++*count_in_table(index, 1))
+FORGERY(more_repeats, ++*(uint64_t *)index.descriptors.summary)
+
+TEST(a_table_whose_counts_are_false_is_refused) {
+    assert_ok(load_forged_as(BITSIFT_TABLE, nothing));
+    assert_int_equal(load_forged_as(BITSIFT_TABLE, more_records), BITSIFT_ERROR_DAMAGED);
+    assert_int_equal(load_forged_as(BITSIFT_TABLE, empty_stage), BITSIFT_ERROR_DAMAGED);
+    assert_int_equal(load_forged_as(BITSIFT_TABLE, fuller_stage), BITSIFT_ERROR_DAMAGED);
+    assert_int_equal(load_forged_as(BITSIFT_TABLE, more_repeats), BITSIFT_ERROR_DAMAGED);
 }
 
 TEST(a_later_format_is_told_from_damage) {
@@ -253,6 +274,7 @@ int main(void) {
         cmocka_unit_test(every_changed_byte_and_zeroed_block_is_reported_or_harmless),
         cmocka_unit_test(a_file_cut_anywhere_is_refused),
         cmocka_unit_test(false_claims_are_refused_before_any_large_allocation),
+        cmocka_unit_test(a_table_whose_counts_are_false_is_refused),
         cmocka_unit_test(a_later_format_is_told_from_damage),
         cmocka_unit_test(a_guava_header_without_its_words_allocates_nothing),
         cmocka_unit_test(the_approximate_count_is_guavas),

@@ -106,6 +106,15 @@ static bitsift_set *reopened(bitsift_set *set, const bitsift_options *options) {
     return set;
 }
 
+/* A load from memory checks the counts against the pages. */
+static void assert_counts_agree(const bitsift_set *set) {
+    struct bytes bytes = saved_bytes(set);
+    bitsift_set *loaded;
+    assert_ok(bitsift_load_memory(bytes.data, bytes.size, NULL, &loaded));
+    bitsift_free(loaded);
+    free(bytes.data);
+}
+
 /* The keys come into use bit by bit, so that the table grows amid the removals. */
 static size_t churn(const bitsift_options *options, uint64_t crowding) {
     enum { ROUNDS = 600 };
@@ -118,6 +127,7 @@ static size_t churn(const bitsift_options *options, uint64_t crowding) {
         if (round % 150 == 0) {
             set = reopened(set, options);
             collisions += compare_with_model(set);
+            assert_counts_agree(set);
         }
     }
     assert_true(info_of(set).stages > 1 || options->flags & BITSIFT_NO_GROW);

@@ -42,6 +42,20 @@ static uint64_t first_choice(const struct bs_annex *annex, struct bs_annex_recor
     return word & (bs_annex_length(annex) - 1);
 }
 
+bool bs_annex_is_sound(const struct bs_annex *annex) {
+    uint64_t length = bs_annex_length(annex), mask = length - 1, records = 0, run = 0;
+    while (run < length && record_at(annex, mask - run).copies)
+        run++; /* the last run goes on at the start */
+    for (uint64_t index = 0; index < length; index++) {
+        struct bs_annex_record record = record_at(annex, index);
+        if (record.copies && ((index - first_choice(annex, record)) & mask) > run)
+            return false;
+        run = record.copies ? run + 1 : 0;
+        records += record.copies != 0;
+    }
+    return records == annex->count;
+}
+
 /* Reads the pages of the records from `index` up to the first free one, where any search ends. */
 static bitsift_status fetch_run(struct bs_annex *annex, uint64_t index) {
     uint64_t length = bs_annex_length(annex);

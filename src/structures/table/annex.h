@@ -43,6 +43,9 @@ static inline uint64_t bs_annex_room(const struct bs_annex *annex) {
 /* The copies in the record at `index`, and whose they are. The annex must be loaded. */
 uint64_t bs_annex_at(const struct bs_annex *annex, uint64_t index, struct bs_annex_key *key);
 
+/* Whether a loaded annex has as many records as it says, each where a search finds it. */
+bool bs_annex_is_sound(const struct bs_annex *annex);
+
 /* Reads the pages that calls for this key need, until the next bs_dense_expect. */
 bitsift_status bs_annex_fetch(struct bs_annex *annex, struct bs_annex_key key);
 

@@ -81,9 +81,39 @@ static bitsift_status apply_descriptors(void *contents, const struct bs_descript
     return BITSIFT_OK;
 }
 
+static bool counts_agree(const void *contents) {
+    const struct bs_table *table = contents;
+    uint64_t spilled[BS_MAX_TABLE_STAGES] = {0}, repeats = 0;
+    for (uint64_t i = 0; i < bs_annex_length(&table->annex); i++) {
+        struct bs_annex_key key;
+        uint64_t copies = bs_annex_at(&table->annex, i, &key);
+        if (!copies)
+            continue;
+        if (key.stage >= table->row.length)
+            return false;
+        const struct bs_stage *stage = &table->row.stages[key.stage];
+        bitsift_hash mixed = bs_mixed_hash_of(&stage->shape.slotted, key.fingerprint);
+        enum bs_table_answer answer = bs_find_in_stage(table, stage, mixed);
+        if (answer == BS_ABSENT || (answer == BS_ASK_ANNEX && !stage->has_spilled))
+            return false;
+        spilled[key.stage] += answer == BS_ASK_ANNEX;
+        repeats += copies - (answer == BS_ASK_ANNEX);
+    }
+    for (size_t i = 0; i < table->row.length; i++) {
+        const struct bs_stage *stage = &table->row.stages[i];
+        uint64_t count = spilled[i];
+        for (uint64_t line = 0; line < stage->shape.slotted.lines; line++)
+            count += bs_used_slots(&stage->shape.slotted, bs_line_in(stage->bits.words, line));
+        if (count != stage->count)
+            return false;
+    }
+    return repeats == table->repeats && bs_annex_is_sound(&table->annex);
+}
+
 const struct bs_descriptor_calls bs_table_descriptors = {
     .descriptor_bytes = sizeof(struct descriptor),
     .write = write_descriptors,
     .check = check_descriptors,
     .apply = apply_descriptors,
+    .counts_agree = counts_agree,
 };

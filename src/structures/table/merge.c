@@ -18,12 +18,6 @@ struct merging {
 
 typedef bitsift_status visitor(struct merging *merging, bitsift_hash mixed, uint64_t copies);
 
-/* A mixed hash that has this fingerprint. */
-static bitsift_hash mixed_hash_of(const struct bs_slot_geometry *geometry, bs_uint128 fingerprint) {
-    bs_uint128 mixed = fingerprint << (128 - geometry->fingerprint_bits);
-    return (bitsift_hash){.low = (uint64_t)mixed, .high = (uint64_t)(mixed >> 64)};
-}
-
 static bs_uint128 least_fingerprint_of(const struct bs_slot_geometry *geometry, uint64_t home) {
     unsigned high_bits = (unsigned)bs_min(geometry->fingerprint_bits, 64);
     bs_uint128 high = (((bs_uint128)home << high_bits) + geometry->lines - 1) / geometry->lines;
@@ -54,14 +48,14 @@ static bitsift_status visit_copies(const struct bs_table *table, size_t stage, v
         const uint8_t *bytes = bs_line_in(table->row.stages[stage].bits.words, line);
         for (unsigned i = 0; i < bs_used_slots(geometry, bytes); i++) {
             bs_uint128 found = fingerprint_in(geometry, line, bs_read_slot(geometry, bytes, i));
-            BS_TRY(visit(merging, mixed_hash_of(geometry, found), 1));
+            BS_TRY(visit(merging, bs_mixed_hash_of(geometry, found), 1));
         }
     }
     for (uint64_t i = 0, length = bs_annex_length(&table->annex); i < length; i++) {
         struct bs_annex_key key;
         uint64_t copies = bs_annex_at(&table->annex, shuffled(i, length), &key);
         if (copies && key.stage == stage)
-            BS_TRY(visit(merging, mixed_hash_of(geometry, key.fingerprint), copies));
+            BS_TRY(visit(merging, bs_mixed_hash_of(geometry, key.fingerprint), copies));
     }
     return BITSIFT_OK;
 }

@@ -3,17 +3,11 @@
 
 /* ---- One key ---- */
 
-static enum bs_table_answer find(const struct bs_table *table, const struct bs_stage *stage,
-                                 bitsift_hash mixed) {
-    uint64_t *page = stage->bits.words + bs_page_for(stage, mixed) * BS_PAGE_WORDS;
-    return table->row.kernel->find_in_page(&stage->shape.slotted, page, mixed);
-}
-
 static bitsift_status has_hash(const void *contents, bitsift_hash hash) {
     const struct bs_table *table = contents;
     bitsift_hash mixed = bs_mix(hash, table->row.salt);
     for (size_t stage = table->row.length; stage-- > 0;) {
-        enum bs_table_answer answer = find(table, &table->row.stages[stage], mixed);
+        enum bs_table_answer answer = bs_find_in_stage(table, &table->row.stages[stage], mixed);
         if (answer == BS_FOUND || (answer == BS_ASK_ANNEX && bs_is_spilled(table, stage, mixed)))
             return BITSIFT_YES;
     }

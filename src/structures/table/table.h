@@ -37,6 +37,13 @@ static inline struct bs_annex_key bs_annex_key_for(const struct bs_table *table,
                                  stage};
 }
 
+/* A mixed hash that has this fingerprint. */
+static inline bitsift_hash bs_mixed_hash_of(const struct bs_slot_geometry *geometry,
+                                            bs_uint128 fingerprint) {
+    bs_uint128 mixed = fingerprint << (128 - geometry->fingerprint_bits);
+    return (bitsift_hash){.low = (uint64_t)mixed, .high = (uint64_t)(mixed >> 64)};
+}
+
 /* Settles an answer of BS_ASK_ANNEX. */
 static inline bool bs_is_spilled(const struct bs_table *table, size_t stage, bitsift_hash mixed) {
     return table->row.stages[stage].has_spilled &&
@@ -90,6 +97,13 @@ bitsift_status bs_table_fetch(const struct bs_table *table, struct bs_table_keys
 /* The page of the stage that holds this key's lines. */
 static inline uint64_t bs_page_for(const struct bs_stage *stage, bitsift_hash mixed) {
     return bs_home_line(&stage->shape.slotted, mixed) / BS_PAGE_CACHE_LINES;
+}
+
+/* For a loaded stage. */
+static inline enum bs_table_answer
+bs_find_in_stage(const struct bs_table *table, const struct bs_stage *stage, bitsift_hash mixed) {
+    uint64_t *page = stage->bits.words + bs_page_for(stage, mixed) * BS_PAGE_WORDS;
+    return table->row.kernel->find_in_page(&stage->shape.slotted, page, mixed);
 }
 
 void bs_note_table_change(struct bs_stage *stage, bitsift_hash mixed);
