@@ -14,7 +14,6 @@ Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 
 Age: TypeAlias = str | float | timedelta
 
-DEFAULT_ERROR_RATE = 1e-9
 LEAST_ERROR_RATE = 1e-24
 LEAST_WINDOW_ERROR_RATE = 1e-15
 LONGEST_WINDOW = 5200 * 7 * 24 * 60 * 60

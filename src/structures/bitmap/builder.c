@@ -140,9 +140,7 @@ void bs_append_copies(struct bs_builder *builder, struct bs_walk *walk, uint64_t
 /* The leaf must not be the last one to change, or each change at its end would add a tiny leaf. */
 static bool can_share_leaf(const struct bs_builder *builder, const struct bs_walk *walk,
                            uint64_t end_page) {
-    const struct bs_leaf *next = walk->leaf + 1;
-    uint64_t next_page = next == walk->end_leaf ? BS_END_PAGE : next->first_page;
-    return walk->page == walk->leaf->first_page && next_page <= end_page &&
+    return walk->page == walk->leaf->first_page && bs_end_of_leaf(walk) <= end_page &&
            (builder->size == 0 || builder->size >= LEAST_LEAF_ENTRIES);
 }
 

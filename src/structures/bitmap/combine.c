@@ -168,11 +168,8 @@ static void change_postponed(struct combining *combining, const bitsift_bitmap *
  * is taken in any case, or each change in front of it would add a tiny leaf. */
 static size_t finish_leaf(struct combining *combining, const struct bs_leaf *first) {
     struct bs_walk *ours = &combining->ours;
-    if (!bs_has_ended(ours) && (ours->page != ours->leaf->first_page || ours->leaf == first)) {
-        const struct bs_leaf *next = ours->leaf + 1;
-        bs_carry_over(&combining->builder, ours,
-                      next == ours->end_leaf ? BS_END_PAGE : next->first_page);
-    }
+    if (!bs_has_ended(ours) && (ours->page != ours->leaf->first_page || ours->leaf == first))
+        bs_carry_over(&combining->builder, ours, bs_end_of_leaf(ours));
     const struct bs_leaves *leaves = &combining->builder.bitmap->leaves;
     bool goes_to_end = bs_has_ended(ours) || combining->builder.status < 0;
     return goes_to_end ? leaves->count : (size_t)(ours->leaf - leaves->items);

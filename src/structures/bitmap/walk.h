@@ -77,6 +77,11 @@ static inline bool bs_is_at_full_pages(const struct bs_walk *walk) {
            bs_container_of(walk->leaf, *walk->entry)->form == BS_FULL;
 }
 
+/* The first page of the next leaf. */
+static inline uint64_t bs_end_of_leaf(const struct bs_walk *walk) {
+    return walk->leaf + 1 == walk->end_leaf ? BS_END_PAGE : walk->leaf[1].first_page;
+}
+
 /* The pages from the present one up to this are alike. There are several only if they are full. */
 static inline uint64_t bs_end_of_pages(const struct bs_walk *walk) {
     return bs_end_of_entry(walk->leaf, *walk->entry);
