@@ -9,7 +9,7 @@
  * a call through the table is shared by hundreds of them.
  *
  * A structure keeps its bits in regions, such as those of pages/dense.h, or else packs them when it
- * is saved. A filter that is made of stages can build on bloom/filter.h. */
+ * is saved. A filter that is made of stages builds on row.h. */
 #ifndef BS_STRUCTURE_H
 #define BS_STRUCTURE_H
 
@@ -140,6 +140,9 @@ struct bs_descriptor_calls {
      * may leave their pages there. */
     bitsift_status (*apply)(void *contents, const struct bs_descriptors *descriptors,
                             struct bs_storage *storage);
+    /* Optional. Says whether the descriptors' counts are those of the loaded pages. It reads them
+     * all, so it is not for a file whose pages come on demand. */
+    bool (*counts_agree)(const void *contents);
 };
 
 /* ---- A structure that has no regions, and packs its contents for a file ---- */
