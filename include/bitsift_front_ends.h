@@ -6,6 +6,42 @@
 
 #include "bitsift.h"
 
+/* What messages call a structure, which must exist. */
+typedef struct {
+    const char *noun;  /* as in "a filter of 64 bytes" */
+    const char *trait; /* as in "the set has a window" */
+    const char *title;
+} bitsift_words;
+
+const bitsift_words *bitsift_words_for(bitsift_structure structure);
+
+/* ---- Other programs' formats ---- */
+
+enum bitsift_format_number {
+    BITSIFT_GUAVA_FORMAT,
+    BITSIFT_BITSET_FORMAT,
+    BITSIFT_ROARING_FORMAT,
+    BITSIFT_ROARING64_FORMAT,
+    BITSIFT_REDIS_BITMAP_FORMAT,
+    BITSIFT_REDISBLOOM_FORMAT, /* last, as it is the one that cannot be written */
+    BITSIFT_FORMAT_COUNT,
+};
+
+typedef bitsift_status bitsift_exporter(const bitsift_set *set, const bitsift_stream *stream);
+
+typedef struct {
+    const char *name, *noun;
+    __typeof__(bitsift_load) *read;
+    bitsift_exporter *write;
+    unsigned value_bits; /* 0 unless it holds a bitmap */
+} bitsift_format;
+
+extern const bitsift_format bitsift_formats[BITSIFT_FORMAT_COUNT];
+
+/* What keeps a set from being written in a format that has a `write`: "structure", "range",
+ * "allowed", "keys" or "ignore_case". NULL if nothing does. */
+const char *bitsift_export_obstacle(const bitsift_set *set, const bitsift_format *format);
+
 /* ---- A saved set and its user's options ---- */
 
 /* For the options whose zero is also a value that a user can ask for. */
@@ -66,8 +102,6 @@ void bitsift_skip_rules(bitsift_rule_reader *reader, const void *text, size_t si
 bool bitsift_takes_plain_keys(const bitsift_rule_reader *reader);
 
 /* ---- Files that are made from others ---- */
-
-typedef bitsift_status bitsift_exporter(const bitsift_set *set, const bitsift_stream *stream);
 
 /* As bitsift_export_file or, if `exporter` is NULL, as bitsift_save_file, for a set that was made
  * from the regular files at `sources`. Unless it replaces a file, the new one has the permissions

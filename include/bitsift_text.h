@@ -19,6 +19,9 @@ bitsift_status bitsift_visit_normal_forms(const bitsift_info *info, const bitsif
                                           size_t count, bitsift_form_visitor *visit, void *context,
                                           size_t *done);
 
+/* The hashes that a blocked filter of text with this seed would give the keys. */
+void bitsift_hash_bytes(uint64_t seed, const bitsift_key *keys, size_t count, bitsift_hash *hashes);
+
 /* ---- Output ---- */
 
 #define BITSIFT_JOIN_SLACK 96

@@ -16,7 +16,8 @@ static int run(const struct job *job) {
             warning("%s: put back %s, now off the allowlist", target->name,
                     counted(put_back, "allowed key").text);
     }
-    if (job_status == JOB_MET_FULL_SET && is_table(target->info.structure))
+    if (job_status == JOB_MET_FULL_SET &&
+        has_abilities(target->info.structure, BITSIFT_COUNTS_COPIES))
         say("%s: kept the keys added so far; a table counts each add, so do not add them again",
             target->name);
     close_target(target);

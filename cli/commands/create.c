@@ -59,7 +59,7 @@ static int fill(struct target *target, const struct job *job, const struct lists
                 const struct old_set *old) {
     struct yield *yields = allocate_zeroed(lists->count * sizeof *yields);
     struct adding adding;
-    struct pass pass = adding_pass(&adding, target, job, target->backend->add);
+    struct pass pass = adding_pass(&adding, target, job, VERB_ADD);
     pass.watch = note_yield;
     pass.watch_context = yields;
     uint64_t put_back;
@@ -116,7 +116,7 @@ static int run(const struct job *given) {
             name);
     bool leaves_input = (input == INPUT_UNREAD || input == INPUT_DOUBTFUL) && !is_input_empty();
     struct job job = with_old_options(given, &old);
-    struct target *target = create_target(name, &job, &lists);
+    struct target *target = backend_for(name)->create(name, &job, &lists);
     keep_fields(target, &old);
     int job_status = lists.count ? fill(target, &job, &lists, &old) : 0;
     if (!job_status)

@@ -3,7 +3,6 @@
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
-#include "common/abilities.h"
 #include "common/paths.h"
 #include "options/command.h"
 #include "terminal/terminal.h"
@@ -16,39 +15,30 @@ static ptrdiff_t write_file(void *file, const void *buffer, size_t size) {
     return fwrite(buffer, 1, size, file) == size ? (ptrdiff_t)size : -1;
 }
 
-static void check_fits_bitmap(bitsift_set *set, const char *path, const struct exchange *format) {
-    const bitsift_bitmap *bitmap = bitsift_bitmap_of(set);
-    if (!bitmap)
-        die("%s: only a bitmap can become %s; create the set with --bitmap", path, format->noun);
-    if (bitsift_bitmap_length(bitmap) > UINT64_C(1) << format->value_bits)
+/* The library finds the obstacle. This says it in terms of the tool's options. */
+static void check_fits(struct opened_set opened, const char *path, const bitsift_format *format) {
+    const char *obstacle = bitsift_export_obstacle(opened.set, format);
+    if (!obstacle)
+        return;
+    if (strcmp(obstacle, "range") == 0)
         die("%s: %s ends at 2^%u - 1 and this bitmap goes higher; use --to roaring64, or 'bitsift "
             "list'",
             path, format->noun, format->value_bits);
-}
-
-static void check_fits_guava(bitsift_info info, const char *path) {
-    if (!has_abilities(info.structure, BITSIFT_MATCHES_GUAVA)) {
-        const char *name = bitsift_structure_name(info.structure);
-        struct phrase cause;
-        if (has_abilities(info.structure, BITSIFT_HAS_RATE))
-            snprintf(cause.text, sizeof cause.text, "a %s filter cannot be converted", name);
-        else
-            snprintf(cause.text, sizeof cause.text, "this is a %s", name);
-        die("%s: Guava has only the classic layout, and %s; rebuild it from its keys with 'bitsift "
-            "create --layout classic'",
-            path, cause.text);
-    }
-    if (info.allowed)
+    if (format->value_bits)
+        die("%s: only a bitmap can become %s; create the set with --bitmap", path, format->noun);
+    if (strcmp(obstacle, "structure") == 0)
+        die("%s: Guava has only the classic layout, and a set with %s cannot be converted; rebuild "
+            "it from its keys with 'bitsift create --layout classic'",
+            path, bitsift_words_for(opened.info.structure)->trait);
+    if (strcmp(obstacle, "allowed") == 0)
         die("%s: Guava has no allowlist, so its keys would be found again; save them with 'bitsift "
             "allow --list', take them off with 'bitsift allow --remove', and check them in Java",
             path);
-    bool is_text = info.keys == BITSIFT_KEYS_TEXT;
-    if (is_text ? info.flags & BITSIFT_IGNORE_CASE : info.keys != BITSIFT_KEYS_INT)
-        die("%s: Guava does not apply %s%s, and so would deny keys that the set has; create the "
-            "set "
-            "without that, from keys that are spelled as Java will look them up",
-            path, is_text ? "--ignore-case" : "--keys ",
-            is_text ? "" : bitsift_key_kind_name(info.keys));
+    bool is_case = strcmp(obstacle, "ignore_case") == 0;
+    die("%s: Guava does not apply %s%s, and so would deny keys that the set has; create the set "
+        "without that, from keys that are spelled as Java will look them up",
+        path, is_case ? "--ignore-case" : "--keys ",
+        is_case ? "" : bitsift_key_kind_name(opened.info.keys));
 }
 
 /* Whether to write into what the path names, rather than put a new file in its place. */
@@ -58,7 +48,8 @@ static bool is_stream(const char *path, const struct job *job) {
            (names_descriptor(path) && GIVEN(job, FORCE));
 }
 
-static void export_to_stream(const bitsift_set *set, const char *path, exporter *write_set) {
+static void export_to_stream(const bitsift_set *set, const char *path,
+                             bitsift_exporter *write_set) {
     FILE *out = is_standard_stream(path) ? stdout : fopen(path, "wb");
     if (!out)
         die("%s: %s", path, explain_status(BITSIFT_ERROR_IO));
@@ -72,7 +63,7 @@ static void export_to_stream(const bitsift_set *set, const char *path, exporter 
 
 /* The library takes a link that leads nowhere for a disk that is not mounted, and refuses it. An
  * export makes the file that the link names. */
-static void export_to_file(const bitsift_set *set, const char *path, exporter *write_set,
+static void export_to_file(const bitsift_set *set, const char *path, bitsift_exporter *write_set,
                            const struct job *job) {
     struct path followed;
     bool may_replace = GIVEN(job, FORCE);
@@ -92,7 +83,7 @@ static ptrdiff_t write_buffer(void *buffer, const void *bytes, size_t size) {
     return (ptrdiff_t)size;
 }
 
-static void export_to_string(const bitsift_set *set, const char *name, exporter *write_set,
+static void export_to_string(const bitsift_set *set, const char *name, bitsift_exporter *write_set,
                              const struct job *job) {
     struct buffer string = {0};
     reserve(&string, 0);
@@ -104,7 +95,7 @@ static void export_to_string(const bitsift_set *set, const char *name, exporter 
 
 static int run(const struct job *job) {
     const char *from = job->operands[0], *to = job->operands[1];
-    bool is_guava = job->exchange_format == FORMAT_GUAVA;
+
     if (!GIVEN(job, TO))
         die("export needs --to " EXPORT_FORMAT_NAMES);
     if (are_one_file(from, to))
@@ -113,14 +104,11 @@ static int run(const struct job *job) {
     bitsift_set *set = opened.set;
     /* All refusals come before the output is opened. Measuring reads every bit, and so finds any
      * damage. */
-    if (is_guava)
-        check_fits_guava(opened.info, from);
-    else
-        check_fits_bitmap(set, from, &exchanges[job->exchange_format]);
+    check_fits(opened, from, &bitsift_formats[job->exchange_format]);
     double fill, rate;
     require_success(bitsift_measure(set, &fill, &rate), from);
 
-    exporter *write_set = exchanges[job->exchange_format].export;
+    bitsift_exporter *write_set = bitsift_formats[job->exchange_format].write;
     if (backend_for(to)->set_string)
         export_to_string(set, to, write_set, job);
     else if (is_stream(to, job))

@@ -91,13 +91,13 @@ static const char *advice_for_start(const struct input *input) {
 }
 
 static void check_import_options(const struct job *job) {
-    bool is_guava = job->exchange_format == FORMAT_GUAVA;
+    bool is_guava = job->exchange_format == BITSIFT_GUAVA_FORMAT;
     if (!GIVEN(job, FROM))
         die("import needs --from " IMPORT_FORMAT_NAMES);
     if (is_guava && !GIVEN(job, FUNNEL))
         die("import --from guava needs --funnel utf8, bytes, chars, int or long: the file does not "
             "say which one the Java code uses, and the wrong one gives wrong answers");
-    bool is_redisbloom = job->exchange_format == FORMAT_REDISBLOOM;
+    bool is_redisbloom = job->exchange_format == BITSIFT_REDISBLOOM_FORMAT;
     if (GIVEN(job, FILTER) && !is_redisbloom)
         die("--filter needs --from redisbloom");
     if (is_redisbloom) {
@@ -109,7 +109,7 @@ static void check_import_options(const struct job *job) {
     if (!is_guava &&
         job->given & (OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) | OPTION(KEYS)))
         die("--funnel, --keys, -n and -p do not apply to --from %s",
-            exchanges[job->exchange_format].name);
+            bitsift_formats[job->exchange_format].name);
     if (GIVEN(job, CAPACITY) && GIVEN(job, ERROR_RATE))
         die("give -n or -p but not both: with the file's size, either decides the other");
 }
@@ -148,9 +148,9 @@ static void require_roaring(bitsift_status status, struct input *input, const ch
 }
 
 static void require_plain_bits(bitsift_status status, const struct input *input,
-                               enum exchange_format format) {
+                               enum bitsift_format_number format) {
     if (status == BITSIFT_ERROR_FORMAT) {
-        const char *noun = exchanges[format].noun, *advice = advice_for_roaring(input);
+        const char *noun = bitsift_formats[format].noun, *advice = advice_for_roaring(input);
         if (advice)
             die("%s: a Roaring bitmap, and not %s; %s", input->name, noun, advice);
         advice = advice_for_start(input);
@@ -160,7 +160,8 @@ static void require_plain_bits(bitsift_status status, const struct input *input,
             advice ? advice : "it is a Bloom filter, so use --from guava or --from redisbloom");
     }
     /* A real string may end in that byte too. A zero byte after it changes no value. */
-    if (status == BITSIFT_OK && format == FORMAT_REDIS_BITMAP && input->file && input->last == '\n')
+    if (status == BITSIFT_OK && format == BITSIFT_REDIS_BITMAP_FORMAT && input->file &&
+        input->last == '\n')
         die("%s: ends in a newline, which redis-cli adds, and which would give the false values "
             "%zu "
             "and %zu; give the key's redis:// address in place of the file or, if those values are "
@@ -170,19 +171,19 @@ static void require_plain_bits(bitsift_status status, const struct input *input,
 
 static bitsift_set *import_bytes(const char *from, const char *to, const struct old_set *old,
                                  const struct job *job) {
-    enum exchange_format format = job->exchange_format;
+    enum bitsift_format_number format = job->exchange_format;
     struct input input;
     open_input(&input, from, to, job);
     bitsift_set *set;
-    bitsift_status status = exchanges[format].import(&input.stream, &job->set, &set);
+    bitsift_status status = bitsift_formats[format].read(&input.stream, &job->set, &set);
     hold_set(set);
-    if (format == FORMAT_GUAVA)
+    if (format == BITSIFT_GUAVA_FORMAT)
         require_guava_filter(status, &input);
-    else if (format == FORMAT_ROARING || format == FORMAT_ROARING64)
-        require_roaring(status, &input, exchanges[format].noun);
+    else if (format == BITSIFT_ROARING_FORMAT || format == BITSIFT_ROARING64_FORMAT)
+        require_roaring(status, &input, bitsift_formats[format].noun);
     else
         require_plain_bits(status, &input, format);
-    if (status == BITSIFT_ERROR_TOO_LARGE && format != FORMAT_GUAVA)
+    if (status == BITSIFT_ERROR_TOO_LARGE && format != BITSIFT_GUAVA_FORMAT)
         die("%s: the bitmap would pass its memory limit; give a larger --memory", input.name);
     require_success(status, input.name);
     if (input.size == 0 && may_have_keys(old))
@@ -225,7 +226,7 @@ static int run(const struct job *given) {
     /* A newer file from the same Java code has the same kind of keys. */
     if (GIVEN(given, FUNNEL) && given->set.funnel == old.info.funnel && !GIVEN(given, KEYS))
         job.set.keys = old.info.keys;
-    bitsift_set *set = given->exchange_format == FORMAT_REDISBLOOM
+    bitsift_set *set = given->exchange_format == BITSIFT_REDISBLOOM_FORMAT
                            ? import_redisbloom(from, to, &job)
                            : import_bytes(from, to, &old, &job);
     check_can_save(to, GIVEN(given, FORCE));

@@ -4,7 +4,7 @@
 
 static int run(const struct job *job) {
     struct target *target = open_target(job->operands[0], job, TO_DESCRIBE);
-    struct set_report report = target->backend->measure(target);
+    struct set_report report = target->backend->describe(target, true);
     if (GIVEN(job, JSON))
         print_report_as_json(&report);
     else

@@ -39,7 +39,7 @@ static int compare_keys(const void *first, const void *second) {
 
 /* `known` must be sorted. The keys do not go the way of a list, as they may hold line ends or look
  * like rules. */
-static struct failure edit_unless_known(struct target *target, answer_function *edit,
+static struct failure edit_unless_known(struct target *target, enum verb verb,
                                         const struct records *keys, const struct records *known) {
     enum { AT_ONCE = 4096 }; /* so that no command holds a server up */
     struct records others = no_keys();
@@ -52,10 +52,9 @@ static struct failure edit_unless_known(struct target *target, answer_function *
     while (answers.count < others.count && !has_failed(&answers.failure)) {
         struct question question = {.records = &others,
                                     .count = smaller(others.count, answers.count + AT_ONCE)};
-        edit(target, &question, &answers);
+        ask_target(target, verb, &question, &answers);
     }
-    release(answers.values);
-    free_records(&others);
+
     return answers.failure;
 }
 
@@ -68,16 +67,16 @@ static bool catch_up(void *context) {
     struct target *target = inheritance->target;
     struct records *given = &inheritance->given, *latest = &inheritance->latest;
     qsort(latest->own_keys, latest->count, sizeof(bitsift_key), compare_keys);
-    struct failure failure = edit_unless_known(target, target->backend->unallow, given, latest);
+    struct failure failure = edit_unless_known(target, VERB_UNALLOW, given, latest);
     if (!has_failed(&failure))
-        failure = edit_unless_known(target, target->backend->allow, latest, given);
+        failure = edit_unless_known(target, VERB_ALLOW, latest, given);
     if (has_failed(&failure)) {
         say("%s: %s", target->name, failure.message);
         say("%s: the keys that you allowed do not all fit the new set; take them off with 'bitsift "
             "allow --remove', or give others with --allow",
             target->name);
     }
-    free_records(given);
+
     *given = *latest;
     *latest = no_keys();
     inheritance->job_status = failure.job_status;

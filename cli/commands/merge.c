@@ -20,7 +20,8 @@ static int merge_into(bitsift_set *set, const char *first_path, const char *path
     bool is_full = status == BITSIFT_ERROR_FULL;
     if (is_full || status == BITSIFT_ERROR_MISMATCH) {
         const char *obstacle = bitsift_merge_obstacle(set, other);
-        bool can_overfill = is_full && !is_table(describe_set(set).structure);
+        bool can_overfill =
+            is_full && has_abilities(describe_set(set).structure, BITSIFT_OVERFILLS);
         say("%s and %s: %s%s", first_path, path, obstacle ? obstacle : bitsift_status_text(status),
             can_overfill ? "; or add --overfill to go on at a higher error rate" : "");
         job_status = is_full ? JOB_MET_FULL_SET : JOB_FAILED;

@@ -2,7 +2,6 @@
 #include "backends/sieve/sieve.h"
 #include "backends/sizing.h"
 #include "bitsift_sieve.h"
-#include "common/abilities.h"
 #include "options/command.h"
 #include "terminal/set_report.h"
 
@@ -14,7 +13,7 @@ static struct unsaved_plan plan_without_state(const struct job *job) {
                                      .expected_drops =
                                          bitsift_sieve_risk(keys, BITSIFT_SIEVE_BITS)};
     bitsift_options options = options_to_dedup(job->set, job);
-    if (!is_table(options.structure) || !(options.flags & BITSIFT_FEW_DROPS))
+    if (options.structure != BITSIFT_TABLE || !(options.flags & BITSIFT_FEW_DROPS))
         return (struct unsaved_plan){0};
     bitsift_info table = plan_set(&options);
     return (struct unsaved_plan){

@@ -19,14 +19,14 @@ static void keep_structure(struct job *job, const bitsift_info *old) {
     bitsift_options *options = &job->set;
     if (GIVEN(job, LAYOUT) || GIVEN(job, BITMAP) || asks_for_window(options))
         return;
-    if (has_window(old->structure) && !rules_out(job, OPT_WINDOW)) {
+    if (has_abilities(old->structure, BITSIFT_FORGETS) && !rules_out(job, OPT_WINDOW)) {
         options->window = old->window;
         options->window_keys = old->window_keys;
     }
     bool has_other_keys = GIVEN(job, KEYS) && options->keys != old->keys;
     bool stays_bitmap = !has_abilities(old->structure, BITSIFT_HAS_RATE) && !has_other_keys &&
                         !rules_out(job, OPT_BITMAP) && !GIVEN(job, SHARDS);
-    if (stays_bitmap || is_layout(old->structure))
+    if (stays_bitmap || has_abilities(old->structure, BITSIFT_IS_LAYOUT))
         options->structure = old->structure;
 }
 

@@ -5,9 +5,8 @@
 #include "options/command.h"
 #include "records/rules.h"
 
-static void remove_keys(void *context, const struct question *question, struct answers *answers) {
-    struct target *target = context;
-    target->backend->remove(target, question, answers);
+static void remove_keys(void *target, const struct question *question, struct answers *answers) {
+    ask_target(target, VERB_REMOVE, question, answers);
 }
 
 static void report_exceptions(const struct target *target, const struct buffer *held) {
@@ -20,8 +19,8 @@ static void report_exceptions(const struct target *target, const struct buffer *
 
 static void report(struct target *target, const struct job *job, struct totals totals) {
     uint64_t absent = totals.keys - totals.selected;
-    /* Only in a table can that do harm. */
-    if (absent && is_table(target->info.structure))
+    /* Only in a filter can that do harm. */
+    if (absent && has_abilities(target->info.structure, BITSIFT_HAS_RATE))
         warning("%s: %s key%s not in the set; remove only keys that were added, as any other can "
                 "take one of them out by mistake",
                 target->name, count_phrase(absent).text, absent == 1 ? " was" : "s were");
@@ -33,7 +32,7 @@ static void report(struct target *target, const struct job *job, struct totals t
 static int run(const struct job *job) {
     struct lists lists = lists_of(job, 1);
     struct target *target = open_target(job->operands[0], job, TO_CHANGE);
-    if (has_window(target->info.structure))
+    if (has_abilities(target->info.structure, BITSIFT_FORGETS))
         die("%s: a filter with a window cannot remove keys; 'bitsift allow' makes it forget them, "
             "so that they are new when they next come",
             target->name);

@@ -11,7 +11,6 @@
 
 #include <event2/listener.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct table {

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char *json_boolean(bool value) {
     return value ? "true" : "false";
@@ -16,63 +17,46 @@ static bool is_exact(const bitsift_info *info) {
     return !has_abilities(info->structure, BITSIFT_HAS_RATE);
 }
 
-/* Release 0.1 gave its fields a layout of their own. Every later one comes from the
- * library's list. */
-static void print_later_fields(const bitsift_info *info) {
-    enum { INFO_FIELDS_OF_0_1 = 17 };
-    for (size_t i = INFO_FIELDS_OF_0_1; bitsift_info_field(i); i++) {
-        const bitsift_field *field = bitsift_info_field(i);
-        if (!has_abilities(info->structure, field->needs))
-            continue;
-        printf(", \"%s\": ", field->name);
-        if (field->type == BITSIFT_FIELD_BOOLEAN)
-            printf("%s", json_boolean(bitsift_get_field(field, info).number));
-        else if (field->type == BITSIFT_FIELD_WORD)
-            printf("\"%s\"", field_as_text(field, info).text);
-        else
-            printf("%s", field_as_text(field, info).text);
-    }
+/* Every set shows a capacity and a rate, and every filter a seed. */
+static bool is_shown(const bitsift_field *field, const bitsift_info *info) {
+    if (strcmp(field->name, "max_bytes") == 0)
+        return info->max_bytes;
+    return has_abilities(info->structure, field->needs) || !strcmp(field->name, "capacity") ||
+           !strcmp(field->name, "error_rate") || (!strcmp(field->name, "seed") && !is_exact(info));
 }
 
 /* A bitmap's capacity is one short, so that it fits the signed integers of those who read it. */
-static void begin_json(const bitsift_info *info) {
-    printf("{\"structure\": \"%s\", \"keys\": \"%s\", \"capacity\": %" PRIu64
-           ", \"error_rate\": %s, \"bytes\": %" PRIu64,
-           bitsift_structure_name(info->structure), bitsift_key_kind_name(info->keys),
-           is_exact(info) ? BITSIFT_BITMAP_MAX : info->capacity,
-           fraction_as_text(info->error_rate).text, info->bytes);
-    if (info->max_bytes)
-        printf(", \"max_bytes\": %" PRIu64, info->max_bytes);
-    if (is_exact(info))
-        return;
-    printf(", \"layout\": \"%s\", \"lines\": %u, \"hashes\": %u, \"seed\": %" PRIu64
-           ", \"seed_automatic\": %s, \"grows\": %s",
-           bitsift_structure_name(info->structure), info->lines, info->hashes, info->seed,
-           json_boolean(info->seed == BITSIFT_AUTO_SEED),
-           json_boolean(!(info->flags & BITSIFT_NO_GROW)));
-    if (info->funnel)
-        printf(", \"funnel\": \"%s\"", bitsift_funnel_name(info->funnel));
+static void begin_json(bitsift_info info) {
+    info.capacity = is_exact(&info) ? BITSIFT_BITMAP_MAX : info.capacity;
+    for (size_t i = 0; bitsift_info_field(i); i++) {
+        const bitsift_field *field = bitsift_info_field(i);
+        const char *quote = field->type == BITSIFT_FIELD_WORD ? "\"" : "";
+        if (is_shown(field, &info))
+            printf("%s\"%s\": %s%s%s", i ? ", " : "{", field->name, quote,
+                   field->type == BITSIFT_FIELD_BOOLEAN
+                       ? json_boolean(bitsift_get_field(field, &info).number)
+                       : field_as_text(field, &info).text,
+                   quote);
+    }
+    if (!is_exact(&info))
+        printf(", \"layout\": \"%s\", \"seed_automatic\": %s",
+               bitsift_structure_name(info.structure),
+               json_boolean(info.seed == BITSIFT_AUTO_SEED));
 }
 
 static void print_structure(const bitsift_info *info) {
-    const char *name = bitsift_structure_name(info->structure);
-    if (is_exact(info))
-        printf("structure:   %s, exact\n", name);
-    else if (is_table(info->structure))
-        printf("structure:   %s: 1 cache line a key, fingerprints of %u bits\n", name,
-               info->fingerprint_bits);
-    else if (has_window(info->structure))
-        printf("structure:   filter with a window: %u cache lines a key\n", info->lines);
-    else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA))
-        printf("structure:   Bloom filter, %s layout: %s bits, %u hashes, %s funnel\n", name,
-               count_phrase(info->bytes * 8).text, info->hashes, bitsift_funnel_name(info->funnel));
-    else if (is_imported(info->structure))
-        printf("structure:   Bloom filter, taken over from RedisBloom\n");
-    else if (info->lines)
-        printf("structure:   Bloom filter, %s layout: %u cache line%s a key, %u bits in each\n",
-               name, info->lines, info->lines == 1 ? "" : "s", info->hashes / info->lines);
-    else
-        printf("structure:   Bloom filter, %s layout\n", name);
+    printf("structure:   %s", bitsift_words_for(info->structure)->title);
+    if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA)) {
+        printf(": %s bits, %u hashes, %s funnel", count_phrase(info->bytes * 8).text, info->hashes,
+               bitsift_funnel_name(info->funnel));
+    } else if (info->lines && !info->imported_stages) {
+        printf(": %s a key", counted(info->lines, "cache line").text);
+        if (has_abilities(info->structure, BITSIFT_COUNTS_COPIES))
+            printf(", fingerprints of %u bits", info->fingerprint_bits);
+        if (has_abilities(info->structure, BITSIFT_OVERFILLS))
+            printf(", %u bits in each", info->hashes / info->lines);
+    }
+    printf("\n");
 }
 
 static void print_window(const bitsift_info *info) {
@@ -95,7 +79,7 @@ static void print_rate(const bitsift_info *info) {
 
 static void print_shape(const bitsift_info *info) {
     print_structure(info);
-    if (has_window(info->structure))
+    if (has_abilities(info->structure, BITSIFT_FORGETS))
         print_window(info);
     printf("keys:        %s%s\n", bitsift_key_kind_name(info->keys),
            info->flags & BITSIFT_IGNORE_CASE ? ", ignoring case" : "");
@@ -111,7 +95,7 @@ static void print_shape(const bitsift_info *info) {
     if (is_exact(info))
         return;
     printf("capacity:    %s%s%s\n", count_phrase(info->capacity).text,
-           has_window(info->structure) ? " in a window and a quarter" : "",
+           has_abilities(info->structure, BITSIFT_FORGETS) ? " in a window and a quarter" : "",
            info->flags & BITSIFT_NO_GROW ? " (fixed)" : "");
     print_rate(info);
 }
@@ -121,7 +105,7 @@ static void print_seed(uint64_t seed) {
 }
 
 void print_plan_as_json(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
-    begin_json(plan);
+    begin_json(*plan);
     printf(", \"expected_drops\": %s", fraction_as_text(plan->expected_drops).text);
     if (unsaved->bytes)
         printf(", \"dedup_table\": {\"structure\": \"%s\", \"bytes\": %" PRIu64
@@ -148,17 +132,13 @@ void print_plan(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
 void print_report_as_json(const struct set_report *report) {
     const bitsift_bitmap *bitmap = report->bitmap;
     const bitsift_info *info = &report->info;
-    begin_json(info);
-    printf(", \"count\": %" PRIu64 ", \"fill\": %s, \"current_error_rate\": %s", info->count,
-           fraction_as_text(report->fill).text, fraction_as_text(report->error_rate).text);
+    begin_json(*info);
+    printf(", \"fill\": %s, \"current_error_rate\": %s", fraction_as_text(report->fill).text,
+           fraction_as_text(report->error_rate).text);
     if (report->is_sampled)
         printf(", \"sampled\": true");
     if (bitmap)
         printf(", \"length\": %" PRIu64, bitsift_bitmap_length(bitmap));
-    if (!is_exact(info))
-        printf(", \"stages\": %u, \"allowed\": %" PRIu64 ", \"overfilled\": %s", info->stages,
-               info->allowed, json_boolean(info->is_overfilled));
-    print_later_fields(info);
     if (report->shards)
         printf(", \"shards\": %zu", report->shards);
     printf("}\n");
@@ -175,13 +155,13 @@ static const char *flaw_of_old_stages(const bitsift_info *info) {
 }
 
 static void print_old_stages(const bitsift_info *info) {
-    printf("made by 0.1: %u stage%s%s\n", info->old_stages, info->old_stages == 1 ? "" : "s",
+    printf("made by 0.1: %s%s\n", counted(info->old_stages, "stage").text,
            flaw_of_old_stages(info));
 }
 
 static void print_imported_stages(const bitsift_info *info) {
-    printf("imported:    %u stage%s, whose rate of %s comes on top of the error rate\n",
-           info->imported_stages, info->imported_stages == 1 ? "" : "s",
+    printf("imported:    %s, whose rate of %s comes on top of the error rate\n",
+           counted(info->imported_stages, "stage").text,
            rate_phrase(info->imported_error_rate).text);
 }
 
@@ -200,7 +180,8 @@ void print_report(const struct set_report *report) {
         const char *doubt = report->is_sampled ? " (from a sample)" : "";
         printf("fill:        %.1f%% of the %s%s\nrate now:    %s%s\nstages:      %u\n"
                "allowlist:   %s\n",
-               report->fill * 100, is_bloom_filter(info->structure) ? "bits" : "slots", doubt,
+               report->fill * 100,
+               has_abilities(info->structure, BITSIFT_OVERFILLS) ? "bits" : "slots", doubt,
                rate_phrase(report->error_rate).text, doubt, info->stages,
                count_phrase(info->allowed).text);
         print_seed(info->seed);

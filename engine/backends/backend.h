@@ -13,8 +13,8 @@ struct target {
     const struct answerer *answerer;
     const struct backend *backend; /* NULL for a sieve, and for exact dedup */
     struct new_file *new_file;     /* or NULL; see local/opening.h */
-    /* Several runs may use the set at once. Only `add_if_new` then waits for a commit. Until that
-     * it holds a claim on its new keys, and other runs get the answer CONTESTED. */
+    /* Several runs may use the set at once. Only VERB_ADD_IF_NEW then waits for a commit. Until
+     * that it holds a claim on its new keys, and other runs get the answer CONTESTED. */
     bool is_shared;
     const char *name;        /* NULL for a set that lasts only for the run */
     bitsift_info info;       /* as it was when it was opened */
@@ -26,8 +26,18 @@ enum access { TO_DESCRIBE, TO_LOOK_UP, TO_LIST, TO_CHANGE };
 
 enum allowed_by { BY_ANYONE, BY_USER };
 
+enum verb {
+    VERB_ADD,
+    VERB_ADD_IF_NEW,
+    VERB_REMOVE,
+    VERB_LOOK_UP,
+    VERB_ALLOW,
+    VERB_ALLOW_EXCEPTION,
+    VERB_UNALLOW,
+};
+
 /* A step of the pipeline, as struct question describes it. */
-typedef void answer_function(struct target *target, const struct question *question,
+typedef void answer_function(struct target *target, enum verb verb, const struct question *question,
                              struct answers *answers);
 
 /* What bitsift_explain gives. */
@@ -50,7 +60,7 @@ struct set_report {
 struct answerer {
     /* The share of an add that can be done in parallel beforehand. NULL if there is none. */
     void (*hash)(struct target *target, const struct records *records, struct hashes *hashes);
-    answer_function *add_if_new;
+    answer_function *answer;       /* without a backend, only VERB_ADD_IF_NEW */
     const struct backlog *backlog; /* optional; it takes the target as its context */
     bool wants_small_chunks;
 
@@ -79,19 +89,16 @@ struct backend {
     /* Makes the changes last. */
     void (*commit)(struct target *target);
 
-    bitsift_info (*describe)(struct target *target);
-    struct set_report (*measure)(struct target *target); /* may read every bit */
+    /* The fill and the present rate are given only if it `measures`, which may read every bit. */
+    struct set_report (*describe)(struct target *target, bool measures);
     void (*list_allowed)(struct target *target, enum allowed_by by, key_visitor *visit,
                          void *context);
     /* As in the library; the caller frees the buffer. No add may be under way while a note is put.
      */
     struct buffer (*get_note)(struct target *target, const char *name);
     void (*put_note)(struct target *target, const char *name, bitsift_key value);
-    /* NULL if a bitmap of this backend cannot be read in place. */
-    const bitsift_bitmap *(*bitmap)(struct target *target);
 
-    answer_function *add, *remove, *look_up, *allow, *allow_exception, *unallow;
-    /* For one key, after `look_up` has had its batch. */
+    /* For one key, after its batch has been looked up. */
     void (*explain)(struct target *target, bitsift_key key, struct explanation *explanation);
 
     /* A whole set, to and from memory. `source` is the name that it was loaded from. */
@@ -109,14 +116,12 @@ struct backend {
     const char *left_after_failure; /* tells the user what a failed change has done to the set */
 };
 
+/* The name may be NULL. Dies if this build lacks that backend. */
 const struct backend *backend_for(const char *name);
 
-/* Each is the function of that name of the backend that the name asks for. */
+/* Each is the function of that name of the target's answerer or backend. */
+answer_function ask_target;
 struct target *open_target(const char *name, const struct job *job, enum access access);
-struct target *open_or_create_target(const char *name, const struct job *job,
-                                     const struct lists *lists);
-struct target *create_target(const char *name, const struct job *job, const struct lists *lists);
-
 void commit_target(struct target *target);
 void close_target(struct target *target);
 bitsift_info describe_target(struct target *target);

@@ -4,20 +4,20 @@
 extern const struct backend server_backend, local_backend;
 
 const struct backend *backend_for(const char *name) {
-    return name && is_address(name) ? &server_backend : &local_backend;
+    if (!name || !is_address(name))
+        return &local_backend;
+    if (!server_backend.open)
+        die("a redis:// set needs hiredis, and this bitsift was built without it");
+    return &server_backend;
+}
+
+void ask_target(struct target *target, enum verb verb, const struct question *question,
+                struct answers *answers) {
+    target->answerer->answer(target, verb, question, answers);
 }
 
 struct target *open_target(const char *name, const struct job *job, enum access access) {
     return backend_for(name)->open(name, job, access);
-}
-
-struct target *open_or_create_target(const char *name, const struct job *job,
-                                     const struct lists *lists) {
-    return backend_for(name)->open_or_create(name, job, lists);
-}
-
-struct target *create_target(const char *name, const struct job *job, const struct lists *lists) {
-    return backend_for(name)->create(name, job, lists);
 }
 
 void commit_target(struct target *target) {
@@ -30,7 +30,7 @@ void close_target(struct target *target) {
 }
 
 bitsift_info describe_target(struct target *target) {
-    return target->backend->describe(target);
+    return target->backend->describe(target, false).info;
 }
 
 void say_what_is_left(const struct target *target) {

@@ -126,18 +126,6 @@ void require_chosen_rate(const bitsift_options *options) {
         options->bits && options->capacity ? " leave out -n and" : "", rate.text);
 }
 
-static struct phrase structure_phrase(bitsift_structure structure) {
-    struct phrase phrase;
-    if (is_imported(structure))
-        snprintf(phrase.text, sizeof phrase.text, "the stages of a filter from RedisBloom");
-    else if (is_layout(structure))
-        snprintf(phrase.text, sizeof phrase.text, "the %s layout",
-                 bitsift_structure_name(structure));
-    else
-        snprintf(phrase.text, sizeof phrase.text, "a %s", bitsift_structure_name(structure));
-    return phrase;
-}
-
 static struct phrase window_phrase(const bitsift_info *saved) {
     struct phrase window = {"no window"};
     if (saved->window)
@@ -160,8 +148,8 @@ void check_agreement(const char *name, const struct job *job, const bitsift_info
     const char *fault = bitsift_find_contradiction(&job->set, asks_of(job), saved);
     if (!fault)
         return;
-    struct phrase structure = structure_phrase(saved->structure), window = window_phrase(saved),
-                  capacity = count_phrase(saved->initial_capacity),
+    const char *structure = bitsift_words_for(saved->structure)->trait;
+    struct phrase window = window_phrase(saved), capacity = count_phrase(saved->initial_capacity),
                   rate = rate_phrase(saved->error_rate), cap = size_phrase(saved->max_bytes),
                   seed = count_phrase(saved->seed), bits = count_phrase(saved->bytes * 8),
                   hashes = count_phrase(saved->hashes), rules = url_rules_phrase(saved->flags);
@@ -169,12 +157,12 @@ void check_agreement(const char *name, const struct job *job, const bitsift_info
     const struct wording {
         const char *fault, *option, *saved;
     } wordings[] = {
-        {"structure", GIVEN(job, BITMAP) ? "--bitmap" : "--layout", structure.text},
-        {"overfill", "--overfill", structure.text},
+        {"structure", GIVEN(job, BITMAP) ? "--bitmap" : "--layout", structure},
+        {"overfill", "--overfill", structure},
         {"window", "--window", window.text},
         {"window_keys", "--window-keys", window.text},
         {"refresh", "--refresh",
-         has_window(saved->structure) ? "a window without it" : window.text},
+         has_abilities(saved->structure, BITSIFT_FORGETS) ? "a window without it" : window.text},
         {"keys", "--keys", bitsift_key_kind_name(saved->keys)},
         {"ignore_case", "--ignore-case", "keys that differ by case"},
         {"grow", "--no-grow", "growth"},
@@ -182,7 +170,7 @@ void check_agreement(const char *name, const struct job *job, const bitsift_info
         {"error_rate", "--error-rate (-p)", rate.text},
         {"max_bytes", "--memory (-m)", saved->max_bytes ? cap.text : "no cap"},
         {"seed", "--seed", saved->seed == BITSIFT_AUTO_SEED ? "the automatic seed" : seed.text},
-        {"bits", "--bits", has_bits ? bits.text : structure.text},
+        {"bits", "--bits", has_bits ? bits.text : structure},
         {"hashes", "--hashes", hashes.text},
         /* Each URL rule is an option of its own to the library. */
         {NULL, "--url-rule", saved->flags & BITSIFT_URL_RULES ? rules.text : "none"},

@@ -85,7 +85,7 @@ bitsift_options options_to_dedup(bitsift_options options, const struct job *job)
 /* With the fast hash a table stops growing at some billions of keys, where a Bloom filter goes on.
  * That must not end a run that has the input and the memory to get so far. */
 static bool may_outgrow_fast_hash(const bitsift_options *options, const struct lists *lists) {
-    if (!is_table(options->structure) || options->seed || options->keys == BITSIFT_KEYS_INT ||
+    if (options->structure != BITSIFT_TABLE || options->seed || options->keys == BITSIFT_KEYS_INT ||
         bitsift_usable_memory() <= MEMORY_FOR_MANY_KEYS)
         return false;
     uint64_t keys = estimate_keys(lists);

@@ -165,7 +165,8 @@ static const char *limiting_option(const bitsift_info *info) {
 
 static void fail_as_full(struct failure *failure, const void *at, const bitsift_info *info,
                          const char *set_name) {
-    if (is_table(info->structure) && info->count - info->repeats < info->capacity) {
+    if (has_abilities(info->structure, BITSIFT_COUNTS_COPIES) &&
+        info->count - info->repeats < info->capacity) {
         fail_at(failure, at,
                 "the table has no memory left to count repeated keys, so the run stops at this "
                 "line; make one with a larger -m, or add each key once");
@@ -180,8 +181,8 @@ static void fail_as_full(struct failure *failure, const void *at, const bitsift_
         return;
     }
     /* For a set that is not saved, --overfill makes the tool take a Bloom filter. */
-    bool can_overfill =
-        is_bloom_filter(info->structure) || (is_table(info->structure) && !set_name);
+    bool can_overfill = has_abilities(info->structure, BITSIFT_OVERFILLS) ||
+                        (has_abilities(info->structure, BITSIFT_IS_LAYOUT) && !set_name);
     fail_at(failure, at,
             "the filter is full at %s keys, so the run stops at this line; make one with a larger "
             "%s%s",

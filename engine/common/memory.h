@@ -3,7 +3,7 @@
 #ifndef COMMON_MEMORY_H
 #define COMMON_MEMORY_H
 
-#include "bitsift.h"
+#include "bitsift_front_ends.h"
 
 /* As realloc and free. */
 void *resize(void *memory, size_t size);

@@ -10,7 +10,6 @@
 #include "common/memory.h"
 #include "common/threads.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 

@@ -4,7 +4,6 @@
 #include "common/messages.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #define XXH_INLINE_ALL
 #include <fcntl.h>

@@ -7,7 +7,6 @@
 #include "common/paths.h"
 #include "input/reader.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {

@@ -3,7 +3,6 @@
 #include "common/memory.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 struct mapping {

@@ -20,7 +20,6 @@
 #include "records/start.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {

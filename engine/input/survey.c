@@ -4,7 +4,6 @@
 #include "input/reader.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {

@@ -3,8 +3,6 @@
 
 #include "common/memory.h"
 
-#include <stdlib.h>
-
 struct typed {
     struct source source;
     const char *unread;

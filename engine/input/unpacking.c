@@ -4,7 +4,6 @@
 #include "input/bgzip.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 struct unpacking {
     struct source source;

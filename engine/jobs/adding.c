@@ -18,7 +18,7 @@ static void add_up_to_limit(struct adding *adding, const struct question *questi
     while (answers->count < question->count && adding->limit > 0) {
         size_t first = answers->count, left = question->count - first;
         part.count = first + (left < adding->limit ? left : adding->limit);
-        adding->add(adding->target, &part, answers);
+        ask_target(adding->target, adding->verb, &part, answers);
         if (has_failed(&answers->failure))
             return;
         adding->limit -= count_byte(answers->values + first, part.count - first, 1);
@@ -53,7 +53,7 @@ static void add_question(struct adding *adding, const struct question *question,
         announce_wide_keys(target, question);
     bool has_limit = adding->limit != NO_LIMIT && !question->is_from_seen_list;
     if (!has_limit && !adding->new_values && !adding->watches_for_overfill) {
-        adding->add(target, question, answers);
+        ask_target(target, adding->verb, question, answers);
         return;
     }
     /* Each of those three needs this batch's outcome before the next batch may start. So the
@@ -63,7 +63,7 @@ static void add_question(struct adding *adding, const struct question *question,
     if (has_limit)
         add_up_to_limit(adding, &exclusive, answers);
     else
-        adding->add(target, &exclusive, answers);
+        ask_target(target, adding->verb, &exclusive, answers);
     if (adding->new_values && !question->is_from_seen_list)
         collect_new_values(adding->new_values, question->hashes, answers);
     if (adding->watches_for_overfill)
@@ -79,8 +79,8 @@ static void add_keys(void *context, const struct question *question, struct answ
 }
 
 struct pass adding_pass(struct adding *adding, struct target *target, const struct job *job,
-                        answer_function *add) {
-    *adding = (struct adding){.target = target, .add = add, .limit = job->limit};
+                        enum verb verb) {
+    *adding = (struct adding){.target = target, .verb = verb, .limit = job->limit};
     adding->watches_for_overfill = GIVEN(job, OVERFILL) && target->backend &&
                                    !target->info.is_overfilled &&
                                    has_abilities(target->info.structure, BITSIFT_HAS_RATE);
@@ -101,8 +101,7 @@ struct pass adding_pass(struct adding *adding, struct target *target, const stru
 int add_lists(struct target *target, const struct job *job, const struct lists *lists,
               uint64_t *put_back) {
     struct adding adding;
-    return run_adding(adding_pass(&adding, target, job, target->backend->add), job, lists,
-                      put_back);
+    return run_adding(adding_pass(&adding, target, job, VERB_ADD), job, lists, put_back);
 }
 
 int run_adding(struct pass pass, const struct job *job, const struct lists *lists,
@@ -139,7 +138,7 @@ void report_adding(struct target *target, const struct pass *pass, struct totals
             count_phrase(info.bytes).text, count_phrase(info.count).text);
     else
         say("a %s of %s bytes in %s with %s%s of %s keys, at a rate %s %s",
-            is_table(info.structure) ? "table" : "filter", count_phrase(info.bytes).text,
+            bitsift_words_for(info.structure)->noun, count_phrase(info.bytes).text,
             counted(info.stages, "stage").text, info.is_count_estimated ? "an estimated " : "",
             count_phrase(info.count - info.repeats).text, count_phrase(info.capacity).text,
             info.is_overfilled ? "above" : "of at most", rate_phrase(whole_rate(&info)).text);

@@ -7,8 +7,8 @@
 
 struct adding {
     struct target *target;
-    struct output *output;   /* of a dedup */
-    answer_function *add;    /* its backend's, or its answerer's */
+    struct output *output; /* of a dedup */
+    enum verb verb;
     uint64_t limit;          /* how many more new keys are wanted */
     bitsift_set *new_values; /* unless NULL, a bitmap that gets each key that is new */
     /* dedup's notes, which must be put before each commit. */
@@ -23,7 +23,7 @@ struct adding {
 
 /* Fills in `adding`, which is the pass's context. The pass selects new keys and prints nothing. */
 struct pass adding_pass(struct adding *adding, struct target *target, const struct job *job,
-                        answer_function *add);
+                        enum verb verb);
 
 /* Runs that pass as it is, with --stats, and then allows the lists' exceptions. Returns an exit
  * status. `put_back` gets how many keys the adding took off the allowlist. */

@@ -5,21 +5,14 @@
 
 struct allowing {
     struct target *target;
-    bool removes, has_exceptions;
+    enum verb verb;
 };
 
 static void edit_keys(void *context, const struct question *question, struct answers *answers) {
-    struct allowing *allowing = context;
-    struct target *target = allowing->target;
-    if (allowing->removes) {
-        target->backend->unallow(target, question, answers);
-        return;
-    }
-    announce_wide_keys(target, question);
-    if (allowing->has_exceptions)
-        target->backend->allow_exception(target, question, answers);
-    else
-        target->backend->allow(target, question, answers);
+    const struct allowing *allowing = context;
+    if (allowing->verb != VERB_UNALLOW)
+        announce_wide_keys(allowing->target, question);
+    ask_target(allowing->target, allowing->verb, question, answers);
 }
 
 static struct pass allowing_pass(struct allowing *allowing) {
@@ -29,12 +22,13 @@ static struct pass allowing_pass(struct allowing *allowing) {
                          .skipping = {.kind = allowing->target->info.keys,
                                       .takes_exceptions_as_keys = true,
                                       .reads_quoted_keys = true},
-                         .use = allowing->removes ? BITSIFT_TO_UNALLOW : BITSIFT_TO_ALLOW,
+                         .use =
+                             allowing->verb == VERB_UNALLOW ? BITSIFT_TO_UNALLOW : BITSIFT_TO_ALLOW,
                          .selected_answer = 1};
 }
 
 bool allow_exceptions(struct target *target, const struct buffer *held) {
-    struct allowing allowing = {.target = target, .has_exceptions = true};
+    struct allowing allowing = {target, VERB_ALLOW_EXCEPTION};
     struct totals totals =
         run_on_held_rules(target, allowing_pass(&allowing), held, BITSIFT_RULE_ALLOWS);
     if (totals.keys && !totals.job_status)
@@ -44,7 +38,7 @@ bool allow_exceptions(struct target *target, const struct buffer *held) {
 }
 
 int edit_allowlist(struct target *target, const struct job *job, const struct lists *lists) {
-    struct allowing allowing = {.target = target, .removes = GIVEN(job, REMOVE)};
+    struct allowing allowing = {target, GIVEN(job, REMOVE) ? VERB_UNALLOW : VERB_ALLOW};
     struct buffer held = {0};
     struct pass pass = allowing_pass(&allowing);
     pass.exceptions = &held;
@@ -52,7 +46,7 @@ int edit_allowlist(struct target *target, const struct job *job, const struct li
 
     if (GIVEN(job, STATS) && !totals.job_status)
         say("%s, %s %s the allowlist, which now has %s", counted(totals.keys, "line").text,
-            count_phrase(totals.selected).text, allowing.removes ? "taken off" : "put on",
+            count_phrase(totals.selected).text, GIVEN(job, REMOVE) ? "taken off" : "put on",
             counted(describe_target(target).allowed, "key").text);
     return totals.job_status;
 }

@@ -48,7 +48,7 @@ static uint8_t explain(const void *context, const struct answered_record *record
 }
 
 static void look_up(void *target, const struct question *question, struct answers *answers) {
-    ((struct target *)target)->backend->look_up(target, question, answers);
+    ask_target(target, VERB_LOOK_UP, question, answers);
 }
 
 static enum printing printing_for(const struct job *job) {

@@ -93,8 +93,9 @@ static struct totals print_sorted(struct pass *pass, struct adding *adding,
     }
     pass->printing = PRINT_KEYLESS;
     struct totals totals = run_pass(target, *pass, lists);
-    const bitsift_bitmap *values = adding->new_values ? bitsift_bitmap_of(adding->new_values)
-                                                      : target->backend->bitmap(target);
+    const bitsift_bitmap *values = adding->new_values
+                                       ? bitsift_bitmap_of(adding->new_values)
+                                       : target->backend->describe(target, false).bitmap;
     if (!totals.job_status)
         write_values(adding->output, values, lists->syntax.terminator);
     return totals;
@@ -142,7 +143,7 @@ static struct target *open_target_for(const struct job *job, struct lists *lists
         return open_exact(job, lists, UINT64_MAX);
     if (wants_sieve(job))
         return open_sieve(job, lists, BITSIFT_SIEVE_BITS);
-    return open_or_create_target(job->state, job, lists);
+    return backend_for(job->state)->open_or_create(job->state, job, lists);
 }
 
 static int run(const struct job *job) {
@@ -155,7 +156,7 @@ static int run(const struct job *job) {
     require_accepted_rate(target, job);
 
     struct adding adding;
-    struct pass pass = adding_pass(&adding, target, job, target->answerer->add_if_new);
+    struct pass pass = adding_pass(&adding, target, job, VERB_ADD_IF_NEW);
     adding.output = &outputs.kept;
     pass.takes_any_name = true;
     pass.outputs = &outputs;

@@ -2,8 +2,6 @@
 
 #include "records/rules.h"
 
-#include <stdlib.h>
-
 struct totals run_on_held_rules(struct target *target, struct pass pass, const struct buffer *held,
                                 bitsift_rule_effect effect) {
     struct buffer keys = keys_of_held_rules(held, effect);

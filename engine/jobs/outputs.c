@@ -2,7 +2,6 @@
 
 #include "options/address.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 

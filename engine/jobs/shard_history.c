@@ -8,7 +8,6 @@
 #include "common/paths.h"
 #include "common/phrases.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char note_name[] = "dedup.shards";

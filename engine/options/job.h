@@ -19,7 +19,7 @@ struct job {
     const char *state, *output, *dropped, *output_directory, *temporary_directory, *allow_file,
         *socketmap, *reply;
     bitsift_operation operation;
-    enum exchange_format exchange_format;
+    enum bitsift_format_number exchange_format;
     const char *filter_name;
     struct buffer typed_keys; /* those of -k, as the text of a list */
     const char *const *operands;

@@ -10,13 +10,21 @@
 static const char *layout_name(unsigned layout) {
     unsigned passed = 0;
     for (unsigned structure = 0; bitsift_structure_name(structure); structure++) {
-        if (!is_layout(structure))
+        if (!has_abilities(structure, BITSIFT_IS_LAYOUT))
             continue;
         if (passed == layout)
             return bitsift_structure_name(structure);
         passed++;
     }
     return NULL;
+}
+
+static const char *import_format_name(unsigned format) {
+    return format < BITSIFT_FORMAT_COUNT ? bitsift_formats[format].name : NULL;
+}
+
+static const char *export_format_name(unsigned format) {
+    return format < BITSIFT_REDISBLOOM_FORMAT ? bitsift_formats[format].name : NULL;
 }
 
 const char *operation_name(unsigned operation) {

@@ -3,9 +3,12 @@
 #ifndef OPTIONS_OPTIONS_H
 #define OPTIONS_OPTIONS_H
 
-#include "common/exchange_formats.h"
+#include "bitsift_front_ends.h"
 #include "common/names.h"
 #include "common/phrases.h"
+
+#define IMPORT_FORMAT_NAMES "guava, bitset, roaring, roaring64, redis-bitmap or redisbloom"
+#define EXPORT_FORMAT_NAMES "guava, bitset, roaring, roaring64 or redis-bitmap"
 
 enum option_id {
 #define ROW(id, ...) OPT_##id,

@@ -3,7 +3,6 @@
 #include "common/memory.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool is_surely_comment(bitsift_key row, char delimiter) {

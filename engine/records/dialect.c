@@ -10,7 +10,6 @@
 #include "records/lines.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { MOST_TITLES = 50 };
 

@@ -4,7 +4,6 @@
 
 #include <iconv.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static void append_name(struct buffer *names, bitsift_key name) {
     size_t size;

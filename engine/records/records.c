@@ -3,8 +3,6 @@
 #include "common/memory.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 static void release_outgrown(struct records *records) {
     for (size_t i = 0; i < records->outgrown.size / sizeof(char *); i++)

@@ -7,7 +7,6 @@
 #include "records/scan.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 static bool may_have_rules(const struct syntax *syntax, struct text text) {
     if (text.start == text.end)

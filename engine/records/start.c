@@ -10,7 +10,6 @@
 #include "records/scan.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 /* ---- What the list looks like ---- */
 

@@ -7,7 +7,6 @@
 #include "records/sample.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static bool prints_rows(const struct pass *pass) {
     return pass->printing == PRINT_SELECTED || pass->printing == PRINT_KEYLESS;

@@ -32,7 +32,6 @@
 #include "run/printing.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { USUAL_WAITING_BYTES = 128 << 20, LEAST_KEPT_BYTES = 2 << 20 };

@@ -48,6 +48,10 @@ enum bitsift_ability {
     BITSIFT_FORGETS = 1 << 7,
     /* Only an import makes it, and it starts with another program's stages. It does not merge. */
     BITSIFT_IS_IMPORTED = 1 << 8,
+    /* It is a filter that its name and a size are enough to make. */
+    BITSIFT_IS_LAYOUT = 1 << 9,
+    /* It takes BITSIFT_OVERFILL, as its keys share bits and so never run out of room. */
+    BITSIFT_OVERFILLS = 1 << 10,
 };
 
 /* The structure's abilities, ORed together. 0 for an unknown structure. */

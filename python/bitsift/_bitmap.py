@@ -5,7 +5,7 @@ from typing import Self
 
 from ._batches import Key, Keys, Mask
 from ._errors import DamagedError
-from ._options import Format, Operation, Options, whole
+from ._options import Operation, Options, whole
 from ._sets import BaseSet, Info, Mode, Path
 
 _BITMAP: Options = {"structure": "bitmap"}
@@ -30,7 +30,7 @@ class Bitmap(BaseSet):
         return cls._opened(path, mode, wait, False, _BITMAP)
 
     @classmethod
-    def _from_bits(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
+    def _from_bits(cls, data_format: str, data: bytes, max_bytes: int | None) -> Self:
         try:
             return cls._loaded(data_format, data, _capped(max_bytes))
         except DamagedError:
@@ -44,20 +44,20 @@ class Bitmap(BaseSet):
         """From the bytes of java.util.BitSet.toByteArray."""
         if isinstance(data, int):  # bytes() would take it for a length
             raise TypeError("the data must be bytes, not an int")
-        return cls._from_bits(Format.BITSET, bytes(data), max_bytes)
+        return cls._from_bits("bitset", bytes(data), max_bytes)
 
     @classmethod
     def from_redis_bitmap(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
         """From a string that SETBIT made, as GET returns it."""
-        return cls._from_bits(Format.REDIS_BITMAP, bytes(memoryview(data)), max_bytes)
+        return cls._from_bits("redis-bitmap", bytes(memoryview(data)), max_bytes)
 
     @classmethod
-    def _from_roaring(cls, data_format: Format, data: bytes, max_bytes: int | None) -> Self:
+    def _from_roaring(cls, data_format: str, data: bytes, max_bytes: int | None) -> Self:
         try:
             return cls._loaded(data_format, bytes(memoryview(data)), _capped(max_bytes))
         except DamagedError:
             bits, other = (32, "from_roaring64")
-            if data_format == Format.ROARING64:
+            if data_format == "roaring64":
                 bits, other = (64, "from_roaring")
             raise DamagedError(
                 f"the data is not exactly one {bits}-bit Roaring bitmap in the portable format; "
@@ -67,31 +67,24 @@ class Bitmap(BaseSet):
     @classmethod
     def from_roaring(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
         """From Roaring's portable 32-bit format."""
-        return cls._from_roaring(Format.ROARING, data, max_bytes)
+        return cls._from_roaring("roaring", data, max_bytes)
 
     @classmethod
     def from_roaring64(cls, data: bytes, *, max_bytes: int | None = None) -> Self:
         """From Roaring's portable 64-bit format."""
-        return cls._from_roaring(Format.ROARING64, data, max_bytes)
-
-    def _dump_below(self, data_format: Format, bits: int) -> bytes:
-        if self._list(2**bits):
-            raise ValueError(
-                f"a value is out of range, as this format ends at 2**{bits} - 1; use to_roaring64"
-            )
-        return self._dump(data_format)
+        return cls._from_roaring("roaring64", data, max_bytes)
 
     def to_bitset(self) -> bytes:
-        return self._dump_below(Format.BITSET, 31)
+        return self._dump("bitset")
 
     def to_redis_bitmap(self) -> bytes:
-        return self._dump_below(Format.REDIS_BITMAP, 32)
+        return self._dump("redis-bitmap")
 
     def to_roaring(self) -> bytes:
-        return self._dump_below(Format.ROARING, 32)
+        return self._dump("roaring")
 
     def to_roaring64(self) -> bytes:
-        return self._dump(Format.ROARING64)
+        return self._dump("roaring64")
 
     def compact(self) -> None:
         """Gives back the memory that changes in random order took for speed."""

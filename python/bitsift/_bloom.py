@@ -15,7 +15,6 @@ from ._options import (
     Ability,
     Age,
     Flag,
-    Format,
     Funnel,
     KeyKind,
     Layout,
@@ -224,7 +223,7 @@ class BloomFilter(BaseSet):
         error_rate: float | None = None,
     ) -> Self:
         """From the bytes of Guava's writeTo. The wrong funnel gives wrong answers."""
-        return cls._loaded(Format.GUAVA, data, _options(capacity, error_rate, None, funnel))
+        return cls._loaded("guava", data, _options(capacity, error_rate, None, funnel))
 
     @classmethod
     def from_redisbloom(
@@ -246,7 +245,7 @@ class BloomFilter(BaseSet):
         if not isinstance(dump, bytes | bytearray | memoryview):
             raise TypeError('the dump must be bytes; join its chunks with b"".join')
         try:
-            return cls._loaded(Format.REDISBLOOM, dump, options)
+            return cls._loaded("redisbloom", dump, options)
         except DamagedError:
             raise DamagedError(
                 "the data is not exactly one dump of a Bloom filter from RedisBloom 2.2.1 or "
@@ -258,15 +257,7 @@ class BloomFilter(BaseSet):
             ) from None
 
     def to_guava(self) -> bytes:
-        info = self.info
-        if not STRUCTURES[info.structure] & Ability.MATCHES_GUAVA or info.allowed:
-            raise ValueError('Guava needs layout="classic" and an empty allowlist')
-        if info.keys != "int" and (info.keys != "text" or info.ignore_case):
-            raise ValueError(
-                "Guava takes keys as they are spelled, and so would deny some that this set has; "
-                'it needs keys="text" without ignore_case, or keys="int"'
-            )
-        return self._dump(Format.GUAVA)
+        return self._dump("guava")
 
     def tell_time(self, seconds: float | None) -> None:
         """Makes a window go by this time, as from time.time(), and no longer by the clock.

@@ -28,12 +28,11 @@ class Ability(enum.IntFlag):
     COUNTS_COPIES = 1 << 6
     FORGETS = 1 << 7
     IS_IMPORTED = 1 << 8
+    IS_LAYOUT = 1 << 9
 
 
 FILTERS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.HAS_RATE]
-LAYOUTS = [
-    name for name in FILTERS if not STRUCTURES[name] & (Ability.FORGETS | Ability.IS_IMPORTED)
-]
+LAYOUTS = [name for name, abilities in STRUCTURES.items() if abilities & Ability.IS_LAYOUT]
 
 
 class Flag(enum.IntFlag):
@@ -42,16 +41,6 @@ class Flag(enum.IntFlag):
     CREATE = 1 << 17
     SHARED = 1 << 18
     NO_WAIT = 1 << 19
-
-
-class Format(enum.IntEnum):
-    BSF = 0
-    GUAVA = 1
-    BITSET = 2
-    ROARING = 3
-    ROARING64 = 4
-    REDIS_BITMAP = 5
-    REDISBLOOM = 6
 
 
 class Operation(enum.IntEnum):

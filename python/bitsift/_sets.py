@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from . import _native
 from ._batches import Keys, Mask, as_column, as_mask, for_reading_twice
 from ._errors import DamagedError, ForkedError
-from ._options import Flag, Format, Options, choice
+from ._options import Flag, Options, choice
 
 Path: TypeAlias = str | bytes | os.PathLike[str] | os.PathLike[bytes]
 Mode: TypeAlias = Literal["r", "w", "c"]
@@ -93,9 +93,9 @@ class BaseSet(_native.Set):
         return self._checked()
 
     @classmethod
-    def _loaded(cls, data_format: Format, data: bytes, options: Options) -> Self:
+    def _loaded(cls, data_format: str, data: bytes, options: Options) -> Self:
         self = cls.__new__(cls)
-        if self._load(data_format, bytes(data), options) and data_format == Format.GUAVA:
+        if self._load(data_format, bytes(data), options) and data_format == "guava":
             raise DamagedError("more data follows the filter")
         return self._checked()
 
@@ -109,14 +109,14 @@ class BaseSet(_native.Set):
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         """From to_bytes, or the contents of a saved set."""
-        return cls._loaded(Format.BSF, data, {})
+        return cls._loaded("bsf", data, {})
 
     def close(self) -> None:
         """Commits a writer's changes, and frees the set. To discard them, call rollback first."""
         self._close(True)
 
     def to_bytes(self) -> bytes:
-        return self._dump(Format.BSF)
+        return self._dump("bsf")
 
     def save(self, path: Path, *, replace: bool = False) -> None:
         """Writes a new file, which appears whole or not at all. It replaces nothing but a set."""

@@ -4,28 +4,33 @@
 #include <errno.h>
 #include <string.h>
 
-/* In the order of the package's Format. */
-static const struct {
-    __typeof__(bitsift_load) *read;
-    __typeof__(bitsift_save) *write;
-} formats[] = {
-    {bitsift_load, bitsift_save},
-    {bitsift_import_guava, bitsift_export_guava},
-    {bitsift_import_bitset, bitsift_export_bitset},
-    {bitsift_import_roaring, bitsift_export_roaring},
-    {bitsift_import_roaring64, bitsift_export_roaring64},
-    {bitsift_import_redis_bitmap, bitsift_export_redis_bitmap},
-    {bitsift_import_redisbloom, NULL},
-};
+static const bitsift_format own_format = {
+    .name = "bsf", .read = bitsift_load, .write = bitsift_save};
 
-enum { BSF };
+/* Any name but another program's stands for bitsift's own. */
+static const bitsift_format *format_named(const char *name) {
+    for (size_t i = 0; i < BITSIFT_FORMAT_COUNT; i++)
+        if (strcmp(bitsift_formats[i].name, name) == 0)
+            return &bitsift_formats[i];
+    return &own_format;
+}
 
 /* False with an exception. */
-static bool is_format(int format) {
-    bool is_known = format >= 0 && (size_t)format < sizeof formats / sizeof *formats;
-    if (!is_known)
-        PyErr_SetString(PyExc_ValueError, "no such format");
-    return is_known;
+static bool fits_format(const bitsift_set *set, const bitsift_format *format) {
+    const char *obstacle = format->write ? bitsift_export_obstacle(set, format) : "structure";
+    if (!obstacle)
+        return true;
+    if (strcmp(obstacle, "range") == 0)
+        PyErr_Format(PyExc_ValueError,
+                     "a value is out of range, as this format ends at 2**%u - 1; use to_roaring64",
+                     format->value_bits);
+    else if (strcmp(obstacle, "structure") == 0 || strcmp(obstacle, "allowed") == 0)
+        PyErr_SetString(PyExc_ValueError, "Guava needs layout=\"classic\" and an empty allowlist");
+    else
+        PyErr_SetString(PyExc_ValueError,
+                        "Guava takes keys as they are spelled, and so would deny some that this "
+                        "set has; it needs keys=\"text\" without ignore_case, or keys=\"int\"");
+    return false;
 }
 
 /* False with an exception. */
@@ -125,16 +130,17 @@ PyObject *set_refresh(PyObject *object, PyObject *unused) {
 /* Returns the number of bytes left unread. */
 PyObject *set_load(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
-    int format;
+    const char *format;
     PyObject *data;
     bitsift_options options;
     bitsift_status status;
-    if (!PyArg_ParseTuple(arguments, "iSO&", &format, &data, read_options, &options) ||
-        !is_format(format) || !is_unmade(self))
+    if (!PyArg_ParseTuple(arguments, "sSO&", &format, &data, read_options, &options) ||
+        !is_unmade(self))
         return NULL;
     bitsift_key unread = {PyBytes_AsString(data), (size_t)PyBytes_Size(data)};
     bitsift_stream stream = bitsift_memory_stream(&unread);
-    WITHOUT_GIL(self, CHANGES, NULL, status = formats[format].read(&stream, &options, &self->set));
+    WITHOUT_GIL(self, CHANGES, NULL,
+                status = format_named(format)->read(&stream, &options, &self->set));
     return was_made(self, status, NULL) ? PyLong_FromSize_t(unread.size) : NULL;
 }
 
@@ -152,10 +158,10 @@ static ptrdiff_t write_bytes(void *context, const void *buffer, size_t size) {
 }
 
 /* The set must be idle. False with an exception. */
-static bool write_dump(Set *self, int format, struct dump *dump) {
+static bool write_dump(Set *self, const bitsift_format *format, struct dump *dump) {
     bitsift_stream stream = {.write = write_bytes, .context = dump};
     bitsift_status status;
-    WITHOUT_GIL(self, READS, NULL, status = formats[format].write(self->set, &stream));
+    WITHOUT_GIL(self, READS, NULL, status = format->write(self->set, &stream));
     if (status < 0)
         raise_status(status, NULL);
     return status == BITSIFT_OK;
@@ -164,16 +170,14 @@ static bool write_dump(Set *self, int format, struct dump *dump) {
 /* No Python code runs between sizing and writing, so the set cannot change. */
 PyObject *set_dump(PyObject *object, PyObject *arguments) {
     Set *self = (Set *)object;
-    int format;
+    const char *name;
     struct dump sizing = {0};
-    if (!PyArg_ParseTuple(arguments, "i", &format) || !is_format(format) ||
-        !take_turn_at_set(self, NULL))
+    if (!PyArg_ParseTuple(arguments, "s", &name) || !take_turn_at_set(self, NULL))
         return NULL;
-    if (!formats[format].write)
-        return raise_status(BITSIFT_ERROR_UNSUPPORTED, NULL);
-    if (format == BSF)
+    const bitsift_format *format = format_named(name);
+    if (format == &own_format)
         sizing.size = bitsift_saved_size(self->set);
-    else if (!write_dump(self, format, &sizing))
+    else if (!fits_format(self->set, format) || !write_dump(self, format, &sizing))
         return NULL;
     PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)sizing.size);
     if (bytes && !write_dump(self, format, &(struct dump){PyBytes_AsString(bytes), 0}))

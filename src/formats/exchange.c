@@ -18,21 +18,23 @@ bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_
                          set);
 }
 
-static bitsift_status export_guava(const bitsift_set *set, const bitsift_stream *stream) {
-    /* Guava hashes a key as it is, and so would deny one that is not in its normal form. */
-    bitsift_key_kind kind = set->options.keys;
-    bool changes_keys = (kind != BITSIFT_KEYS_TEXT && kind != BITSIFT_KEYS_INT) ||
-                        (kind == BITSIFT_KEYS_TEXT && set->options.flags & BITSIFT_IGNORE_CASE);
-    if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA) || set->allowlist.count || changes_keys)
-        return BITSIFT_ERROR_UNSUPPORTED;
-    return bs_write_guava(set->contents, stream);
+/* Guava hashes a key as it is, and so would deny one that is not in its normal form. */
+static const char *obstacle_to_guava(const bitsift_set *set) {
+    if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA))
+        return "structure";
+    if (set->allowlist.count)
+        return "allowed";
+    if (set->options.keys == BITSIFT_KEYS_TEXT)
+        return set->options.flags & BITSIFT_IGNORE_CASE ? "ignore_case" : NULL;
+    return set->options.keys == BITSIFT_KEYS_INT ? NULL : "keys";
 }
 
 bitsift_status bitsift_export_guava(const bitsift_set *set, const bitsift_stream *stream) {
     struct bs_access access;
     bitsift_status status = bs_begin_scan(set, &access);
     if (status == BITSIFT_OK)
-        status = export_guava(set, stream);
+        status = obstacle_to_guava(set) ? BITSIFT_ERROR_UNSUPPORTED
+                                        : bs_write_guava(set->contents, stream);
     return bs_end(&access, status);
 }
 
@@ -113,4 +115,26 @@ bitsift_status bitsift_import_redis_bitmap(const bitsift_stream *stream,
 
 bitsift_status bitsift_export_redis_bitmap(const bitsift_set *set, const bitsift_stream *stream) {
     return export_bitmap(bs_write_redis_bitmap, set, stream);
+}
+
+/* ---- All of them ---- */
+
+const bitsift_format bitsift_formats[] = {
+    {"guava", "a Guava filter", bitsift_import_guava, bitsift_export_guava, 0},
+    {"bitset", "a BitSet", bitsift_import_bitset, bitsift_export_bitset, 31},
+    {"roaring", "a 32-bit Roaring bitmap", bitsift_import_roaring, bitsift_export_roaring, 32},
+    {"roaring64", "a 64-bit Roaring bitmap", bitsift_import_roaring64, bitsift_export_roaring64,
+     63},
+    {"redis-bitmap", "a Redis bitmap", bitsift_import_redis_bitmap, bitsift_export_redis_bitmap,
+     32},
+    {"redisbloom", "a filter from RedisBloom", bitsift_import_redisbloom, NULL, 0},
+};
+
+const char *bitsift_export_obstacle(const bitsift_set *set, const bitsift_format *format) {
+    if (!format->value_bits)
+        return obstacle_to_guava(set);
+    const bitsift_bitmap *bitmap = bitsift_bitmap_of((bitsift_set *)set);
+    if (!bitmap)
+        return "structure";
+    return bitsift_bitmap_length(bitmap) > UINT64_C(1) << format->value_bits ? "range" : NULL;
 }

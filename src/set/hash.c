@@ -1,4 +1,5 @@
 /* Hashing keys for a set, apart from adding them. */
+#include "bitsift_text.h"
 #include "set/items.h"
 
 bitsift_status bs_hash_for_set(const bitsift_set *set, bitsift_key_use use, struct bs_keys keys,
@@ -9,6 +10,11 @@ bitsift_status bs_hash_for_set(const bitsift_set *set, bitsift_key_use use, stru
     bitsift_status status = bs_hash_keys(&hasher, keys, hashes, done);
     bs_hasher_release(&hasher);
     return status;
+}
+
+void bitsift_hash_bytes(uint64_t seed, const bitsift_key *keys, size_t count,
+                        bitsift_hash *hashes) {
+    bs_kernel()->hash_keys((struct bs_keys){BS_BYTE_ITEMS, keys, count}, seed, hashes);
 }
 
 bitsift_status bs_hash_for_both_seeds(const bitsift_set *set, struct bs_keys keys,

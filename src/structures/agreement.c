@@ -56,9 +56,9 @@ static const char *contradiction_in_kind(const bitsift_options *asked, uint32_t 
                                          const bitsift_info *saved) {
     if (asks & BITSIFT_ASKS_STRUCTURE && asked->structure != saved->structure)
         return "structure";
-    bool has_slots =
-        bitsift_abilities(saved->structure) & (BITSIFT_COUNTS_COPIES | BITSIFT_FORGETS);
-    if (asked->flags & BITSIFT_OVERFILL && has_slots)
+    uint32_t abilities = bitsift_abilities(saved->structure);
+    if (asked->flags & BITSIFT_OVERFILL && abilities & BITSIFT_HAS_RATE &&
+        !(abilities & BITSIFT_OVERFILLS))
         return "overfill";
     if (differs(asked->window, saved->window))
         return "window";

@@ -13,6 +13,7 @@
 #ifndef BS_STRUCTURE_H
 #define BS_STRUCTURE_H
 
+#include "bitsift_front_ends.h"
 #include "kernels/kernels.h"
 #include "pages/packed.h"
 
@@ -196,6 +197,7 @@ struct bs_hasher;
  * the contents. */
 struct bs_structure {
     const char *name;
+    bitsift_words words;
     uint32_t abilities; /* of enum bitsift_ability; they decide which options it takes */
 
     /* Optional. Fills in what some options imply of others, or refuses them. */

@@ -21,3 +21,7 @@ uint32_t bitsift_abilities(bitsift_structure number) {
     const struct bs_structure *structure = bs_find_structure(number);
     return structure ? structure->abilities : 0;
 }
+
+const bitsift_words *bitsift_words_for(bitsift_structure number) {
+    return &bs_find_structure(number)->words;
+}

@@ -55,7 +55,7 @@ static struct buffer run_exact(const struct trial *trial, bitsift_key text) {
     struct target *target = open_exact(&job, &lists, trial->hash_mask);
     target->most_threads = trial->threads; /* more than so little memory would get */
     struct adding adding;
-    struct pass pass = adding_pass(&adding, target, &job, target->answerer->add_if_new);
+    struct pass pass = adding_pass(&adding, target, &job, VERB_ADD_IF_NEW);
     pass.printing = PRINT_SELECTED;
 
     FILE *printed = tmpfile();

@@ -75,7 +75,7 @@ static struct target *open_kind(enum answerer_kind kind, struct job *job, struct
     if (kind == SIEVE)
         return open_sieve(job, lists, BITSIFT_SIEVE_BITS);
     if (kind == FILTER)
-        return open_or_create_target(NULL, job, lists);
+        return backend_for(NULL)->open_or_create(NULL, job, lists);
     job->given = OPTION(EXACT) | OPTION(MEMORY);
     job->set.max_bytes = 1000000;
     struct target *target = open_exact(job, lists, UINT64_MAX);
@@ -94,7 +94,7 @@ TEST(records_with_any_number_of_keys_are_kept_dropped_or_rewritten) {
         struct lists lists = lists_at(&path, 1, job.syntax);
         struct target *target = open_kind(trial / 2, &job, &lists);
         struct adding adding;
-        struct pass pass = adding_pass(&adding, target, &job, target->answerer->add_if_new);
+        struct pass pass = adding_pass(&adding, target, &job, VERB_ADD_IF_NEW);
         FILE *kept = tmpfile(), *dropped = tmpfile();
         pass.key_maker.make_keys = make_words;
         pass.decider.decide = keep_new_words;

@@ -4,8 +4,6 @@
 #include "bitsift_text.h"
 #include "common/memory.h"
 
-#include <stdlib.h>
-
 struct bundle {
     struct batch_keys *keys;
     const bitsift_key *forms;

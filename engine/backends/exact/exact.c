@@ -7,7 +7,6 @@
 #include "backends/exact/chunk_log.h"
 #include "backends/exact/parted_table.h"
 #include "backends/set_options.h"
-#include "backends/status.h"
 #include "common/memory.h"
 #include "input/distinct.h"
 #include "input/survey.h"
@@ -60,8 +59,9 @@ static void hash(struct target *target, const struct records *records, struct ha
 
 /* With --limit a batch is asked in pieces. Nothing outlasts the run, so the first answers them all.
  */
-static void add_if_new(struct target *target, const struct question *question,
+static void add_if_new(struct target *target, enum verb verb, const struct question *question,
                        struct answers *answers) {
+    (void)verb;
     const struct buffer *known = question->known_answers;
     if (answers->count == 0 && known->size)
         memcpy(answers->values, known->bytes, known->size);
@@ -145,7 +145,7 @@ static const struct answerer exact_answerer = {
     .close = close_exact,
     .summarise = summarise,
     .hash = hash,
-    .add_if_new = add_if_new,
+    .answer = add_if_new,
     .backlog = &backlog,
     /* A batch's text is needed again after its buckets have come into the cache. With room for
      * both, a run is a sixth faster. */
@@ -171,16 +171,6 @@ void check_exact_options(const struct job *job) {
            "that option shapes a filter, and a filter can drop a distinct line");
     if (GIVEN(job, MEMORY) && job->set.max_bytes < LEAST_MEMORY)
         die("--exact needs a --memory of at least %s", size_phrase(LEAST_MEMORY).text);
-}
-
-static struct hashing make_hashing(uint64_t seed, uint64_t mask) {
-    bitsift_options options = BITSIFT_OPTIONS_INIT;
-    options.capacity = 1;
-    options.seed = seed;
-    struct hashing hashing = {.mask = mask};
-    require_success(bitsift_create(&options, &hashing.set), "cannot start");
-    hold_set(hashing.set);
-    return hashing;
 }
 
 /* Files that are mapped whole count in full, as any of their pages may be needed at any time. */
@@ -209,7 +199,7 @@ struct target *open_exact(const struct job *job, struct lists *lists, uint64_t h
         check_spill_folder(&exact->folder);
     }
     exact->memory = GIVEN(job, MEMORY) ? job->set.max_bytes : bitsift_usable_memory() / 2;
-    exact->hashing = make_hashing(job->set.seed, hash_mask);
+    exact->hashing = (struct hashing){job->set.seed, hash_mask};
     uint64_t threads = smaller(job->threads, exact->memory / MEMORY_FOR_EACH_THREAD);
     exact->target = (struct target){.answerer = &exact_answerer,
                                     .info = describe_keys(&job->set),

@@ -2,17 +2,17 @@
 #ifndef BACKENDS_EXACT_HASHING_H
 #define BACKENDS_EXACT_HASHING_H
 
-#include "bitsift.h"
+#include "bitsift_text.h"
 
 struct hashing {
-    bitsift_set *set; /* an empty one of text, for its hash */
-    uint64_t mask;    /* all ones, except in tests that want collisions */
+    uint64_t seed;
+    uint64_t mask; /* all ones, except in tests that want collisions */
 };
 
 /* Only the low word of each hash is used. Any thread may call this. */
 static inline void hash_keys_exactly(const struct hashing *hashing, const bitsift_key *keys,
                                      size_t count, bitsift_hash *hashes) {
-    bitsift_hash_batch(hashing->set, keys, count, hashes, NULL);
+    bitsift_hash_bytes(hashing->seed, keys, count, hashes);
     for (size_t i = 0; hashing->mask != UINT64_MAX && i < count; i++)
         hashes[i].low &= hashing->mask;
 }

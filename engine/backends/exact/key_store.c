@@ -2,8 +2,6 @@
 
 #include "common/memory.h"
 
-#include <stdlib.h>
-
 enum { SEGMENT_BYTES = 1 << SEGMENT_BITS, LEAST_BLOCK_BYTES = 64 << 10 };
 
 static size_t segments_for(size_t size) {

@@ -12,8 +12,6 @@
 #include "records/records.h"
 #include "records/scan.h"
 
-#include <stdlib.h>
-
 enum { SLOTS = 8, GROUP = 128, GROWTH = 2, LEAST_BUCKETS = 64 };
 
 /* Keys a bucket. A fuller table is slower, so it is planned to be that only where the buckets are

@@ -4,8 +4,6 @@
 #include "common/scope.h"
 #include "common/threads.h"
 
-#include <stdlib.h>
-
 enum {
     DISK_BLOCK_BYTES = 4096,
     /* Smaller writes cost more for each byte, and larger buffers leave the processor's cache. */

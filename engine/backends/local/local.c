@@ -91,19 +91,12 @@ static void commit(struct target *target) {
     commit_set(set_of(target), target->name);
 }
 
-static bitsift_info describe(struct target *target) {
-    return describe_set(set_of(target));
-}
-
-static const bitsift_bitmap *bitmap(struct target *target) {
-    return bitsift_bitmap_of(set_of(target));
-}
-
-static struct set_report measure(struct target *target) {
-    struct set_report report = {.info = describe(target)};
-    require_success(bitsift_measure(set_of(target), &report.fill, &report.error_rate),
-                    target->name);
-    report.bitmap = bitmap(target);
+static struct set_report describe(struct target *target, bool measures) {
+    struct set_report report = {.info = describe_set(set_of(target)),
+                                .bitmap = bitsift_bitmap_of(set_of(target))};
+    if (measures)
+        require_success(bitsift_measure(set_of(target), &report.fill, &report.error_rate),
+                        target->name);
     return report;
 }
 
@@ -173,8 +166,8 @@ static bitsift_status change_by_keys(struct target *target, __typeof__(bitsift_a
     return status;
 }
 
-static void add_with(struct adder adder, struct target *target, const struct question *question,
-                     struct answers *answers) {
+static bitsift_status add_with(struct adder adder, struct target *target,
+                               const struct question *question, struct answers *answers) {
     if (target->info.window)
         tell_time(set_of(target));
     const bool *needs_keys = question->own;
@@ -183,33 +176,9 @@ static void add_with(struct adder adder, struct target *target, const struct que
                                 : add_hashes((struct local *)target, adder, question, answers);
     /* A filter can grow a stage with another seed, even in the middle of a batch. From then on one
      * hash is not enough, and it needs the keys themselves. */
-    if (status == BITSIFT_ERROR_UNSUPPORTED)
-        status = change_by_keys(target, adder.keys, question, answers);
-    if (status < 0) {
-        bitsift_info info = describe(target); /* the message tells how large it has grown */
-        fail_at_key(&answers->failure, question->records, answers->count, status, &info,
-                    target->name);
-    }
-}
-
-static void add(struct target *target, const struct question *question, struct answers *answers) {
-    struct adder adder = {bitsift_relay_add, bitsift_add_hash_batch, bitsift_add_batch};
-    add_with(adder, target, question, answers);
-}
-
-static void add_if_new(struct target *target, const struct question *question,
-                       struct answers *answers) {
-    struct adder adder = {bitsift_relay_add_if_new, bitsift_add_if_new_hash_batch,
-                          bitsift_add_if_new_batch};
-    add_with(adder, target, question, answers);
-}
-
-static void remove_keys(struct target *target, const struct question *question,
-                        struct answers *answers) {
-    bitsift_status status = change_by_keys(target, bitsift_remove_batch, question, answers);
-    if (status < 0)
-        fail_at_key(&answers->failure, question->records, answers->count, status, &target->info,
-                    target->name);
+    return status == BITSIFT_ERROR_UNSUPPORTED
+               ? change_by_keys(target, adder.keys, question, answers)
+               : status;
 }
 
 static void look_up(struct target *target, const struct question *question,
@@ -241,33 +210,43 @@ static void explain(struct target *target, bitsift_key key, struct explanation *
     explanation->is_found = status == BITSIFT_YES;
 }
 
-static void edit_each_key(struct target *target, const struct question *question,
-                          struct answers *answers,
-                          bitsift_status (*edit)(bitsift_set *set, const void *key, size_t size)) {
+static bitsift_status edit_allowlist(struct target *target, __typeof__(bitsift_allow) *edit,
+                                     const struct question *question, struct answers *answers) {
     for (; answers->count < question->count; answers->count++) {
         bitsift_key key = question->records->keys[answers->count];
         bitsift_status status = edit(set_of(target), key.data, key.size);
-        if (status < 0) {
-            fail_at_key(&answers->failure, question->records, answers->count, status, &target->info,
-                        target->name);
-            return;
-        }
+        if (status < 0)
+            return status;
         answers->values[answers->count] = status == BITSIFT_YES;
     }
+    return BITSIFT_OK;
 }
 
-static void allow(struct target *target, const struct question *question, struct answers *answers) {
-    edit_each_key(target, question, answers, bitsift_allow);
-}
-
-static void allow_exception(struct target *target, const struct question *question,
-                            struct answers *answers) {
-    edit_each_key(target, question, answers, bitsift_allow_exception);
-}
-
-static void unallow(struct target *target, const struct question *question,
-                    struct answers *answers) {
-    edit_each_key(target, question, answers, bitsift_unallow);
+static void answer(struct target *target, enum verb verb, const struct question *question,
+                   struct answers *answers) {
+    static const struct adder adders[] = {
+        [VERB_ADD] = {bitsift_relay_add, bitsift_add_hash_batch, bitsift_add_batch},
+        [VERB_ADD_IF_NEW] = {bitsift_relay_add_if_new, bitsift_add_if_new_hash_batch,
+                             bitsift_add_if_new_batch}};
+    static __typeof__(bitsift_allow) *const edits[] = {[VERB_ALLOW] = bitsift_allow,
+                                                       [VERB_ALLOW_EXCEPTION] =
+                                                           bitsift_allow_exception,
+                                                       [VERB_UNALLOW] = bitsift_unallow};
+    bitsift_status status = BITSIFT_OK;
+    if (verb == VERB_LOOK_UP)
+        look_up(target, question, answers);
+    else if (verb == VERB_ADD || verb == VERB_ADD_IF_NEW)
+        status = add_with(adders[verb], target, question, answers);
+    else if (verb == VERB_REMOVE)
+        status = change_by_keys(target, bitsift_remove_batch, question, answers);
+    else
+        status = edit_allowlist(target, edits[verb], question, answers);
+    if (status < 0) {
+        bitsift_info info =
+            describe_set(set_of(target)); /* the message tells how large it has grown */
+        fail_at_key(&answers->failure, question->records, answers->count, status, &info,
+                    target->name);
+    }
 }
 
 static bitsift_set *load(const char *name, const struct job *job) {
@@ -280,7 +259,7 @@ static void store(const bitsift_set *set, const char *source, const char *name,
     require_success(derive_file(set, name, GIVEN(job, FORCE), NULL, &source, 1), name);
 }
 
-static const struct answerer local_answerer = {.hash = hash, .add_if_new = add_if_new};
+static const struct answerer local_answerer = {.hash = hash, .answer = answer};
 
 const struct backend local_backend = {
     .open = open_local,
@@ -291,20 +270,13 @@ const struct backend local_backend = {
     .commit = commit,
 
     .describe = describe,
-    .measure = measure,
+
     .list_allowed = list_allowed,
     .get_note = get_note,
     .put_note = put_note,
-    .bitmap = bitmap,
 
-    .add = add,
-
-    .remove = remove_keys,
-    .look_up = look_up,
     .explain = explain,
-    .allow = allow,
-    .allow_exception = allow_exception,
-    .unallow = unallow,
+
     .load = load,
     .store = store,
     .left_after_failure = "left as it was",

@@ -8,7 +8,6 @@
 #include "records/history.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 void commit_set(bitsift_set *set, const char *path) {

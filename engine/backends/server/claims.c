@@ -50,7 +50,7 @@ static void claim_again(struct remote *remote, const struct placed_key *key) {
     begin_turn(remote, &requests[0], subset, "AGAIN");
     add_items(&requests[0], FORM_OF_KEYS, &stake->keys);
     begin_turn(remote, &requests[1], subset, "AGAIN");
-    add_items(&requests[1], form_of_digests(&remote->info).text, &stake->digests);
+    add_items(&requests[1], form_of_digests(&remote->target.info).text, &stake->digests);
     exchange(remote->cluster, requests, stake->digests.size ? 2 : 1);
     free_request(&requests[0]);
     free_request(&requests[1]);
@@ -157,7 +157,8 @@ static void require_confirmation(struct remote *remote, const struct request *re
                                                                     : JOB_FAILED);
 }
 
-void remote_confirm(struct remote *remote) {
+void remote_confirm(struct target *target) {
+    struct remote *remote = remote_of(target);
     if (!remote->claims)
         return;
     lock_cluster(remote->cluster);
@@ -181,11 +182,4 @@ void close_claims(struct remote *remote) {
         return;
     request_stop(&claims->stop);
     join_thread(claims->keeper);
-    close_stop(&claims->stop);
-    for (size_t subset = 0; subset < remote->subset_count; subset++) {
-        release(claims->stakes[subset].keys.bytes);
-        release(claims->stakes[subset].digests.bytes);
-    }
-    release(claims->stakes);
-    release(claims);
 }

@@ -79,8 +79,6 @@ struct cluster *open_cluster(const struct address *address) {
 void close_cluster(struct cluster *cluster) {
     for (size_t i = 0; i < cluster->node_count; i++)
         let_go(cluster->nodes[i].link);
-    release(cluster->nodes);
-    release(cluster);
 }
 
 void lock_cluster(struct cluster *cluster) {

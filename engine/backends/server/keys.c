@@ -5,29 +5,36 @@
  * A command has digests in place of its keys if that makes it shorter. */
 #include "backends/server/claims.h"
 
+#include "backends/status.h"
 #include "common/names.h"
 #include "records/comments.h"
 
+#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 /* The server starts on one command while the next arrives, and serves others between them. */
 enum { KEYS_PER_COMMAND = 1000 };
 
-static const struct verb {
+static const struct {
     const char *command;
     const char *packed_command; /* NULL if it cannot take digests; claims.c writes a claim */
     bitsift_key_use use;
 } verbs[] = {
-    [REMOTE_ADD] = {"BITSIFT.ADD", "BITSIFT.ADDPACKED", BITSIFT_TO_ADD},
-    [REMOTE_CLAIM] = {NULL, NULL, BITSIFT_TO_ADD},
-    [REMOTE_REMOVE] = {"BITSIFT.REMOVE", NULL, BITSIFT_TO_REMOVE},
-    [REMOTE_CHECK] = {"BITSIFT.CHECK", "BITSIFT.CHECKPACKED", BITSIFT_TO_LOOK_UP},
-    [REMOTE_ALLOW] = {"BITSIFT.ALLOW", NULL, BITSIFT_TO_ALLOW},
-    [REMOTE_UNALLOW] = {"BITSIFT.UNALLOW", NULL, BITSIFT_TO_UNALLOW},
-    [REMOTE_ALLOW_EXCEPTION] = {"BITSIFT.EXCEPT", NULL, BITSIFT_TO_ALLOW},
+    [VERB_ADD] = {"BITSIFT.ADD", "BITSIFT.ADDPACKED", BITSIFT_TO_ADD},
+    [VERB_ADD_IF_NEW] = {NULL, NULL, BITSIFT_TO_ADD},
+    [VERB_REMOVE] = {"BITSIFT.REMOVE", NULL, BITSIFT_TO_REMOVE},
+    [VERB_LOOK_UP] = {"BITSIFT.CHECK", "BITSIFT.CHECKPACKED", BITSIFT_TO_LOOK_UP},
+    [VERB_ALLOW] = {"BITSIFT.ALLOW", NULL, BITSIFT_TO_ALLOW},
+    [VERB_UNALLOW] = {"BITSIFT.UNALLOW", NULL, BITSIFT_TO_UNALLOW},
+    [VERB_ALLOW_EXCEPTION] = {"BITSIFT.EXCEPT", NULL, BITSIFT_TO_ALLOW},
+};
+
+struct remote_outcome {
+    bitsift_status status; /* BITSIFT_ERROR_IO if the message has the cause */
+    size_t answered;       /* the keys before the first that has no answer */
+    const char *message;
 };
 
 struct routed_key {
@@ -82,10 +89,11 @@ static void group_by_subset(struct routing *routing, size_t subsets) {
  * its form may say less: ".com" loses its dot, and an odd mail address has several names to try. */
 static bitsift_status write_form(const struct remote *remote, bitsift_key_use use, bitsift_key key,
                                  Bytef *form, struct routed_key *routed) {
-    bool goes_as_it_is = is_blocklist_kind(remote->info.keys);
+    bool goes_as_it_is = is_blocklist_kind(remote->target.info.keys);
     if (use != BITSIFT_TO_LOOK_UP || !goes_as_it_is || remote->is_sharded) {
-        bitsift_status status = bitsift_normalise_for(use, remote->info.keys, remote->info.flags,
-                                                      key.data, key.size, form, &routed->size);
+        bitsift_status status =
+            bitsift_normalise_for(use, remote->target.info.keys, remote->target.info.flags,
+                                  key.data, key.size, form, &routed->size);
         if (status < 0)
             return status;
     }
@@ -125,9 +133,9 @@ static bitsift_key form_of(const struct routing *routing, const struct routed_ke
 }
 
 /* An allowlist knows its keys by their bytes, which a lookup by digest could not compare. */
-static bool wants_digests(const struct remote *remote, enum remote_verb verb, struct load load) {
-    if (!remote->takes_digests || (verb != REMOTE_CLAIM && !verbs[verb].packed_command) ||
-        (verb == REMOTE_CHECK && remote->info.allowed))
+static bool wants_digests(const struct remote *remote, enum verb verb, struct load load) {
+    if (!remote->takes_digests || (verb != VERB_ADD_IF_NEW && !verbs[verb].packed_command) ||
+        (verb == VERB_LOOK_UP && remote->target.info.allowed))
         return false;
     size_t bytes = 0;
     for (size_t i = 0; i < load.count; i++)
@@ -144,7 +152,7 @@ static bool pack_digests(const struct remote *remote, struct routing *routing, s
         size_t count = smaller(load.count - at, AT_ONCE);
         for (size_t i = 0; i < count; i++)
             forms[i] = form_of(routing, &load.keys[at + i]);
-        if (bitsift_digest_batch(&remote->info, forms, count, digests) < 0) {
+        if (bitsift_digest_batch(&remote->target.info, forms, count, digests) < 0) {
             routing->packed.size = load.start;
             return false;
         }
@@ -158,12 +166,12 @@ static void append_packed(struct buffer *packed, bitsift_key key) {
     packed->size = (size_t)(pack_key(packed->bytes + packed->size, key) - packed->bytes);
 }
 
-static void write_request(struct remote *remote, enum remote_verb verb, struct routing *routing,
+static void write_request(struct remote *remote, enum verb verb, struct routing *routing,
                           struct load *load, struct request *request) {
     size_t subset = load->keys->subset;
     load->start = routing->packed.size;
     load->has_digests = wants_digests(remote, verb, *load) && pack_digests(remote, routing, *load);
-    if (verb == REMOTE_CLAIM) {
+    if (verb == VERB_ADD_IF_NEW) {
         for (size_t i = 0; i < load->count && !load->has_digests; i++)
             append_packed(&routing->packed, form_of(routing, &load->keys[i]));
         begin_claim(remote, request, subset);
@@ -176,14 +184,14 @@ static void write_request(struct remote *remote, enum remote_verb verb, struct r
         return;
     }
     struct form form =
-        load->has_digests ? form_of_digests(&remote->info) : (struct form){FORM_OF_KEYS};
+        load->has_digests ? form_of_digests(&remote->target.info) : (struct form){FORM_OF_KEYS};
     add_argument(request, form.text, strlen(form.text));
     add_argument(request, routing->packed.bytes + load->start, routing->packed.size - load->start);
 }
 
 /* A shard's claims go in one command, as one that is sent again must not be overtaken. */
-static void write_requests(struct remote *remote, enum remote_verb verb, struct routing *routing) {
-    size_t most_keys = verb == REMOTE_CLAIM ? MOST_PACKED_ITEMS : KEYS_PER_COMMAND;
+static void write_requests(struct remote *remote, enum verb verb, struct routing *routing) {
+    size_t most_keys = verb == VERB_ADD_IF_NEW ? MOST_PACKED_ITEMS : KEYS_PER_COMMAND;
     size_t most = routing->key_count / most_keys + remote->subset_count, end = 0;
     routing->requests = allocate_zeroed(most * sizeof *routing->requests);
     routing->loads = resize(NULL, most * sizeof *routing->loads);
@@ -197,8 +205,7 @@ static void write_requests(struct remote *remote, enum remote_verb verb, struct 
     }
 }
 
-static const char *send_requests(struct remote *remote, enum remote_verb verb,
-                                 struct routing *routing) {
+static const char *send_requests(struct remote *remote, enum verb verb, struct routing *routing) {
     struct request *requests = routing->requests;
     const char *error = exchange_claims(remote, requests, routing->request_count);
     for (size_t i = 0; i < routing->request_count; i++) {
@@ -213,7 +220,7 @@ static const char *send_requests(struct remote *remote, enum remote_verb verb,
 }
 
 /* Takes the answers in one reply. The outcome counts keys from the request's first. */
-static struct remote_outcome read_reply(struct remote *remote, enum remote_verb verb,
+static struct remote_outcome read_reply(struct remote *remote, enum verb verb,
                                         const struct request *request, struct load load,
                                         uint8_t *answers) {
     static const uint8_t meanings[] = {
@@ -224,7 +231,7 @@ static struct remote_outcome read_reply(struct remote *remote, enum remote_verb 
     const redisReply *digits =
         reply->type == REDIS_REPLY_ARRAY && reply->elements ? reply->element[0] : NULL;
     if (!digits || !digits->str || digits->len > load.count ||
-        strspn(digits->str, verb == REMOTE_CLAIM ? "012" : "01") != digits->len)
+        strspn(digits->str, verb == VERB_ADD_IF_NEW ? "012" : "01") != digits->len)
         return failure_after(0, malformed_reply);
     for (size_t i = 0; i < digits->len; i++)
         answers[load.keys[i].index] = meanings[digits->str[i] - '0'];
@@ -254,7 +261,8 @@ static void keep_new_claims(struct remote *remote, const struct routing *routing
     }
 }
 
-struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb verb,
+/* Gives each key its answer or NO_ANSWER. */
+static struct remote_outcome send_keys(struct remote *remote, enum verb verb,
                                        const bitsift_key *keys, size_t count, uint8_t *answers) {
     remote->forms.size = remote->packed.size = 0;
     struct routing routing = {.forms = remote->forms, .packed = remote->packed};
@@ -270,7 +278,7 @@ struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb v
         struct remote_outcome outcome = failure_after(0, error);
         if (routing.requests[i].reply)
             outcome = read_reply(remote, verb, &routing.requests[i], load, answers);
-        if (verb == REMOTE_CLAIM)
+        if (verb == VERB_ADD_IF_NEW)
             keep_new_claims(remote, &routing, load, answers);
         if (outcome.status < 0 && load.keys[outcome.answered].index < earliest.answered) {
             snprintf(remote->message, sizeof remote->message, "%s", outcome.message);
@@ -289,6 +297,27 @@ struct remote_outcome remote_send_keys(struct remote *remote, enum remote_verb v
     return earliest;
 }
 
+void remote_answer(struct target *target, enum verb verb, const struct question *question,
+                   struct answers *answers) {
+    const struct records *records = question->records;
+    size_t first = answers->count;
+    struct remote_outcome outcome = send_keys(remote_of(target), verb, records->keys + first,
+                                              question->count - first, answers->values + first);
+    answers->count += outcome.answered;
+    if (outcome.status == BITSIFT_ERROR_IO) {
+        fail_at(&answers->failure, place_of_key(records, answers->count), "%s: %s", target->name,
+                outcome.message);
+        answers->failure.system_error = ECONNABORTED;
+    } else if (outcome.status != BITSIFT_OK) {
+        fail_at_key(&answers->failure, records, answers->count, outcome.status, &target->info,
+                    target->name);
+    }
+    /* After a failure, other shards may have taken later keys. Those must be printed now, as a
+     * commit would confirm them. */
+    if (verb == VERB_ADD || verb == VERB_ADD_IF_NEW)
+        answers->count = question->count;
+}
+
 static void read_explanation(const struct remote *remote, const redisReply *reply,
                              struct explanation *explanation) {
     unsigned cause;
@@ -302,7 +331,8 @@ static void read_explanation(const struct remote *remote, const redisReply *repl
     append(explanation->entry, entry->str, entry->len);
 }
 
-void remote_explain(struct remote *remote, bitsift_key key, struct explanation *explanation) {
+void remote_explain(struct target *target, bitsift_key key, struct explanation *explanation) {
+    struct remote *remote = remote_of(target);
     struct routing routing = {0};
     uint8_t unwanted;
     explanation->is_found = false;

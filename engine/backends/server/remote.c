@@ -41,18 +41,9 @@ static unsigned choice_in(const struct remote *remote, const char *label, name_f
     return choice;
 }
 
-static void free_subsets(struct remote *remote) {
-    for (size_t i = 0; i < remote->subset_count; i++)
-        release(remote->subsets[i].name);
-    release(remote->subsets);
-    remote->subsets = NULL;
-    remote->subset_count = 0;
-}
-
 /* With 0 shards, `prefix` is the one key. */
 static void name_subsets(struct remote *remote, const char *prefix, size_t shards) {
     size_t size = strlen(prefix) + 24;
-    free_subsets(remote);
     remote->is_sharded = shards > 0;
     remote->subset_count = shards ? shards : 1;
     remote->subsets = resize(NULL, remote->subset_count * sizeof *remote->subsets);
@@ -85,13 +76,13 @@ static struct phrase digits(uint64_t number) {
 bool remote_exists(const char *address) {
     struct remote *remote = begin_session(address);
     bool exists = ask(remote, NULL, "EXISTS", &remote->key, NULL)->integer;
-    remote_close(remote);
+    remote_close(&remote->target);
     return exists;
 }
 
 static void learn_keys(struct remote *remote) {
-    remote->info = remote_describe(remote, false).info;
-    remote->takes_digests = bitsift_takes_digests(&remote->info);
+    remote->target.info = remote_describe(&remote->target, false).info;
+    remote->takes_digests = bitsift_takes_digests(&remote->target.info);
 }
 
 void learn_set(struct remote *remote) {
@@ -144,9 +135,7 @@ static bool forget_missing_shards(struct remote *remote) {
     for (size_t i = 0; i < count; i++) {
         const redisReply *info =
             ask(remote, REPLY_NOT_FOUND, "BITSIFT.INFO", &remote->subsets[i], NULL);
-        if (info->type == REDIS_REPLY_ERROR)
-            release(remote->subsets[i].name);
-        else
+        if (info->type != REDIS_REPLY_ERROR)
             remote->subsets[kept++] = remote->subsets[i];
     }
     remote->subset_count = kept;
@@ -159,7 +148,7 @@ static struct old_set recall_subsets(struct remote *remote, key_visitor *visit, 
         old.damage = "shards of the set are missing";
     if (remote->subset_count == 0)
         return old;
-    old.info = remote_describe(remote, false).info;
+    old.info = remote_describe(&remote->target, false).info;
     if (old.shards) {
         /* Without the shards' margins, which each rebuild would otherwise add again. */
         bitsift_info *info = &old.info;
@@ -170,9 +159,9 @@ static struct old_set recall_subsets(struct remote *remote, key_visitor *visit, 
         info->max_bytes = info->max_bytes / found * old.shards;
     }
     if (visit && old.info.allowed)
-        remote_list_allowed(remote, BY_USER, visit, context);
+        remote_list_allowed(&remote->target, BY_USER, visit, context);
     if (!visit)
-        old.history = remote_get_note(remote, HISTORY_NOTE);
+        old.history = remote_get_note(&remote->target, HISTORY_NOTE);
     return old;
 }
 
@@ -189,7 +178,7 @@ struct old_set remote_recall(const char *address, const struct job *job, key_vis
     } else if (strcmp(there->str, REPLY_NOT_FOUND) != 0) {
         old.damage = "the set was never loaded to its end";
     }
-    remote_close(remote);
+    remote_close(&remote->target);
     return old;
 }
 
@@ -217,7 +206,7 @@ struct remote *remote_create(const char *address, const bitsift_options *options
         ask(remote, NULL, "BITSIFT.SHARDS", &remote->draft, digits(shards).text, prefix, NULL);
         expire_later(remote, &remote->draft);
     }
-    release(prefix);
+
     learn_keys(remote);
     return remote;
 }
@@ -234,7 +223,7 @@ static bool rename_draft(struct remote *remote, const struct heir *heir) {
         discard_draft(remote);
         require_success(BITSIFT_ERROR_EXISTS, remote->name);
     }
-    release(remote->draft.name);
+
     remote->draft.name = NULL;
     if (!remote->is_sharded)
         name_subsets(remote, remote->key.name, 0);
@@ -266,21 +255,16 @@ void remote_publish(struct remote *remote, const struct heir *heir) {
     bool is_listed = rename_draft(remote, old.is_sharded ? NULL : heir);
     if (old.is_sharded)
         is_listed = delete_shards(remote, &old, heir);
-    free_subsets(&old);
+
     if (heir && is_listed)
         heir->settle(heir->context);
 }
 
-void remote_close(struct remote *remote) {
+void remote_close(struct target *target) {
+    struct remote *remote = remote_of(target);
     close_claims(remote);
     discard_draft(remote);
-    release(remote->draft.name);
-    free_subsets(remote);
-    free_request(&remote->request);
     close_cluster(remote->cluster);
-    release(remote->forms.bytes);
-    release(remote->packed.bytes);
-    release(remote);
 }
 
 static bitsift_value value_in(const struct remote *remote, const bitsift_field *wanted) {
@@ -296,7 +280,7 @@ static bitsift_value value_in(const struct remote *remote, const bitsift_field *
     }
 }
 
-/* The module of an earlier release cuts URLs as that did, and does not say who chose a rate. */
+/* The module of 0.2 cuts URLs in its own way, and does not say who chose a rate. */
 static void fill_in_for_earlier_module(bitsift_info *info) {
     if (info->keys == BITSIFT_KEYS_URL)
         info->flags |= info->flags & BITSIFT_KEEP_ROUTES ? BITSIFT_ANY_LINE : BITSIFT_DROP_ROUTES;
@@ -304,13 +288,15 @@ static void fill_in_for_earlier_module(bitsift_info *info) {
         info->unchosen_rate = fmin(whole_rate(info), 0.999);
 }
 
-/* From the reply to BITSIFT.INFO on one subset. */
+/* From the reply to BITSIFT.INFO on one subset. Only the module of 0.1 gives no window. */
 static bitsift_info read_info(const struct remote *remote) {
-    enum { INFO_FIELDS_OF_0_1 = 17 };
+    if (!field(remote->request.reply, "window"))
+        die("%s: " MODULE_IS_OLDER, remote->name);
+
     bitsift_info info = BITSIFT_INFO_INIT;
     for (size_t i = 0; bitsift_info_field(i); i++) {
         const bitsift_field *wanted = bitsift_info_field(i);
-        if (i >= INFO_FIELDS_OF_0_1 && !field(remote->request.reply, wanted->name))
+        if (!field(remote->request.reply, wanted->name))
             continue;
         if (bitsift_set_field(wanted, &info, value_in(remote, wanted)) < 0)
             die("%s: %s", remote->name, malformed_reply);
@@ -340,7 +326,8 @@ static void add_shard(bitsift_info *whole, const bitsift_info *shard) {
     whole->hashes = hashes;
 }
 
-struct set_report remote_describe(struct remote *remote, bool measures) {
+struct set_report remote_describe(struct target *target, bool measures) {
+    struct remote *remote = remote_of(target);
     struct set_report found = {.info = BITSIFT_INFO_INIT,
                                .shards = remote->is_sharded ? remote->subset_count : 0};
     for (size_t i = 0; i < remote->subset_count; i++) {
@@ -361,8 +348,9 @@ struct set_report remote_describe(struct remote *remote, bool measures) {
     return found;
 }
 
-void remote_list_allowed(struct remote *remote, enum allowed_by by, key_visitor *visit,
+void remote_list_allowed(struct target *target, enum allowed_by by, key_visitor *visit,
                          void *context) {
+    struct remote *remote = remote_of(target);
     for (size_t i = 0; i < remote->subset_count; i++) {
         const redisReply *keys = ask(remote, NULL, "BITSIFT.ALLOWED", &remote->subsets[i],
                                      by == BY_USER ? "BYUSER" : NULL, NULL);
@@ -371,7 +359,8 @@ void remote_list_allowed(struct remote *remote, enum allowed_by by, key_visitor 
     }
 }
 
-struct buffer remote_get_note(struct remote *remote, const char *name) {
+struct buffer remote_get_note(struct target *target, const char *name) {
+    struct remote *remote = remote_of(target);
     const redisReply *reply =
         expect(remote, ask(remote, NULL, "BITSIFT.GETNOTE", &remote->subsets[0], name, NULL),
                REDIS_REPLY_STRING);
@@ -380,7 +369,8 @@ struct buffer remote_get_note(struct remote *remote, const char *name) {
     return value;
 }
 
-void remote_put_note(struct remote *remote, const char *name, bitsift_key value) {
+void remote_put_note(struct target *target, const char *name, bitsift_key value) {
+    struct remote *remote = remote_of(target);
     begin_request(&remote->request, "BITSIFT.PUTNOTE", &remote->subsets[0], 2);
     add_argument(&remote->request, name, strlen(name));
     add_argument(&remote->request, value.data, value.size);

@@ -112,9 +112,9 @@ const char *explain_reply(struct remote *remote, const struct request *request) 
     char *text = remote->explanation;
     const char *error = request->reply->str;
     bool is_own_key = strcmp(request->key->name, remote->key.name) == 0;
-    if ((strstr(error, "unknown command") && remote->info.struct_size) ||
+    if ((strstr(error, "unknown command") && remote->target.info.struct_size) ||
         strstr(error, "is an unknown option") || strcmp(error, "ERR syntax error") == 0)
-        return "the server's module is older than this tool; upgrade it";
+        return MODULE_IS_OLDER;
     if (strstr(error, "unknown command"))
         return "the server does not have bitsift's module; start it with --loadmodule "
                "bitsift-redis.so";

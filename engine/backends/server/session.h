@@ -12,7 +12,8 @@
 #include "common/messages.h"
 
 struct remote {
-    const char *name; /* the address, for messages */
+    struct target target; /* its info is as it was when it was opened */
+    const char *name;     /* the address, for messages */
     struct address address;
     struct cluster *cluster;
     struct placed_key key;
@@ -21,7 +22,7 @@ struct remote {
     bool replaces_redisbloom;   /* a filter of RedisBloom's at the key counts as a set */
     struct placed_key *subsets; /* the shards, or the one key that holds the set */
     size_t subset_count;
-    bitsift_info info;     /* as it was when it was opened */
+
     bool takes_digests;    /* as far as is known */
     struct claims *claims; /* NULL until the first claim */
     struct request request;
@@ -29,6 +30,10 @@ struct remote {
     struct buffer forms, packed;
     char explanation[512], message[1024]; /* of the last reply, and of the last batch */
 };
+
+static inline struct remote *remote_of(struct target *target) {
+    return (struct remote *)target;
+}
 
 struct remote *begin_session(const char *address);
 /* Fills in the subsets and the key kind of the address's set. Dies if there is no such set. */
@@ -49,6 +54,7 @@ void delete_key(struct remote *remote, struct placed_key *key);
 void discard_draft(struct remote *remote);
 
 #define ANY_ERROR ""
+#define MODULE_IS_OLDER "the server's module is older than this tool; upgrade it"
 
 /* Sends remote->request. The reply lasts until the next one. An error reply is fatal unless it
  * starts with `tolerated`, which may be NULL or ANY_ERROR. */

@@ -13,7 +13,7 @@ struct buffer remote_get_string(const char *address) {
         die("%s: the key does not hold a string; for a bitsift set, use 'bitsift copy'", address);
     struct buffer string = {0};
     append(&string, reply->str, reply->len);
-    remote_close(remote);
+    remote_close(&remote->target);
     return string;
 }
 
@@ -25,5 +25,5 @@ void remote_set_string(const char *address, bitsift_key string, bool may_replace
         add_argument(&remote->request, "NX", strlen("NX"));
     if (await_reply(remote, NULL)->type == REDIS_REPLY_NIL)
         die("%s: already exists; add --force to replace it", address);
-    remote_close(remote);
+    remote_close(&remote->target);
 }

@@ -6,7 +6,6 @@
 #include "backends/status.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { CHUNK_BYTES = 1 << 20 }; /* no server can be set to refuse this much */
@@ -34,7 +33,7 @@ static void write_request(struct transfer *transfer, const char *prefix, const c
 }
 
 /* Tries BITSIFT.VERB first, because BF.VERB may belong to another module. Falls back on BF.VERB for
- * the module of 0.1, which has only that, and for a user whose ACL allows only that. */
+ * a user whose ACL allows only that. */
 static const redisReply *run_verb(struct transfer *transfer, const char *verb,
                                   struct placed_key *key, const void *bytes, size_t size) {
     struct remote *remote = transfer->remote;
@@ -42,8 +41,7 @@ static const redisReply *run_verb(struct transfer *transfer, const char *verb,
     const redisReply *reply = await_reply(remote, ANY_ERROR);
     if (reply->type != REDIS_REPLY_ERROR)
         return reply;
-    bool is_denied = strstr(reply->str, "NOPERM") != NULL;
-    bool may_fall_back = !transfer->uses_bf && (is_denied || strstr(reply->str, "unknown command"));
+    bool may_fall_back = !transfer->uses_bf && strstr(reply->str, "NOPERM");
     struct cause cause = cause_of_reply(remote);
     if (!may_fall_back)
         give_up(remote, cause);
@@ -51,7 +49,7 @@ static const redisReply *run_verb(struct transfer *transfer, const char *verb,
     write_request(transfer, "BF", verb, key, bytes, size);
     reply = await_reply(remote, ANY_ERROR);
     if (reply->type == REDIS_REPLY_ERROR)
-        give_up(remote, is_denied ? cause : cause_of_reply(remote));
+        give_up(remote, cause);
     return reply;
 }
 
@@ -92,8 +90,8 @@ static bitsift_set *download_redisbloom(struct remote *remote, const bitsift_opt
         memcmp(transfer.chunk->str, header.bytes, header.size) != 0)
         die("%s: the filter changed during the copy; pause its writers", remote->name);
     check_redisbloom_import(status, set, remote->name);
-    release(header.bytes);
-    remote_close(remote);
+
+    remote_close(&remote->target);
     return set;
 }
 
@@ -117,7 +115,8 @@ bitsift_set *remote_import_redisbloom(const char *address, const bitsift_options
     return download_redisbloom(remote, options);
 }
 
-bitsift_set *remote_download(const char *address) {
+bitsift_set *remote_download(const char *address, const struct job *job) {
+    (void)job;
     struct remote *remote = begin_session(address);
     enum holding holding = find_holding(remote);
     refuse_cuckoo_filter(address, holding);
@@ -145,7 +144,7 @@ bitsift_set *remote_download(const char *address) {
             status == BITSIFT_ERROR_DAMAGED ? "the set changed during the copy"
                                             : bitsift_status_text(status));
     hold_set(set);
-    remote_close(remote);
+    remote_close(&remote->target);
     return set;
 }
 
@@ -167,7 +166,10 @@ static ptrdiff_t write_chunks(void *context, const void *bytes, size_t size) {
     return (ptrdiff_t)size;
 }
 
-void remote_upload(const bitsift_set *set, const char *address, bool is_forced) {
+void remote_upload(const bitsift_set *set, const char *source, const char *address,
+                   const struct job *job) {
+    (void)source;
+    bool is_forced = GIVEN(job, FORCE);
     struct remote *remote = begin_session(address);
     struct transfer transfer = {.remote = remote};
     bool replaces_redisbloom = find_holding(remote) == HOLDS_REDISBLOOM_FILTER;
@@ -189,11 +191,11 @@ void remote_upload(const bitsift_set *set, const char *address, bool is_forced) 
     if (status < 0)
         die("%s: %s", address, bitsift_status_text(status));
     send_chunk(&transfer, transfer.pending.bytes, transfer.pending.size);
-    release(transfer.pending.bytes);
+
     remote_publish(remote, NULL);
     if (replaces_redisbloom)
         warning("%s: RedisBloom's BF.EXISTS now says no to every key there; use BITSIFT.CHECK, or "
                 "restart the server without RedisBloom",
                 address);
-    remote_close(remote);
+    remote_close(&remote->target);
 }

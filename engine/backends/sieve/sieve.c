@@ -96,8 +96,9 @@ static bool add_batch(struct sieve *sieve, const struct question *question, uint
 
 /* With --limit a batch is asked in pieces. Nothing outlasts the run, so the first answers them all.
  */
-static void add_if_new(struct target *target, const struct question *question,
+static void add_if_new(struct target *target, enum verb verb, const struct question *question,
                        struct answers *answers) {
+    (void)verb;
     struct sieve *sieve = (struct sieve *)target;
     if (answers->count > 0 || add_batch(sieve, question, answers->values))
         answers->count = question->count;
@@ -120,7 +121,7 @@ static const struct answerer sieve_answerer = {
 
     .summarise = summarise,
     .hash = hash,
-    .add_if_new = add_if_new,
+    .answer = add_if_new,
 };
 
 bool wants_sieve(const struct job *job) {

@@ -105,6 +105,7 @@ static bitsift_status merge(void *bitmap, const void *other) {
 
 const struct bs_structure bs_bitmap_structure = {
     .name = "bitmap",
+    .words = {"bitmap", "a bitmap", "bitmap, exact"},
     .abilities = BITSIFT_KEEPS_KEYS | BITSIFT_REMOVES,
     .settle_options = settle_options,
     .hash_integers = hash_integers,

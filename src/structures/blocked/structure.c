@@ -42,7 +42,9 @@ static bitsift_status merge(void *filter, const void *other) {
 
 const struct bs_structure bs_blocked_structure = {
     .name = "blocked",
-    .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES,
+    .words = {"filter", "the blocked layout", "Bloom filter, blocked layout"},
+    .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES | BITSIFT_IS_LAYOUT |
+                 BITSIFT_OVERFILLS,
     .check_size = bs_check_filter_size,
     .plan = plan,
     .uses_kernel_hash = true,

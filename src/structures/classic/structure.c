@@ -161,7 +161,8 @@ static const char *merge_obstacle(const void *filter, const void *other) {
 
 const struct bs_structure bs_classic_structure = {
     .name = "classic",
-    .abilities = BITSIFT_HAS_RATE | BITSIFT_MATCHES_GUAVA,
+    .words = {"filter", "the classic layout", "Bloom filter, classic layout"},
+    .abilities = BITSIFT_HAS_RATE | BITSIFT_MATCHES_GUAVA | BITSIFT_IS_LAYOUT | BITSIFT_OVERFILLS,
     .settle_options = settle_options,
     .check_size = check_size,
     .plan = plan,

@@ -104,7 +104,9 @@ static bitsift_status clear(void *contents) {
 
 const struct bs_structure bs_redisbloom_structure = {
     .name = "redisbloom",
-    .abilities = BITSIFT_HAS_RATE | BITSIFT_ADDS_STAGES | BITSIFT_IS_IMPORTED,
+    .words = {"filter", "the stages of a filter from RedisBloom",
+              "Bloom filter, taken over from RedisBloom"},
+    .abilities = BITSIFT_HAS_RATE | BITSIFT_ADDS_STAGES | BITSIFT_IS_IMPORTED | BITSIFT_OVERFILLS,
     .settle_options = settle_options,
     .check_size = refuse_to_create,
     .hash_text = hash_text,

@@ -55,8 +55,9 @@ static const char *merge_difference(const bitsift_options *ours, const bitsift_o
 
 const struct bs_structure bs_table_structure = {
     .name = "table",
+    .words = {"table", "the table layout", "table"},
     .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES | BITSIFT_REMOVES |
-                 BITSIFT_COUNTS_COPIES,
+                 BITSIFT_COUNTS_COPIES | BITSIFT_IS_LAYOUT,
     .settle_options = bs_settle_fingerprint_options,
     .check_size = bs_check_filter_size,
     .plan = plan,

@@ -92,6 +92,7 @@ static void measure(const void *contents, double *fill, double *error_rate) {
 
 const struct bs_structure bs_window_structure = {
     .name = "window",
+    .words = {"filter", "a window", "filter with a window"},
     .abilities = BITSIFT_HAS_RATE | BITSIFT_HAS_SEED | BITSIFT_ADDS_STAGES | BITSIFT_FORGETS,
     .settle_options = settle_options,
     .check_size = bs_check_filter_size,
