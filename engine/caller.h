@@ -19,7 +19,7 @@ enum job_status {
 struct message {
     const char *text; /* one line, without control characters */
     bool is_warning;
-    int system_error; /* the errno behind a failure, or 0 */
+    int system_error; /* the errno behind a failure, EBADMSG for a set that is unsound, or 0 */
 };
 
 /* How far one reading of the lists has come. It is told at the start, and after each batch. */
@@ -57,6 +57,7 @@ struct list_result {
     const char *input;
     const char *output; /* NULL unless the list has one of its own */
     struct counts counts;
+    struct counts with_keys; /* the same, without the lines that were set aside */
 };
 
 /* Its memory lasts until the job's scope is closed. */

@@ -37,6 +37,9 @@ int system_error_of(bitsift_status status) {
         return ENOMEM;
     if (status == BITSIFT_ERROR_EXISTS)
         return EEXIST;
+    if (status == BITSIFT_ERROR_DAMAGED || status == BITSIFT_ERROR_NEWER ||
+        status == BITSIFT_ERROR_FORMAT)
+        return EBADMSG;
     return status == BITSIFT_ERROR_IO ? errno : 0;
 }
 

@@ -47,6 +47,7 @@ static struct output open_file(const char *path, const struct job *job, const st
     size_t list = find_list_at(lists, path);
     if (list < lists->count) {
         output.replaced_list = path;
+        output.list = list;
         output.list_at_start = status;
         plan.compression = plan.compression ? plan.compression : compression_of_file(lists, list);
     }

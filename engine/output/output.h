@@ -10,6 +10,7 @@ struct output {
     int fd;                    /* or -1 */
     struct draft *draft;       /* or NULL */
     const char *replaced_list; /* unless NULL, the draft takes the place of this input */
+    size_t list;
     struct stat list_at_start;
     bool goes_to_caller;
     bool may_be_unread; /* what else a shared pipe holds is not this job's to wait for */

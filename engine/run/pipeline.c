@@ -378,13 +378,16 @@ static void account_for(struct pipeline *pipeline, const struct batch *batch, st
         collect_exceptions(pass->exceptions, &batch->records, ending.asides);
     totals->keys += counts.records;
     totals->selected += counts.kept;
-    add_counts(&counts,
-               (struct counts){ending.asides,
-                               pass->aside_answer == pass->selected_answer ? ending.asides : 0});
-    add_counts(&totals->counts, counts);
-    if (pass->list_results)
-        add_counts(&pass->list_results[batch->chunk.list - pipeline->lists.seen_count].counts,
-                   counts);
+    struct counts all = {ending.asides,
+                         pass->aside_answer == pass->selected_answer ? ending.asides : 0};
+    add_counts(&all, counts);
+    add_counts(&totals->counts, all);
+    if (pass->list_results) {
+        struct list_result *list =
+            &pass->list_results[batch->chunk.list - pipeline->lists.seen_count];
+        add_counts(&list->counts, all);
+        add_counts(&list->with_keys, counts);
+    }
 }
 
 static void write_step(struct pipeline *pipeline, struct batch *batch, struct ending ending) {

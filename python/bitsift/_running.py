@@ -16,7 +16,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from . import _native
-from ._errors import BitsiftWarning, FullError
+from ._errors import BitsiftWarning, DamagedError, FullError
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -137,6 +137,8 @@ class Job:
             return FullError(text)
         if system_error == errno.ENOMEM:
             return MemoryError(text)
+        if system_error == errno.EBADMSG:
+            return DamagedError(text)
         return OSError(system_error, text) if system_error else ValueError(text)
 
     def run(

@@ -123,6 +123,9 @@ def test_check_takes_a_path_or_a_set_in_memory():
     bitsift.check(names, "senders", explain=True, output="why")
     assert read("why") == output("check --explain spam.bsf senders")
     assert bitsift.check(names, "good").kept == 0
+    for unsound in [read("spam.bsf")[:-9], b"a list\n"]:
+        with pytest.raises(bitsift.DamagedError, match="unsound.bsf"):
+            bitsift.check(write("unsound.bsf", unsound), "senders")
 
 
 @pytest.mark.parametrize(

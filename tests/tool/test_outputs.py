@@ -56,6 +56,16 @@ def test_the_name_picks_the_compression_and_in_place_it_stays(program, suffix):
     assert pack(program, read("packed"), "-d") == b"a\n"
 
 
+def test_a_second_run_in_place_with_a_state_does_not_empty_the_list():
+    write("a.csv", b"id,email\n1,x\n2,x\n3,\n")
+    write("b.csv", b"id,email\n4,y\n")
+    run("dedup -f email -s s.bsf a.csv -o a.csv")
+    for more in ["", "b.csv"]:
+        refused(f"dedup -f email -s s.bsf {more} a.csv -o a.csv", "left as it is")
+        assert read("a.csv") == b"id,email\n1,x\n3,\n"
+    assert output("dedup -s s.bsf b.csv") == read("b.csv")
+
+
 def test_an_empty_input_gives_empty_files():
     write("out", b"old\n")
     run("dedup -o out --dropped rest", b"")
