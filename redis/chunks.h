@@ -1,7 +1,10 @@
 /* How the chunks of a dump are numbered. Iterator 1 carries a header.
  *
  * In bitsift's dumps 2, 3, ... carry the set's saved bytes in order. Above its low bits such an
- * iterator holds the value's count of changes. RedisBloom's dumps are only ever loaded. */
+ * iterator holds the value's count of changes. RedisBloom's dumps are only ever loaded.
+ *
+ * bitsift's header is the struct dump_header of bitsift_protocol.h. Its other chunks may be cut
+ * anywhere. */
 #ifndef CHUNKS_H
 #define CHUNKS_H
 

@@ -2,7 +2,16 @@
  *
  * CLAIM answers as adds would, but only keeps the new items aside. CONFIRM adds all that the run
  * has claimed. If its connection ends first, they are simply new again. Any other run that meets a
- * claimed item is told so, and asks again later. Nothing here waits, so nothing can deadlock. */
+ * claimed item is told so, and asks again later. Nothing here waits, so nothing can deadlock.
+ *
+ *     BITSIFT.CLAIM key run FIRST|MORE|AGAIN patience form items
+ *     BITSIFT.CONFIRM key run
+ *
+ * The items are packed, and `run` is a random 64-bit number that the client picks. It gives FIRST
+ * when it has no claims on the key, and MORE after that. While it has any, it sends MORE at each
+ * heartbeat, with no items if need be. A CLAIM also ends the claims of any run that has been silent
+ * for longer than its `patience`, in milliseconds. After REPLY_LAPSED, the client claims what it
+ * has printed with AGAIN, and repeats its command. bitsift_protocol.h has the answers. */
 #include "claims.h"
 
 #include "budget.h"

@@ -1,4 +1,17 @@
-/* BITSIFT.GUARDED and BITSIFT.GUARD: a cache guard's lookups, inserts and removals. */
+/* BITSIFT.GUARDED and BITSIFT.GUARD: a cache guard's lookups, inserts and removals.
+ *
+ * `id` is a random 64-bit number that the client picks, so that a command can be sent twice.
+ *
+ * - GUARDED key item: see guarded_lookup.
+ * - GUARD key STATUS gives "whole", "doubtful", "missing", or "unconfirmed" while a replica is
+ *   silent. "new" and "renamed" mean that ADOPT would work.
+ * - GUARD key ADOPT takes a set for whole if a client has made it since the last restart or
+ *   failover, and no guard has inserted under its name.
+ * - GUARD key INSERTING says that guards insert under this name, which may be missing or sharded.
+ * - GUARD key BEGIN|END id item... go before and after the database's commit. The client repeats
+ *   BEGIN several times a second, or the insert ends after a minute. Each gives the status, or for
+ *   a refused item the library's status number and a message.
+ * - GUARD key REMOVE id item needs a BEGIN of that id without items. */
 #include "budget.h"
 #include "guarded.h"
 #include "statistics.h"

@@ -3,7 +3,28 @@
  * A later release may repeat it with other sizes and other false positives, and must lose no key.
  * So the log has every item that a filter took, even one that it called a repeat, as that may have
  * been a false positive. A merge may not be possible at all under other rules, so the log has its
- * result. Only a bitmap, which is exact, needs neither. */
+ * result. Only a bitmap, which is exact, needs neither.
+ *
+ * The number after the key is the kind of log: 2 for 0.1, which sent plain commands, 3 for 0.2, and
+ * 4 from 0.3 on.
+ *
+ * - BITSIFT.REPLAY key 4 RESERVE option value... names every option, and the rules for keys.
+ *   PRESET_RATE 1 says that nobody chose the rate.
+ * - BITSIFT.REPLAY key 4 PUT form items [answers time] adds packed items.
+ * - BITSIFT.REPLAY key 4 PUTEACH item... is the same, with a word for each item.
+ * - BITSIFT.REPLAY key 4 EXPIRE time moves a window's clock on, in milliseconds since 1970.
+ * - BITSIFT.REPLAYMERGE key 4 source... merges bitmaps. Any other merge is logged as UNLINK,
+ *   BITSIFT.LOADCHUNK and PEXPIREAT.
+ * - Kinds 2 and 3 have RESERVE, ADD, ADDIFNEW, EXPIRE and REPLAYMERGE. They have only the new
+ *   items, so their reader needs that release's sizes and bits.
+ *
+ * A reader of kind 4 may choose its own sizes, growth, placement and automatic seed. It must keep
+ * the normal forms and the hashes, and must not refuse an item.
+ *
+ * PUT has `answers` for a window, and for a table that was to count no further copies. An item with
+ * a "1" was new, and starts its age or counts a copy even if the reader takes it for a repeat. One
+ * with a "0" is added if the reader lacks it, but does not move a window of keys on. `time` is that
+ * of the add in a window of time, and otherwise 0. */
 #include "commands.h"
 
 #include "budget.h"

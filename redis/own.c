@@ -1,5 +1,6 @@
 /* The BITSIFT commands but INFO and those for notes. None takes a missing key for an empty filter.
- */
+ *
+ * BITSIFT.SHARDS key count prefix makes the key that tells clients where a set's shards are. */
 #include "commands.h"
 
 #include "budget.h"

@@ -1,4 +1,13 @@
-/* Items that come packed into one argument, as bitsift_protocol.h describes. */
+/* Items that come packed into one argument, as bitsift_protocol.h describes.
+ *
+ *     BITSIFT.ADDPACKED key form items
+ *     BITSIFT.CHECKPACKED key form items
+ *
+ * They answer as ADD and CHECK do. The form is KEYS, or else
+ * DIGESTS:structure:keys:flags:funnel:seed, which must be the set's own. A digest is two hashes of
+ * a normal form, each as `low` and then `high`. For a blocked filter, a table or a window with seed
+ * 0 or the automatic seed, they are the hashes with those two seeds. Any other set has its own hash
+ * twice. */
 #include "commands.h"
 
 #include <string.h>

@@ -1,7 +1,15 @@
 /* BITSIFT.REBUILD: a guard's set is filled again under another key, the draft, and replaced by it.
  *
  * The draft is an ordinary key, so that replicas and the AOF get it piece by piece. It expires
- * unless its client renews it. */
+ * unless its client renews it.
+ *
+ *     BITSIFT.REBUILD key draft id BEGIN [READ] [IFNEEDED]
+ *     BITSIFT.REBUILD key draft id RENEW|END|CANCEL
+ *
+ * BEGIN makes the draft, to be filled with BITSIFT.ADD, and gives the milliseconds to wait before
+ * reading the database. With IFNEEDED it gives -2 for a set that is whole, or else -1 if another
+ * rebuild is under way. END adds the recent inserts to the draft, and puts it in the set's
+ * place. */
 #include "budget.h"
 #include "guarded.h"
 #include "statistics.h"

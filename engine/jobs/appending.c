@@ -1,7 +1,9 @@
 /* Half a line looks just like a user's own last line that lacks its end, but the one must go and
  * the other must stay. So while a run prints into a file, its state has a note of that file and of
  * how much of it is committed. A piece is removed only if that note was left behind, the piece lies
- * past that place, and it ends where the system breaks off a write, which is at a block's end. */
+ * past that place, and it ends where the system breaks off a write, which is at a block's end.
+ *
+ * The note is a struct place: three u64, of which the last is the file's size at that commit. */
 #include "jobs/appending.h"
 
 #include "common/memory.h"

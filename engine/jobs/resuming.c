@@ -10,7 +10,12 @@
  *   run's. To keep it would lose this run's lines, and to replace it would lose its own.
  *
  * The third holds only if nothing else has been added in between. That is why an unfinished run
- * keeps every other run out. */
+ * keeps every other run out.
+ *
+ * The note dedup.unfinished is a ledger of the shards still to do, with digests of zeros. Its
+ * heading is the time at which the run first began, in milliseconds since 1970. The note
+ * dedup.exceptions has the keys of a blocklist's exceptions that the run will allow at its end, one
+ * a line. */
 #include "jobs/resuming.h"
 
 #include "backends/local/opening.h"

@@ -2,7 +2,9 @@
  * With a window it would also push out newer keys. So a finished shard is skipped or refused.
  *
  * A shard is known by its name and its contents, and its output by its contents. So the corpus, the
- * outputs and the state can all be moved. */
+ * outputs and the state can all be moved.
+ *
+ * The note is a ledger of the finished shards, oldest first. */
 #include "jobs/shard_history.h"
 
 #include "common/paths.h"

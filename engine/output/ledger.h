@@ -1,4 +1,11 @@
-/* A ledger is a list of shards, as a state keeps it in a note. docs/format.md has the layout. */
+/* A ledger is a list of shards, as a state keeps it in a note. Numbers are little-endian, and
+ * nothing is padded. After a u64 heading, each entry has:
+ *
+ * - The input's folder, the output's folder and the name, each ended by a NUL. An empty one stands
+ *   for that of the entry before.
+ * - A digest of the input and one of the output. Each is a file's size and then the XXH3-64 of its
+ *   stored bytes, as two u64.
+ * - A u8 of flags. */
 #ifndef OUTPUT_LEDGER_H
 #define OUTPUT_LEDGER_H
 

@@ -1,4 +1,10 @@
-/* docs/format.md gives the layout of the note. */
+/* The note is a series of texts, each with a NUL after it:
+ *
+ * 1. The number of columns, or 0 for JSON.
+ * 2. 0 if the first row was data, 1 if it was a header, and 2 if it could have been either.
+ * 3. The number of fields, or 0 if each whole record was a key.
+ * 4. For each field, its column's number or 0 if it has a name, and then the field as -f takes it.
+ * 5. The cells of the first row in lower case, as far as they fit in 1,024 bytes. */
 #include "records/history.h"
 
 #include <stdio.h>

@@ -5,7 +5,12 @@
  * there is BITSIFT_ERROR_RANGE. A call that would take the bitmap past its max_bytes gives
  * BITSIFT_ERROR_TOO_LARGE. Clearing can take memory too, as it may cut a run of values in two.
  *
- * These calls take no lock. Those that take a const bitmap may run at the same time. */
+ * These calls take no lock. Those that take a const bitmap may run at the same time.
+ *
+ * The calls have BitSet's names, except that `copy` is clone, `slice` is get(from, to), `clear_all`
+ * is clear(), `bytes` is size, `count` is cardinality, `combine` is and, or, xor and andNot, `list`
+ * is stream, and `to_text` is toString. The calls for bytes and words are toByteArray, toLongArray
+ * and valueOf. BITSIFT_NO_INDEX stands for Java's -1. */
 #ifndef BITSIFT_BITMAP_H
 #define BITSIFT_BITMAP_H
 

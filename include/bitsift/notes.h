@@ -1,6 +1,12 @@
 /* A note is a value with a name, which a program keeps with a set. It is saved and committed in one
- * step with the keys, so it can say what they were made from. docs/format.md lists the names that
- * the library and the tool use. */
+ * step with the keys, so it can say what they were made from. bitsift itself uses these names:
+ *
+ * - "subdomains", which docs/reference/format.md describes.
+ * - "fields", for the columns or JSON fields that the keys were made from.
+ * - "dedup.printing", "dedup.shards", "dedup.unfinished" and "dedup.exceptions", for the outputs of
+ *   dedup.
+ * - "guard.rebuilt", which is "1" once a guard has filled the file from its database.
+ * - "crawl:" and a spider's name, while that spider's crawl in a server is unfinished. */
 #ifndef BITSIFT_NOTES_H
 #define BITSIFT_NOTES_H
 

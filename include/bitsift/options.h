@@ -17,7 +17,7 @@
 /* Seed 0 picks a fast hash, which is not good enough for every error rate. So a new filter that
  * has a seed gets this one in place of 0 if its rate is below 1e-9, or its capacity is above its
  * rate times 2^57. With any seed but 0 the hash is XXH3-128. A filter of integers never gets this
- * seed. Blocked filters with these two seeds still merge. docs/sizing.md has the reason. */
+ * seed. Blocked filters with these two seeds still merge. See docs/reference/sizing.md. */
 #define BITSIFT_AUTO_SEED UINT64_C(0x62697473696674)
 
 typedef enum bitsift_structure {
@@ -53,7 +53,7 @@ enum bitsift_ability {
 /* The structure's abilities, ORed together. 0 for an unknown structure. */
 uint32_t bitsift_abilities(bitsift_structure structure);
 
-/* Which byte strings count as the same key. docs/keys.md has the rules. */
+/* Which byte strings count as the same key. docs/reference/keys.md has the rules. */
 typedef enum bitsift_key_kind {
     BITSIFT_KEYS_TEXT = 0,
     BITSIFT_KEYS_URL = 1,
@@ -140,7 +140,7 @@ typedef struct bitsift_options {
     uint64_t max_bytes; /* a hard cap; for a bitmap, by default half of bitsift_usable_memory */
     uint64_t seed;      /* see BITSIFT_AUTO_SEED */
     uint32_t flags;
-    uint32_t growth; /* a stage's capacity over the last one's; docs/sizing.md has the default */
+    uint32_t growth; /* a stage's capacity over the last one's; see docs/reference/sizing.md */
     uint64_t bits;   /* classic only, with hashes; rounded up to a multiple of 64 */
     uint32_t hashes;
     bitsift_funnel funnel;              /* classic only */

@@ -1,6 +1,6 @@
 /* Reading blocklists as they are published: hosts files, AdBlock lists, wildcards, RPZ zones, the
  * configuration of dnsmasq and unbound, and Postfix's access tables. A rule is one line of such a
- * list, and docs/blocklists.md says what each means. Any thread may make these calls.
+ * list, and docs/jobs/blocklists.md says what each means. Any thread may make these calls.
  *
  * Read each list with a reader of its own, and hold back the rules that bitsift_must_hold_rule
  * names. After the last list, give those to bitsift_cancel_rules. Then add the keys of the ones

@@ -1,10 +1,11 @@
-/* Sets in files, streams and memory. All three hold the same bytes, which docs/format.md specifies.
+/* Sets in files, streams and memory. All three hold the same bytes, which docs/reference/format.md
+ * specifies.
  *
  * A call that reads a set takes its structure, size and the like from those bytes. From its options
- * it takes only the flags for the handle and for files, the allocator and max_bytes.
- * A set that needs more than max_bytes is refused with BITSIFT_ERROR_TOO_LARGE. Such a
- * call gives BITSIFT_ERROR_FORMAT, BITSIFT_ERROR_NEWER or BITSIFT_ERROR_DAMAGED for bytes that it
- * cannot use. Any call here can give BITSIFT_ERROR_IO. */
+ * it takes only the flags for the handle and for files, the allocator and max_bytes. A set that
+ * needs more than max_bytes is refused with BITSIFT_ERROR_TOO_LARGE. Such a call gives
+ * BITSIFT_ERROR_FORMAT, BITSIFT_ERROR_NEWER or BITSIFT_ERROR_DAMAGED for bytes that it cannot use.
+ * Any call here can give BITSIFT_ERROR_IO. */
 #ifndef BITSIFT_STORAGE_H
 #define BITSIFT_STORAGE_H
 

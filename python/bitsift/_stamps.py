@@ -5,6 +5,9 @@ in a cluster its node may go back in time while the filter's shards do not. The 
 hide pages that nobody is going to fetch. So each shard has a note, its stamp, which says which
 frontier its keys were recorded in, and how far that had got. A shard serves only the crawlers that
 agree with its stamp.
+
+The note is named crawl:SPIDER. It has the round and the term, as 16 hexadecimal digits each, and
+the highest serial number that the shard has a key for, in decimal, with spaces between.
 """
 
 import hashlib

@@ -1,4 +1,4 @@
-/* The .bsf format, which docs/format.md specifies.
+/* The .bsf format, which docs/reference/format.md specifies.
  *
  * A file is two copies of a root, and then a log of sections. The first section holds the whole
  * set, and each later one holds the changes of a commit. The root says where the log ends. A

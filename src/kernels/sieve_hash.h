@@ -1,10 +1,21 @@
-/* Part of loops.h: a sieve's hash, whose constants are drawn at random. For any two different keys,
- * the chance that they get one fingerprint is barely above 2^-89. docs/sieve.md has the proof.
+/* Part of loops.h: a sieve's hash, whose constants are all drawn at random. Two different keys get
+ * one fingerprint with a chance of at most 2^-89 + 6 * 2^-96, by these two steps:
  *
- * A key is first cut down to three sums of 64 bits, each by UMAC's NH with offsets of its own. Keys
- * the size of a URL go two to a vector. The sums and the key's size then go through Thorup's
- * pair-multiply-shift, once for each third of the fingerprint. That is a loop of its own, which the
- * compiler runs on several keys at once. */
+ * 1. A key is cut down to three sums of 64 bits. One of up to 24 bytes fits them as it is. For a
+ *    longer one, each sum is NH with offsets of its own, and keys the size of a URL go two to a
+ *    vector. Two different blocks of one size have the same NH with a chance of at most 2^-32
+ *    (Black, Halevi, Krawczyk, Krovetz and Rogaway, "UMAC: Fast and Secure Message
+ *    Authentication"), so all three agree with 2^-96. A key of over 1 KiB is a tree, in which the
+ *    sums of 32 blocks make a block of the next level. Two keys can agree at the top only if
+ *    different blocks gave equal sums at some level, and six levels cover 32 GiB.
+ * 2. The sums and the key's size go through pair-multiply-shift, once for each of the fingerprint's
+ *    32, 32 and 25 bits. Its values for two different inputs are uniform and independent (Thorup,
+ *    "High Speed Hashing for Integers and Strings"), so they agree with a chance of 2^-89. That is
+ *    a loop of its own, which the compiler runs on several keys at once.
+ *
+ * The sieve stirs a fingerprint one to one and keeps all of it, partly as its place. It takes a
+ * word of 0 for one of 1, which adds 2^-152. tests/unit/test_sieve.c checks the bound on shortened
+ * fingerprints. */
 #ifndef BS_SIEVE_HASH_H
 #define BS_SIEVE_HASH_H
 

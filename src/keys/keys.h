@@ -1,5 +1,5 @@
-/* The key kinds: from a line as typed to the one form that stands for it. docs/keys.md has the
- * rules, and saved sets depend on them. */
+/* The key kinds: from a line as typed to the one form that stands for it. docs/reference/keys.md
+ * has the rules, and saved sets depend on them. */
 #ifndef BS_KEYS_H
 #define BS_KEYS_H
 

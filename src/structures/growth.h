@@ -7,7 +7,9 @@
  * The hash takes from the budget too. Seed 0 picks the fast hash, in which two keys have the same
  * hash a little more often than they should. That puts a floor under the rate, which rises with the
  * number of keys. Where the floor would matter, a filter takes BITSIFT_AUTO_SEED, and with it a
- * slower hash that has none. docs/sizing.md has the figures. */
+ * slower hash that has none. A blocked filter that is given a capacity and keeps seed 0 sets 2^-33
+ * of its rate aside for the floor, and gives its later stages the other seed once that is used up.
+ * Integers never collide, so they have no floor. */
 #ifndef BS_GROWTH_H
 #define BS_GROWTH_H
 

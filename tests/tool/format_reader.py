@@ -1,4 +1,4 @@
-"""A reader written from docs/format.md alone, to show that the document is enough."""
+"""A reader written from docs/reference/format.md alone, to show that the document is enough."""
 
 import collections
 import hashlib

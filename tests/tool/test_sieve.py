@@ -26,7 +26,7 @@ def bytes_in_stats(arguments, data=None):
 
 
 def keys_with_one_fast_hash():
-    """Keys of 192 bytes, worked out from the constants in docs/format.md."""
+    """Keys of 192 bytes, worked out from the constants in docs/reference/format.md."""
     offsets = [
         int.from_bytes(hashlib.sha256(b"bitsift %d" % i).digest()[:4], "little") for i in range(56)
     ]

@@ -146,7 +146,7 @@ TEST(networks_match_as_their_masks_say) {
     bitsift_free(set);
 }
 
-/* The rates in docs/blocklists.md: one chance of a false positive for each name that is tried. */
+/* As docs/jobs/blocklists.md says: one chance of a false positive for each name that is tried. */
 TEST(a_lookup_errs_at_most_once_for_each_name_that_it_tries) {
     enum { KEYS = 20000, LOOKUPS = 20000 };
     const double rate = 1e-3;

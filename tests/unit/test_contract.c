@@ -162,7 +162,7 @@ static void it_keeps_its_rate_or_says_that_it_does_not(const bitsift_options *op
     bitsift_info info = info_of(set);
     assert_int_equal(info.is_overfilled, (options->flags & BITSIFT_OVERFILL) != 0);
     double rate = info.error_rate + info.imported_error_rate; /* 0 for an exact structure */
-    /* Guava's sizing misses a loose rate when the filter is full, as docs/java.md says. */
+    /* Guava's sizing misses a loose rate in a full filter, as docs/jobs/migrating.md says. */
     if (has(options, BITSIFT_MATCHES_GUAVA))
         rate *= 1.01 + rate;
     double expected = rate * PROBES;

@@ -1,6 +1,6 @@
 /* A bitmap is packed as a series of runs, each by its distance from the last. Only a page whose
  * best form is bits goes as bits. So the bytes depend on the values alone, and not on the forms
- * that they have in memory. docs/format.md has the details. */
+ * that they have in memory. docs/reference/format.md has the details. */
 #include "structures/bitmap/saved.h"
 
 #include "structures/bitmap/builder.h"

@@ -14,7 +14,7 @@ static inline void bs_mark_full(struct bs_stage *stage, bool is_overfilled) {
 bitsift_status bs_stage_add(struct bs_stage *stage, struct bs_bundle *bundle, uint8_t *absent);
 bitsift_status bs_stage_test(struct bs_stage *stage, struct bs_bundle *bundle, uint8_t *absent);
 
-/* A stage's descriptor in a file. docs/format.md specifies it. */
+/* A stage's descriptor in a file. docs/reference/format.md specifies it. */
 struct bs_stored_stage {
     uint64_t bytes, capacity, count;
     double error_rate;

@@ -1,4 +1,4 @@
-/* What a file keeps of a table beside its pages. docs/format.md specifies it. */
+/* What a file keeps of a table beside its pages. docs/reference/format.md specifies it. */
 #include "structures/table/table.h"
 
 #include "base/status.h"

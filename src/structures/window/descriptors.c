@@ -1,4 +1,4 @@
-/* What a file keeps of a filter with a window, beside its pages. docs/format.md specifies it. */
+/* What a file keeps of a window filter beside its pages. docs/reference/format.md specifies it. */
 #include "structures/window/window.h"
 
 struct descriptor {

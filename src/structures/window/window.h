@@ -13,7 +13,8 @@
  * moves to an earlier stage if one has room. Its old entry is left to expire, as another key may
  * share it.
  *
- * The other design is a plain filter for each generation. It lost: see docs/performance.md. */
+ * The other design is a plain filter for each generation. It takes a little less memory, but each
+ * key must then visit all five, which took about 2.5 times as long. */
 #ifndef BS_WINDOW_H
 #define BS_WINDOW_H
 
