@@ -41,17 +41,19 @@ def shell():
 
 
 def test_the_commands_do_what_the_readme_says(shell):
-    example, test, install, *uses = commands_in("README.md")
-    # These two build and run this very suite, so it is .ci/run that runs them.
-    assert {example, test} <= set(re.findall(r"^\S+", (ROOT / ".ci/run").read_text(), re.MULTILINE))
+    example, install, pip, test, test_all, *uses = commands_in("README.md")
+    # These build and run this very suite, so it is .ci/run that runs them.
+    in_ci = re.findall(r"^\S+", (ROOT / ".ci/run").read_text(), re.MULTILINE)
+    assert {example, test} <= set(in_ci) and test_all == f"{test} --all"
+    assert pip == "pip install ."  # as scripts/install-python does for the Python tests
     shell(install)
     assert shell("command -v bitsift").startswith(bytes(Path("root").resolve()))
 
     write("urls.txt", URLS)
     write("urls.txt.gz", gzip.compress(URLS))
     write("app.log", b"disk full\ndisk full\n")
-    write("a.zst", subprocess.check_output(["zstd"], input=b'{"text": "a"}\n' * 2))
-    write("ids.txt", b"30\n4\n30\n")
+    os.mkdir("corpus")
+    write("corpus/a.zst", subprocess.check_output(["zstd"], input=b'{"text": "a"}\n' * 2))
     write("spam.txt", b"spam.example\n")
     assert [shell(line) for line in uses] == [
         b"",
@@ -60,7 +62,6 @@ def test_the_commands_do_what_the_readme_says(shell):
         b"https://a.example/\nhttps://b.example/\n",
         b"disk full\n",
         b"",
-        b"4\n30\n",
         b"",
         b"bob@spam.example\n",
     ]

@@ -3,7 +3,7 @@ import re
 import pytest
 from support import ROOT
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def anchors(page):
@@ -21,5 +21,5 @@ def test_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("readme", ["README.md", "README.zh-CN.md"])
 def test_a_readme_links_to_every_page(readme):
-    linked = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / readme).read_text()))
-    assert linked == {page.name for page in ROOT.glob("docs/*.md")}
+    linked = set(re.findall(r"\((docs/[\w/-]+\.md)", (ROOT / readme).read_text()))
+    assert linked == {str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")}

@@ -99,7 +99,7 @@ def test_a_crawler_must_join_again_after_a_restart(server):
 
 
 def test_the_guides_acl_is_enough_and_a_lesser_one_is_refused(start, cluster):
-    guide = (ROOT / "docs/crawler.md").read_text()
+    guide = (ROOT / "docs/jobs/crawler.md").read_text()
     user, for_forgetting, for_database, for_cluster = re.findall(
         r"^ACL SETUSER .*", guide, re.MULTILINE
     )

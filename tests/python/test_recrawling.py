@@ -88,7 +88,7 @@ def test_a_running_crawl_forgets_a_url_once(place, window):
 
 
 def test_the_guides_spider_retries_a_page_that_failed(site):
-    guide = (ROOT / "docs/crawler.md").read_text()
+    guide = (ROOT / "docs/jobs/crawler.md").read_text()
     [code] = [block for block in guide.split("```python\n") if block.startswith("import scrapy")]
     url = f"http://127.0.0.1:{site.server_port}"
     write(

@@ -16,9 +16,11 @@ from typing import NamedTuple
 import pytest
 from support import BUILD, PATIENCE, ROOT
 
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])
 PAGES_WITH_COMMANDS = [page for page in PAGES if "```console" in page.read_text()]
-SECONDS = re.compile(r"^(bitsift: [\d,]+ lines, .*, in )\d+\.\d\d s$", re.MULTILINE)
+SECONDS = re.compile(
+    r'^(bitsift: [\d,]+ lines?, .*, in )\d+\.\d\d s$|("seconds": )\d+\.\d+', re.MULTILINE
+)
 
 # Follows each command. It prints the exit status between two NULs, and leaves $? as it found it.
 END_OF_COMMAND = r"""status=$?; printf '\0%d\0' $status; (exit $status)"""
@@ -56,7 +58,7 @@ def run_in_one_shell(commands):
 
 
 def without_seconds(output):
-    return SECONDS.sub(r"\1SECONDS", output)
+    return SECONDS.sub(r"\1\2SECONDS", output)
 
 
 def check_page(text):
@@ -75,7 +77,7 @@ def test_commands_print_what_the_page_shows(page):
 
 
 def test_the_pages_that_teach_by_example_are_among_them():
-    assert {"tutorial.md", "troubleshooting.md"} <= {page.name for page in PAGES_WITH_COMMANDS}
+    assert {"guide.md", "corpus.md", "input.md"} <= {page.name for page in PAGES_WITH_COMMANDS}
 
 
 STATS = "$ seq 2 | bitsift dedup --bitmap --stats 2>&1 > /dev/null | sed -n 1p\n"
@@ -83,6 +85,10 @@ STATS = "$ seq 2 | bitsift dedup --bitmap --stats 2>&1 > /dev/null | sed -n 1p\n
 
 def test_only_the_seconds_may_differ():
     check_page(f"```console\n{STATS}bitsift: 2 lines, 2 new, 0 seen before, in 987.65 s\n```")
+    one = STATS.replace("seq 2", "seq 1")
+    check_page(f"```console\n{one}bitsift: 1 line, 1 new, 0 seen before, in 987.65 s\n```")
+    as_json = "$ bitsift dedup --stats --json 2>&1 | cut -d , -f 4\n"
+    check_page(f'```console\n{as_json} "seconds": 987.654\n```')
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ def run_node(*arguments):
 
 def test_the_client_in_the_guide(server):
     example = ROOT / "examples/seen.js"
-    assert f"```js\n{example.read_text()}```" in (ROOT / "docs/server.md").read_text()
+    assert "/examples/seen.js)" in (ROOT / "docs/reference/server.md").read_text()
     url = f"redis://127.0.0.1:{server.port}"
     assert "not found" in run_node(example, url, "ids", "1").stderr
     server("BITSIFT.RESERVE ids KEYS int")
