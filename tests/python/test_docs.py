@@ -3,11 +3,10 @@ import re
 import pytest
 from support import ROOT
 
-# The crawler's page has only settings and a spider, which test_recrawling.py runs.
 PAGES = [
     page
     for page in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])
-    if "```python" in page.read_text() and page.name != "crawler.md"
+    if "```python" in page.read_text()
 ]
 
 
@@ -18,5 +17,6 @@ def test_pages_in_subfolders_are_among_them():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_code_on_a_page_runs(page, shared):
     blocks = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
-    assert blocks and all("assert " in block for block in blocks)
+    # The crawler's page has only settings and a spider, with which test_recrawling.py crawls.
+    assert blocks and (page.name == "crawler.md" or all("assert " in block for block in blocks))
     exec("\n".join(blocks).replace("6379", str(shared.port)), {})
