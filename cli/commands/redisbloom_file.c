@@ -57,10 +57,6 @@ static ptrdiff_t read_chunks(void *context, void *buffer, size_t size) {
     return ferror(dump->file) ? -1 : (ptrdiff_t)size;
 }
 
-static bool starts_with(const struct buffer *start, const char *text) {
-    return start->size >= strlen(text) && memcmp(start->bytes, text, strlen(text)) == 0;
-}
-
 /* For the other ways in which people save a key. */
 static void refuse_other_file(const struct dump *dump) {
     static const struct {

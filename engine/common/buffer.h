@@ -18,6 +18,10 @@ struct buffer {
 void reserve(struct buffer *buffer, size_t capacity);
 void append(struct buffer *buffer, const void *bytes, size_t size);
 
+bool starts_with(const struct buffer *text, const char *start);
 uint64_t count_byte(const void *bytes, size_t size, char byte);
+
+/* Returns how many bytes the descriptor has taken. If that is not all, errno says why. */
+size_t write_all(int fd, const void *bytes, size_t size);
 
 #endif

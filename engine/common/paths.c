@@ -18,8 +18,12 @@ bool has_suffix(const char *path, size_t size, const char *suffix) {
     return size > suffix_size && memcmp(path + size - suffix_size, suffix, suffix_size) == 0;
 }
 
+bool is_same_inode(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 bool is_same_file(const struct stat *a, const struct stat *b) {
-    return S_ISREG(a->st_mode) && a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+    return S_ISREG(a->st_mode) && is_same_inode(a, b);
 }
 
 bool are_one_file(const char *path, const char *other_path) {
@@ -85,7 +89,7 @@ bool are_one_place(const char *path, const char *other_path) {
     return are_one_file(path, other_path) ||
            (strcmp(last_name(path), last_name(other_path)) == 0 &&
             stat(folder_of(path).text, &a) == 0 && stat(folder_of(other_path).text, &b) == 0 &&
-            a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+            is_same_inode(&a, &b));
 }
 
 struct path real_path(const char *path) {

@@ -14,6 +14,7 @@ bool is_standard_stream(const char *path);
 /* Whether the first `size` bytes of the path end in the suffix, and have more before it. */
 bool has_suffix(const char *path, size_t size, const char *suffix);
 
+bool is_same_inode(const struct stat *a, const struct stat *b);
 /* These three are true only of regular files. */
 bool is_same_file(const struct stat *a, const struct stat *b);
 bool are_one_file(const char *path, const char *other_path);

@@ -5,6 +5,7 @@
 #include "bitsift_sieve.h"
 #include "common/memory.h"
 #include "common/paths.h"
+#include "common/threads.h"
 #include "input/reader.h"
 
 #include <unistd.h>
@@ -42,13 +43,6 @@ static bool read_records(struct tasting *tasting) {
     return true;
 }
 
-static void run_in_turn(void *context, void (*task)(void *argument, size_t index), void *argument,
-                        size_t count) {
-    (void)context;
-    for (size_t i = 0; i < count; i++)
-        task(argument, i);
-}
-
 static bool sieve_keys(struct tasting *tasting, size_t count) {
     const bitsift_info as_text = BITSIFT_INFO_INIT;
     bitsift_sieve *sieve = tasting->sieve;
@@ -56,7 +50,7 @@ static bool sieve_keys(struct tasting *tasting, size_t count) {
     tasting->used += count;
     tasting->keys += count;
     reserve(&tasting->answers, count);
-    if (bitsift_sieve_is_full(sieve) && bitsift_sieve_grow(sieve, 0, run_in_turn, NULL) < 0)
+    if (bitsift_sieve_is_full(sieve) && bitsift_sieve_grow(sieve, 0, run_tasks, &(unsigned){1}) < 0)
         return false;
     return bitsift_sieve_hash(sieve, &as_text, keys, count, &tasting->batch, &count) ==
                BITSIFT_OK &&

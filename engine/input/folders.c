@@ -24,8 +24,7 @@ static bool is_folder(const char *path) {
 
 static bool is_at(const struct stat *file, const char *path) {
     struct stat status;
-    return path && stat(path, &status) == 0 && status.st_dev == file->st_dev &&
-           status.st_ino == file->st_ino;
+    return path && stat(path, &status) == 0 && is_same_inode(&status, file);
 }
 
 /* Such names are those of .git, .DS_Store and checksums, and a shell's * leaves them out too. */
@@ -122,10 +121,9 @@ struct lists lists_in(const char *const *paths, size_t count, struct syntax synt
         }
     }
     if (walk.hidden_count)
-        warning("left out %s hidden name%s, such as %s; a hidden file is read only if it is named "
+        warning("left out %s, such as %s; a hidden file is read only if it is named "
                 "by itself",
-                count_phrase(walk.hidden_count).text, walk.hidden_count == 1 ? "" : "s",
-                walk.first_hidden);
+                counted(walk.hidden_count, "hidden name").text, walk.first_hidden);
     struct lists lists =
         lists_at((const char *const *)walk.paths.bytes, count_found(&walk), syntax);
     lists.names = (const char *const *)walk.names.bytes;

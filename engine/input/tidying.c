@@ -12,10 +12,6 @@ bool is_tidy(const struct tidying *tidying) {
     return tidying->inspected == INSPECTED_BYTES && !tidying->ends_lines_with_cr;
 }
 
-static bool starts_with(const struct buffer *text, const char *start) {
-    return text->size >= strlen(start) && memcmp(text->bytes, start, strlen(start)) == 0;
-}
-
 /* Whether more bytes could still make it start so. */
 static bool may_start_with(const struct buffer *text, const char *start) {
     return text->size < strlen(start) && memcmp(text->bytes, start, text->size) == 0;

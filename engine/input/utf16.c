@@ -14,8 +14,7 @@ struct utf16 {
 };
 
 bool starts_with_utf16_mark(const struct buffer *text) {
-    return text->size >= 2 &&
-           (!memcmp(text->bytes, "\xff\xfe", 2) || !memcmp(text->bytes, "\xfe\xff", 2));
+    return starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff");
 }
 
 /* False if it stopped at units that are no UTF-16. */

@@ -50,7 +50,6 @@ static uint64_t start_of_uncommitted(struct target *target, struct place end) {
     struct place noted = end;
     if (note.size == sizeof noted)
         memcpy(&noted, note.bytes, sizeof noted);
-    release(note.bytes);
     bool is_this_file = noted.device == end.device && noted.inode == end.inode;
     return is_this_file ? smaller(noted.offset, end.offset) : end.offset;
 }
@@ -128,10 +127,8 @@ static void mend_end(struct output *output, const struct syntax *syntax, uint64_
         return;
     struct piece piece = find_piece(fd, syntax, smaller(uncommitted, end - 1), end);
     /* One byte cannot tell where a row that may span lines began. */
-    if (piece.text.size && uncommitted == end && syntax->format->unended_message) {
-        release(piece.text.bytes);
+    if (piece.text.size && uncommitted == end && syntax->format->unended_message)
         piece = find_piece(fd, syntax, 0, end);
-    }
     close_descriptor(fd);
     if (piece.text.size && stays_at(output, end)) {
         if (may_be_torn)
@@ -139,14 +136,12 @@ static void mend_end(struct output *output, const struct syntax *syntax, uint64_
         else
             end_piece(output, &piece, syntax);
     }
-    release(piece.text.bytes);
 }
 
 static void refuse_utf16(const struct output *output) {
     struct buffer start = start_of_extended_file(output, 2);
     if (starts_with_utf16_mark(&start))
         die("the output file is UTF-16, and what is added to it would be UTF-8; save it as UTF-8");
-    release(start.bytes);
 }
 
 bool begin_appending(struct target *target, struct output *output, const struct syntax *syntax) {

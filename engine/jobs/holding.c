@@ -9,9 +9,7 @@ struct totals run_on_held_rules(struct target *target, struct pass pass, const s
     choose_format(&syntax);
     struct lists list = list_of_typed_keys((bitsift_key){keys.bytes, keys.size}, syntax);
     list.typed_name = "the lists' rules";
-    struct totals totals = keys.size ? run_pass(target, pass, &list) : (struct totals){0};
-    release(keys.bytes);
-    return totals;
+    return keys.size ? run_pass(target, pass, &list) : (struct totals){0};
 }
 
 struct totals run_holding_rules(struct target *target, struct pass pass,

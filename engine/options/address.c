@@ -41,16 +41,16 @@ static char *percent_decoded(const char *text, size_t size) {
     return result;
 }
 
-static bool starts_with(const char *text, const char *start) {
+static bool has_scheme(const char *text, const char *start) {
     return strncasecmp(text, start, strlen(start)) == 0;
 }
 
 static bool asks_for_tls(const char *text) {
-    return starts_with(text, "rediss://") || starts_with(text, "valkeys://");
+    return has_scheme(text, "rediss://") || has_scheme(text, "valkeys://");
 }
 
 bool is_address(const char *text) {
-    return starts_with(text, "redis://") || starts_with(text, "valkey://") || asks_for_tls(text);
+    return has_scheme(text, "redis://") || has_scheme(text, "valkey://") || asks_for_tls(text);
 }
 
 /* An empty value counts as none. */

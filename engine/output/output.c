@@ -43,15 +43,9 @@ void write_output(struct output *output, const void *bytes, size_t size) {
         write_draft(output->draft, bytes, size);
     give_to_caller(output, bytes, size);
     output->may_be_unread = true;
-    for (size_t done = 0; output->fd >= 0 && done < size;) {
-        ssize_t written = write(output->fd, (const char *)bytes + done, size - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, -1);
-        else if (errno != EINTR)
-            take_back_and_fail(output, done, errno);
-    }
+    size_t written = output->fd < 0 ? size : write_all(output->fd, bytes, size);
+    if (written < size)
+        take_back_and_fail(output, written, errno);
 }
 
 void sync_output(const struct output *output) {

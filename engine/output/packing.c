@@ -1,11 +1,9 @@
 #include "output/packing.h"
 
-#include "common/memory.h"
+#include "common/buffer.h"
 #include "common/messages.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A packer's choices can depend on how much it is given at once, so that is always the same. */
 enum { BLOCK_BYTES = 256 << 10 };
@@ -34,15 +32,9 @@ struct packing *open_packing(int fd, const char *name, const struct compression 
     return packing;
 }
 
-static void write_all(const struct packing *packing, const void *bytes, size_t size) {
+static void write_stored(const struct packing *packing, const void *bytes, size_t size) {
     digest_bytes(packing->digester, bytes, size);
-    for (size_t done = 0; done < size;) {
-        ssize_t written = write(packing->fd, (const char *)bytes + done, size - done);
-        if (written >= 0)
-            done += (size_t)written;
-        else if (errno != EINTR)
-            die_of_errno(packing->name);
-    }
+    require(write_all(packing->fd, bytes, size) == size, packing->name);
 }
 
 static void pack_block(struct packing *packing, bool is_last) {
@@ -55,14 +47,14 @@ static void pack_block(struct packing *packing, bool is_last) {
         die_if_out_of_memory(result == STEP_LACKS_MEMORY);
         if (result == STEP_MEETS_DAMAGE)
             die("%s: the compression library failed", packing->name);
-        write_all(packing, packing->packed, BLOCK_BYTES - flow.out_size);
+        write_stored(packing, packing->packed, BLOCK_BYTES - flow.out_size);
     }
     packing->text_size = 0;
 }
 
 void write_packed(struct packing *packing, const char *text, size_t size) {
     if (!packing->packer) {
-        write_all(packing, text, size);
+        write_stored(packing, text, size);
         return;
     }
     for (size_t done = 0; done < size;) {

@@ -1,6 +1,6 @@
 #include "backends/exact/spill.h"
 
-#include "common/memory.h"
+#include "common/buffer.h"
 #include "common/messages.h"
 
 #include <errno.h>
@@ -63,18 +63,13 @@ void begin_writing(struct spill *spill, size_t buffer_bytes) {
 }
 
 static void flush(struct spill *spill) {
-    for (const char *from = spill->buffer; from < spill->at;) {
-        if (spill->fd < 0)
-            spill->fd = open_nameless(spill->folder);
-        if (spill->fd < 0)
-            fail_to("make", spill->folder);
-        ssize_t written = write(spill->fd, from, (size_t)(spill->at - from));
-        if (written < 0 && errno != EINTR)
-            fail_to("write", spill->folder);
-        from += written > 0 ? written : 0;
-    }
-    spill->size += (size_t)(spill->at - spill->buffer);
-    spill->folder->written_bytes += (size_t)(spill->at - spill->buffer);
+    size_t size = (size_t)(spill->at - spill->buffer);
+    if (size && spill->fd < 0 && (spill->fd = open_nameless(spill->folder)) < 0)
+        fail_to("make", spill->folder);
+    if (write_all(spill->fd, spill->buffer, size) < size)
+        fail_to("write", spill->folder);
+    spill->size += size;
+    spill->folder->written_bytes += size;
     spill->at = spill->buffer;
 }
 
