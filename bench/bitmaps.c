@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BITS = 100000000, ROUNDS = 7, BLOCK = 4096 };
+enum { BITS = 100000000, ROUNDS = 3, BLOCK = 4096 };
 enum job { SET, TEST, AND_COUNT, OR_COUNT, AND, OR, JOBS };
 
 static const char *const job_names[JOBS] = {"set", "test", "and-count", "or-count", "and", "or"};

@@ -1,10 +1,9 @@
-// The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE blocked|table
+// The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE
 //
 // All filters are alive at once and take turns on slices of the same keys, so that noise hits them
-// alike. Prints each one's name, variant, bits a key and false-positive rate, and then its median
+// alike. Prints each one's name, hash, bits a key and false-positive rate, and then its median
 // ns for add, hit and miss: in batches, and one key at a time.
 #include "bitsift.h"
-#include "floor.h"
 #include "support.h"
 
 #define XXH_INLINE_ALL
@@ -23,7 +22,7 @@
 
 namespace {
 
-constexpr size_t block_keys = 2048, key_bytes = 64, slice_keys = 1000000, least_rounds = 11;
+constexpr size_t block_keys = 2048, key_bytes = 64, slice_keys = 1000000, least_rounds = 7;
 enum work { add, hit, miss };
 
 // Keys are made outside the timing, a block at a time, and are in cache as they would be for a
@@ -59,11 +58,10 @@ struct settings {
     bool uses_ints;
     uint64_t keys;
     double rate;
-    bitsift_structure structure;
 };
 
 struct contender {
-    std::string name, variant;
+    std::string name, hash;
     std::array<std::vector<double>, 6> times;
     std::array<uint64_t, 3> found{}, asked{};
     virtual ~contender() = default;
@@ -82,25 +80,23 @@ struct ours : contender {
     settings run;
     bitsift_set *set = nullptr;
 
-    explicit ours(settings given) : run(given) {
+    ours(settings given, bitsift_structure structure) : run(given) {
         bitsift_options options = BITSIFT_OPTIONS_INIT;
-        options.structure = run.structure;
+        options.structure = structure;
         options.capacity = run.keys;
         options.error_rate = run.rate;
         options.keys = run.uses_ints ? BITSIFT_KEYS_INT : BITSIFT_KEYS_TEXT;
         require(bitsift_create(&options, &set));
-        name = "bitsift";
+        name = structure == BITSIFT_TABLE ? "table" : "blocked";
+        hash = "bitsift";
     }
     ~ours() override {
         bitsift_free(set);
     }
-    bitsift_info describe() const {
+    double bits() const override {
         bitsift_info info = BITSIFT_INFO_INIT;
         bitsift_describe(set, &info);
-        return info;
-    }
-    double bits() const override {
-        return static_cast<double>(describe().bytes) * 8;
+        return static_cast<double>(info.bytes) * 8;
     }
     void clear() override {
         require(bitsift_clear(set));
@@ -132,52 +128,25 @@ struct ours : contender {
     }
 };
 
-// Touches as many lines as bitsift must, in as much memory. A miss needs only one.
-struct machine_floor : contender {
-    floor_memory memory;
-    uint64_t lines;
-
-    explicit machine_floor(const bitsift_info &info)
-        : memory(floor_allocate(info.bytes)), lines(info.lines) {
-        name = "floor";
-    }
-    ~machine_floor() override {
-        std::free(memory.bytes);
-    }
-    double bits() const override {
-        return static_cast<double>(memory.lines * FLOOR_LINE_BYTES) * 8;
-    }
-    void clear() override {
-    }
-    void insert(block &b) override {
-        floor_touch(&memory, b.count * lines, 1);
-    }
-    void look_up(block &b, work kind) override {
-        floor_touch(&memory, b.count * (kind == hit ? lines : 1), 0);
-        b.answers.fill(kind == hit);
-    }
-};
-
+// Huge pages, which bitsift also asks for. A small filter gets none on either side.
 template <class T> struct page_allocator {
     using value_type = T;
-    bool is_huge;
-    explicit page_allocator(bool huge) : is_huge(huge) {
-    }
-    template <class U> page_allocator(const page_allocator<U> &other) : is_huge(other.is_huge) {
+    page_allocator() = default;
+    template <class U> page_allocator(const page_allocator<U> & /*other*/) {
     }
     T *allocate(size_t count) {
         constexpr size_t huge_page = 2 << 20;
         size_t size = (count * sizeof(T) + huge_page - 1) / huge_page * huge_page;
         void *memory = std::aligned_alloc(huge_page, size);
-        if (is_huge && count * sizeof(T) >= huge_page)
+        if (count * sizeof(T) >= huge_page)
             madvise(memory, size, MADV_HUGEPAGE);
         return static_cast<T *>(memory);
     }
     void deallocate(T *memory, size_t /*count*/) {
         std::free(memory);
     }
-    bool operator==(const page_allocator &other) const {
-        return is_huge == other.is_huge;
+    bool operator==(const page_allocator & /*other*/) const {
+        return true;
     }
 };
 
@@ -192,10 +161,9 @@ template <class Key, class Hash, size_t K, class Subfilter, size_t Stride>
 struct theirs : contender {
     boost::bloom::filter<Key, K, Subfilter, Stride, Hash, page_allocator<unsigned char>> filter;
 
-    theirs(const std::string &label, const std::string &tuning, settings run)
-        : filter(run.keys, run.rate, page_allocator<unsigned char>(!tuning.empty())) {
+    theirs(const std::string &label, settings run) : filter(run.keys, run.rate) {
         name = (K > 1 ? std::to_string(K) + " x " : "") + label + (Stride ? ", stride 1" : "");
-        variant = tuning;
+        hash = std::is_same_v<Hash, xxh3> ? "XXH3" : "its own hash";
     }
     static const Key *keys_of(const block &b) {
         if constexpr (std::is_integral_v<Key>)
@@ -230,23 +198,16 @@ struct theirs : contender {
 
 using field = std::vector<std::unique_ptr<contender>>;
 
-// Variant h has huge pages, and x has XXH3 as well. A small filter gets no huge pages on either
-// side.
 template <size_t K, class Subfilter, size_t Stride = 0>
 void enter(field &all, const std::string &label, settings run) {
     using text = std::string_view;
-    for (const std::string tuning : {"", "h"}) {
-        if (!tuning.empty() && run.keys < slice_keys)
-            break;
-        if (run.uses_ints)
-            all.emplace_back(new theirs<int64_t, boost::hash<int64_t>, K, Subfilter, Stride>(
-                label, tuning, run));
-        else
-            all.emplace_back(
-                new theirs<text, boost::hash<text>, K, Subfilter, Stride>(label, tuning, run));
+    if (run.uses_ints) {
+        all.emplace_back(
+            new theirs<int64_t, boost::hash<int64_t>, K, Subfilter, Stride>(label, run));
+    } else {
+        all.emplace_back(new theirs<text, boost::hash<text>, K, Subfilter, Stride>(label, run));
+        all.emplace_back(new theirs<text, xxh3, K, Subfilter, Stride>(label, run));
     }
-    if (!run.uses_ints)
-        all.emplace_back(new theirs<text, xxh3, K, Subfilter, Stride>(label, "x", run));
 }
 
 // The fastest shapes at any size, and of each family the one with the least work that is no larger
@@ -254,9 +215,7 @@ void enter(field &all, const std::string &label, settings run) {
 field line_up(settings run) {
     using namespace boost::bloom;
     field all;
-    auto *first = new ours(run);
-    all.emplace_back(first);
-    all.emplace_back(new machine_floor(first->describe()));
+    all.emplace_back(new ours(run, BITSIFT_BLOCKED));
     if (run.rate > 1e-4) {
         enter<1, fast_multiblock32<8>>(all, "fast_multiblock32<8>", run);
         enter<1, fast_multiblock32<8>, 1>(all, "fast_multiblock32<8>", run);
@@ -266,6 +225,7 @@ field line_up(settings run) {
         enter<1, boost::bloom::block<uint64_t, 4>>(all, "block<uint64_t, 4>", run);
         enter<1, boost::bloom::block<uint64_t[8], 6>>(all, "block<uint64_t[8], 6>", run);
     } else {
+        all.emplace_back(new ours(run, BITSIFT_TABLE));
         enter<1, fast_multiblock32<16>>(all, "fast_multiblock32<16>", run);
         enter<1, fast_multiblock64<16>>(all, "fast_multiblock64<16>", run);
         enter<1, fast_multiblock64<16>, 1>(all, "fast_multiblock64<16>", run);
@@ -300,10 +260,9 @@ double median(std::vector<double> times) {
 } // namespace
 
 int main(int argc, char **argv) try {
-    if (argc != 5)
+    if (argc != 4)
         return 2;
-    settings run = {std::strcmp(argv[1], "ints") == 0, std::stoull(argv[2]), std::stod(argv[3]),
-                    std::strcmp(argv[4], "table") == 0 ? BITSIFT_TABLE : BITSIFT_BLOCKED};
+    settings run = {std::strcmp(argv[1], "ints") == 0, std::stoull(argv[2]), std::stod(argv[3])};
     field all = line_up(run);
     auto keys = std::make_unique<block>();
     uint64_t slice = std::min<uint64_t>(run.keys, slice_keys), slices = run.keys / slice;
@@ -323,12 +282,12 @@ int main(int argc, char **argv) try {
     for (auto &each : all) {
         if (each->found[hit] != each->asked[hit])
             throw std::runtime_error(each->name + " lost a key");
-        std::printf("%s\t%s\t%.3f\t%.3g", each->name.c_str(), each->variant.c_str(),
+        std::printf("%s\t%s\t%.3f\t%.3g", each->name.c_str(), each->hash.c_str(),
                     each->bits() / static_cast<double>(run.keys),
                     static_cast<double>(each->found[miss]) /
                         static_cast<double>(each->asked[miss]));
         for (const auto &times : each->times)
-            std::printf("\t%.2f", median(times));
+            std::printf("\t%.3f", median(times));
         std::printf("\n");
     }
     return 0;

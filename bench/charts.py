@@ -2,12 +2,11 @@
 
 import importlib
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from measure import Contender
+from page import IMAGES
 
-IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
 OURS, OTHERS = "#d9480f", ("#495057", "#1c7ed6", "#94d82d")
 
 # For each series, its filters' bits a key and nanoseconds a key.
@@ -33,11 +32,12 @@ def two_panels(title: str, **options: bool) -> tuple[Any, Any]:
 
 
 def save(figure: Any, name: str) -> None:
+    IMAGES.mkdir(parents=True, exist_ok=True)
     figure.savefig(IMAGES / name, metadata={"Date": None, "Creator": None})
 
 
 def draw_dedup(field: Sequence[Contender]) -> None:
-    figure, panels = two_panels("Deduplicating 20 million URLs (shorter is better)", sharey=True)
+    figure, panels = two_panels("Deduplicating 10 million URLs (shorter is better)", sharey=True)
     names = [each.name.replace("`", "").replace("\\", "").replace("$", "\\$") for each in field]
     colours = [OURS if "bitsift" in name else OTHERS[0] for name in names]
     measures = {
@@ -57,7 +57,7 @@ def draw_library(points_by_rate: Mapping[str, Points]) -> None:
         "Batch lookups of 64-byte keys in 100 million (lower left is better)"
     )
     for panel, (rate, points) in zip(panels, points_by_rate.items(), strict=True):
-        for (name, series), colour in zip(points.items(), (OURS, *OTHERS), strict=True):
+        for (name, series), colour in zip(points.items(), (OURS, *OTHERS), strict=False):
             bits, times = zip(*series, strict=True)
             panel.scatter(bits, times, label=name, color=colour, s=90 if colour == OURS else 25)
         panel.set(

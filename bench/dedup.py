@@ -1,179 +1,196 @@
-"""The main job: beside its peers, against its memory accesses alone, and where its time goes."""
+"""The tables of the tool's main job."""
 
 import json
-import re
-import statistics
+import math
 
 import charts
-from inputs import urls
-from measure import Contender, java, megabytes, number_after, print_table, race, rows_of
+import inputs
+from inputs import DISTINCT, DISTINCT_DOCUMENTS, distinct_urls
+from measure import (
+    PYTHON,
+    ROOT,
+    SLOW_ROUNDS,
+    BenchError,
+    Contender,
+    Output,
+    java,
+    output_of,
+    race,
+    scaled,
+    shell,
+)
+from page import Table, megabytes, ratio, seconds
 
-SIZED = "./bitsift dedup -n 15M -p 1e-6"
-LINES = 20_000_000
-PARTS = 16  # into which the relay splits the filter
 # This heap just holds Guava's filter, and a larger one is no faster.
-SMALL_JAVA = java("64m", "-XX:+UseSerialGC -Xmn8m")
+SMALL_JAVA = java("40m", "-XX:+UseSerialGC -Xmn8m")
 
 
-def floor_of(options: str) -> Contender:
-    """For the sieve that dedup takes, in which a key has one cache line."""
-    stats = rows_of(f"./bitsift dedup --stats {options} 2>&1 > /dev/null")[-1][0]
-    command = f"TIMED bench/floor {number_after('a sieve of N bytes', stats)} {LINES}"
-    return Contender("its memory accesses alone, on one core", command)
+def filtered_urls() -> Output:
+    """At 1e-6 or less."""
+    return Output(DISTINCT, most_lost=math.ceil(DISTINCT * 1e-6) + 2)
 
 
-def run() -> None:
-    path = urls()
-    count = Contender("`wc -l`", f"TIMED wc -l {path}")
-    sized = Contender("`bitsift dedup -n 15M -p 1e-6`", f"TIMED {SIZED} {path}")
-    unsized = Contender("`bitsift dedup FILE`", f"TIMED ./bitsift dedup {path}", "rm -f out")
-    piped = Contender("`cat FILE \\| bitsift dedup`", f"cat {path} | TIMED ./bitsift dedup")
-    commands = {
-        "`LC_ALL=C sort -u`": f"env LC_ALL=C sort -u -S 8G {path}",
-        "libbloom, 1e-6": f"bench/libbloom_dedup 15000000 1e-6 < {path}",
-        "Guava, 1e-6": f"{SMALL_JAVA} dedup 15000000 1e-6 < {path}",
-        "`runiq -f quick`": f"peers/bin/runiq -f quick {path}",
-        "`gawk '!s[$0]++'`": f"env LC_ALL=C gawk '!s[$0]++' {path}",
-    }
-    peers = [
-        Contender(name, f"TIMED {command}", most_rounds=3) for name, command in commands.items()
-    ]
-    writing = Contender(
-        "`bitsift dedup FILE > out`", f"TIMED ./bitsift dedup {path} > out", "rm -f out"
-    )
-    printed = int(rows_of(f"./bitsift dedup {path} | wc -c")[0][0])
-    field = [
-        count,
-        writing,
-        Contender(
-            "`dd` of as many bytes",
-            f"TIMED dd if={path} of=out bs=1M count={printed >> 20}",
-            "rm -f out",
-        ),
-        unsized,
-        Contender("the same with `-j 1`", f"TIMED ./bitsift dedup -j 1 {path}"),
-        Contender("the same with `-i`", f"TIMED ./bitsift dedup -i {path}"),
-        Contender("the same with `--keys url`", f"TIMED ./bitsift dedup --keys url {path}"),
-        Contender(
-            "the same with `--layout blocked`", f"TIMED ./bitsift dedup --layout blocked {path}"
-        ),
-        floor_of(path),
-        sized,
-        Contender("`bitsift dedup -n 15M -p 1%`", f"TIMED ./bitsift dedup -n 15M -p 1% {path}"),
-        piped,
-        Contender("`cat FILE \\| wc -l`", f"cat {path} | TIMED wc -l"),
-        *peers,
-    ]
-    race(field, 21)
-    print_table(
-        "dedup: 20M URLs, 15M distinct",
-        ["Command", "Seconds", "Times `wc -l`", "Speed against `sort -u`", "Peak memory"],
-        [
-            [
-                each.name,
-                f"{each.seconds:.2f}",
-                f"{each.seconds / count.seconds:.2f}",
-                f"{peers[0].seconds / each.seconds:.1f}",
-                megabytes(each.peak_bytes),
-            ]
-            for each in field
+def ours(name: str, arguments: str, output: Output, maps_input: bool = False) -> Contender:
+    command = f"TIMED ./bitsift dedup {arguments} > out"
+    return Contender(name, command, output, maps_input=maps_input)
+
+
+def peer(name: str, command: str, output: Output) -> Contender:
+    return Contender(name, f"TIMED {command} > out", output, SLOW_ROUNDS)
+
+
+def in_python(name: str, way: str, path: str, output: Output) -> Contender:
+    command = f"TIMED {PYTHON} -I '{ROOT}/bench/python_dedup.py' {way} {path}"
+    return Contender(name, command, output, SLOW_ROUNDS)
+
+
+def urls() -> Table:
+    path, whole, filtered = inputs.urls(), distinct_urls(), filtered_urls()
+    plain = ours("`bitsift dedup`", path, whole)
+    polars = in_python("Polars", "polars", path, whole)
+    polars.maps_input = True
+    piped = f"cat {path} | TIMED ./bitsift dedup --exact -m 100MB --temp-dir . > out"
+    piped_sort = f"cat {path} | TIMED sort -u -S 100M -T . > out"
+    groups = {
+        "Exact": [
+            ours("`bitsift dedup --exact`", f"--exact {path}", whole, maps_input=True),
+            in_python("DuckDB", "duckdb", path, whole),
+            polars,
+            peer("`sort -u`", f"sort -u -S 8G {path}", whole),
+            peer("`gawk '!s[$0]++'`", f"gawk '!s[$0]++' {path}", whole),
         ],
-    )
-    charts.draw_dedup([writing, unsized, piped, *peers])
-
-
-def shares_of(command: str) -> dict[str, float]:
-    """Each step's percentage of the samples, by the functions that it is known to spend them in.
-
-    Waiting is left out, as it would make the serial share look smaller, and so is the system.
-    """
-    steps = {
-        "parts": "sieve_prints|stash|add_hashes|add_to_table|_page|make_room|take_out",
-        "in turn": "count_bytes|bs_table_account|end_batch|memrchr|read_chunk|postpone",
-        "waiting": r"yield|await_earlier|\[k\]",
-    }
-    rows_of(f"{command.replace('TIMED', 'perf record -q -o profile')} > /dev/null")
-    report = [row[0] for row in rows_of("perf report -i profile --stdio -q --sort symbol")]
-    shares = {
-        step: sum(float(line.split("%")[0]) for line in report if re.search(pattern, line))
-        for step, pattern in steps.items()
-    }
-    work = 100 - shares.pop("waiting")
-    return {step: 100 * share / work for step, share in shares.items()}
-
-
-def serial() -> None:
-    dedup = "TIMED ./bitsift dedup -j 16"
-    commands = {
-        "`dedup FILE`": f"{dedup} {urls()}",
-        "`dedup -n 15M -p 1e-6`": f"{dedup} -n 15M -p 1e-6 {urls()}",
-        "`dedup -n 15M -p 1%`": f"{dedup} -n 15M -p 1% {urls()}",
-        "`cat FILE \\| dedup`": f"cat {urls()} | {dedup}",
-    }
-    rows = []
-    for name, command in commands.items():
-        runs = [shares_of(command) for _ in range(5)]
-        parts, in_turn = (statistics.median(each[step] for each in runs) for step in runs[0])
-        rows.append(
-            [name, f"{parts:.0f}%", f"{parts / PARTS:.1f}%", f"{in_turn:.1f}%"]
-            + [f"{parts / PARTS + in_turn:.1f}%"]
-        )
-    print_table(
-        "The work that takes turns, with 16 threads",
-        ["Command", "All parts", "One part", "Other work in turn", "Serial share"],
-        rows,
-    )
-
-
-def state() -> None:
-    field = [
-        Contender(name, f"TIMED {SIZED} {options} {urls()}", "rm -f s.bsf; sync")
-        for name, options in {
-            "No `--state`": "",
-            "`--state`": "-s s.bsf",
-            "`--state` and `--layout table`": "-s s.bsf --layout table",
-        }.items()
-    ]
-    race(field, 31)
-    print_table(
-        "`dedup -n 15M -p 1e-6` of 20M URLs into a new state",
-        ["Options", "Seconds"],
-        [[each.name, f"{each.seconds:.2f}"] for each in field],
-    )
-
-
-def billion() -> None:
-    source = "bench/generate urls 1000000000 1000000000 1"
-    alone = Contender("The generator alone", f"TIMED {source}")
-    runs = {
-        options: Contender(
-            "", f"{source} | TIMED ./bitsift dedup {options} --stats", expected_bytes=size
-        )
-        for options, size in {"-n 1B": 12 << 30, "-n 1B -p 1%": 2 << 30}.items()
-    }
-    race([alone, *runs.values()], 3)
-    rows = [[alone.name, f"{alone.seconds:.0f}", "", "", "", ""]]
-    for options, each in runs.items():
-        plan = json.loads(rows_of(f"./bitsift plan {options} --json")[0][0])
-        rows.append(
-            [
-                f"`dedup {options}`",
-                f"{each.seconds:.0f}",
-                f"{number_after('N lines', each.messages):,}",
-                megabytes(each.peak_bytes),
-                f"{number_after('N seen before', each.messages):,}",
-                f"{plan.get('dedup_table', plan)['expected_drops']:,.7g}",
-            ]
-        )
-    print_table(
-        "A billion distinct URLs",
-        [
-            "Command",
-            "Seconds",
-            "Lines",
-            "Peak memory",
-            "Lines dropped",
-            "Drops that `plan` expects",
+        "Fingerprints": [
+            plain,
+            peer("`runiq -f quick`", f"peers/bin/runiq -f quick {path}", whole),
         ],
-        rows,
-    )
+        "Filter": [
+            ours("`bitsift dedup -n 7.5M -p 1e-6`", f"-n {DISTINCT} -p 1e-6 {path}", filtered),
+            peer("Guava", f"{SMALL_JAVA} dedup {DISTINCT} 1e-6 < {path}", filtered),
+            peer("libbloom", f"bench/libbloom_dedup {DISTINCT} 1e-6 < {path}", filtered),
+        ],
+        "Exact, piped": [
+            Contender("`bitsift dedup --exact -m 100MB`", piped, whole, SLOW_ROUNDS),
+            Contender("`sort -u -S 100M`", piped_sort, whole, SLOW_ROUNDS),
+        ],
+        "None": [Contender("`wc -l`", f"TIMED wc -l {path}", None)],
+    }
+    race([each for group in groups.values() for each in group])
+    charts.draw_dedup([each for group in list(groups.values())[:3] for each in group])
+    table = [["Kind", "Command", "Seconds", "MB", "Time ÷", "Memory ÷", "Time ÷ plain"]]
+    for kind, (first, *peers) in groups.items():
+        for each in (first, *peers):
+            like = [ratio(each.seconds, first.seconds), ratio(each.peak_bytes, first.peak_bytes)]
+            table.append(
+                [kind if each is first else "", each.name]
+                + [seconds(each.seconds), megabytes(each.peak_bytes)]
+                + (["", ""] if each is first else like)
+                + [ratio(each.seconds, plain.seconds).strip("*")]
+            )
+    return table
+
+
+def format_field(path: str, options: str, output: Output, floor: str) -> list[Contender]:
+    """DuckDB writes only the keys."""
+    keys = output if options == "-f text" else distinct_urls()
+    return [
+        ours("", f"{options} {path}", output),
+        ours("", f"--exact {options} {path}", output),
+        in_python("", "duckdb", path, keys),
+        Contender(f"`{floor}`", f"TIMED {floor} {path} > /dev/null", None),
+    ]
+
+
+def corpus_field() -> list[Contender]:
+    path, output = inputs.corpus(), Output(DISTINCT_DOCUMENTS, printed_by="cat out/* | zstd -dc")
+    command = f"TIMED ./bitsift dedup -f text --output-dir out {path}"
+    return [
+        Contender("", command, output),
+        Contender("", f"{command} --exact", output),
+        in_python("", "duckdb", path, output),
+        Contender("`zstd -dc`", f"TIMED zstd -dc {path}/* > /dev/null", None),
+    ]
+
+
+def formats() -> Table:
+    documents = Output(DISTINCT_DOCUMENTS)
+    fields = {
+        "gzip": format_field(inputs.gzipped(), "", distinct_urls(), "igzip -dc"),
+        "zstd": format_field(inputs.zstd(), "", distinct_urls(), "zstd -dc"),
+        "JSON field": format_field(inputs.json_rows(), "-f url", Output(DISTINCT), "wc -l"),
+        "CSV column": format_field(inputs.csv_rows(), "-f url", Output(DISTINCT + 1), "wc -l"),
+        "Documents": format_field(inputs.documents(), "-f text", documents, "wc -l"),
+        "Shards": corpus_field(),
+    }
+    table = [["Input", "Plain, s", "`--exact`, s", "DuckDB ÷ `--exact`", "Only reading, s"]]
+    for name, field in fields.items():
+        for each in field:
+            each.rounds = min(each.rounds, 5)
+        race(field)
+        plain, exact, duckdb, floor = field
+        table.append(
+            [name, seconds(plain.seconds), seconds(exact.seconds)]
+            + [ratio(duckdb.seconds, exact.seconds), f"{seconds(floor.seconds)}, {floor.name}"]
+        )
+    return table
+
+
+def cores() -> Table:
+    path, whole = inputs.urls(), distinct_urls()
+    cases = {
+        "Plain": (path, whole),
+        "`--exact`": (f"--exact {path}", whole),
+        "Filter": (f"-n {DISTINCT} -p 1e-6 {path}", filtered_urls()),
+        "JSON field": (f"-f url {inputs.json_rows()}", Output(DISTINCT)),
+        "gzip": (inputs.gzipped(), whole),
+    }
+    pairs = [
+        [ours("", f"-j {threads} {arguments}", output) for threads in (1, 2)]
+        for arguments, output in cases.values()
+    ]
+    race([each for pair in pairs for each in pair])
+    return [
+        ["", *cases],
+        ["`-j 1` ÷ `-j 2`", *(ratio(one.seconds, two.seconds) for one, two in pairs)],
+    ]
+
+
+def billion() -> Table:
+    lines = scaled(1_000_000_000)
+    source = f"bench/generate urls {lines} {lines} 1"
+    alone = Contender("", f"TIMED {source} > /dev/null", None, 1)
+    race([alone])
+    table = [
+        ["Command", "Seconds", "MB", "Lines lost", "`plan` expects"],
+        ["The generator alone", seconds(alone.seconds), "", "", ""],
+    ]
+    for rate in ("", " -p 1%"):
+        plan = json.loads(shell(f"./bitsift plan --json -n {lines}{rate}").stdout)
+        plan = plan.get("dedup_table", plan)
+        command = f"{source} | TIMED ./bitsift dedup -n {lines}{rate} --stats --json > /dev/null"
+        run = Contender("", command, None, 1, expected_bytes=plan["bytes"] * 5 // 4)
+        race([run])
+        stats, expected = json.loads(run.messages.splitlines()[-1]), plan["expected_drops"]
+        if stats["records"] != lines or stats["dropped"] > expected * 1.1:
+            raise BenchError(f"{command}: {stats}, but plan expects {expected} drops")
+        table.append(
+            [f"`dedup -n 1B{rate}`", seconds(run.seconds), megabytes(run.peak_bytes)]
+            + [f"{stats['dropped']:,}", f"{expected:,.0f}" if expected >= 1 else f"{expected:.1g}"]
+        )
+    return table
+
+
+def integers() -> Table:
+    ranges = {"100M": scaled(10**8), "1B": scaled(10**9), "2⁶³": 2**63 - 1}
+    table = [["Values up to", "Seconds", "MB", "Time ÷", "Memory ÷"]]
+    for name, largest in ranges.items():
+        path = inputs.integers(largest)
+        output = output_of(f"./bitsift dedup --exact {path}")
+        bitmap = ours("", f"--bitmap --sort {path}", output)
+        sort = peer("", f"sort -nu -S 8G {path}", output)
+        bitmap.rounds = 5
+        race([bitmap, sort])
+        table.append(
+            [name, seconds(bitmap.seconds), megabytes(bitmap.peak_bytes)]
+            + [ratio(sort.seconds, bitmap.seconds), ratio(sort.peak_bytes, bitmap.peak_bytes)]
+        )
+    return table

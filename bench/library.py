@@ -1,145 +1,93 @@
-"""The library beside Boost.Bloom, cell by cell."""
+"""The tables of the C library's calls."""
 
-import statistics
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import product
+from typing import NamedTuple
 
 import charts
-from measure import print_table, rows_of
+import machine
+from measure import BenchError, java, race_programs, rows_of, scaled
+from page import Table, figure, ratio, ratios
 
-RATES = {"1%": "0.01", "1e-6": "1e-6"}
-SIZES = {"200k": 200_000, "100M": 100_000_000}
-KINDS = {"integer": "ints", "64-byte": "bytes"}
-MODES = ["batch", "single"]
-WORKS = [f"{mode} {work}" for mode in MODES for work in ("add", "hit", "miss")]
-VARIANTS = {"": "as it comes", "h": "huge pages", "x": "XXH3 and huge pages"}
+RATES = {"1%": 0.01, "1e-6": 1e-6}
+# Below 2M keys, boost_bloom would not treat the filter as a large one.
+SIZES = {"200k": 200_000, "100M": max(scaled(100_000_000), 2_000_000)}
+KINDS = {"integers": "ints", "strings": "bytes"}
+BATCH, SINGLE = range(3), range(3, 6)  # the places of an add, a hit and a miss among the times
+HIT = 1
 
 
-@dataclass
-class Filter:
+class Filter(NamedTuple):
     name: str
-    variant: str
+    hash: str
     bits: float
-    rate: str
+    rate: float
     times: list[float]
 
 
-def measure(kind: str, size: str, rate: str, layout: str = "blocked") -> list[Filter]:
-    rows = rows_of(f"bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]} {layout}")
-    return [Filter(r[0], r[1], float(r[2]), r[3], [float(t) for t in r[4:]]) for r in rows]
+def measure(rate: str, size: str, kind: str, environment: str = "") -> list[Filter]:
+    rows = rows_of(f"{environment} bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]}")
+    filters = [Filter(r[0], r[1], float(r[2]), float(r[3]), list(map(float, r[4:]))) for r in rows]
+    for each in filters:
+        # At 1e-6, the measured rate rests on about ten false positives.
+        if each.rate > RATES[rate] * 1.2 + 5e-6:
+            raise BenchError(f"{each} misses the rate of {rate}")
+    return filters
 
 
-# The groups of Boost's filters that bitsift is compared with. Each takes one of them and bitsift's.
-GROUPS: dict[str, Callable[[Filter, Filter], bool]] = {
-    "No larger": lambda each, ours: each.bits <= ours.bits and not each.variant,
-    "No larger, tuned": lambda each, ours: each.bits <= ours.bits,
-    "Any size": lambda each, _: not each.variant,
-    "Any size, huge pages": lambda each, _: each.variant != "x",
-    "Any size, tuned": lambda *_: True,
-}
-MANUAL_GROUPS = ["Any size", "No larger, tuned", "Any size, tuned"]
-
-
-def fastest(filters: Sequence[Filter], group: str, work: int) -> tuple[Filter, float]:
-    """The fastest of Boost's filters in the group, and its time over bitsift's."""
-    ours, _, *boost = filters
-    members = [each for each in boost if GROUPS[group](each, ours)]
-    best = min(members, key=lambda each: each.times[work])
-    return best, best.times[work] / ours.times[work]
-
-
-def cell_rows(filters: Sequence[Filter], letters: dict[str, str]) -> list[list[str]]:
-    ours, memory_alone, *_ = filters
-
-    def against(work: int, group: str) -> str:
-        best, ratio = fastest(filters, group, work)
-        text = f"{ratio:.2f} {letters[best.name]}"
-        return f"*{text}*" if ratio < 1 else text
-
-    return [
-        [name, f"{ours.times[work]:.1f}", f"{memory_alone.times[work]:.1f}"]
-        + [against(work, group) for group in GROUPS]
-        for work, name in enumerate(WORKS)
-    ]
-
-
-def range_of(ratios: Sequence[float]) -> str:
-    """The least and the greatest, with a loss in italics."""
-    ends = [f"*{ratio:.2f}*" if ratio < 1 else f"{ratio:.2f}" for ratio in sorted(ratios)]
-    return ends[0] if ends[0] == ends[-1] else f"{ends[0]} to {ends[-1]}"
-
-
-def manual_rows(filters: Sequence[Filter]) -> list[list[str]]:
-    """The manual's shorter form, with adds, hits and misses in one row."""
-    rows = []
-    for mode in MODES:
-        works = [work for work, name in enumerate(WORKS) if name.startswith(mode)]
-        times = " / ".join(f"{filters[0].times[work]:.1f}" for work in works)
-        ratios = [[fastest(filters, group, work)[1] for work in works] for group in MANUAL_GROUPS]
-        rows.append([mode, times, *map(range_of, ratios)])
-    return rows
+def cells_of(filters: Sequence[Filter], structure: str = "blocked") -> list[str]:
+    [ours] = (each for each in filters if each.name == structure)
+    boost = [each for each in filters if each.hash != "bitsift"]
+    no_larger = [each for each in boost if each.bits <= ours.bits]
+    cells = [f"{ours.times[BATCH[HIT]]:.1f}, {ours.times[SINGLE[HIT]]:.1f}"]
+    for works, group in product((BATCH, SINGLE), (no_larger, boost)):
+        found = [min(each.times[work] for each in group) / ours.times[work] for work in works]
+        cells.append(f"{ratio(min(found))}–{ratio(max(found))}")
+    return cells
 
 
 def points_of(filters: Sequence[Filter]) -> charts.Points:
-    hit = WORKS.index("batch hit")
-    return {"bitsift": [(filters[0].bits, filters[0].times[hit])]} | {
-        f"Boost.Bloom, {name}": [
-            (f.bits, f.times[hit]) for f in filters[2:] if f.variant == variant
-        ]
-        for variant, name in VARIANTS.items()
-    }
+    points: dict[str, list[tuple[float, float]]] = {}
+    for each in filters:
+        if each.name != "table":
+            name = "bitsift" if each.hash == "bitsift" else f"Boost.Bloom with {each.hash}"
+            points.setdefault(name, []).append((each.bits, each.times[BATCH[HIT]]))
+    return points
 
 
-def run() -> None:
-    points = {}
-    for rate in RATES:
-        found = {(kind, size): measure(kind, size, rate) for size, kind in product(SIZES, KINDS)}
-        small, large = found["64-byte", "200k"], found["64-byte", "100M"]
-        points[rate] = points_of(large)
-        settings = [each for each in large[2:] if not each.variant]
-        letters = {each.name: chr(ord("A") + i) for i, each in enumerate(settings)}
-        print_table(
-            f"Settings at {rate}",
-            ["", "Setting", "Bits a key", "Measured rate"],
-            [["", "bitsift", f"{large[0].bits:.2f}; at 200k {small[0].bits:.2f}", large[0].rate]]
-            + [[letters[s.name], f"`{s.name}`", f"{s.bits:.2f}", s.rate] for s in settings],
-        )
-        print_table(
-            f"At {rate}: ns a key, and the time of Boost's fastest setting over bitsift's",
-            ["Keys", "Work", "bitsift", "Memory accesses alone", *GROUPS],
-            [
-                [f"{size} {kind}", *row]
-                for (kind, size), filters in found.items()
-                for row in cell_rows(filters, letters)
-            ],
-        )
-        print_table(
-            f"At {rate}, as the manual has it",
-            ["Keys", "Calls", "bitsift, ns: add / hit / miss", *MANUAL_GROUPS],
-            [
-                [f"{size} {kind}", *row]
-                for (kind, size), filters in found.items()
-                for row in manual_rows(filters)
-            ],
-        )
-    charts.draw_library(points)
+def boost() -> Table:
+    found = {case: measure(*case) for case in product(RATES, SIZES, KINDS)}
+    table = [["Filter", "Hit, ns: batch, single", "Batch ÷", "Any size", "Single ÷", "Any size"]]
+    table += [["{}, {} {}".format(*case), *cells_of(filters)] for case, filters in found.items()]
+    table.append(["The last, as a table", *cells_of(found["1e-6", "100M", "strings"], "table")])
+    if machine.kernel() == "avx512":
+        filters = measure("1%", "200k", "integers", "BITSIFT_KERNEL=avx2")
+        table.append(["The first, with AVX2", *cells_of(filters)])
+    charts.draw_library({rate: points_of(found[rate, "100M", "strings"]) for rate in RATES})
+    return table
 
 
-def table() -> None:
-    """Boost as it comes varies much from run to run, so each figure is the median of three."""
-    runs = [measure("64-byte", "100M", "1e-6", "table") for _ in range(3)]
-    groups = ["Any size", "No larger, tuned", "Any size, tuned"]
+def guava() -> Table:
+    keys = scaled(20_000_000)
+    commands = {"bitsift": f"bench/classic {keys}", "Guava": f"{java('1g')} classic {keys}"}
+    ours, theirs = race_programs(commands, 3).values()
+    return [
+        ["", *map(str.capitalize, ours)],
+        ["bitsift, ns", *map(figure, ours.values())],
+        ["Guava ÷", *ratios(theirs, ours)],
+    ]
 
-    def ratio(group: str, work: int) -> str:
-        return range_of([statistics.median(fastest(each, group, work)[1] for each in runs)])
 
-    print_table(
-        f"A table of 100M 64-byte keys at 1e-6, in {runs[0][0].bits:.1f} bits a key",
-        ["Work", "bitsift, ns", *groups],
-        [
-            [name, f"{statistics.median(each[0].times[work] for each in runs):.1f}"]
-            + [ratio(group, work) for group in groups]
-            for work, name in enumerate(WORKS)
-        ],
-    )
+def bitmaps() -> Table:
+    rows = []
+    for name, values, rounds in (("10M", scaled(10_000_000), 3), ("100k", scaled(100_000), 9)):
+        commands = {
+            "bitsift": f"bench/bitmaps bitsift {values}",
+            # Or else first touches of the heap are most of BitSet's time.
+            "BitSet": f"{java('1g', '-XX:+AlwaysPreTouch')} bitmaps {values}",
+            "CRoaring": f"bench/bitmaps croaring {values}",
+        }
+        times = race_programs(commands, rounds)
+        ours = times.pop("bitsift")
+        rows += [[f"{name}, {peer} ÷", *ratios(theirs, ours)] for peer, theirs in times.items()]
+    return [["Values", *map(str.capitalize, ours)], *rows]

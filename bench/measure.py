@@ -1,91 +1,68 @@
-"""Runs commands in turn, and prints tables of their medians."""
+"""Runs commands in turns, checks their output, and gives the medians of their times.
 
+Everything runs in the build directory.
+"""
+
+import os
 import re
-import shlex
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from warm_memory import warm_memory
+from warm_memory import HEAD_START_BYTES, warm_memory
 
+ROOT = Path(__file__).resolve().parents[1]
+IS_TRIAL = bool(os.environ.get("BENCH_TRIAL"))
+PYTHON = "python/bin/python"  # it has the package and its peers
+ROUNDS, SLOW_ROUNDS = 9, 3
 
-@dataclass
-class Contender:
-    """A shell command. The word TIMED marks the process whose memory and writes are measured."""
-
-    name: str
-    command: str
-    before: str = ""
-    most_rounds: int = 1000
-    is_brief: bool = False  # then the shell and /usr/bin/time would be most of the time
-    expected_bytes: int = 0  # of memory and page cache; each run sets it for the next
-    times: list[float] = field(default_factory=list)
-    peak_bytes: int = 0
-    written_bytes: int = 0
-    messages: str = ""
-
-    @property
-    def seconds(self) -> float:
-        return statistics.median(self.times)
-
-    def run(self) -> None:
-        if self.before:
-            subprocess.run(self.before, shell=True, check=True)
-        with tempfile.NamedTemporaryFile("r") as usage, warm_memory(self.expected_bytes):
-            command = self.command.replace("TIMED", f"/usr/bin/time -f '%M %O' -o {usage.name}")
-            start = time.perf_counter()
-            result = subprocess.run(
-                command, shell=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-            )
-            self.times.append(time.perf_counter() - start)
-            if result.returncode:
-                raise SystemExit(f"{command}: exit status {result.returncode}\n{result.stderr}")
-            kibibytes, blocks = usage.read().split()
-        self.peak_bytes = max(self.peak_bytes, int(kibibytes) * 1024)
-        self.written_bytes = max(self.written_bytes, int(blocks) * 512)
-        self.expected_bytes = (self.peak_bytes + self.written_bytes) * 5 // 4
-        self.messages = result.stderr
-        if self.is_brief:
-            words = shlex.split(self.command.replace("TIMED", ""))
-            start = time.perf_counter()
-            subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
-            self.times[-1] = time.perf_counter() - start
+# For each contender, its figure for each job.
+Figures = dict[str, dict[str, float]]
 
 
-def race(contenders: Sequence[Contender], rounds: int) -> None:
-    """Interleaves the runs. One with fewer rounds has them spread over the whole race."""
-    for number in range(rounds):
-        for contender in contenders:
-            if len(contender.times) * rounds <= number * contender.most_rounds:
-                contender.run()
+class BenchError(Exception):
+    pass
+
+
+def scaled(count: int) -> int:
+    return count // 100 if IS_TRIAL else count
+
+
+def shell(command: str) -> subprocess.CompletedProcess[str]:
+    words = ["bash", "-o", "pipefail", "-c", command]
+    result = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if result.returncode:
+        raise BenchError(f"{command}: exit status {result.returncode}\n{result.stderr}")
+    return result
 
 
 def rows_of(command: str) -> list[list[str]]:
-    output = subprocess.run(command, shell=True, check=True, stdout=subprocess.PIPE, text=True)
-    return [line.split("\t") for line in output.stdout.splitlines()]
+    return [line.split("\t") for line in shell(command).stdout.splitlines()]
 
 
-def race_programs(commands: dict[str, str], rounds: int) -> dict[str, dict[str, float]]:
-    """For programs that print a job, its time and its result on each line: the median times."""
-    times: dict[str, dict[str, list[float]]] = {}
-    results: dict[str, str] = {}
-    for _ in range(rounds):
-        for name, command in commands.items():
-            with warm_memory(256 << 20):
-                rows = rows_of(command)
-            for job, spent, result in rows:
-                times.setdefault(job, {}).setdefault(name, []).append(float(spent))
-                if results.setdefault(job, result) != result:
-                    raise SystemExit(f"{job}: {name} got {result}, another got {results[job]}")
-    return {
-        job: {name: statistics.median(spent) for name, spent in by_name.items()}
-        for job, by_name in times.items()
-    }
+class Output(NamedTuple):
+    """What a command must write. A filter may lose some lines, and then has no digest."""
+
+    lines: int
+    digest: str | None = None
+    most_lost: int = 0
+    printed_by: str = "cat out"
+
+    def check(self, command: str) -> None:
+        found = output_of(self.printed_by)
+        is_right = 0 <= self.lines - found.lines <= self.most_lost
+        if not is_right or self.digest not in (None, found.digest):
+            raise BenchError(f"{command}: wrote {found}, and not {self}")
+
+
+def output_of(command: str) -> Output:
+    [[lines, digest]] = rows_of(f"{command} | bench/digest")
+    return Output(int(lines), digest)
 
 
 def own_bytes(pid: int) -> int:
@@ -94,42 +71,90 @@ def own_bytes(pid: int) -> int:
     return int(found[1]) * 1024 if found else 0
 
 
-def megabytes(size: float) -> str:
-    return f"{size / 1e6:,.1f} MB" if size < 1e8 else f"{size / 1e6:,.0f} MB"
+@dataclass
+class Contender:
+    """A shell command that may write to `out`. TIMED marks the process whose memory counts."""
+
+    name: str
+    command: str
+    output: Output | None
+    rounds: int = ROUNDS
+    maps_input: bool = False  # then one more run measures its memory without that
+    expected_bytes: int = HEAD_START_BYTES  # of memory and page cache; each run sets the next's
+    times: list[float] = field(default_factory=list)
+    peak_bytes: int = 0
+    messages: str = ""
+
+    @property
+    def seconds(self) -> float:
+        return statistics.median(self.times)
+
+    def run(self) -> None:
+        with tempfile.NamedTemporaryFile("r") as usage, warm_memory(self.expected_bytes):
+            command = self.command.replace("TIMED", f"/usr/bin/time -f '%M %O' -o {usage.name}")
+            start = time.perf_counter()
+            self.messages = shell(command).stderr
+            self.times.append(time.perf_counter() - start)
+            kibibytes, blocks = map(int, usage.read().split())
+        self.peak_bytes = max(self.peak_bytes, kibibytes * 1024)
+        self.expected_bytes = (self.peak_bytes + blocks * 512) * 5 // 4
+        if self.output and len(self.times) == 1:
+            self.output.check(self.command)
+        remove_output()
+
+    def watch_own_memory(self) -> None:
+        self.peak_bytes = 0
+        with subprocess.Popen(["bash", "-c", self.command.replace("TIMED", "exec")]) as process:
+            while process.poll() is None:
+                self.peak_bytes = max(self.peak_bytes, own_bytes(process.pid))
+                time.sleep(0.002)
+        if process.returncode:
+            raise BenchError(f"{self.command}: exit status {process.returncode}")
+        remove_output()
 
 
-def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n## {title}\n")
-    for row in [heading, ["---"] * len(heading), *rows]:
-        print(f"| {' | '.join(row)} |", flush=True)
+def remove_output() -> None:
+    """At once, or the system would write it to disk during another command's run."""
+    shell("rm -rf out")
 
 
-def print_race(title: str, times: dict[str, dict[str, float]]) -> None:
-    names = list(next(iter(times.values())))
-    print_table(
-        f"{title} (times bitsift's)",
-        ["Work", *names],
-        [
-            [job]
-            + [f"{float(f'{spent[n]:.3g}'):g} ({spent[n] / spent['bitsift']:.2f})" for n in names]
-            for job, spent in times.items()
-        ],
-    )
+def race(contenders: Sequence[Contender]) -> None:
+    """Interleaves the runs. One with fewer rounds has them spread over the whole race."""
+    remove_output()
+    rounds = max(each.rounds for each in contenders)
+    for number in range(rounds):
+        for each in contenders:
+            if len(each.times) * rounds <= number * each.rounds:
+                each.run()
+    for each in contenders:
+        if each.maps_input:
+            each.watch_own_memory()
 
 
-def install_python_peers(*packages: str) -> str:
-    """Returns the command of a Python that has them."""
-    if not Path("python-peers/bin/pip").exists():
-        rows_of(f"{sys.executable} -m venv python-peers")
-    rows_of(f"python-peers/bin/pip install --quiet {' '.join(packages)}")
-    return "python-peers/bin/python -I"
+def medians_of(rows: Iterable[Sequence[str]]) -> Figures:
+    """Each row has a contender, a job and a figure."""
+    found: dict[str, dict[str, list[float]]] = {}
+    for name, job, figure in rows:
+        found.setdefault(name, {}).setdefault(job, []).append(float(figure))
+    return {
+        name: {job: statistics.median(figures) for job, figures in jobs.items()}
+        for name, jobs in found.items()
+    }
 
 
-def number_after(words: str, text: str) -> int:
-    match = re.search(words.replace("N", "([0-9,]+)"), text)
-    if not match:
-        raise SystemExit(f"no '{words}' in: {text}")
-    return int(match[1].replace(",", ""))
+def race_programs(commands: Mapping[str, str], rounds: int) -> Figures:
+    """For programs that print a job, its time and its result on each line. Results must agree."""
+    rows = []
+    results: dict[str, str] = {}
+    for _ in range(rounds):
+        for name, command in commands.items():
+            with warm_memory(256 << 20):
+                printed = rows_of(command)
+            for job, spent, result in printed:
+                rows.append([name, job, spent])
+                if results.setdefault(job, result) != result:
+                    raise BenchError(f"{job}: {name} got {result}, another got {results[job]}")
+    return medians_of(rows)
 
 
 def java(heap: str, options: str = "") -> str:

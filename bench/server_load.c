@@ -1,6 +1,6 @@
 /* One client that sends a command of 500 URLs and waits for its reply, again and again:
  *   server_load PORT COMMAND KEY FIRST_URL COMMANDS
- * Prints commands a second and the number of yes answers. It does next to nothing itself, so that
+ * Prints nanoseconds a URL and the number of yes answers. It does next to nothing itself, so that
  * the figure is the server's. */
 #include "support.h"
 
@@ -12,8 +12,9 @@
 #include <unistd.h>
 
 enum { URLS = 500, URL_BYTES = 64, ID_CHARS = 16 };
+enum { HEAD_BYTES = sizeof "*500\r\n" - 1, LIST_BYTES = HEAD_BYTES + URLS * 4 };
 
-static char request[URLS * (URL_BYTES + 8) + 256], reply[URLS * 4 + 16];
+static char request[URLS * (URL_BYTES + 8) + 256], reply[LIST_BYTES + 1];
 static char *ids[URLS];
 
 static size_t write_request(const char *command, const char *key) {
@@ -39,20 +40,25 @@ static void renumber(uint64_t first) {
     }
 }
 
-/* The reply is "*500" and a ":0" or ":1" for each URL. */
+/* A list is "*500" and a ":0" or ":1" for each URL. SADD replies only with the number of ones. */
+static int is_whole(size_t size) {
+    return reply[0] == '*' ? size == LIST_BYTES : reply[size - 1] == '\n';
+}
+
 static uint64_t exchange(int server, size_t request_size) {
-    const size_t start = strlen("*500\r\n"), size = start + URLS * 4;
     if (send(server, request, request_size, 0) != (ssize_t)request_size)
         exit(1);
-    for (size_t got = 0; got < size;) {
-        ssize_t more = recv(server, reply + got, size - got, 0);
-        if (more <= 0 || reply[0] != '*')
+    for (size_t got = 0; !got || !is_whole(got);) {
+        ssize_t more = recv(server, reply + got, LIST_BYTES - got, 0);
+        if (more <= 0)
             exit(1);
         got += (size_t)more;
     }
+    if (reply[0] == ':')
+        return strtoull(reply + 1, NULL, 10);
     uint64_t yes = 0;
-    for (size_t at = start; at < size; at += 4) {
-        if (reply[at] != ':')
+    for (size_t at = HEAD_BYTES; at < LIST_BYTES; at += 4) {
+        if (reply[0] != '*' || reply[at] != ':')
             exit(1);
         yes += reply[at + 1] == '1';
     }
@@ -76,7 +82,7 @@ int main(int argc, char **argv) {
         renumber(first + i * URLS);
         yes += exchange(server, size);
     }
-    printf("%.0f\t%llu\n", (double)commands * 1e9 / (nanoseconds_now() - start),
+    printf("%.2f\t%llu\n", (nanoseconds_now() - start) / (double)(commands * URLS),
            (unsigned long long)yes);
     return close(server);
 }

@@ -5,7 +5,8 @@ import math
 from typing import NamedTuple
 
 import charts
-from measure import print_table, rows_of
+from measure import rows_of
+from page import print_table
 
 MILLION, BILLION = 10**6, 10**9
 TABLE_RATES = ["10%", "1%", "0.1%", "1e-4", "1e-6", "1e-9", "1e-12"]

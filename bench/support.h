@@ -2,7 +2,6 @@
 #ifndef BENCH_SUPPORT_H
 #define BENCH_SUPPORT_H
 
-#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <time.h>
@@ -28,12 +27,6 @@ static inline int compare_times(const void *a, const void *b) {
 static inline double median_of(double *times, size_t count) {
     qsort(times, count, sizeof *times, compare_times);
     return times[count / 2];
-}
-
-/* With what the allocator itself spends on each piece. */
-static inline size_t heap_in_use(void) {
-    struct mallinfo2 heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
 }
 
 #endif
