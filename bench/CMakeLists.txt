@@ -17,6 +17,8 @@ target_link_libraries(libbloom_dedup PRIVATE bloom m)
 
 add_executable(boost_bloom boost_bloom.cpp)
 target_compile_features(boost_bloom PRIVATE cxx_std_20)
+# GCC 12 warns of its own AVX-512 header.
+target_compile_options(boost_bloom PRIVATE -Wno-uninitialized -Wno-maybe-uninitialized)
 target_include_directories(boost_bloom SYSTEM PRIVATE ${BOOST_BLOOM_INCLUDE_DIR})
 target_link_libraries(boost_bloom PRIVATE bitsift_static)
 

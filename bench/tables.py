@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 import time
 import traceback
@@ -75,6 +76,7 @@ def main() -> None:
     commit = given.against and against.resolve(given.against)
     if given.check:
         return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the servers are ended
     os.chdir(ROOT / "build-bench")
     os.environ["LC_ALL"] = "C"  # sort and awk are fastest with it
     if commit:
