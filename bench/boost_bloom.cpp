@@ -1,7 +1,7 @@
 // The library beside Boost.Bloom:  boost_bloom bytes|ints KEYS RATE
 //
 // All filters are alive at once and take turns on slices of the same keys, so that noise hits them
-// alike. Prints each one's name, hash, bits a key and false-positive rate, and then its median
+// alike. Prints each one's name, bits a key and false-positive rate, and then its median
 // ns for add, hit and miss: in batches, and one key at a time.
 #include "bitsift.h"
 #include "support.h"
@@ -61,7 +61,7 @@ struct settings {
 };
 
 struct contender {
-    std::string name, hash;
+    std::string name;
     std::array<std::vector<double>, 6> times;
     std::array<uint64_t, 3> found{}, asked{};
     virtual ~contender() = default;
@@ -88,7 +88,6 @@ struct ours : contender {
         options.keys = run.uses_ints ? BITSIFT_KEYS_INT : BITSIFT_KEYS_TEXT;
         require(bitsift_create(&options, &set));
         name = structure == BITSIFT_TABLE ? "table" : "blocked";
-        hash = "bitsift";
     }
     ~ours() override {
         bitsift_free(set);
@@ -163,7 +162,7 @@ struct theirs : contender {
 
     theirs(const std::string &label, settings run) : filter(run.keys, run.rate) {
         name = (K > 1 ? std::to_string(K) + " x " : "") + label + (Stride ? ", stride 1" : "");
-        hash = std::is_same_v<Hash, xxh3> ? "XXH3" : "its own hash";
+        name += std::is_same_v<Hash, xxh3> ? ", XXH3" : "";
     }
     static const Key *keys_of(const block &b) {
         if constexpr (std::is_integral_v<Key>)
@@ -282,10 +281,9 @@ int main(int argc, char **argv) try {
     for (auto &each : all) {
         if (each->found[hit] != each->asked[hit])
             throw std::runtime_error(each->name + " lost a key");
-        std::printf("%s\t%s\t%.3f\t%.3g", each->name.c_str(), each->hash.c_str(),
-                    each->bits() / static_cast<double>(run.keys),
-                    static_cast<double>(each->found[miss]) /
-                        static_cast<double>(each->asked[miss]));
+        std::printf(
+            "%s\t%.3f\t%.3g", each->name.c_str(), each->bits() / static_cast<double>(run.keys),
+            static_cast<double>(each->found[miss]) / static_cast<double>(each->asked[miss]));
         for (const auto &times : each->times)
             std::printf("\t%.3f", median(times));
         std::printf("\n");

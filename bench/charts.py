@@ -9,8 +9,6 @@ from page import IMAGES
 
 OURS, OTHERS = "#d9480f", ("#495057", "#1c7ed6", "#94d82d")
 
-# For each series, its filters' bits a key and nanoseconds a key.
-Points = Mapping[str, Sequence[tuple[float, float]]]
 # For each series, its value at each of some error rates.
 Curves = Mapping[str, Sequence[float]]
 
@@ -50,22 +48,6 @@ def draw_dedup(field: Sequence[Contender]) -> None:
         panel.margins(x=0.2)
     panels[0].invert_yaxis()
     save(figure, "dedup.svg")
-
-
-def draw_library(points_by_rate: Mapping[str, Points]) -> None:
-    figure, panels = two_panels(
-        "Batch lookups of 64-byte keys in 100 million (lower left is better)"
-    )
-    for panel, (rate, points) in zip(panels, points_by_rate.items(), strict=True):
-        for (name, series), colour in zip(points.items(), (OURS, *OTHERS), strict=False):
-            bits, times = zip(*series, strict=True)
-            panel.scatter(bits, times, label=name, color=colour, s=90 if colour == OURS else 25)
-        panel.set(
-            title=f"Error rate {rate}", xlabel="Bits a key", ylabel="ns a key that is present"
-        )
-        panel.set_ylim(bottom=0)
-    panels[0].legend(fontsize="small")
-    save(figure, "library.svg")
 
 
 def draw_sizes(rates: Sequence[float], bits: Curves, cache_lines: Curves) -> None:

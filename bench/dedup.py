@@ -1,6 +1,8 @@
 """The tables of the tool's main job."""
 
 import json
+import os
+from typing import NamedTuple
 
 import charts
 import inputs
@@ -88,68 +90,55 @@ def urls() -> Table:
     return table
 
 
-def format_field(path: str, options: str, output: Output, floor: str) -> list[Contender]:
-    """DuckDB writes only the keys."""
-    keys = output if options == "-f text" else distinct_urls()
-    return [
-        ours("", f"{options} {path}", output),
-        ours("", f"--exact {options} {path}", output),
-        in_python("", "duckdb", path, keys),
-        Contender(f"`{floor}`", f"TIMED {floor} {path} > /dev/null", None),
-    ]
+class Format(NamedTuple):
+    path: str
+    options: str
+    output: Output
+    keys: Output  # which are all that DuckDB writes
+    reader: str
 
 
-def corpus_field() -> list[Contender]:
-    path, output = inputs.corpus(), Output(DISTINCT_DOCUMENTS, printed_by="cat out/* | zstd -dc")
-    command = f"TIMED ./bitsift dedup -f text --output-dir out {path}"
+def format_row(name: str, case: Format) -> list[str]:
+    to = "--output-dir out" if os.path.isdir(case.path) else "> out"
+    command = f"TIMED ./bitsift dedup {case.options} {case.path}"
+    plain, exact, plain_alone, exact_alone = (
+        Contender("", f"{command} {options} {to}", case.output, 5)
+        for options in ("-j 2", "-j 2 --exact", "-j 1", "-j 1 --exact")
+    )
+    duckdb = in_python("", "duckdb", case.path, case.keys)
+    files = f"{case.path}/*" if os.path.isdir(case.path) else case.path
+    reader = Contender("", f"TIMED {case.reader} {files} > /dev/null", None, 5)
+    race([plain, exact, plain_alone, exact_alone, duckdb, reader])
     return [
-        Contender("", command, output),
-        Contender("", f"{command} --exact", output),
-        in_python("", "duckdb", path, output),
-        Contender("`zstd -dc`", f"TIMED zstd -dc {path}/* > /dev/null", None),
+        name,
+        f"{seconds(plain.seconds)}, {seconds(exact.seconds)}",
+        f"{ratio(plain_alone.seconds, plain.seconds)}, {ratio(exact_alone.seconds, exact.seconds)}",
+        ratio(duckdb.seconds, exact.seconds),
+        f"`{case.reader}` {ratio(reader.seconds, plain.seconds)}",
     ]
 
 
 def formats() -> Table:
-    documents = Output(DISTINCT_DOCUMENTS)
-    fields = {
-        "gzip": format_field(inputs.gzipped(), "", distinct_urls(), "igzip -dc"),
-        "zstd": format_field(inputs.zstd(), "", distinct_urls(), "zstd -dc"),
-        "JSON field": format_field(inputs.json_rows(), "-f url", Output(DISTINCT), "wc -l"),
-        "CSV column": format_field(inputs.csv_rows(), "-f url", Output(DISTINCT + 1), "wc -l"),
-        "Documents": format_field(inputs.documents(), "-f text", documents, "wc -l"),
-        "Shards": corpus_field(),
-    }
-    table = [["Input", "Plain, s", "`--exact`, s", "DuckDB ÷ `--exact`", "Only reading, s"]]
-    for name, field in fields.items():
-        for each in field:
-            each.rounds = min(each.rounds, 5)
-        race(field)
-        plain, exact, duckdb, floor = field
-        table.append(
-            [name, seconds(plain.seconds), seconds(exact.seconds)]
-            + [ratio(duckdb.seconds, exact.seconds), f"{seconds(floor.seconds)}, {floor.name}"]
-        )
-    return table
-
-
-def cores() -> Table:
-    path, whole = inputs.urls(), distinct_urls()
+    keys, documents = distinct_urls(), Output(DISTINCT_DOCUMENTS)
+    shards = documents._replace(printed_by="cat out/* | zstd -dc")
     cases = {
-        "Plain": (path, whole),
-        "`--exact`": (f"--exact {path}", whole),
-        "Filter": (f"-n {DISTINCT} -p 1e-6 {path}", filtered_urls()),
-        "JSON field": (f"-f url {inputs.json_rows()}", Output(DISTINCT)),
-        "gzip": (inputs.gzipped(), whole),
+        "Lines": Format(inputs.urls(), "", keys, keys, "wc -l"),
+        "gzip": Format(inputs.gzipped(), "", keys, keys, "igzip -dc"),
+        "zstd": Format(inputs.zstd(), "", keys, keys, "zstd -dc"),
+        "JSON field": Format(inputs.json_rows(), "-f url", Output(DISTINCT), keys, "wc -l"),
+        "CSV column": Format(inputs.csv_rows(), "-f url", Output(DISTINCT + 1), keys, "wc -l"),
+        "Documents": Format(inputs.documents(), "-f text", documents, documents, "wc -l"),
+        "Shards": Format(inputs.corpus(), "-f text", shards, shards, "zstd -dc"),
     }
-    pairs = [
-        [ours("", f"-j {threads} {arguments}", output) for threads in (1, 2)]
-        for arguments, output in cases.values()
-    ]
-    race([each for pair in pairs for each in pair])
     return [
-        ["", *cases],
-        ["`-j 1` ÷ `-j 2`", *(ratio(one.seconds, two.seconds) for one, two in pairs)],
+        [
+            "Input",
+            "Seconds: plain, exact",
+            "Second core's gain",
+            "DuckDB ÷ exact",
+            "Reading ÷ plain",
+        ],
+        *(format_row(name, case) for name, case in cases.items()),
     ]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
-import charts
 import machine
 from measure import BenchError, java, race_programs, rows_of, scaled
 from page import Table, figure, ratio, ratios
@@ -19,7 +18,6 @@ HIT = 1
 
 class Filter(NamedTuple):
     name: str
-    hash: str
     bits: float
     rate: float
     times: list[float]
@@ -27,7 +25,7 @@ class Filter(NamedTuple):
 
 def measure(rate: str, size: str, kind: str, environment: str = "") -> list[Filter]:
     rows = rows_of(f"{environment} bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]}")
-    filters = [Filter(r[0], r[1], float(r[2]), float(r[3]), list(map(float, r[4:]))) for r in rows]
+    filters = [Filter(r[0], float(r[1]), float(r[2]), list(map(float, r[3:]))) for r in rows]
     for each in filters:
         # At 1e-6, the measured rate rests on about ten false positives.
         if each.rate > RATES[rate] * 1.2 + 5e-6:
@@ -37,22 +35,13 @@ def measure(rate: str, size: str, kind: str, environment: str = "") -> list[Filt
 
 def cells_of(filters: Sequence[Filter], structure: str = "blocked") -> list[str]:
     [ours] = (each for each in filters if each.name == structure)
-    boost = [each for each in filters if each.hash != "bitsift"]
+    boost = [each for each in filters if each.name not in ("blocked", "table")]
     no_larger = [each for each in boost if each.bits <= ours.bits]
     cells = [f"{ours.times[BATCH[HIT]]:.1f}, {ours.times[SINGLE[HIT]]:.1f}"]
     for works, group in product((BATCH, SINGLE), (no_larger, boost)):
         found = [min(each.times[work] for each in group) / ours.times[work] for work in works]
         cells.append(f"{ratio(min(found))}–{ratio(max(found))}")
     return cells
-
-
-def points_of(filters: Sequence[Filter]) -> charts.Points:
-    points: dict[str, list[tuple[float, float]]] = {}
-    for each in filters:
-        if each.name != "table":
-            name = "bitsift" if each.hash == "bitsift" else f"Boost.Bloom with {each.hash}"
-            points.setdefault(name, []).append((each.bits, each.times[BATCH[HIT]]))
-    return points
 
 
 def boost() -> Table:
@@ -63,7 +52,6 @@ def boost() -> Table:
     if machine.kernel() == "avx512":
         filters = measure("1%", "200k", "integers", "BITSIFT_KERNEL=avx2")
         table.append(["The first, with AVX2", *cells_of(filters)])
-    charts.draw_library({rate: points_of(found[rate, "100M", "strings"]) for rate in RATES})
     return table
 
 

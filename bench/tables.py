@@ -22,7 +22,6 @@ from measure import IS_TRIAL, ROOT, BenchError
 TABLES: dict[str, Callable[[], page.Table]] = {
     "dedup": dedup.urls,
     "formats": dedup.formats,
-    "cores": dedup.cores,
     "billion": dedup.billion,
     "integers": dedup.integers,
     "boost": library.boost,

@@ -4,7 +4,11 @@
  * small groups, in two steps. The first step places a group's keys in one segment, all at once, and
  * prefetches their cache lines back to back, so that the misses overlap. The second comes a few
  * groups later, when the cache lines have arrived, and tests or sets the bits. A ring keeps the
- * places in between. */
+ * places in between.
+ *
+ * None of these was faster on an AMD Zen 3: visiting a batch's cache lines in the order of their
+ * addresses, keeping all of a key's cache lines in one page, or prefetching into the second-level
+ * cache. */
 #ifndef BS_FILTER_LOOPS_H
 #define BS_FILTER_LOOPS_H
 

@@ -18,7 +18,8 @@ enum { BS_HASH_PIECE_BYTES = 32, BS_HASH_PIECE_WORDS = 8 };
 /* Keys the size of a URL are hashed as in UMAC's NH: add an offset to each 32-bit word, multiply
  * neighbours, and sum the products; then again with the next piece's offsets. With vectors that
  * takes 4 ns where XXH3-128 takes 11 to 15. The price is that two keys which differ only in the top
- * bits of their words can have one hash, with a chance of up to 2^-64.
+ * bits of their words can have one hash, with a chance of up to 2^-64. The worst ordinary keys are
+ * vectors of floats that are 1 or -1. A whole dedup of URLs is 1.1 to 1.4 times as slow with XXH3.
  *
  * Offset i is the first 4 bytes of SHA-256("bitsift i"), little-endian. */
 static const uint32_t bs_hash_offsets[7 * BS_HASH_PIECE_WORDS] = {
