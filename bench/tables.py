@@ -65,10 +65,10 @@ def write_tables(names: list[str]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser("bench/run", usage="%(prog)s [--trial] [TABLE...]")
-    parser.add_argument("tables", nargs="*", metavar="TABLE", help=", ".join([*TABLES, "sizes"]))
-    parser.add_argument("--against", metavar="COMMIT", help="compare the tool with that commit's")
-    parser.add_argument("--check", action="store_true", help=argparse.SUPPRESS)
+    parser = argparse.ArgumentParser("bench/run", add_help=False)
+    parser.add_argument("tables", nargs="*", metavar="TABLE")
+    parser.add_argument("--against", metavar="COMMIT")
+    parser.add_argument("--check", action="store_true", help=argparse.SUPPRESS)  # only the arguments
     given = parser.parse_args()
     if unknown := set(given.tables) - {*TABLES, "sizes"}:
         parser.error(f"no table {', '.join(unknown)}; there are: {', '.join(TABLES)}")
@@ -92,3 +92,5 @@ if __name__ == "__main__":
         main()
     except BenchError as error:
         sys.exit(f"bench/run: {error}")
+    except KeyboardInterrupt:
+        sys.exit("bench/run: stopped; name the tables that are left to go on")
