@@ -68,7 +68,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("bench/run", add_help=False)
     parser.add_argument("tables", nargs="*", metavar="TABLE")
     parser.add_argument("--against", metavar="COMMIT")
-    parser.add_argument("--check", action="store_true", help=argparse.SUPPRESS)  # only the arguments
+    parser.add_argument("--check", action="store_true")  # only the arguments, before any install
     given = parser.parse_args()
     if unknown := set(given.tables) - {*TABLES, "sizes"}:
         parser.error(f"no table {', '.join(unknown)}; there are: {', '.join(TABLES)}")
