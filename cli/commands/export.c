@@ -4,6 +4,7 @@
 #include "backends/local/saving.h"
 #include "backends/status.h"
 #include "common/paths.h"
+#include "common/streams.h"
 #include "options/command.h"
 #include "terminal/terminal.h"
 
@@ -87,8 +88,9 @@ static void export_to_string(const bitsift_set *set, const char *name, bitsift_e
                              const struct job *job) {
     struct buffer string = {0};
     reserve(&string, 0);
-    require_success(write_set(set, &(bitsift_stream){.write = write_buffer, .context = &string}),
-                    name);
+    require_success(
+        write_set(set, guarded_stream((bitsift_stream){.write = write_buffer, .context = &string})),
+        name);
     backend_for(name)->set_string(name, (bitsift_key){string.bytes, string.size},
                                   GIVEN(job, FORCE));
 }

@@ -208,13 +208,25 @@ static bitsift_set *import_redisbloom(const char *from, const char *to, const st
     return set;
 }
 
-static bitsift_status keep_allowed(void *set, bitsift_key key) {
-    bitsift_status status = bitsift_allow(set, key.data, key.size);
-    if (status < 0)
+struct allowing {
+    bitsift_set *set;
+    struct phrase misfit; /* the first key that the set has refused, or nothing */
+};
+
+static bitsift_status keep_allowed(void *context, bitsift_key key) {
+    struct allowing *allowing = context;
+    if (bitsift_allow(allowing->set, key.data, key.size) < 0 && !allowing->misfit.text[0])
+        allowing->misfit = quoted_phrase(key.data, key.size);
+    return BITSIFT_OK;
+}
+
+static bool require_all_kept(void *context) {
+    const struct allowing *allowing = context;
+    if (allowing->misfit.text[0])
         die("the new set cannot keep %s, which you allowed; take it off with 'bitsift allow "
             "--remove'",
-            quoted_phrase(key.data, key.size).text);
-    return BITSIFT_OK;
+            allowing->misfit.text);
+    return true;
 }
 
 static int run(const struct job *given) {
@@ -231,7 +243,7 @@ static int run(const struct job *given) {
                            : import_bytes(from, to, &old, &job);
     check_can_save(to, GIVEN(given, FORCE));
     save_set(set, to, GIVEN(given, FORCE), from,
-             &(struct heir){.visit = keep_allowed, .context = set});
+             &(struct heir){keep_allowed, require_all_kept, &(struct allowing){.set = set}});
     say_what_was_lost(to, &old);
     warn_if_overfilled(describe_set(set), to);
 

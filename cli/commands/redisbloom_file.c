@@ -4,6 +4,7 @@
 #include "bitsift_protocol.h"
 #include "common/memory.h"
 #include "common/messages.h"
+#include "common/streams.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -180,7 +181,7 @@ bitsift_set *read_redisbloom_file(FILE *file, uint64_t size, const char *name,
     bitsift_stream stream = {
         .read = has_commands ? read_commands : read_chunks, .context = &dump, .length = size};
     bitsift_set *set;
-    bitsift_status status = bitsift_import_redisbloom(&stream, &job->set, &set);
+    bitsift_status status = bitsift_import_redisbloom(guarded_stream(stream), &job->set, &set);
     hold_set(set);
     if (status == BITSIFT_ERROR_FORMAT && !has_commands)
         refuse_other_file(&dump);

@@ -1,5 +1,6 @@
 #include "socketmap/listen.h"
 
+#include "common/memory.h"
 #include "common/messages.h"
 
 #include <errno.h>
@@ -56,6 +57,10 @@ static bool is_loopback(const struct sockaddr *place) {
     return ntohl(((const struct sockaddr_in *)place)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
 }
 
+static void free_addresses(void *found) {
+    freeaddrinfo(found);
+}
+
 /* Resolves the HOST:PORT that `start` points to, with no lookup of names. NULL if it
  * is malformed. */
 static struct addrinfo *resolve(const char *start, const char *colon) {
@@ -72,7 +77,8 @@ static struct addrinfo *resolve(const char *start, const char *colon) {
     struct addrinfo wanted = {.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV,
                               .ai_socktype = SOCK_STREAM};
     struct addrinfo *found;
-    return getaddrinfo(number, colon + 1, &wanted, &found) == 0 ? found : NULL;
+    return getaddrinfo(number, colon + 1, &wanted, &found) == 0 ? hold(found, free_addresses)
+                                                                : NULL;
 }
 
 int listen_at(const char *address) {
@@ -92,7 +98,7 @@ int listen_at(const char *address) {
         getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port,
                     NI_NUMERICSERV) == 0)
         warning("listening on inet:%.*s:%s", (int)(colon - start), start, port);
-    freeaddrinfo(found);
+
     return fd;
 }
 

@@ -5,7 +5,8 @@
  *
  * - Memory comes from memory.h. Anything else that must be given back is passed to `hold`.
  * - Threads, locks and waits that may last come from threads.h and stop.h.
- * - A function that another library calls back must not die, except inside `attempt`.
+ * - A function that another library calls back dies only inside `attempt`, or else that library
+ * loses what it has taken for the call.
  *
  * Each of the job's threads knows its scope, so the functions of the engine do not take one. */
 #ifndef COMMON_SCOPE_H

@@ -4,6 +4,7 @@
 #include "backends/server/session.h"
 
 #include "backends/status.h"
+#include "common/streams.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -82,7 +83,7 @@ static bitsift_set *download_redisbloom(struct remote *remote, const bitsift_opt
     append(&header, transfer.chunk->str, transfer.chunk->len);
     bitsift_stream stream = {.read = read_chunks, .context = &transfer};
     bitsift_set *set;
-    bitsift_status status = bitsift_import_redisbloom(&stream, options, &set);
+    bitsift_status status = bitsift_import_redisbloom(guarded_stream(stream), options, &set);
     hold_set(set);
     transfer.iterator = 0;
     fetch_chunk(&transfer);
@@ -138,7 +139,7 @@ bitsift_set *remote_download(const char *address, const struct job *job) {
     read_chunks(&transfer, &header, sizeof header);
     bitsift_stream stream = {.read = read_chunks, .context = &transfer, .length = header.total};
     bitsift_set *set;
-    bitsift_status status = bitsift_load(&stream, NULL, &set);
+    bitsift_status status = bitsift_load(guarded_stream(stream), NULL, &set);
     if (status < 0)
         die("%s: %s", address,
             status == BITSIFT_ERROR_DAMAGED ? "the set changed during the copy"
@@ -186,8 +187,8 @@ void remote_upload(const bitsift_set *set, const char *source, const char *addre
     send_chunk(&transfer, &header, sizeof header);
     expire_later(remote, &remote->draft);
     reserve(&transfer.pending, CHUNK_BYTES);
-    bitsift_status status =
-        bitsift_save(set, &(bitsift_stream){.write = write_chunks, .context = &transfer});
+    bitsift_status status = bitsift_save(
+        set, guarded_stream((bitsift_stream){.write = write_chunks, .context = &transfer}));
     if (status < 0)
         die("%s: %s", address, bitsift_status_text(status));
     send_chunk(&transfer, transfer.pending.bytes, transfer.pending.size);
