@@ -8,6 +8,10 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
+# "quick" leaves out the tests that are marked slow, and "slow" runs only those.
+TIER = os.getenv("BITSIFT_TIER", "all")
+assert TIER in ("quick", "slow", "all")
+
 
 @pytest.fixture(autouse=True)
 def scratch_directory(tmp_path, monkeypatch):
@@ -16,14 +20,28 @@ def scratch_directory(tmp_path, monkeypatch):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "any_server: the test needs only one flavour of server")
+    config.addinivalue_line("markers", "slow: only scripts/test --all runs the test")
+
+
+def pytest_collection_modifyitems(items):
+    if TIER != "all":
+        items[:] = [i for i in items if bool(i.get_closest_marker("slow")) == (TIER == "slow")]
+
+
+def pytest_sessionfinish(session, exitstatus):
+    if TIER != "all" and exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+        session.exitstatus = pytest.ExitCode.OK
 
 
 def pytest_generate_tests(metafunc):
     if "flavour" in metafunc.fixturenames:
         from servers import FLAVOURS
 
-        is_once = metafunc.definition.get_closest_marker("any_server")
-        metafunc.parametrize("flavour", FLAVOURS[-1:] if is_once else FLAVOURS)
+        names = ["debian"] if TIER == "quick" else FLAVOURS
+        if metafunc.definition.get_closest_marker("any_server"):
+            names = names[-1:]
+        flavours = [n if n == "debian" else pytest.param(n, marks=pytest.mark.slow) for n in names]
+        metafunc.parametrize("flavour", flavours)
 
 
 @pytest.fixture

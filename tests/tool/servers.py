@@ -11,7 +11,7 @@ from support import BUILD, IS_SANITIZED, PATIENCE, ROOT, wait_until
 import redis
 
 INSTALLED = sorted(path.parents[1].name for path in ROOT.glob("build-servers/*/bin/redis-server"))
-assert "debian" in INSTALLED, "run scripts/install-servers"
+assert "debian" in INSTALLED, "run scripts/install-test-tools"
 # Only Debian's takes its memory from malloc, where the sanitizer can watch it.
 FLAVOURS = ["debian"] if IS_SANITIZED else INSTALLED
 MODULE = BUILD / "bitsift-redis.so"
@@ -19,8 +19,10 @@ WRONG_TYPE = "-WRONGTYPE Operation against a key holding the wrong kind of value
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+    """It is left in TIME_WAIT. So a server can bind it, but no other test is given it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        with socket.create_connection(probe.getsockname()):
+            probe.accept()[0].close()
         return probe.getsockname()[1]
 
 

@@ -183,6 +183,7 @@ def run_node(*arguments):
     )
 
 
+@pytest.mark.slow
 def test_the_client_in_the_guide(server):
     example = ROOT / "examples/seen.js"
     assert f"```js\n{example.read_text()}```" in (ROOT / "docs/server.md").read_text()
@@ -196,6 +197,7 @@ def test_the_client_in_the_guide(server):
     assert "x: ERR the key is not of the set's kind" in failed.stderr
 
 
+@pytest.mark.slow
 def test_node_redis(server):
     printed = run_node(ROOT / "tests/bloom_client.js", str(server.port)).stdout
     *results, info = json.loads(printed)

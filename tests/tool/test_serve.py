@@ -72,6 +72,7 @@ def look_up(client, key):
     return client.recv(4096).split(b":", 1)[1][:-1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["inet:127.0.0.1:0", "unix:socket"])
 def test_the_example_answers_postmap(where):
     write("spam", "spam.example\nb\u00fccher.example\n".encode())
@@ -92,6 +93,7 @@ def test_the_example_answers_postmap(where):
         assert result.stdout == b"ok.spam.example\tDUNNO\n" + rejected
 
 
+@pytest.mark.slow
 def test_an_access_list_answers_as_postfixs_own_table_does():
     table = ["eve@mail.example REJECT", "192.0.2.1 REJECT", "sales@ REJECT", "ok.example OK"]
     write("access", lines(table))
@@ -138,6 +140,7 @@ def smtp_reply_codes(table, clients):
             yield int(replies.readline()[:3])
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="for other users, smtpd checks no client")
 def test_an_allowed_name_keeps_smtpd_from_trying_the_clients_address():
     write("access", lines(["mail.partner.example OK", "192.0.2 REJECT"]))
@@ -148,6 +151,7 @@ def test_an_allowed_name_keeps_smtpd_from_trying_the_clients_address():
     assert ours == list(smtp_reply_codes(f"texthash:{Path.cwd()}/access", clients)) == [220, 554]
 
 
+@pytest.mark.slow
 def test_networks_answer_as_postfixs_own_table_does():
     rng = random.Random(1)
     bases = [ip_address(rng.randbytes(size)) for size in [4, 16] * 30]
@@ -197,6 +201,7 @@ def test_running_out_of_descriptors_only_delays_the_last_clients():
                 assert look_up(client, b"spam.example") == LISTED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", ["page", "cut short", "deleted"])
 def test_a_damaged_set_is_temp_until_it_is_mended(damage):
     with serving() as address, connect(address) as client:
@@ -281,6 +286,7 @@ def test_it_goes_on_after_hup():
         assert server.wait(PATIENCE) == 0
 
 
+@pytest.mark.slow
 def test_no_way_of_writing_a_sender_gets_past_the_list():
     unlisted = [sender.replace("spam", "good") for sender in ODD_SENDERS]
     with serving() as address:
@@ -322,6 +328,7 @@ def test_systemd_is_told_once_the_socket_listens(is_abstract):
                 client.connect("socket")
 
 
+@pytest.mark.slow
 def test_a_reply_may_hold_a_url_and_a_mail_address():
     reply = "REJECT see https://a.example/why?id=1 or ask postmaster@a.example"
     with serving(f"inet:127.0.0.1:0 --reply '{reply}'") as address:

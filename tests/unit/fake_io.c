@@ -13,8 +13,14 @@ struct change {
     struct bytes bytes;
 };
 
+/* Its memory only grows, as fresh pages would cost more than all the rest of the test. */
+struct content {
+    uint8_t *data;
+    size_t size, room;
+};
+
 struct file {
-    struct bytes current, durable;
+    struct content current, durable;
     struct change pending[MAX_PENDING];
     size_t pending_count;
 };
@@ -45,14 +51,15 @@ static bool fails(void) {
     return is_down;
 }
 
-static void set_size(struct bytes *bytes, size_t size) {
-    bytes->data = realloc(bytes->data, size + 1);
+static void set_size(struct content *bytes, size_t size) {
+    if (size > bytes->room)
+        bytes->data = realloc(bytes->data, bytes->room = size);
     if (size > bytes->size)
         memset(bytes->data + bytes->size, 0, size - bytes->size);
     bytes->size = size;
 }
 
-static void apply(struct bytes *bytes, struct change change) {
+static void apply(struct content *bytes, struct change change) {
     if (!change.bytes.data || change.offset + change.bytes.size > bytes->size)
         set_size(bytes, change.offset + change.bytes.size);
     if (change.bytes.data)
@@ -65,7 +72,7 @@ static void record(int fd, struct change change) {
     apply(&files[fd].current, change);
 }
 
-static void settle(struct file *file, const struct bytes *from, struct bytes *to) {
+static void settle(struct file *file, const struct content *from, struct content *to) {
     set_size(to, from->size);
     if (from->size)
         memcpy(to->data, from->data, from->size);
@@ -100,8 +107,8 @@ void cut_power(void) {
 
 void erase_fake_disk(void) {
     for (struct file *file = files; file <= files + file_count; file++) {
-        settle(file, &(struct bytes){0}, &file->current);
-        settle(file, &(struct bytes){0}, &file->durable);
+        settle(file, &(struct content){0}, &file->current);
+        settle(file, &(struct content){0}, &file->durable);
     }
     file_count = 0;
     history[latest = 0] = (struct directory){{NO_FILE}};
@@ -148,7 +155,7 @@ static size_t shorten(uint64_t offset, size_t size) {
 }
 
 ptrdiff_t bs_io_read(int fd, uint64_t offset, void *into, size_t size) {
-    struct bytes bytes = files[fd].current;
+    struct content bytes = files[fd].current;
     if (fails())
         return -1;
     if (offset >= bytes.size)
