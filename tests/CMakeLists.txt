@@ -66,8 +66,9 @@ function(add_pytest_module module)
   string(REGEX REPLACE "/(test_)?(.*)\\.py" "_\\2" name ${module})
   set(pytest ${PYTEST})
   set(path ${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/build-servers/python)
+  # Without bytecode, each of a hundred modules would compile the same imports.
   set(environment BITSIFT_BUILD=${PROJECT_BINARY_DIR} BITSIFT_SANITIZE=${BITSIFT_SANITIZE}
-    PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 PYTHONDONTWRITEBYTECODE=)
   if(name MATCHES "^(${slow_pattern})$")
     if(NOT BITSIFT_SLOW_TESTS)
       return()

@@ -46,7 +46,8 @@ def repository(tmp_path_factory):
     """The working tree, with its changes, as a git URL."""
 
     def leave_out(folder, names):
-        return [n for n in names if Path(folder) == ROOT and n.startswith(("build", "."))]
+        unwanted = ("build", ".") if Path(folder) == ROOT else "__pycache__"
+        return [name for name in names if name.startswith(unwanted)]
 
     folder = tmp_path_factory.mktemp("git") / "bitsift"
     shutil.copytree(ROOT, folder, symlinks=True, ignore=leave_out)
