@@ -1,7 +1,7 @@
 # scripts/test runs the quick tests, and scripts/test --all the slow ones too. A slow test takes long,
 # or needs something that is large to install. These are slow as a whole. In the other Python
 # modules, tool/plugin.py chooses by the marker `slow`.
-set(slow_tests crashes tool_java tool_kernels tool_tls install_.*)
+set(slow_tests crashes placement tool_java tool_kernels tool_tls install_.*)
 # These are slow too. They use the installed wheel, with the packages of scripts/install-python.
 set(wheel_tests abi columns docs from_redisbloom frontier guard_under_faults kills masks_of_domains
   outages real_data recrawling redirects release rules scrapy stops uuids wheel)
@@ -114,3 +114,8 @@ if(Python_FOUND AND BITSIFT_SLOW_TESTS)
     add_pytest_module(python/real_data.py)
   endif()
 endif()
+
+# The longest start first, so that none is left to run alone at the end.
+get_directory_property(names TESTS)
+list(FILTER names INCLUDE REGEX "^(${slow_pattern}|python_.*|tool_(claims|exact|module_.*|sieve|state))$")
+set_tests_properties(${names} PROPERTIES COST 100)

@@ -289,6 +289,7 @@ def test_a_lost_filter_denies_nothing_even_after_inserts(shared, options, lose, 
             assert all(map(guard.get, rows)) and all(map(later.get, rows)) and not later.is_whole
 
 
+@pytest.mark.slow
 def test_a_lost_shard_is_filled_again(shared):
     keys = list(map(str, range(50)))
     with Guard(filled(shared, "--shards 2"), str, all_keys=lambda: keys) as guard:
@@ -298,6 +299,7 @@ def test_a_lost_shard_is_filled_again(shared):
         assert all(map(guard.get, keys)) and not any(map(guard.get, "abcdefgh"))
 
 
+@pytest.mark.slow
 def test_an_evicted_filter_comes_back_with_its_rules(shared):
     rows = {"Bob": 1}
     address = filled(shared, "--ignore-case", b"Bob\n")

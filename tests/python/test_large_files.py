@@ -29,6 +29,7 @@ def growth_by_call(call, keys):
 
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 @pytest.mark.parametrize("shared", [False, True])
+@pytest.mark.slow
 def test_few_lookups_take_little_memory_and_none_loads_the_file(shape, shared):
     with BloomFilter.open("s.bsf", "c", **shape) as seen:
         seen.update(range(200))

@@ -57,6 +57,7 @@ def test_it_opens_with_the_same_answers(release, name, recorded):
 
 
 @each_set
+@pytest.mark.slow
 def test_it_takes_more_keys_and_grows(name, recorded):
     more = MORE if name in ("fixed", "classic", "window-keys") else range(10_000, 80_000)
     run("add old.bsf", keys(name, more))

@@ -18,13 +18,13 @@ def urls(count, seed=1):
 
 
 @each_packer
-@pytest.mark.parametrize("threads", [1, 3])
-def test_the_first_bytes_tell_the_format(program, threads):
+def test_the_first_bytes_tell_the_format(program):
     keys = urls(100_000)
     packed, expected = pack(program, lines(keys)), lines(dict.fromkeys(keys))
-    for name in ("list", "list.txt", "list.gz", "list" + PACKERS[program]):
-        assert output(f"dedup --threads {threads} {write(name, packed)}") == expected
-    assert output(f"dedup --threads {threads}", packed) == expected
+    for threads in (1, 3):
+        for name in ("list", "list.txt", "list.gz", "list" + PACKERS[program]):
+            assert output(f"dedup --threads {threads} {write(name, packed)}") == expected
+        assert output(f"dedup --threads {threads}", packed) == expected
     with open("list", "rb") as file:
         assert run("dedup", None, stdin=file).stdout == expected
 
@@ -93,16 +93,16 @@ def test_zstd_with_a_long_window_or_frames_to_skip():
     assert output("dedup", pack("pzstd", text)) == text
 
 
-@pytest.mark.parametrize("threads", [1, 2, 5])
-def test_many_files_keep_their_order(threads):
+def test_many_files_keep_their_order():
     sizes = [150_000, 0, 1, 60_000, 5, 150_000, 20_000, 3, 7, 40_000]
     programs = ["gzip", "zstd", "xz", "cat", "bzip2"]
     parts = [urls(size, seed) for seed, size in enumerate(sizes)]
     names = [write(f"p{n}", pack(programs[n % 5], lines(part))) for n, part in enumerate(parts)]
     expected = lines(dict.fromkeys(key for part in parts for key in part))
-    dedup = f"dedup --threads {threads} {' '.join(names)}"
-    assert output(dedup) == expected
-    assert output(f"{dedup} --limit 2") == lines(parts[0][:2])
+    for threads in (1, 2, 5):
+        dedup = f"dedup --threads {threads} {' '.join(names)}"
+        assert output(dedup) == expected
+        assert output(f"{dedup} --limit 2") == lines(parts[0][:2])
 
 
 def test_damage_in_a_later_file_is_reported_after_the_lines_before_it():

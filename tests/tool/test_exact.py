@@ -58,6 +58,7 @@ def test_raw_keys_are_the_lines_of_awk(exact):
     assert output(exact, data) == awk(data[:-5])
 
 
+@pytest.mark.slow
 def test_threads_share_the_work_past_memory():
     data = lines(f"{'k' * 300}{n}" for n in [*range(100_000), *NUMBERS, *range(150_000)])
     arguments = "dedup --exact -m 34MB -j 2"

@@ -52,6 +52,7 @@ def test_empty_lines_take_little_on_many_threads():
 
 
 @pytest.mark.parametrize("options", ["", "--exact -m 256MB"])
+@pytest.mark.slow
 def test_long_lines_take_little_more_on_many_threads(options):
     long = b"x" * (30 << 20) + b"\n"
     data = b"".join(b"%d" % (i % 14) + long for i in range(16))
@@ -62,6 +63,7 @@ def test_long_lines_take_little_more_on_many_threads(options):
     assert read("out") == data[: len(data) - 2 * len(b"0" + long)]
 
 
+@pytest.mark.slow
 def test_files_with_large_windows_are_unpacked_one_at_a_time():
     names = [
         write(f"{i}.zst", pack("zstd", lines([i]) * 30_000_000, "--long=30")) for i in range(4)

@@ -100,6 +100,7 @@ def test_a_changed_payload_is_refused_or_harmless(start):
     assert refusals > 300
 
 
+@pytest.mark.slow
 def test_a_filter_over_512_mb_moves_in_chunks(start):
     server = start("--appendonly", "yes", "--aof-use-rdb-preamble", "no")
     assert server("BF.RESERVE f 0.01 440000000") == "+OK"

@@ -199,6 +199,7 @@ def spy(tmp_path_factory):
 
 @pytest.mark.parametrize("checkpoint", [0, 60])
 @pytest.mark.parametrize("options", ["", "--window-keys 40", "--window 1h --refresh"])
+@pytest.mark.slow
 def test_a_kill_at_any_step_is_made_good(options, checkpoint, spy, monkeypatch):
     make_corpus(["cat", "gzip", "cat"], 100)
     monkeypatch.setenv("BITSIFT_TIME", "1000")

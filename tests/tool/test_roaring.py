@@ -149,6 +149,7 @@ def other_files():
 
 
 @pytest.mark.parametrize("plain", ["bitset", "redis-bitmap"])
+@pytest.mark.slow
 def test_another_kind_of_file_is_not_taken_for_plain_bits(plain):
     for data, words in other_files():
         refused(f"import --from {plain} - s.bsf", words, data=data)

@@ -8,6 +8,7 @@ from support import info, lines, output
 @pytest.mark.parametrize(
     "options", ["-n 1M -p 1e-15", "-n 1M -p 1e-12 --layout classic", "-n 100k -p 1e-12"]
 )
+@pytest.mark.slow
 def test_a_large_filter_is_told_from_a_sample(one_server, options):
     address = one_server.address("s")
     output(f"create {options} --keys int s.bsf -", lines(range(1_000_000)))

@@ -147,6 +147,7 @@ def test_a_list_whose_start_is_misleading_loses_nothing():
 
 @needs_own_memory
 @pytest.mark.parametrize("options", ["", "-p 1e-9", "--exact", "-s s.bsf"])
+@pytest.mark.slow
 def test_a_guess_does_not_end_a_run_that_fits(options):
     # The start is all distinct, and promises more keys than the memory could hold.
     start = lines(range(1_100_000))
@@ -156,6 +157,7 @@ def test_a_guess_does_not_end_a_run_that_fits(options):
 
 
 @needs_own_memory
+@pytest.mark.slow
 def test_many_threads_leave_the_memory_to_the_keys():
     data = lines(range(6_000_000))
     assert run(f"dedup -j 16 {write('list', data)}", preexec_fn=limited_to(500)).stdout == data
@@ -166,6 +168,7 @@ def test_an_n_that_is_a_little_too_low_costs_little_memory():
 
 
 @needs_own_memory
+@pytest.mark.slow
 def test_out_of_memory_it_names_the_ways_out_and_has_printed_all_before_that_line():
     data = lines(range(12_000_000))
     done = run(f"dedup -j 2 {write('list', data)}", status=2, preexec_fn=limited_to(100))
@@ -177,6 +180,7 @@ def test_out_of_memory_it_names_the_ways_out_and_has_printed_all_before_that_lin
 
 @needs_own_memory
 @pytest.mark.parametrize(("threads", "megabytes"), [(16, 100), (16, 150), (8, 90), (1, 30)])
+@pytest.mark.slow
 def test_it_names_the_ways_out_whichever_allocation_fails(threads, megabytes):
     data = lines(range(14_000_000))
     done = run(f"dedup -j {threads}", data, status=2, preexec_fn=limited_to(megabytes))

@@ -43,6 +43,7 @@ def test_plan_tells_of_the_table_that_dedup_takes():
 
 
 @pytest.mark.parametrize("options", ["", "-n 10", "-n 1000 -p 1e-20", "-n 200k"])
+@pytest.mark.slow
 def test_dedup_is_exact_on_any_threads_however_it_grows(options):
     chooser = random.Random(2)
     keys = [
