@@ -191,7 +191,10 @@ def test_batches_keep_no_references():
     assert sys.getrefcount(key) == before
 
 
-def test_pip_installs_it_from_git_in_a_fresh_environment():
+@pytest.mark.slow
+def test_pip_installs_it_from_git_in_a_fresh_environment(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH")  # which leads to the package in the build
+    monkeypatch.setenv("CMAKE_ARGS", "-DCMAKE_C_FLAGS_RELEASE=-DNDEBUG")  # the wheel tests -O3
     subprocess.run([sys.executable, "-m", "venv", "fresh"], check=True)
     subprocess.run(["fresh/bin/pip", "install", "--quiet", f"git+file://{ROOT}"], check=True)
     script = write("use.py", b"import bitsift; print(3 in bitsift.Bitmap([3]))")
