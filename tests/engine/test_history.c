@@ -4,6 +4,7 @@
 #include "jobs/shard_history.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static bitsift_set *set;
 
@@ -40,7 +41,7 @@ TEST(a_full_list_forgets_its_oldest_shards_and_knows_that) {
     assert_int_equal(entries_named(history.index, names[0]).count, 0);
     for (unsigned i = SHARDS - SHARDS / 4; i < SHARDS; i++)
         assert_int_equal(entries_named(history.index, names[i]).count, 1);
-    release(names);
+    free(names);
     bitsift_free(set);
 }
 
