@@ -129,11 +129,27 @@ struct bytes saved_bytes(const bitsift_set *set) {
     return bytes;
 }
 
+struct comparison {
+    struct bytes expected;
+    size_t at;
+    bool differs;
+};
+
+static ptrdiff_t compare(void *context, const void *data, size_t size) {
+    struct comparison *so_far = context;
+    so_far->differs = so_far->differs || size > so_far->expected.size - so_far->at ||
+                      memcmp(data, so_far->expected.data + so_far->at, size) != 0;
+    so_far->at += size;
+    return (ptrdiff_t)size;
+}
+
+/* It makes no copy, as a sanitizer would map fresh pages for each. */
 bool saves_as(const bitsift_set *set, struct bytes expected) {
-    struct bytes bytes = saved_bytes(set);
-    bool is_same = bytes.size == expected.size && !memcmp(bytes.data, expected.data, bytes.size);
-    free(bytes.data);
-    return is_same;
+    struct comparison comparison = {.expected = expected};
+    bitsift_stream stream = {.write = compare, .context = &comparison};
+    assert_ok(bitsift_save(set, &stream));
+    assert_int_equal(comparison.at, bitsift_saved_size(set));
+    return !comparison.differs && comparison.at == expected.size;
 }
 
 void assert_same_set(const bitsift_set *a, const bitsift_set *b) {
