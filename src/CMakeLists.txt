@@ -19,6 +19,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND sources kernels/neon.c)
 endif()
+if(BITSIFT_SANITIZE)
+  # With its loops unrolled and then instrumented, gcc needs a minute for this file.
+  set_source_files_properties(kernels/portable.c PROPERTIES COMPILE_OPTIONS -Og)
+endif()
 
 add_library(bitsift_objects OBJECT ${sources})
 target_include_directories(bitsift_objects PRIVATE . ../include)
