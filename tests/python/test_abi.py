@@ -1,6 +1,7 @@
 """One wheel serves every Python from 3.11 on, whichever of them built it."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,12 @@ def copy_package():
         shutil.copytree(Path(bitsift.__file__).parents[1] / folder, folder)
 
 
+def libraries_of_the_extension():
+    readelf = ["readelf", "--dynamic", BUILD / "python/bitsift/_native.abi3.so"]
+    names = re.findall(r"\(NEEDED\).*\[(.*)\]", subprocess.check_output(readelf, text=True))
+    return [f"-l:{name}" for name in names]
+
+
 def use_the_copy(python):
     subprocess.run([python, "-c", EVERY_CALL], env=os.environ | {"PYTHONPATH": "."}, check=True)
 
@@ -52,8 +59,9 @@ def use_the_copy(python):
 @each_python
 def test_the_extension_built_on_a_later_python_runs_on_this_one(prefix):
     copy_package()
-    includes = [f"-I{prefix}/include/{prefix.name}", f"-I{ROOT}/include"]
-    inputs = [*ROOT.glob("python/native/*.c"), BUILD / "libbitsift.a", "-lidn2", "-lm"]
+    includes = [f"-I{prefix}/include/{prefix.name}", f"-I{ROOT}/include", f"-I{ROOT}/engine"]
+    archives = [BUILD / "engine/libbitsift_engine.a", BUILD / "libbitsift.a"]
+    inputs = [*ROOT.glob("python/native/*.c"), *archives, *libraries_of_the_extension()]
     command = ["cc", "-shared", "-fPIC", *includes, *inputs, "-o", "bitsift/_native.abi3.so"]
     subprocess.run(command, check=True)
     use_the_copy(sys.executable)
