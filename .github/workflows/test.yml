@@ -12,14 +12,14 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/test
+      - run: scripts/test --all
 
   sanitizers:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: scripts/test build-asan -DBITSIFT_SANITIZE=address,undefined
+      - run: scripts/test --all build-asan -DBITSIFT_SANITIZE=address,undefined
       - run: scripts/fuzz
 
   lint:
