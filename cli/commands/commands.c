@@ -19,5 +19,7 @@ const struct command *find_command(const char *name) {
     for (size_t i = 0; commands[i]; i++)
         if (strcmp(name, commands[i]->name) == 0)
             return commands[i];
+    if (name[0] == '-')
+        die("'%s' is no command, and options come after the command; see 'bitsift --help'", name);
     die("unknown command '%s'; see 'bitsift --help'", name);
 }

@@ -94,7 +94,7 @@ static int run(const struct job *job) {
     if (totals.job_status)
         return totals.job_status;
     die_if_stopped();
-    finish_outputs(&outputs);
+    finish_outputs(job, &outputs);
     if (GIVEN(job, STATS) && !GIVEN(job, JSON))
         say("%s, %s selected, in %.2f s", counted(totals.keys, "line").text,
             count_phrase(totals.counts.kept).text, totals.seconds);

@@ -113,25 +113,14 @@ static bool has_written_all(const struct job *job, const struct outputs *outputs
            (!job_status && !must_stop());
 }
 
-/* That is what a second run of the same command would do, and the file may be the only copy. */
-static void refuse_to_empty_list(const struct job *job, const struct output *output) {
-    if (!output->replaced_list || GIVEN(job, INVERT))
-        return;
-    struct counts counts = job->result->lists[output->list].with_keys;
-    if (counts.records && !counts.kept)
-        die("%s: has no line that is new to the state, as if this command had run before, so it is "
-            "left as it is; write to another file",
-            output->replaced_list);
-}
-
 /* Returns false after a failure. Lines that are left unread would be lost by a commit. */
 static bool settle_state(const struct job *job, struct adding *adding, struct outputs *outputs) {
-    refuse_to_empty_list(job, &outputs->kept);
+
     if (!allow_exceptions(adding->target, &adding->exceptions))
         return false;
     if (!await_reader(adding->output))
         return true;
-    finish_outputs(outputs);
+    finish_outputs(job, outputs);
     if (adding->is_appending)
         end_appending(adding->target);
     adding->is_appending = false;
@@ -199,7 +188,7 @@ static int run(const struct job *job) {
     end_result(job, &totals);
     if (has_written_all(job, &outputs, totals.job_status)) {
         if (!job->state)
-            finish_outputs(&outputs);
+            finish_outputs(job, &outputs);
         else if (!settle_state(job, &adding, &outputs))
             totals.job_status = JOB_FAILED;
     }

@@ -10,8 +10,8 @@
 struct outputs open_outputs(const struct job *job, const struct lists *lists,
                             const struct lists *seen, const char *set);
 
-/* Gives the files of --output and --dropped their names. */
-void finish_outputs(struct outputs *outputs);
+/* Gives the files of --output and --dropped their names. After end_result. */
+void finish_outputs(const struct job *job, struct outputs *outputs);
 
 /* The first has the pass count into the job's result, for these lists. */
 void begin_result(const struct job *job, const struct lists *lists, struct pass *pass);

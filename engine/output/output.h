@@ -11,7 +11,7 @@ struct output {
     struct draft *draft;       /* or NULL */
     const char *replaced_list; /* unless NULL, the draft takes the place of this input */
     size_t list;
-    struct stat list_at_start;
+    struct stat old_file; /* at the draft's path when the run began, or all zeros */
     bool goes_to_caller;
     bool may_be_unread; /* what else a shared pipe holds is not this job's to wait for */
 };

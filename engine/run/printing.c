@@ -123,11 +123,15 @@ void gather_output(const struct pass *pass, struct batch *batch, struct ending e
     if (prints_mark(&kept, batch, ending))
         append(&batch->output, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
     gather(&kept, batch, ending);
-    if (prints_dropped(pass))
-        gather(&(struct selection){.output = &batch->dropped,
-                                   .printing = PRINT_SELECTED,
-                                   .verdict = !pass->selected_answer,
-                                   .aside_verdict = pass->aside_answer,
-                                   .has_header = batch->position.prints_header_as_dropped},
-               batch, ending);
+    if (!prints_dropped(pass))
+        return;
+    /* Several shards may have marks, and the dropped records of all follow one header. */
+    if (batch->position.prints_header_as_dropped && batch->chunk.follows_mark)
+        append(&batch->dropped, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
+    gather(&(struct selection){.output = &batch->dropped,
+                               .printing = PRINT_SELECTED,
+                               .verdict = !pass->selected_answer,
+                               .aside_verdict = pass->aside_answer,
+                               .has_header = batch->position.prints_header_as_dropped},
+           batch, ending);
 }

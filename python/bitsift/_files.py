@@ -86,7 +86,7 @@ def _each(values: object) -> Iterable[object]:
 def _text_of(name: str, value: object) -> bytes:
     if isinstance(value, str | bytes | os.PathLike):
         return os.fsencode(value)
-    if name in ("inputs", "set", "output", "output_dir", "dropped", "state", "seen", "temp_dir"):
+    if name in ("inputs", "output", "output_dir", "dropped", "state", "seen", "temp_dir"):
         raise TypeError(f"{name} takes a path, and not {type(value).__name__}")
     if name == "window":
         return b"%ds" % age(name, value)  # type: ignore[arg-type]
@@ -174,7 +174,11 @@ def dedup(
 @contextlib.contextmanager
 def _saved(keys: Path | BaseSet) -> Iterator[bytes]:
     if not isinstance(keys, BaseSet):
-        yield _text_of("set", keys)
+        if not isinstance(keys, str | bytes | os.PathLike):
+            raise TypeError(
+                f"set takes a path, a BloomFilter or a Bitmap, and not {type(keys).__name__}"
+            )
+        yield os.fsencode(keys)
         return
     import tempfile  # it takes longer to import than the rest of the package
 

@@ -68,8 +68,51 @@ def test_a_second_run_in_place_with_a_state_does_not_empty_the_list():
 
 def test_an_empty_input_gives_empty_files():
     write("out", b"old\n")
-    run("dedup -o out --dropped rest", b"")
+    run(f"dedup {write('empty', b'')} -o out --dropped rest")
     assert read("out") == read("rest") == b""
+
+
+@pytest.mark.parametrize("command", ["dedup", "check -v s.bsf"])
+def test_a_forgotten_input_does_not_empty_the_output(command):
+    run("create s.bsf -", b"a\n")
+    write("list", b"old\n")
+    refused(f"{command} -o list --dropped rest", "standard input is empty", data=b"")
+    assert read("list") == b"old\n" and names() == ["list", "s.bsf"]
+    run(f"{command} -o list --force", b"", status=int(command != "dedup"))
+    assert read("list") == b""
+
+
+@pytest.mark.parametrize("options", ["-f id", "-f id --bitmap --sort --header"])
+def test_a_second_run_with_a_state_does_not_empty_the_output_of_the_first(options):
+    write("a.csv", b"id,email\n1,x\n1,y\n")
+    arguments = f"dedup {options} -s s.bsf a.csv -o out --dropped rest"
+    run(arguments)
+    first = read("out"), read("rest")
+    refused(arguments, "no line is new to the state", "--force")
+    assert (read("out"), read("rest")) == first
+    run(arguments + " --force")
+    assert b"1" not in read("out")
+    run(arguments)
+    write("a.csv", b"id,email\n2,z\n")
+    write("out", b"a longer file\n" * 3)
+    run(arguments)
+    assert b"2" in read("out")
+
+
+def test_a_second_run_in_place_does_not_replace_the_dropped_lines():
+    write("list", b"a\na\n")
+    run("dedup list -o list --dropped rest")
+    refused("dedup list -o list --dropped rest", "rest: already exists", "--force")
+    assert (read("list"), read("rest")) == (b"a\n", b"a\n")
+    run("dedup list -o list --dropped rest --force")
+    assert (read("list"), read("rest")) == (b"a\n", b"")
+
+
+def test_both_files_keep_the_byte_order_mark_of_their_header():
+    head = b"\xef\xbb\xbfid,email\r\n"
+    write("a.csv", head + b"1,x\r\n2,x\r\n")
+    run("dedup -f email a.csv -o out --dropped rest")
+    assert (read("out"), read("rest")) == (head + b"1,x\r\n", head + b"2,x\r\n")
 
 
 def test_a_failure_leaves_the_old_file_and_no_state():
@@ -143,12 +186,13 @@ def test_links_and_devices_are_written_through():
         ("dedup list -o out --dropped out", "both --dropped and the output"),
         ("dedup list -o out --dropped ./out", "both --dropped and the output"),
         ("dedup list --dropped -", "both --dropped and the output"),
-        ("dedup list -o out --dropped list", "both an input and the output"),
+        ("dedup list -o out --dropped list", "both an input and --dropped"),
         ("dedup list -s s.bsf -o s.bsf", "both the set and an output"),
         ("dedup list -s new.bsf --dropped new.bsf", "both the set and an output"),
         ("check s.bsf list -o s.bsf", "both the set and an output"),
         ("dedup list -o missing/out", "missing/out: No such file"),
-        ("dedup list -o .", "Is a directory"),
+        ("dedup list -o .", "--output-dir"),
+        ("-o out dedup list", "options come after the command"),
         ("dedup list -o ''", "needs the name of a file"),
         ("dedup list -o out --output-dir d", "cannot be used with"),
         ("dedup list -s s.bsf -o out --checkpoint 1", "cannot be used with"),
@@ -198,7 +242,7 @@ def test_sorting_and_checking_have_both_outputs_too():
     assert (read("out"), read("rest")) == (b"1\n3\n", b"3\n")
     run("create s.bsf out")
     write("list", b"1\n2\n3\n")
-    run("check s.bsf list -o list --dropped rest")
+    run("check s.bsf list -o list --dropped rest --force")
     assert (read("list"), read("rest")) == (b"1\n3\n", b"2\n")
     run("check s.bsf rest -o none", status=1)
     assert read("none") == b""
