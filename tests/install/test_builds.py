@@ -75,11 +75,12 @@ def test_without_the_optional_libraries_and_then_with_them(compiler):
         "cmake",
         "-UHIREDIS_*",
         "-UBITSIFT_*",
+        "-DBITSIFT_WERROR=ON",  # as before, or make would compile the library again
         "-DBITSIFT_HIREDIS_SSL=OFF",
         f"-DCMAKE_PREFIX_PATH={LATER_HIREDIS}",
         "build",
     )
-    cmake_build(ROOT, BITSIFT_WERROR="ON")
+    cmake_build(ROOT)
     assert len(optional_libraries()) == len(OPTIONAL)
     assert_dedup_works(TOOL)
     secure = ["info", ADDRESS.replace("redis", "rediss")]

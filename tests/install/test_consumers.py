@@ -57,11 +57,16 @@ def repository(tmp_path_factory):
     return folder.as_uri()
 
 
-def test_fetch_content_builds_only_the_library_and_leaks_nothing(repository, language):
+def test_fetch_content_builds_only_the_library_and_leaks_nothing(repository, language, monkeypatch):
+    # The second language takes the library's objects from the cache.
+    monkeypatch.setenv("CCACHE_BASEDIR", str(Path.cwd()))
+    monkeypatch.setenv("CCACHE_DIR", str(Path("../ccache").resolve()))
+    monkeypatch.setenv("CCACHE_DEPEND", "1")
     hidden = hide_headers("zlib.h", "hiredis/hiredis.h", "event2/event.h")
     build_and_run(
         language,
         REPOSITORY=repository,
+        CMAKE_C_COMPILER_LAUNCHER="ccache",
         CMAKE_C_FLAGS=f"-I{hidden}",
         CMAKE_CXX_FLAGS="",
         CMAKE_DISABLE_FIND_PACKAGE_ZLIB="ON",
