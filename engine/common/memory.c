@@ -16,9 +16,8 @@ void explain_lack_of_memory(const char *message) {
     this_thread->scope->lack_of_memory = message;
 }
 
-void die_if_out_of_memory(bool has_failed) {
-    if (has_failed)
-        die_of(ENOMEM, "%s", this_thread->scope->lack_of_memory);
+void die_for_lack_of_memory(void) {
+    die_of(ENOMEM, "%s", this_thread->scope->lack_of_memory);
 }
 
 void *resize(void *memory, size_t size) {
@@ -157,5 +156,6 @@ void disown(const void *thing) {
 
 void let_go_of_all(struct scope *scope) {
     while (scope->holdings.older != &scope->holdings)
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it has left the ring before it is freed */
         remove_holding((struct holding *)scope->holdings.older, true);
 }

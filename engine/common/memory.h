@@ -27,8 +27,13 @@ void let_go(const void *thing);
 void close_descriptor(int fd);
 void disown(const void *thing);
 
+_Noreturn void die_for_lack_of_memory(void);
 /* For a library that allocates for itself. */
-void die_if_out_of_memory(bool has_failed);
+static inline void die_if_out_of_memory(bool has_failed) {
+    if (has_failed)
+        die_for_lack_of_memory();
+}
+
 /* What to die with from now on. Call it before any thread starts. */
 void explain_lack_of_memory(const char *message);
 
