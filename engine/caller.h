@@ -53,6 +53,11 @@ struct counts {
     uint64_t records, kept; /* a header is no record */
 };
 
+static inline void add_counts(struct counts *counts, struct counts more) {
+    counts->records += more.records;
+    counts->kept += more.kept;
+}
+
 struct list_result {
     const char *input;
     const char *output; /* NULL unless the list has one of its own */

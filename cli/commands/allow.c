@@ -36,7 +36,6 @@ static int print_allowlist(const struct job *job) {
     struct target *target = open_filter(job, TO_LIST);
     struct listing listing = {.terminator = job->syntax.terminator};
     target->backend->list_allowed(target, BY_ANYONE, print_key, &listing);
-
     close_target(target);
     return 0;
 }

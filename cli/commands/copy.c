@@ -8,7 +8,6 @@ static int run(const struct job *job) {
         die("%s is both the input and the output", from);
     bitsift_set *set = backend_for(from)->load(from, job);
     backend_for(to)->store(set, from, to, job);
-
     return 0;
 }
 

@@ -54,7 +54,7 @@ static struct lists list_to_allow(const struct job *job) {
     return lists_at(&job->allow_file, 1, syntax);
 }
 
-/* Returns an exit status. */
+/* Returns a job status. */
 static int fill(struct target *target, const struct job *job, const struct lists *lists,
                 const struct old_set *old) {
     struct yield *yields = allocate_zeroed(lists->count * sizeof *yields);
@@ -76,12 +76,11 @@ static int fill(struct target *target, const struct job *job, const struct lists
         name_web_pages(lists, yields);
         say("%s: not written", target->name);
     }
-
     return job_status;
 }
 
 /* The allowlist follows the lists, so that an allowed key stays allowed even if a list holds it.
- * Returns an exit status. */
+ * Returns a job status. */
 static int allow_and_publish(struct target *target, const struct job *job,
                              const struct lists *allowed, const struct old_set *old) {
     int job_status = allowed->count ? edit_allowlist(target, job, allowed) : 0;
@@ -124,7 +123,6 @@ static int run(const struct job *given) {
     if (!job_status && leaves_input)
         warning("%s: made empty; name '-' as the list to fill it from standard input", name);
     close_target(target);
-
     return job_status;
 }
 

@@ -117,7 +117,6 @@ static int run(const struct job *job) {
         export_to_stream(set, to, write_set);
     else
         export_to_file(set, to, write_set, job);
-
     return 0;
 }
 

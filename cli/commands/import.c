@@ -190,7 +190,6 @@ static bitsift_set *import_bytes(const char *from, const char *to, const struct 
         die("%s: is empty, as a failed download is, so %s is left as it was", input.name, to);
     if (input.file)
         fclose(input.file);
-
     return set;
 }
 
@@ -246,7 +245,6 @@ static int run(const struct job *given) {
              &(struct heir){keep_allowed, require_all_kept, &(struct allowing){.set = set}});
     say_what_was_lost(to, &old);
     warn_if_overfilled(describe_set(set), to);
-
     return 0;
 }
 

@@ -54,7 +54,6 @@ static struct failure edit_unless_known(struct target *target, enum verb verb,
                                     .count = smaller(others.count, answers.count + AT_ONCE)};
         ask_target(target, verb, &question, &answers);
     }
-
     return answers.failure;
 }
 
@@ -76,7 +75,6 @@ static bool catch_up(void *context) {
             "allow --remove', or give others with --allow",
             target->name);
     }
-
     *given = *latest;
     *latest = no_keys();
     inheritance->job_status = failure.job_status;

@@ -5,7 +5,7 @@
 #include "backends/backend.h"
 
 /* Publishes the target with those keys, as they are when the old set goes. Says whether it did. It
- * sets `*exit_status` if a key does not fit, which in a server may show only afterwards. */
+ * sets `*job_status` if a key does not fit, which in a server may show only afterwards. */
 bool publish_with_allowed_keys(struct target *target, const struct job *job, int *job_status);
 
 #endif

@@ -11,7 +11,6 @@ static int run(const struct job *job) {
             path);
     struct output output = callers_output();
     write_values(&output, bitsift_bitmap_of(set), job->syntax.terminator);
-
     return 0;
 }
 

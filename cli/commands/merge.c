@@ -5,7 +5,7 @@
 #include "common/paths.h"
 #include "options/command.h"
 
-/* Returns an exit status. */
+/* Returns a job status. */
 static int merge_into(bitsift_set *set, const char *first_path, const char *path,
                       const struct job *job) {
     bitsift_set *other = open_set(path, job, BITSIFT_SHARED).set;
@@ -57,7 +57,6 @@ static int merge_in_place(size_t base, const struct job *job) {
         commit_set(set, out);
         warn_if_overfilled(describe_set(set), out);
     }
-
     return job_status;
 }
 
@@ -76,7 +75,6 @@ static int merge_into_new_file(const struct job *job) {
             derive_file(set, out, GIVEN(job, FORCE), NULL, inputs, job->operand_count - 1), out);
         warn_if_overfilled(describe_set(set), out);
     }
-
     return job_status;
 }
 

@@ -1,7 +1,7 @@
 /* remove commits once, at the end, so that a bad line leaves a file as it was. */
 #include "backends/backend.h"
 #include "common/abilities.h"
-#include "jobs/holding.h"
+#include "jobs/held_rules.h"
 #include "options/command.h"
 #include "records/rules.h"
 
@@ -56,7 +56,6 @@ static int run(const struct job *job) {
         report_exceptions(target, &held);
         report(target, job, totals);
     }
-
     close_target(target);
     return totals.job_status;
 }

@@ -98,7 +98,6 @@ int listen_at(const char *address) {
         getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port,
                     NI_NUMERICSERV) == 0)
         warning("listening on inet:%.*s:%s", (int)(colon - start), start, port);
-
     return fd;
 }
 

@@ -158,6 +158,5 @@ int serve_socketmap(const char *path, const char *reply, const struct job *job) 
     evconnlistener_free(listener);
     event_free(stops[0]);
     event_free(stops[1]);
-
     return result < 0 ? JOB_FAILED : 0;
 }

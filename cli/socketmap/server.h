@@ -4,7 +4,7 @@
 
 #include "options/job.h"
 
-/* Answers from the set at `path` until SIGINT or SIGTERM. Returns an exit status. */
+/* Answers from the set at `path` until SIGINT or SIGTERM. Returns a job status. */
 int serve_socketmap(const char *path, const char *reply, const struct job *job);
 
 #endif

@@ -4,10 +4,10 @@
 #include "common/messages.h"
 
 #include <errno.h>
-
-#define XXH_INLINE_ALL
 #include <fcntl.h>
 #include <unistd.h>
+
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 struct digester {

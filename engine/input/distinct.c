@@ -99,7 +99,10 @@ uint64_t estimate_distinct_keys(const struct lists *lists, uint64_t all_keys) {
         .parts = 1, .max_bytes = UINT64_MAX, .bits = BITSIFT_SIEVE_BITS};
     if (all_keys < LEAST_KEYS || bitsift_sieve_create(options, &tasting->sieve) < 0)
         return all_keys;
-    struct lists same = {.syntax = lists->syntax, .count = lists->count, .paths = lists->paths};
+    struct lists same = {.syntax = lists->syntax,
+                         .count = lists->count,
+                         .paths = lists->paths,
+                         .seen_count = lists->seen_count};
     off_t input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
     struct stop stop;
     open_stop(&stop);

@@ -118,7 +118,10 @@ struct syntax syntax_of_list(const struct lists *lists, size_t index) {
     const char *path = lists->paths[index];
     const struct compression *compression = compression_by_name(path);
     size_t size = strlen(path) - (compression ? strlen(compression->suffix) : 0);
-    return syntax_for_name(lists->syntax, path, size);
+    struct syntax syntax = syntax_for_name(lists->syntax, path, size);
+    /* Whole records that are appended to bare keys would not be known again. */
+    syntax.may_be_bare_keys = index < lists->seen_count && !is_callers_output(path);
+    return syntax;
 }
 
 size_t find_list_at(const struct lists *lists, const char *path) {
@@ -138,6 +141,6 @@ size_t find_list_at(const struct lists *lists, const char *path) {
 void refuse_to_write_a_list(const struct lists *lists, const char *path) {
     size_t index = find_list_at(lists, path);
     if (index < lists->count)
-        die("%s is both an input and the output; write to another file",
-            list_name(lists->paths[index]));
+        die("%s is both an input and the output; write to another file%s",
+            list_name(lists->paths[index]), path ? "" : ", or in place with -o");
 }

@@ -4,7 +4,7 @@
 #include "common/abilities.h"
 #include "jobs/allowing.h"
 #include "jobs/cautions.h"
-#include "jobs/holding.h"
+#include "jobs/held_rules.h"
 
 static void hash_keys(void *context, const struct records *records, struct hashes *hashes) {
     const struct adding *adding = context;
@@ -120,7 +120,6 @@ int run_adding(struct pass pass, const struct job *job, const struct lists *list
     }
     if (GIVEN(job, STATS) && totals.job_status != JOB_FAILED)
         report_adding(target, &pass, totals);
-
     return totals.job_status;
 }
 

@@ -25,7 +25,7 @@ struct adding {
 struct pass adding_pass(struct adding *adding, struct target *target, const struct job *job,
                         enum verb verb);
 
-/* Runs that pass as it is, with --stats, and then allows the lists' exceptions. Returns an exit
+/* Runs that pass as it is, with --stats, and then allows the lists' exceptions. Returns a job
  * status. `put_back` gets how many keys the adding took off the allowlist. */
 int add_lists(struct target *target, const struct job *job, const struct lists *lists,
               uint64_t *put_back);

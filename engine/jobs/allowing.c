@@ -1,7 +1,7 @@
 #include "jobs/allowing.h"
 
 #include "jobs/cautions.h"
-#include "jobs/holding.h"
+#include "jobs/held_rules.h"
 
 struct allowing {
     struct target *target;

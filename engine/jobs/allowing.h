@@ -4,8 +4,8 @@
 
 #include "backends/backend.h"
 
-/* Puts the lists' keys on the allowlist or, with --remove, takes them off. Returns an
- * exit status. */
+/* Puts the lists' keys on the allowlist or, with --remove, takes them off. Returns a
+ * job status. */
 int edit_allowlist(struct target *target, const struct job *job, const struct lists *lists);
 
 /* Puts the exceptions of blocklists on the allowlist, and says so. This follows all the adding, so

@@ -118,8 +118,8 @@ static void end_piece(struct output *output, struct piece *piece, const struct s
 static void mend_end(struct output *output, const struct syntax *syntax, uint64_t uncommitted,
                      uint64_t end) {
     bool may_be_torn = uncommitted < end && end % DISK_BLOCK_BYTES == 0;
-    /* A file that may not be
-     * read, or a system without /proc, is no reason to stop unless a crash is known of. */
+    /* A file that may not be read, or a system without /proc, is no reason to stop unless a crash
+     * is known of. */
     int fd = open_output_to_read(output);
     if (fd < 0 && (may_be_torn || (errno != EACCES && errno != ENOENT)))
         fail_to_read();

@@ -115,7 +115,6 @@ static bool has_written_all(const struct job *job, const struct outputs *outputs
 
 /* Returns false after a failure. Lines that are left unread would be lost by a commit. */
 static bool settle_state(const struct job *job, struct adding *adding, struct outputs *outputs) {
-
     if (!allow_exceptions(adding->target, &adding->exceptions))
         return false;
     if (!await_reader(adding->output))

@@ -41,7 +41,6 @@ struct resuming {
     struct target *state;
     const char *directory;
     struct shard_history history;
-
     /* The heading is the time at which the run first began, in milliseconds since 1970. */
     struct ledger to_do;
     size_t done;
@@ -91,7 +90,6 @@ static struct ledger load_unfinished(struct target *state, const struct job *job
 }
 
 void require_no_unfinished_run(struct target *state, const struct job *job) {
-
     struct ledger unfinished = load_unfinished(state, job);
     if (unfinished.count)
         refuse_other_run(state, &unfinished);

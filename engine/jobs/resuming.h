@@ -7,7 +7,7 @@
 
 struct resuming;
 
-/* Takes the finished shards out of the lists, and commits a note that the run is under way.  A
+/* Takes the finished shards out of the lists, and commits a note that the run is under way. A
  * blocklist's `exceptions` are allowed only when the run ends, so each commit keeps those that are
  * waiting, and a resumed run gets them back. */
 struct resuming *begin_resuming(struct target *state, const struct job *job, struct lists *lists,

@@ -43,6 +43,7 @@ struct syntax {
 
     /* From the list's name and its start. Until that has been seen, `format` is a stand-in. */
     enum framing framing_by_name;
+    bool may_be_bare_keys; /* in place of the one field, as for a list of --seen */
     const struct record_format *format;
     struct table_form table;
     size_t head_size; /* of the header and its titles, which are printed once */

@@ -17,7 +17,6 @@ void reset_records(struct records *records) {
     records->header.data = NULL;
     records->line_ends = 0;
     records->may_hold_comments = false;
-
     reset_failure(&records->failure);
     records->aside_count = 0;
     records->reason_count = 0;

@@ -126,7 +126,6 @@ static void split_rules(const struct syntax *syntax, struct text text, struct re
     struct line_reading reading = line_reading_for(syntax, text);
     bitsift_rule_reader reader = syntax->rule_context.at_start;
     records->may_hold_comments = reading.has_sender_comments;
-
     begin_keeping(records);
     for (const char *at = text.start; at < text.end; records->line_ends++) {
         bitsift_key span = span_between(at, find_byte(at, text.end, syntax->terminator));

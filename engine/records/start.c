@@ -269,6 +269,20 @@ static void settle_whole_records(struct syntax *syntax, const struct history *hi
                 "--format lines");
 }
 
+/* Whether the list has one column, which is not the field. A first line with a space may be a row
+ * whose delimiter was not given. */
+static bool has_bare_keys(const struct syntax *syntax, struct text text) {
+    bitsift_key line = first_line(syntax, text);
+    if (syntax->field_count != 1 || is_json(syntax, text) || memchr(line.data, ' ', line.size))
+        return false;
+    struct syntax with_field = *syntax, without = *syntax;
+    struct failure failure = {0}, doubt = {0};
+    settle_table(&with_field, text, &failure);
+    without.field_count = 0;
+    settle_table(&without, text, &doubt);
+    return has_one_column(&without) && (has_failed(&failure) || with_field.fields[0].column > 1);
+}
+
 /* ---- The first row ---- */
 
 /* Tables that are compared with each other mostly have one header, or none has any. */
@@ -297,6 +311,12 @@ static bool begins_history(const struct syntax *syntax, const struct history *hi
 
 void settle_start(struct syntax *syntax, struct history *history, struct text text,
                   struct failure *failure) {
+    if (syntax->may_be_bare_keys && has_bare_keys(syntax, text)) {
+        /* A header that is taken for a key does less harm than the reverse. */
+        syntax->field_count = 0;
+        syntax->has_header = false;
+        syntax->has_no_header = true;
+    }
     if (syntax->has_no_header && has_named_field(syntax))
         fail_at(failure, NULL,
                 "--no-header leaves no names for -f to find; give it the column's number");

@@ -352,11 +352,6 @@ static void write_batch(struct pipeline *pipeline, const struct batch *batch,
         finish_shard(outputs->shards);
 }
 
-static void add_counts(struct counts *counts, struct counts more) {
-    counts->records += more.records;
-    counts->kept += more.kept;
-}
-
 /* Of the records that had keys. Only a decider or a failure leaves some without a verdict. */
 static struct counts count_verdicts(const struct pass *pass, const struct batch *batch,
                                     struct ending ending) {
@@ -482,7 +477,6 @@ struct totals run_pipeline(const struct pass *pass, const struct lists *lists) {
     report_progress(&pipeline, (struct progress){0});
     run_on_threads(threads, carry_batches, &pipeline);
     close_reader(&pipeline.reader);
-
     if (pipeline.phase == PUTTING_AWAY)
         take_back(&pipeline, threads);
 

@@ -72,6 +72,7 @@ _LETTERS = {
     "-f": "field",
     "-m": "memory",
     "-n": "capacity",
+    "-o": "output",
     "-p": "error_rate",
     "-v": "invert",
     "-z": "null",

@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import pytest
 from support import lines, output, pack, read, refused, run, write
@@ -64,6 +65,45 @@ def test_a_seen_table_may_have_other_columns():
     write("old.csv", b"email;when\nx;today\n")
     write("new.csv", b"id,email\n2,x\n3,y\n")
     assert output("dedup -f email --seen old.csv new.csv") == b"id,email\n3,y\n"
+
+
+@pytest.mark.parametrize("options", ["", "--exact", "--keys url", "--header", "-s s.bsf"])
+@pytest.mark.parametrize(
+    ("name", "done"),
+    [
+        ("done", b"http://a.example/\nhttp://c.example/?x=1,2\nhttp://d.example/\n"),
+        ("done.txt", b"\xef\xbb\xbfhttp://a.example/\r\n"),
+        ("done.csv", b'"http://a.example/"\n"http://c.example/"\n'),
+        ("done.csv", b"url\nhttp://a.example/\n"),
+    ],
+)
+def test_a_plain_list_gives_the_values_of_the_field(options, name, done):
+    write(name, done)
+    write("new.csv", b"id,url\n1,http://a.example/\n2,http://b.example/\n")
+    for field in ("url", "2"):
+        kept = output(f"dedup {options} -f {field} --seen {name} new.csv")
+        assert kept == b"id,url\n2,http://b.example/\n"
+        Path("s.bsf").unlink(missing_ok=True)
+
+
+def test_a_plain_list_is_known_beside_json_and_a_state_keeps_the_field():
+    write("done", b"1\n")
+    assert output("dedup -f a.b --seen done -s s.bsf", b'{"a":{"b":1}}\n{"a":{"b":2}}\n') == (
+        b'{"a":{"b":2}}\n'
+    )
+    assert output("dedup -s s.bsf", b'{"a":{"b":2},"c":0}\n{"a":{"b":3}}\n') == b'{"a":{"b":3}}\n'
+
+
+@pytest.mark.parametrize("done", [b"id,link\n1,x\n", b"id url\n1 x\n", b"id|link\n1|x\n"])
+def test_a_seen_table_without_the_field_is_no_plain_list(done):
+    write("done", done)
+    refused("dedup -f url --seen done", "done", data=b'{"url":"x"}\n')
+
+
+def test_records_are_not_appended_to_a_plain_list():
+    write("done", b"x\n")
+    append_to("done", "dedup -f url --seen done", b'{"url":"y"}\n', status=2)
+    assert read("done") == b"x\n"
 
 
 def test_what_would_spoil_the_list_is_refused():

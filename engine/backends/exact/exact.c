@@ -77,7 +77,6 @@ static bool must_begin(void *context, const struct batch *batch) {
     struct exact *exact = context;
     if (batch->hashes.count == 0 || can_take(exact->table, batch->hashes.own))
         return false;
-
     exact->partitions =
         open_partitions(&exact->folder, 0, MOST_PARTITIONS, share_of_buffers(exact->memory));
     open_chunk_log(&exact->log, exact->partitions);

@@ -19,7 +19,6 @@ static const char *remedy_for(int cause) {
 }
 
 static _Noreturn void fail_to(const char *action, const struct spill_folder *folder) {
-
     int cause = errno;
     die_of(cause, "cannot %s a temporary file in '%s': %s, so the output is incomplete; %s", action,
            folder->path, strerror(cause), remedy_for(cause));

@@ -268,15 +268,11 @@ const struct backend local_backend = {
     .create = create,
     .publish = publish,
     .commit = commit,
-
     .describe = describe,
-
     .list_allowed = list_allowed,
     .get_note = get_note,
     .put_note = put_note,
-
     .explain = explain,
-
     .load = load,
     .store = store,
     .left_after_failure = "left as it was",

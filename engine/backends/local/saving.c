@@ -96,7 +96,6 @@ bitsift_status derive_file(const bitsift_set *set, const char *path, bool may_re
          (status = bitsift_derive_file(set, path, flags, write_set, files, file_count)) ==
          BITSIFT_ERROR_LOCKED;)
         await_lock(path, &has_waited);
-
     return status;
 }
 

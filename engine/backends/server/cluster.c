@@ -72,7 +72,6 @@ struct cluster *open_cluster(const struct address *address) {
     pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
     pthread_mutex_init(&cluster->lock, &recursive);
     find_node(cluster, address->host, address->port);
-
     return cluster;
 }
 

@@ -206,7 +206,6 @@ struct remote *remote_create(const char *address, const bitsift_options *options
         ask(remote, NULL, "BITSIFT.SHARDS", &remote->draft, digits(shards).text, prefix, NULL);
         expire_later(remote, &remote->draft);
     }
-
     learn_keys(remote);
     return remote;
 }
@@ -223,7 +222,6 @@ static bool rename_draft(struct remote *remote, const struct heir *heir) {
         discard_draft(remote);
         require_success(BITSIFT_ERROR_EXISTS, remote->name);
     }
-
     remote->draft.name = NULL;
     if (!remote->is_sharded)
         name_subsets(remote, remote->key.name, 0);
@@ -255,7 +253,6 @@ void remote_publish(struct remote *remote, const struct heir *heir) {
     bool is_listed = rename_draft(remote, old.is_sharded ? NULL : heir);
     if (old.is_sharded)
         is_listed = delete_shards(remote, &old, heir);
-
     if (heir && is_listed)
         heir->settle(heir->context);
 }
@@ -292,7 +289,6 @@ static void fill_in_for_earlier_module(bitsift_info *info) {
 static bitsift_info read_info(const struct remote *remote) {
     if (!field(remote->request.reply, "window"))
         die("%s: " MODULE_IS_OLDER, remote->name);
-
     bitsift_info info = BITSIFT_INFO_INIT;
     for (size_t i = 0; bitsift_info_field(i); i++) {
         const bitsift_field *wanted = bitsift_info_field(i);

@@ -22,7 +22,6 @@ struct remote {
     bool replaces_redisbloom;   /* a filter of RedisBloom's at the key counts as a set */
     struct placed_key *subsets; /* the shards, or the one key that holds the set */
     size_t subset_count;
-
     bool takes_digests;    /* as far as is known */
     struct claims *claims; /* NULL until the first claim */
     struct request request;

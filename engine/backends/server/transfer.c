@@ -192,7 +192,6 @@ void remote_upload(const bitsift_set *set, const char *source, const char *addre
     if (status < 0)
         die("%s: %s", address, bitsift_status_text(status));
     send_chunk(&transfer, transfer.pending.bytes, transfer.pending.size);
-
     remote_publish(remote, NULL);
     if (replaces_redisbloom)
         warning("%s: RedisBloom's BF.EXISTS now says no to every key there; use BITSIFT.CHECK, or "

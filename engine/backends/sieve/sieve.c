@@ -118,7 +118,6 @@ static void free_sieve(void *sieve) {
 }
 
 static const struct answerer sieve_answerer = {
-
     .summarise = summarise,
     .hash = hash,
     .answer = add_if_new,

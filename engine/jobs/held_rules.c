@@ -1,4 +1,4 @@
-#include "jobs/holding.h"
+#include "jobs/held_rules.h"
 
 #include "records/rules.h"
 

@@ -1,6 +1,6 @@
 /* Passes on a blocklist whose rules may cancel each other, in any order and from list to list. */
-#ifndef JOBS_HOLDING_H
-#define JOBS_HOLDING_H
+#ifndef JOBS_HELD_RULES_H
+#define JOBS_HELD_RULES_H
 
 #include "jobs/running.h"
 
