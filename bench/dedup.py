@@ -155,7 +155,7 @@ def billion() -> Table:
         plan = json.loads(shell(f"./bitsift plan --json -n {lines}{rate}").stdout)
         plan = plan.get("dedup_table", plan)
         command = f"{source} | TIMED ./bitsift dedup -n {lines}{rate} --stats --json > /dev/null"
-        run = Contender("", command, None, 1, expected_bytes=plan["bytes"] * 5 // 4)
+        run = Contender("", command, None, 1)
         race([run])
         stats, expected = json.loads(run.messages.splitlines()[-1]), plan["expected_drops"]
         if stats["records"] != lines or stats["dropped"] > expected * 1.1:

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 import machine
-from measure import BenchError, java, race_programs, rows_of, scaled
+from measure import BenchError, java, race_programs, scaled, timed_rows_of
 from page import Table, figure, ratio, ratios
 
 RATES = {"1%": 0.01, "1e-6": 1e-6}
@@ -24,7 +24,8 @@ class Filter(NamedTuple):
 
 
 def measure(rate: str, size: str, kind: str, environment: str = "") -> list[Filter]:
-    rows = rows_of(f"{environment} bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]}")
+    command = f"bench/boost_bloom {KINDS[kind]} {SIZES[size]} {RATES[rate]}"
+    rows = timed_rows_of(f"{environment} {command}")
     filters = [Filter(r[0], float(r[1]), float(r[2]), list(map(float, r[3:]))) for r in rows]
     for each in filters:
         # At 1e-6, the measured rate rests on about ten false positives.

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from warm_memory import HEAD_START_BYTES, warm_memory
+from warm_memory import warm_memory
 
 ROOT = Path(__file__).resolve().parents[1]
 IS_TRIAL = bool(os.environ.get("BENCH_TRIAL"))
@@ -43,6 +43,12 @@ def shell(command: str) -> subprocess.CompletedProcess[str]:
 
 def rows_of(command: str) -> list[list[str]]:
     return [line.split("\t") for line in shell(command).stdout.splitlines()]
+
+
+def timed_rows_of(command: str) -> list[list[str]]:
+    """For a program that times itself."""
+    with warm_memory():
+        return rows_of(command)
 
 
 class Output(NamedTuple):
@@ -80,7 +86,6 @@ class Contender:
     output: Output | None
     rounds: int = ROUNDS
     maps_input: bool = False  # then one more run measures its memory without that
-    expected_bytes: int = HEAD_START_BYTES  # of memory and page cache; each run sets the next's
     times: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     messages: str = ""
@@ -90,21 +95,20 @@ class Contender:
         return statistics.median(self.times)
 
     def run(self) -> None:
-        with tempfile.NamedTemporaryFile("r") as usage, warm_memory(self.expected_bytes):
-            command = self.command.replace("TIMED", f"/usr/bin/time -f '%M %O' -o {usage.name}")
+        with tempfile.NamedTemporaryFile("r") as usage, warm_memory():
+            command = self.command.replace("TIMED", f"/usr/bin/time -f %M -o {usage.name}")
             start = time.perf_counter()
             self.messages = shell(command).stderr
             self.times.append(time.perf_counter() - start)
-            kibibytes, blocks = map(int, usage.read().split())
-        self.peak_bytes = max(self.peak_bytes, kibibytes * 1024)
-        self.expected_bytes = (self.peak_bytes + blocks * 512) * 5 // 4
+            self.peak_bytes = max(self.peak_bytes, int(usage.read()) * 1024)
         if self.output and len(self.times) == 1:
             self.output.check(self.command)
         remove_output()
 
     def watch_own_memory(self) -> None:
         self.peak_bytes = 0
-        with subprocess.Popen(["bash", "-c", self.command.replace("TIMED", "exec")]) as process:
+        words = ["bash", "-c", self.command.replace("TIMED", "exec")]
+        with warm_memory(), subprocess.Popen(words) as process:
             while process.poll() is None:
                 self.peak_bytes = max(self.peak_bytes, own_bytes(process.pid))
                 time.sleep(0.002)
@@ -148,9 +152,7 @@ def race_programs(commands: Mapping[str, str], rounds: int) -> Figures:
     results: dict[str, str] = {}
     for _ in range(rounds):
         for name, command in commands.items():
-            with warm_memory(256 << 20):
-                printed = rows_of(command)
-            for job, spent, result in printed:
+            for job, spent, result in timed_rows_of(command):
                 rows.append([name, job, spent])
                 if results.setdefault(job, result) != result:
                     raise BenchError(f"{job}: {name} got {result}, another got {results[job]}")

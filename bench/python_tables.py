@@ -3,12 +3,12 @@
 import inputs
 from dedup import in_python, ours
 from inputs import LINES, distinct_urls
-from measure import PYTHON, ROOT, ROUNDS, Figures, medians_of, race, rows_of
+from measure import PYTHON, ROOT, ROUNDS, Figures, medians_of, race, timed_rows_of
 from page import Table, figure, ratio, ratios
 
 
 def time_calls(suite: str) -> Figures:
-    return medians_of(rows_of(f"{PYTHON} '{ROOT}/bench/python_calls.py' {suite}"))
+    return medians_of(timed_rows_of(f"{PYTHON} '{ROOT}/bench/python_calls.py' {suite}"))
 
 
 def jobs() -> Table:

@@ -92,7 +92,7 @@ def commands() -> Table:
     steps += [(job, first) for first in range(0, KEYS, 4 * SLICE_KEYS) for job in ("Hit", "Miss")]
     table = [["", "Add", "Hit", "Miss", "Memory", "False positives"]]
     with ExitStack() as stack:
-        stack.enter_context(warm_memory(KEYS * 150))
+        stack.enter_context(warm_memory())
         for server in servers:
             server.start(stack)
         for step in steps:

@@ -1,7 +1,8 @@
 """Keeps a virtual machine's host out of the timings.
 
-A host may take back memory that has been free for a few seconds. The next program to touch it then
-waits many times as long for each page, which would count against the peers that use most memory.
+A host may take back memory that has been free for two seconds. The next program to touch it then
+waits about 3 s for each GB, which would count against the peers that use most memory. So a reserve
+is held for the whole run, and given up only as fast as the measured program takes it.
 """
 
 import mmap
@@ -11,10 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 PIECE_BYTES = 32 << 20
-HEAD_START_BYTES = 1536 << 20  # what a program may touch before it has to be followed
+HEAD_START_BYTES = 768 << 20  # what a program may touch before it has to be followed
 # More would push the inputs out of the page cache.
-MOST_BYTES = PIECE_BYTES if os.environ.get("BENCH_TRIAL") else 7 << 30
-POLL_SECONDS = 0.05
+RESERVE_BYTES = PIECE_BYTES if os.environ.get("BENCH_TRIAL") else 7 << 30
+POLL_SECONDS = 0.025
+
+reserve: list[mmap.mmap] = []  # a piece is unmapped when it leaves the list
 
 
 def touched_piece() -> mmap.mmap:
@@ -28,20 +31,21 @@ def free_bytes() -> int:
     return os.sysconf("SC_AVPHYS_PAGES") * mmap.PAGESIZE
 
 
-def free_as_needed(pieces: list[mmap.mmap], is_over: threading.Event) -> None:
+def free_as_needed(is_over: threading.Event) -> None:
     level = free_bytes()
-    while pieces and not is_over.wait(POLL_SECONDS):
-        while pieces and free_bytes() < level:
-            pieces.pop().close()
+    while reserve and not is_over.wait(POLL_SECONDS):
+        while reserve and free_bytes() < level:
+            reserve.pop()
 
 
 @contextmanager
-def warm_memory(size: int = HEAD_START_BYTES) -> Iterator[None]:
-    """Touches that much memory, and frees it just before the programs in the block take it."""
-    pieces = [touched_piece() for _ in range(min(size, MOST_BYTES) // PIECE_BYTES)]
-    del pieces[: HEAD_START_BYTES // PIECE_BYTES]  # which unmaps them
+def warm_memory() -> Iterator[None]:
+    """The programs in the block get memory that was touched, and freed just before they take it."""
+    while len(reserve) * PIECE_BYTES < RESERVE_BYTES:
+        reserve.append(touched_piece())
+    del reserve[: HEAD_START_BYTES // PIECE_BYTES]
     is_over = threading.Event()
-    follower = threading.Thread(target=free_as_needed, args=(pieces, is_over))
+    follower = threading.Thread(target=free_as_needed, args=(is_over,))
     follower.start()
     try:
         yield
