@@ -100,14 +100,17 @@ class Format(NamedTuple):
 
 def format_row(name: str, case: Format) -> list[str]:
     to = "--output-dir out" if os.path.isdir(case.path) else "> out"
-    command = f"TIMED ./bitsift dedup {case.options} {case.path}"
+    # -j alone would leave zstd its own thread.
+    two_cores, one_core = ("taskset -c 0,1", 5), ("taskset -c 0", SLOW_ROUNDS)
+    command = f"./bitsift dedup {case.options} {case.path}"
     plain, exact, plain_alone, exact_alone = (
-        Contender("", f"{command} {options} {to}", case.output, 5)
-        for options in ("-j 2", "-j 2 --exact", "-j 1", "-j 1 --exact")
+        Contender("", f"TIMED {cores} {command} {way} {to}", case.output, rounds)
+        for cores, rounds in (two_cores, one_core)
+        for way in ("", "--exact")
     )
     duckdb = in_python("", "duckdb", case.path, case.keys)
     files = f"{case.path}/*" if os.path.isdir(case.path) else case.path
-    reader = Contender("", f"TIMED {case.reader} {files} > /dev/null", None, 5)
+    reader = Contender("", f"TIMED {case.reader} {files} > /dev/null", None, SLOW_ROUNDS)
     race([plain, exact, plain_alone, exact_alone, duckdb, reader])
     return [
         name,

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 PIECE_BYTES = 32 << 20
-HEAD_START_BYTES = 768 << 20  # what a program may touch before it has to be followed
+HEAD_START_BYTES = 128 << 20  # what a program may touch between two polls
 # More would push the inputs out of the page cache.
 RESERVE_BYTES = PIECE_BYTES if os.environ.get("BENCH_TRIAL") else 7 << 30
-POLL_SECONDS = 0.025
+POLL_SECONDS = 0.01
 
 reserve: list[mmap.mmap] = []  # a piece is unmapped when it leaves the list
 
