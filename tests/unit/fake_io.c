@@ -53,7 +53,7 @@ static bool fails(void) {
 
 static void set_size(struct content *bytes, size_t size) {
     if (size > bytes->room)
-        bytes->data = realloc(bytes->data, bytes->room = size);
+        bytes->data = realloc(bytes->data, bytes->room = 2 * size);
     if (size > bytes->size)
         memset(bytes->data + bytes->size, 0, size - bytes->size);
     bytes->size = size;
