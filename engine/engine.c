@@ -2,7 +2,6 @@
 
 #include "common/memory.h"
 #include "jobs/jobs.h"
-#include "options/address.h"
 
 #include <string.h>
 
@@ -59,4 +58,22 @@ enum job_status run_job(struct scope *scope, const struct description *descripti
                         struct result *result) {
     *result = (struct result){0};
     return run_in_scope(scope, run_described, &(struct call){description, result});
+}
+
+struct reading {
+    const char *text;
+    struct address *address;
+};
+
+static int read_given_address(void *context) {
+    const struct reading *reading = context;
+    const char *text = without_credentials(reading->text);
+    if (is_address(text))
+        *reading->address = parse_address(text);
+    return JOB_SUCCEEDED;
+}
+
+enum job_status read_address(struct scope *scope, const char *text, struct address *address) {
+    *address = (struct address){0};
+    return run_in_scope(scope, read_given_address, &(struct reading){text, address});
 }

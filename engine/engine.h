@@ -14,6 +14,7 @@
 #define ENGINE_H
 
 #include "common/scope.h"
+#include "options/address.h"
 
 /* An option of options/option_table.h by its long name, with its value as the tool takes it. */
 struct setting {
@@ -31,5 +32,9 @@ struct description {
 /* Returns when the job has ended, with its threads, files and locks given back. */
 enum job_status run_job(struct scope *scope, const struct description *description,
                         struct result *result);
+
+/* In place of a job, for a caller that has its own client for a server. It fails if the text is a
+ * malformed or mistyped address, and leaves the host NULL if it is none. */
+enum job_status read_address(struct scope *scope, const char *text, struct address *address);
 
 #endif

@@ -1,6 +1,4 @@
-/* The engine's jobs. One is a capsule, which one thread runs once, while another watches or cancels
- * it.
- */
+/* The engine's jobs. Each is a capsule that one thread runs once, as another watches or cancels. */
 #include "native.h"
 
 #include "engine.h"
@@ -152,6 +150,22 @@ static PyObject *run_opened_job(PyObject *module, PyObject *arguments) {
     return outcome;
 }
 
+static PyObject *read_given_address(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *capsule;
+    const char *text;
+    struct job *job = PyArg_ParseTuple(arguments, "Oy", &capsule, &text)
+                          ? PyCapsule_GetPointer(capsule, capsule_name)
+                          : NULL;
+    if (!job)
+        return NULL;
+    struct address address;
+    if (read_address(job->scope, text, &address) != JOB_SUCCEEDED || !address.host)
+        return Py_NewRef(Py_None);
+    return Py_BuildValue("siNiyzz", address.host, address.port, PyBool_FromLong(address.uses_tls),
+                         address.database, address.key, address.user, address.password);
+}
+
 static PyObject *cancel_job(PyObject *module, PyObject *capsule) {
     (void)module;
     struct job *job = PyCapsule_GetPointer(capsule, capsule_name);
@@ -171,6 +185,7 @@ static PyObject *watch_job(PyObject *module, PyObject *capsule) {
 PyMethodDef job_functions[] = {
     {"open_job", open_job, METH_VARARGS, NULL},
     {"run_job", run_opened_job, METH_VARARGS, NULL},
+    {"read_address", read_given_address, METH_VARARGS, NULL},
     {"cancel_job", cancel_job, METH_O, NULL},
     {"watch_job", watch_job, METH_O, NULL},
     {0},

@@ -53,7 +53,7 @@ def test_a_password_needs_no_escapes(password):
 
 @pytest.mark.parametrize(("path", "key"), [("2/urls", "urls"), ("2", "KEY")])
 def test_a_database_number_in_the_path_is_refused_with_both_ways_out(path, key):
-    with refusal(ValueError, f"BITSIFT_REDIS_DB=2 and give the path /{key};.* /%3{path}$"):
+    with refusal(ValueError, f"BITSIFT_REDIS_DB=2 and give redis://h.test/{key};.*/%3{path}$"):
         parse_address(f"redis://:s3cr3t@h.test/{path}")
     assert parse_address(f"redis://h.test/%3{path}").key == path.encode()
     assert parse_address("redis://h.test/urls%3Fdb=3").key == b"urls?db=3"
