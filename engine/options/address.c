@@ -128,12 +128,12 @@ struct address parse_address(const char *text) {
         host++;
     size_t host_size = strcspn(host, is_bracketed ? "]/" : ":/");
     char *end = (char *)host + host_size;
-    if (is_bracketed && *end == ']')
-        end++;
+    bool is_closed = !is_bracketed || *end == ']';
+    end += is_bracketed && is_closed;
     long port = DEFAULT_PORT;
     if (*end == ':' && isdigit((unsigned char)end[1]))
         port = strtol(end + 1, &end, 10);
-    if (!host_size || end != slash || !slash[1] || port < 1 || port > 65535)
+    if (!host_size || !is_closed || end != slash || !slash[1] || port < 1 || port > 65535)
         die("an address is " ADDRESS_FORM ", with an '@' in the key written as %%40");
     const char *path = slash + 1;
     refuse_database_number(text, path);

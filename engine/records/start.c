@@ -10,6 +10,7 @@
 #include "records/scan.h"
 
 #include <ctype.h>
+#include <stdio.h>
 
 /* ---- What the list looks like ---- */
 
@@ -269,18 +270,43 @@ static void settle_whole_records(struct syntax *syntax, const struct history *hi
                 "--format lines");
 }
 
+/* ---- Bare keys in place of a field ---- */
+
+/* A number would also pick a part of each key that has a comma. */
+static bool may_have_bare_keys(const struct syntax *syntax, struct text text) {
+    return syntax->may_be_bare_keys && syntax->field_count == 1 && has_named_field(syntax) &&
+           !is_json(syntax, text);
+}
+
 /* Whether the list has one column, which is not the field. A first line with a space may be a row
- * whose delimiter was not given. */
+ * whose delimiter was not given, and quotes outside a table may be CSV's, JSON's or the key's. */
 static bool has_bare_keys(const struct syntax *syntax, struct text text) {
     bitsift_key line = first_line(syntax, text);
-    if (syntax->field_count != 1 || is_json(syntax, text) || memchr(line.data, ' ', line.size))
+    if (memchr(line.data, ' ', line.size) ||
+        (!is_told_table(syntax) && memchr(line.data, '"', line.size)))
         return false;
     struct syntax with_field = *syntax, without = *syntax;
     struct failure failure = {0}, doubt = {0};
     settle_table(&with_field, text, &failure);
     without.field_count = 0;
     settle_table(&without, text, &doubt);
-    return has_one_column(&without) && (has_failed(&failure) || with_field.fields[0].column > 1);
+    return has_one_column(&without) && has_failed(&failure);
+}
+
+static void settle_field_or_bare_keys(struct syntax *syntax, const struct history *history,
+                                      struct text text, struct failure *failure) {
+    if (has_bare_keys(syntax, text)) {
+        syntax->field_count = 0;
+        syntax->has_no_header = !syntax->has_header;
+        settle_whole_records(syntax, history, text, failure);
+        return;
+    }
+    settle_given_fields(syntax, history, text, failure);
+    size_t size = has_failed(failure) ? strlen(failure->message) : 0;
+    if (size)
+        snprintf(failure->message + size, sizeof failure->message - size,
+                 "; for a plain list with spaces, delimiters or quotes, use 'bitsift create' and "
+                 "'bitsift check -v'");
 }
 
 /* ---- The first row ---- */
@@ -311,15 +337,11 @@ static bool begins_history(const struct syntax *syntax, const struct history *hi
 
 void settle_start(struct syntax *syntax, struct history *history, struct text text,
                   struct failure *failure) {
-    if (syntax->may_be_bare_keys && has_bare_keys(syntax, text)) {
-        /* A header that is taken for a key does less harm than the reverse. */
-        syntax->field_count = 0;
-        syntax->has_header = false;
-        syntax->has_no_header = true;
-    }
     if (syntax->has_no_header && has_named_field(syntax))
         fail_at(failure, NULL,
                 "--no-header leaves no names for -f to find; give it the column's number");
+    else if (may_have_bare_keys(syntax, text))
+        settle_field_or_bare_keys(syntax, history, text, failure);
     else if (syntax->field_count)
         settle_given_fields(syntax, history, text, failure);
     else if (!has_records_of_its_own(syntax) || !takes_old_fields(syntax, history, text))

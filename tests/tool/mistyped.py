@@ -15,6 +15,7 @@ FORMS = [
     "redis://ann:s3cr3t/urls",
     "redis://PLACE:s3cr3t/urls",
     "redis://:s3c@r3t@PLACE",
+    "redis://:s3cr3t@[127.0.0.1/urls",
     "redis://:s3cr3t@127.0.0.1:99999/urls",
     "reddis://:s3cr3t@PLACE/urls",
     "reddis://ann:s3cr3t/urls",

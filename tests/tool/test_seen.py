@@ -2,7 +2,6 @@
 
 import json
 import os
-from pathlib import Path
 
 import pytest
 from support import lines, output, pack, read, refused, run, write
@@ -67,7 +66,7 @@ def test_a_seen_table_may_have_other_columns():
     assert output("dedup -f email --seen old.csv new.csv") == b"id,email\n3,y\n"
 
 
-@pytest.mark.parametrize("options", ["", "--exact", "--keys url", "--header", "-s s.bsf"])
+@pytest.mark.parametrize("options", ["", "--exact", "--keys url", "-s s.bsf"])
 @pytest.mark.parametrize(
     ("name", "done"),
     [
@@ -80,10 +79,16 @@ def test_a_seen_table_may_have_other_columns():
 def test_a_plain_list_gives_the_values_of_the_field(options, name, done):
     write(name, done)
     write("new.csv", b"id,url\n1,http://a.example/\n2,http://b.example/\n")
-    for field in ("url", "2"):
-        kept = output(f"dedup {options} -f {field} --seen {name} new.csv")
-        assert kept == b"id,url\n2,http://b.example/\n"
-        Path("s.bsf").unlink(missing_ok=True)
+    kept = output(f"dedup {options} -f url --seen {name} new.csv")
+    assert kept == b"id,url\n2,http://b.example/\n"
+
+
+@pytest.mark.parametrize("name", ["done", "done.csv"])
+def test_a_plain_list_may_have_a_heading_and_is_no_numbered_column(name):
+    write(name, b"ID\n1\n")
+    write("new.csv", b"x,n\na,1\nb,2\n")
+    assert output(f"dedup -f n --keys int --header --seen {name} new.csv") == b"x,n\nb,2\n"
+    refused(f"dedup -f 2 --seen {name} new.csv", name)
 
 
 def test_a_plain_list_is_known_beside_json_and_a_state_keeps_the_field():
@@ -94,10 +99,10 @@ def test_a_plain_list_is_known_beside_json_and_a_state_keeps_the_field():
     assert output("dedup -s s.bsf", b'{"a":{"b":2},"c":0}\n{"a":{"b":3}}\n') == b'{"a":{"b":3}}\n'
 
 
-@pytest.mark.parametrize("done", [b"id,link\n1,x\n", b"id url\n1 x\n", b"id|link\n1|x\n"])
-def test_a_seen_table_without_the_field_is_no_plain_list(done):
+@pytest.mark.parametrize("done", [b"id,link\n1,x\n", b"id url\n1 x\n", b"id|link\n1|x\n", b'"x"\n'])
+def test_what_may_be_a_table_without_the_field_is_refused(done):
     write("done", done)
-    refused("dedup -f url --seen done", "done", data=b'{"url":"x"}\n')
+    refused("dedup -f url --seen done", "done", "check -v", data=b'{"url":"x"}\n')
 
 
 def test_records_are_not_appended_to_a_plain_list():
