@@ -9,6 +9,10 @@ static bool is_file(const char *path) {
     return path && !is_standard_stream(path);
 }
 
+static bool keeps_for_caller(const struct job *job) {
+    return !is_file(job->output) && !job->output_directory;
+}
+
 static void refuse_to_replace(const char *path, const struct lists *seen, const char *set) {
     if (!is_file(path))
         return;
@@ -50,8 +54,7 @@ static void check_options(const struct job *job) {
     if (GIVEN(job, FORCE) && job->state && job->output_directory)
         die("--force cannot be used with --state and --output-dir, as the lines of a finished "
             "output cannot be written again");
-    if (job->state && !is_file(job->output) && !job->output_directory && !caller->write &&
-        caller->output < 0)
+    if (job->state && keeps_for_caller(job) && !caller->write && caller->output < 0)
         die("--state needs an output, as its new lines would otherwise be seen and never written");
     if (job->dropped && job->output_directory && GIVEN(job, CHECKPOINT))
         die("--checkpoint cannot be used with both --dropped and --output-dir, as such a run "
@@ -59,10 +62,9 @@ static void check_options(const struct job *job) {
 }
 
 static void check_dropped(const struct job *job, const struct lists *lists) {
-    bool keeps_for_caller = !is_file(job->output) && !job->output_directory;
     bool drops_for_caller = !is_file(job->dropped) || is_callers_output(job->dropped);
-    if (keeps_for_caller ? drops_for_caller
-                         : is_file(job->output) && are_one_place(job->dropped, job->output))
+    if (keeps_for_caller(job) ? drops_for_caller
+                              : is_file(job->output) && are_one_place(job->dropped, job->output))
         die("%s is both --dropped and the output; give each a file of its own", job->dropped);
     if (find_list_at(lists, is_file(job->dropped) ? job->dropped : NULL) < lists->count)
         die("%s is both an input and --dropped; write to another file", job->dropped);
@@ -78,7 +80,7 @@ void check_outputs(const struct job *job, const struct lists *lists, const struc
     if (is_file(job->output) && find_file(job->output, &status) && S_ISDIR(status.st_mode))
         die_of(EISDIR, "%s: is a folder; name a file, or give the folder to --output-dir",
                job->output);
-    if (!is_file(job->output) && !job->output_directory)
+    if (keeps_for_caller(job))
         refuse_to_write_a_list(lists, NULL);
     if (job->dropped)
         check_dropped(job, lists);
