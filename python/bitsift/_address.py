@@ -23,7 +23,12 @@ def _read(text: bytes) -> Address | None:
     parts = _native.read_address(job, text)
     if errors:
         raise ValueError(errors[0].decode(errors="backslashreplace"))
-    return Address(*parts) if parts else None
+    if not parts:
+        return None
+    host, port, uses_tls, database, key, *credentials = parts
+    # The exception of a strict decoding would hold the password.
+    user, password = (each.decode(errors="replace") if each else None for each in credentials)
+    return Address(os.fsdecode(host), port, uses_tls, database, key, user, password)
 
 
 def parse_address(text: str, database: int | str | None = None) -> Address:

@@ -162,7 +162,7 @@ static PyObject *read_given_address(PyObject *module, PyObject *arguments) {
     struct address address;
     if (read_address(job->scope, text, &address) != JOB_SUCCEEDED || !address.host)
         return Py_NewRef(Py_None);
-    return Py_BuildValue("siNiyzz", address.host, address.port, PyBool_FromLong(address.uses_tls),
+    return Py_BuildValue("yiNiyyy", address.host, address.port, PyBool_FromLong(address.uses_tls),
                          address.database, address.key, address.user, address.password);
 }
 

@@ -51,9 +51,14 @@ def test_a_password_needs_no_escapes(password):
     assert "s3c" not in repr(address) + repr(parse_address("redis://s3cr3t@h.test/seen"))
 
 
+def test_a_password_that_is_no_utf8_gets_into_no_exception():
+    assert parse_address("redis://:s3c%der3t@h.test/seen").password == "s3c\ufffdr3t"
+
+
 @pytest.mark.parametrize(("path", "key"), [("2/urls", "urls"), ("2", "KEY")])
 def test_a_database_number_in_the_path_is_refused_with_both_ways_out(path, key):
-    with refusal(ValueError, f"BITSIFT_REDIS_DB=2 and give redis://h.test/{key};.*/%3{path}$"):
+    ways_out = f"BITSIFT_REDIS_DB=2 and give redis://h.test/{key};.* redis://h.test/%3{path}$"
+    with refusal(ValueError, ways_out):
         parse_address(f"redis://:s3cr3t@h.test/{path}")
     assert parse_address(f"redis://h.test/%3{path}").key == path.encode()
     assert parse_address("redis://h.test/urls%3Fdb=3").key == b"urls?db=3"
