@@ -48,6 +48,7 @@ extern "C" {
 #include "bitsift/set.h"        /* making, copying, merging and freeing a set */
 #include "bitsift/keys.h"       /* adding, removing and looking up keys, and the allowlist */
 #include "bitsift/window.h"     /* a filter that forgets keys by their age */
+#include "bitsift/similar.h"    /* near copies, repeated paragraphs and runs of words */
 #include "bitsift/rules.h"      /* hosts files, AdBlock lists and other blocklists */
 #include "bitsift/notes.h"      /* small texts that are saved with a set */
 #include "bitsift/storage.h"    /* files, streams and memory */

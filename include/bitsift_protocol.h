@@ -3,6 +3,7 @@
 #ifndef BITSIFT_PROTOCOL_H
 #define BITSIFT_PROTOCOL_H
 
+#include "bitsift_features.h"
 #include "bitsift_sharing.h"
 
 #include <inttypes.h>
@@ -70,15 +71,18 @@ static inline struct field_text field_as_text(const bitsift_field *field, const 
 enum { MOST_SIZE_BYTES = 5, MOST_PACKED_ITEMS = 1 << 20 };
 
 struct form {
-    char text[64];
+    char text[96];
 };
 
 /* It has all that digests depend on, as the set may have been replaced since they were made. */
 static inline struct form form_of_digests(const bitsift_info *info) {
     struct form form;
-    snprintf(form.text, sizeof form.text, "DIGESTS:%u:%u:%u:%u:%" PRIu64, info->structure,
-             info->keys, info->flags & BITSIFT_KEY_FLAGS, info->funnel,
-             info->seed == BITSIFT_AUTO_SEED ? 0 : info->seed);
+    int size = snprintf(form.text, sizeof form.text, "DIGESTS:%u:%u:%u:%u:%" PRIu64,
+                        info->structure, info->keys, info->flags & BITSIFT_KEY_FLAGS, info->funnel,
+                        info->seed == BITSIFT_AUTO_SEED ? 0 : info->seed);
+    if (bitsift_compares_texts(info))
+        snprintf(form.text + size, sizeof form.text - (size_t)size, ":%u:%u", info->bands,
+                 info->rows);
     return form;
 }
 

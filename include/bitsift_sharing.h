@@ -9,7 +9,8 @@
 /* ---- Digests ---- */
 
 /* All that a set needs of a key. A set whose seed is 0 or BITSIFT_AUTO_SEED may have stages of
- * both, now or later, so there is a hash for each. For any other set the two are the same. */
+ * both, now or later, so there is a hash for each. For any other set the two are the same. In a set
+ * that compares texts, a digest stands for one feature. */
 typedef struct bitsift_digest {
     bitsift_hash unseeded, seeded;
 } bitsift_digest;

@@ -11,7 +11,9 @@
  * when it has no claims on the key, and MORE after that. While it has any, it sends MORE at each
  * heartbeat, with no items if need be. A CLAIM also ends the claims of any run that has been silent
  * for longer than its `patience`, in milliseconds. After REPLY_LAPSED, the client claims what it
- * has printed with AGAIN, and repeats its command. bitsift_protocol.h has the answers. */
+ * has printed with AGAIN, and repeats its command. bitsift_protocol.h has the answers.
+ *
+ * For a set of near copies, the items of FIRST and MORE are the bands of one text after another. */
 #include "claims.h"
 
 #include "budget.h"
@@ -27,6 +29,7 @@ struct claiming {
     struct holder *holder;
     uint64_t clock; /* the set's, as if the holder's claims had been added */
     uint64_t room;
+    size_t bands; /* 0 unless the items are those of whole texts */
     bool counts_keys, refreshes;
 };
 
@@ -38,6 +41,14 @@ static void note_repeat(const struct claiming *claiming, struct claim **slot, bi
         (*slot)->expiry = bitsift_expiry_from(claiming->set, claiming->clock);
 }
 
+static bool is_own_claim(const struct claiming *claiming, const struct claim *claim) {
+    return claim && claim->holder == claiming->holder && claim->expiry > claiming->clock;
+}
+
+static bool is_held_by_other(const struct claiming *claiming, const struct claim *claim) {
+    return claim && claim->holder != claiming->holder && !claim->is_repeat;
+}
+
 /* It sets the expiry to 0 if the set will have forgotten the item by its turn. */
 static uint8_t claim_item(struct claiming *claiming, bitsift_outlook *outlook) {
     struct holder *holder = claiming->holder;
@@ -47,12 +58,12 @@ static uint8_t claim_item(struct claiming *claiming, bitsift_outlook *outlook) {
     else if (!claiming->refreshes)
         return CLAIM_IS_SEEN;
     struct claim **slot = slot_for(holder->board, outlook->hash);
-    if (is_in_set || (*slot && (*slot)->holder == holder && (*slot)->expiry > claiming->clock)) {
+    if (is_in_set || is_own_claim(claiming, *slot)) {
         if (claiming->refreshes)
             note_repeat(claiming, slot, outlook->hash);
         return CLAIM_IS_SEEN;
     }
-    if (*slot && (*slot)->holder != holder && !(*slot)->is_repeat)
+    if (is_held_by_other(claiming, *slot))
         return CLAIM_IS_HELD;
     if (holder->board->new_items >= claiming->room)
         return ITEM_MEETS_FULL;
@@ -63,6 +74,26 @@ static uint8_t claim_item(struct claiming *claiming, bitsift_outlook *outlook) {
     claim->expiry = bitsift_expiry_from(claiming->set, claiming->clock);
     claim->is_repeat = false;
     return CLAIM_IS_NEW;
+}
+
+/* If some of a text's bands were claimed and the text was not printed, it would be lost as its own
+ * repeat. So this gives the answer for all of them where none may be claimed, and otherwise
+ * CLAIM_IS_NEW. */
+static uint8_t look_at_text(const struct claiming *claiming, const bitsift_outlook *bands) {
+    const struct holder *holder = claiming->holder;
+    size_t seen = 0, held = 0;
+    for (size_t i = 0; i < claiming->bands; i++) {
+        const struct claim *claim = *slot_for(holder->board, bands[i].hash);
+        if (bands[i].expiry > claiming->clock || is_own_claim(claiming, claim))
+            seen++;
+        else
+            held += is_held_by_other(claiming, claim);
+    }
+    if (held && !seen)
+        return CLAIM_IS_HELD;
+    size_t unknown = claiming->bands - seen - held;
+    return unknown && holder->board->new_items + unknown > claiming->room ? ITEM_MEETS_FULL
+                                                                          : CLAIM_IS_NEW;
 }
 
 /* Claims the first `*count` items, or lowers that and fails. */
@@ -84,10 +115,13 @@ static bitsift_status claim_items(struct claiming *claiming, const struct items 
     uint8_t *is_kept = server.Alloc(total);
     bool keeps_repeats = claiming->refreshes && claiming->counts_keys;
     size_t done = 0;
-    for (; done < total; done++) {
+    for (uint8_t of_text = CLAIM_IS_NEW; done < total; done++) {
         if (done + PREFETCH_ITEMS < total && outlooks[done + PREFETCH_ITEMS].expiry <= last_clock)
             prefetch_slot(holder->board, outlooks[done + PREFETCH_ITEMS].hash);
-        uint8_t answer = items->answers[done] = claim_item(claiming, &outlooks[done]);
+        if (claiming->bands && done % claiming->bands == 0 && total - done >= claiming->bands)
+            of_text = look_at_text(claiming, &outlooks[done]);
+        uint8_t answer = of_text == CLAIM_IS_NEW ? claim_item(claiming, &outlooks[done]) : of_text;
+        items->answers[done] = answer;
         if (answer == ITEM_MEETS_FULL)
             break;
         is_kept[done] = answer == CLAIM_IS_NEW || (keeps_repeats && answer == CLAIM_IS_SEEN);
@@ -169,6 +203,7 @@ static bool begin_claiming(const struct call *call, struct claiming *claiming) {
                                   .holder = holder,
                                   .clock = bitsift_clock(call->value->set) +
                                            (info.window_keys ? holder->new_items : 0),
+                                  .bands = is_again ? 0 : info.bands,
                                   .counts_keys = info.window_keys != 0,
                                   .refreshes = info.flags & BITSIFT_REFRESH};
     return true;

@@ -73,7 +73,9 @@ bool require_guarded(const struct call *call) {
         return false;
     bitsift_status status = guard_value(call->value);
     if (status == BITSIFT_ERROR_UNSUPPORTED)
-        reply_error(call, "ERR a filter with a window would come to deny the database's keys");
+        reply_error(call, describe_value(call->value).structure == BITSIFT_WINDOW
+                              ? "ERR a filter with a window would come to deny the database's keys"
+                              : "ERR a set that compares texts cannot be a guard");
     else if (status < 0)
         reply_error(call, error_for(status));
     return status == BITSIFT_OK;

@@ -34,7 +34,7 @@ static bool do_repeats_change(const struct value *value, enum change change) {
         return false;
     bitsift_info info = describe_value(value);
     bool counts = change == CHANGE_ADD && bitsift_abilities(info.structure) & BITSIFT_COUNTS_COPIES;
-    return counts || info.flags & BITSIFT_REFRESH;
+    return counts || info.flags & BITSIFT_REFRESH || bitsift_compares_texts(&info);
 }
 
 /* For all but today's adds. Only the items that changed the set are sent. */

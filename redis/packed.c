@@ -7,6 +7,7 @@
  * DIGESTS:structure:keys:flags:funnel:seed, which must be the set's own. A digest is two hashes of
  * a normal form, each as `low` and then `high`. For a blocked filter, a table or a window with seed
  * 0 or the automatic seed, they are the hashes with those two seeds. Any other set has its own hash
+ * twice. For a set that compares texts the form ends in :bands:rows, and each digest is one feature
  * twice. */
 #include "commands.h"
 

@@ -12,6 +12,7 @@ LIBRARY = [
     "src/kernels",
     "src/keys",
     "src/sieve",
+    "src/similar",
     "src/pages",
     "src/allowlist",
     "src/structures",

@@ -7,7 +7,7 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS
   base/*.c keys/*.c pages/*.c allowlist/*.c structures/*.c set/*.c formats/*.c store/*.c
-  guard/*.c sieve/*.c)
+  guard/*.c sieve/*.c similar/*.c)
 list(APPEND sources kernels/dispatch.c kernels/portable.c
   kernels/table_page.c kernels/window_page.c)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

@@ -139,6 +139,7 @@ const struct command create_command = {
     .examples = "bitsift create --keys domain spam.bsf spam.txt --allow good.txt\n"
                 "bitsift create --keys domain ads.bsf hosts.txt adblock.txt\n"
                 "bitsift create -n 1B -p 1% seen.bsf\n"
+                "bitsift create --ngram 13 -f question tests.bsf questions.jsonl\n"
                 "bitsift create --bitmap ids.bsf ids.txt\n"
                 "bitsift create -n 10B -p 1e-4 --shards 64 redis://localhost:6379/seen\n",
     .groups = SET_OPTIONS | LIST_OPTIONS,

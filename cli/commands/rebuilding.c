@@ -46,6 +46,20 @@ static void keep_keys(struct job *job, const bitsift_info *old) {
         options->funnel = old->funnel;
 }
 
+static void keep_comparison(struct job *job, const bitsift_info *old) {
+    bitsift_options *options = &job->set;
+    if (options->keys != BITSIFT_KEYS_TEXT || GIVEN(job, BITMAP))
+        return;
+    if (!(job->given & TEXT_OPTIONS)) {
+        options->flags |= old->flags & (BITSIFT_NEAR | BITSIFT_PARAGRAPHS | BITSIFT_COMPACT_RUNS);
+        options->ngram = old->ngram;
+    }
+    if (options->flags & BITSIFT_NEAR && !GIVEN(job, SIMILARITY))
+        options->similarity = old->similarity;
+    if (options->ngram && !GIVEN(job, OVERLAP))
+        options->overlap = old->overlap;
+}
+
 static void keep_size(struct job *job, const bitsift_info *old) {
     bitsift_options *options = &job->set;
     /* Any two of these decide the third. */
@@ -71,6 +85,7 @@ struct job with_old_options(const struct job *given, const struct old_set *old) 
     if (is_described(old)) {
         keep_structure(&job, info);
         keep_keys(&job, info);
+        keep_comparison(&job, info);
     }
     if (!has_abilities(options->structure, BITSIFT_HAS_RATE) || GIVEN(given, BITS))
         return job;

@@ -61,7 +61,7 @@ void print_overview(FILE *out) {
             overview.environment, overview.more_help);
 }
 
-static void print_options(const char *heading, uint64_t options) {
+static void print_options(const char *heading, option_mask options) {
     printf("\n%s:\n", heading);
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_spec *spec = &option_specs[id];
@@ -83,7 +83,7 @@ void print_help(const struct command *command) {
         fputs(command->details, stdout);
     print_examples(stdout, command->examples);
 
-    uint64_t listed = listed_options(command);
+    option_mask listed = listed_options(command);
     print_options("Options", listed & ~options_in(command->groups));
     for (const struct group_heading *heading = group_headings; heading->text; heading++)
         if (command->groups & heading->group)

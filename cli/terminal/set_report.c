@@ -1,5 +1,7 @@
 #include "terminal/set_report.h"
 
+#include "backends/set_options.h"
+#include "backends/status.h"
 #include "bitsift_protocol.h"
 #include "common/abilities.h"
 #include "common/phrases.h"
@@ -77,21 +79,43 @@ static void print_rate(const bitsift_info *info) {
         printf("error rate:  %s\n", rate_phrase(info->error_rate).text);
 }
 
+static void print_comparison(const bitsift_info *info) {
+    printf("compares:    %s", comparison_phrase(info).text);
+    if (info->bands)
+        printf(", by %s of %u rows", counted(info->bands, "band").text, info->rows);
+    if (info->overlap != 0)
+        printf(", at an overlap above %g", info->overlap > BITSIFT_ANY_OVERLAP ? info->overlap : 0);
+    else if (info->shortest_match > info->ngram)
+        printf("; check needs a match of %u", info->shortest_match);
+    printf("\n");
+}
+
+static void print_memory(const bitsift_info *info) {
+    printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
+           count_phrase(info->bytes).text);
+    double bytes_each = info->capacity ? (double)info->bytes / (double)info->capacity : 0;
+    const char *unit = what_is_counted(info);
+    if (bitsift_compares_texts(info))
+        printf(", %.2f a %.*s", bytes_each, (int)strlen(unit) - 1, unit);
+    else if (info->capacity)
+        printf(", %.2f bits a key", bytes_each * 8);
+    if (info->max_bytes)
+        printf(", capped at %s", size_phrase(info->max_bytes).text);
+    printf(")\n");
+}
+
 static void print_shape(const bitsift_info *info) {
     print_structure(info);
     if (has_abilities(info->structure, BITSIFT_FORGETS))
         print_window(info);
-    printf("keys:        %s%s\n", bitsift_key_kind_name(info->keys),
-           info->flags & BITSIFT_IGNORE_CASE ? ", ignoring case" : "");
+    if (bitsift_compares_texts(info))
+        print_comparison(info);
+    else
+        printf("keys:        %s%s\n", bitsift_key_kind_name(info->keys),
+               info->flags & BITSIFT_IGNORE_CASE ? ", ignoring case" : "");
     if (info->flags & BITSIFT_URL_RULES)
         printf("URL rules:   %s\n", url_rules_phrase(info->flags).text);
-    printf("memory:      %s (%s bytes", size_phrase(info->bytes).text,
-           count_phrase(info->bytes).text);
-    if (info->capacity)
-        printf(", %.2f bits a key", (double)info->bytes * 8 / (double)info->capacity);
-    if (info->max_bytes)
-        printf(", capped at %s", size_phrase(info->max_bytes).text);
-    printf(")\n");
+    print_memory(info);
     if (is_exact(info))
         return;
     printf("capacity:    %s%s%s\n", count_phrase(info->capacity).text,
@@ -104,9 +128,34 @@ static void print_seed(uint64_t seed) {
     printf("seed:        %" PRIu64 "%s\n", seed, seed == BITSIFT_AUTO_SEED ? " (automatic)" : "");
 }
 
+/* In twentieths, from where next to nothing is caught. */
+enum { FIRST_CURVE_STEP = 4, CURVE_STEPS = 20 };
+
+static void print_curve_as_json(const bitsift_info *plan) {
+    for (int step = FIRST_CURVE_STEP; step <= CURVE_STEPS; step++) {
+        double similarity = (double)step / CURVE_STEPS;
+        printf("%s{\"similarity\": %g, \"caught\": %s}",
+               step == FIRST_CURVE_STEP ? ", \"curve\": [" : ", ", similarity,
+               fraction_as_text(bitsift_chance_of_match(plan, similarity)).text);
+    }
+    printf("]");
+}
+
+static void print_curve(const bitsift_info *plan) {
+    printf("similarity: ");
+    for (int step = FIRST_CURVE_STEP; step <= CURVE_STEPS; step += 2)
+        printf(" %6.1f", (double)step / CURVE_STEPS);
+    printf("\ncaught:     ");
+    for (int step = FIRST_CURVE_STEP; step <= CURVE_STEPS; step += 2)
+        printf(" %5.1f%%", 100 * bitsift_chance_of_match(plan, (double)step / CURVE_STEPS));
+    printf("\n");
+}
+
 void print_plan_as_json(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
     begin_json(*plan);
     printf(", \"expected_drops\": %s", fraction_as_text(plan->expected_drops).text);
+    if (plan->bands)
+        print_curve_as_json(plan);
     if (unsaved->bytes)
         printf(", \"dedup_table\": {\"structure\": \"%s\", \"bytes\": %" PRIu64
                ", \"expected_drops\": %s}",
@@ -117,6 +166,13 @@ void print_plan_as_json(const bitsift_info *plan, const struct unsaved_plan *uns
 
 void print_plan(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
     print_shape(plan);
+    if (plan->bands)
+        print_curve(plan);
+    if (plan->ngram && unsaved->bytes)
+        printf("dedup:       makes a compact set of %s instead\n",
+               size_phrase(unsaved->bytes).text);
+    if (bitsift_compares_texts(plan))
+        return;
     if (plan->seed == BITSIFT_AUTO_SEED)
         print_seed(plan->seed);
     printf("dropped:     %s distinct lines expected, in a dedup that fills it\n",

@@ -24,6 +24,8 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
         die("--url-rule needs --keys url");
     case BITSIFT_REFUSED_CONFLICT:
         die("--url-rule drop-routes cannot be used with keep-routes or any-line");
+    case BITSIFT_REFUSED_COMPARISON:
+        die("--%s %s", refusal.option, refusal.text);
     case BITSIFT_REFUSED_TWO_SIZES:
         die("with --bits and --hashes, give -n or -p but not both: either decides the other");
     case BITSIFT_REFUSED_NO_SIZE:
@@ -44,6 +46,8 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
     case BITSIFT_REFUSED_VALUE:
         if (strcmp(refusal.option, "error_rate") == 0)
             die("--error-rate (-p) %s", refusal.text);
+        if (strcmp(refusal.option, "similarity") == 0)
+            die("--similarity %s", refusal.text);
         break;
     default:
         break;
@@ -137,6 +141,20 @@ static struct phrase window_phrase(const bitsift_info *saved) {
     return window;
 }
 
+struct phrase comparison_phrase(const bitsift_info *info) {
+    struct phrase phrase = {"whole keys"};
+    if (info->flags & BITSIFT_NEAR)
+        snprintf(phrase.text, sizeof phrase.text, "near copies at a similarity of %g",
+                 info->similarity);
+    else if (info->ngram)
+        snprintf(phrase.text, sizeof phrase.text, "runs of %.32s%s",
+                 counted(info->ngram, "word").text,
+                 info->flags & BITSIFT_PARAGRAPHS ? " in each paragraph" : "");
+    else if (info->flags & BITSIFT_PARAGRAPHS)
+        snprintf(phrase.text, sizeof phrase.text, "paragraphs");
+    return phrase;
+}
+
 static uint32_t asks_of(const struct job *job) {
     return (GIVEN(job, BITMAP) || GIVEN(job, LAYOUT) ? BITSIFT_ASKS_STRUCTURE : 0) |
            (GIVEN(job, KEYS) ? BITSIFT_ASKS_KEYS : 0) | (GIVEN(job, SEED) ? BITSIFT_ASKS_SEED : 0) |
@@ -152,7 +170,8 @@ void check_agreement(const char *name, const struct job *job, const bitsift_info
     struct phrase window = window_phrase(saved), capacity = count_phrase(saved->initial_capacity),
                   rate = rate_phrase(saved->error_rate), cap = size_phrase(saved->max_bytes),
                   seed = count_phrase(saved->seed), bits = count_phrase(saved->bytes * 8),
-                  hashes = count_phrase(saved->hashes), rules = url_rules_phrase(saved->flags);
+                  hashes = count_phrase(saved->hashes), rules = url_rules_phrase(saved->flags),
+                  comparison = comparison_phrase(saved);
     bool has_bits = has_abilities(saved->structure, BITSIFT_MATCHES_GUAVA);
     const struct wording {
         const char *fault, *option, *saved;
@@ -165,6 +184,12 @@ void check_agreement(const char *name, const struct job *job, const bitsift_info
          has_abilities(saved->structure, BITSIFT_FORGETS) ? "a window without it" : window.text},
         {"keys", "--keys", bitsift_key_kind_name(saved->keys)},
         {"ignore_case", "--ignore-case", "keys that differ by case"},
+        {"near", "--near", comparison.text},
+        {"similarity", "--similarity", comparison.text},
+        {"paragraphs", "--paragraphs", comparison.text},
+        {"ngram", "--ngram", comparison.text},
+        {"overlap", "--overlap",
+         saved->ngram ? "runs that are kept too loosely for one below 0.5" : comparison.text},
         {"grow", "--no-grow", "growth"},
         {"capacity", "--capacity (-n)", capacity.text},
         {"error_rate", "--error-rate (-p)", rate.text},

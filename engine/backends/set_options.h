@@ -19,4 +19,7 @@ _Noreturn void refuse_funnel(void);
 /* Dies if an option that was given contradicts the saved set. */
 void check_agreement(const char *name, const struct job *job, const bitsift_info *saved);
 
+/* What the set compares, such as "runs of 13 words". */
+struct phrase comparison_phrase(const bitsift_info *info);
+
 #endif

@@ -1,5 +1,6 @@
 #include "backends/sizing.h"
 
+#include "backends/features.h"
 #include "backends/set_options.h"
 #include "common/abilities.h"
 #include "common/memory.h"
@@ -13,6 +14,7 @@ enum {
     /* For input of unknown length. It makes 13 MB, which stay in the cache. A set that is saved
      * starts smaller, to keep its file small. */
     BLIND_GUESS = 1 << 21,
+    LEAST_COMPACT_GUESS = 1 << 20,
 };
 
 #define MANY_KEYS UINT64_C(8000000000)
@@ -29,12 +31,26 @@ static bool may_guess(const bitsift_options *options, bool will_be_saved) {
            !(options->flags & BITSIFT_NO_GROW);
 }
 
+/* A compact set is for a corpus, in which many runs repeat. If none do, one further stage holds the
+ * rest. The least size keeps false positives from tipping the verdicts on a small one. */
+static uint64_t guess_features(const bitsift_info *plan, const struct lists *lists) {
+    uint64_t features = estimate_features(lists, plan);
+    if (plan->flags & BITSIFT_COMPACT_RUNS)
+        return larger(features / 5 * 3, LEAST_COMPACT_GUESS);
+    return features ? larger(features + features / 8, LEAST_GUESS) : 0;
+}
+
 /* Returns 0 to leave the size to the library. */
 static uint64_t guess_capacity(const bitsift_options *options, const struct lists *lists,
                                bool will_be_saved) {
-    uint64_t keys = estimate_distinct_keys(lists, estimate_keys(lists));
+    bitsift_info plan = plan_set(options);
+    bool is_near = plan.flags & BITSIFT_NEAR;
+    if (bitsift_compares_texts(&plan) && !is_near)
+        return guess_features(&plan, lists);
+    uint64_t keys = estimate_distinct_keys(lists, is_near ? estimate_long_records(lists)
+                                                          : estimate_keys(lists));
     if (keys == 0)
-        return will_be_saved || options->max_bytes ? 0 : BLIND_GUESS;
+        return will_be_saved || options->max_bytes || is_near ? 0 : BLIND_GUESS;
     if (keys > MOST_GUESS)
         return options->max_bytes ? 0 : MOST_GUESS;
     return keys < LEAST_GUESS ? LEAST_GUESS : keys;
@@ -64,7 +80,7 @@ static bitsift_options with_guess(bitsift_options options, const struct lists *l
 }
 
 bitsift_options options_to_dedup(bitsift_options options, const struct job *job) {
-    if (options.window || options.window_keys)
+    if (options.window || options.window_keys || job->given & TEXT_OPTIONS)
         return options;
     /* Under a cap a Bloom filter holds the most keys, and only it can be overfilled. */
     if (options.max_bytes || GIVEN(job, OVERFILL) || GIVEN(job, BITMAP))

@@ -161,6 +161,14 @@ static void fail_as_no_key(struct failure *failure, const void *at, bitsift_key 
                 advice_for_bad_key(key, info->keys));
 }
 
+const char *what_is_counted(const bitsift_info *info) {
+    if (info->ngram)
+        return "runs";
+    if (info->flags & BITSIFT_PARAGRAPHS)
+        return "paragraphs";
+    return info->flags & BITSIFT_NEAR ? "texts" : "keys";
+}
+
 static const char *limiting_option(const bitsift_info *info) {
     bool grew_to_its_cap = info->max_bytes && !(info->flags & BITSIFT_NO_GROW);
     return grew_to_its_cap ? "-m" : "-n";
@@ -176,20 +184,19 @@ static void fail_as_full(struct failure *failure, const void *at, const bitsift_
         return;
     }
     if (info->window) {
-        fail_at(
-            failure, at,
-            "the filter is full at %s keys, so the run stops at this line; wait until some have "
-            "expired, or make one with a larger %s",
-            count_phrase(info->capacity).text, limiting_option(info));
+        fail_at(failure, at,
+                "the filter is full at %s %s, so the run stops at this line; wait until some have "
+                "expired, or make one with a larger %s",
+                count_phrase(info->capacity).text, what_is_counted(info), limiting_option(info));
         return;
     }
     /* For a set that is not saved, --overfill makes the tool take a Bloom filter. */
     bool can_overfill = has_abilities(info->structure, BITSIFT_OVERFILLS) ||
                         (has_abilities(info->structure, BITSIFT_IS_LAYOUT) && !set_name);
     fail_at(failure, at,
-            "the filter is full at %s keys, so the run stops at this line; make one with a larger "
+            "the filter is full at %s %s, so the run stops at this line; make one with a larger "
             "%s%s",
-            count_phrase(info->capacity).text, limiting_option(info),
+            count_phrase(info->capacity).text, what_is_counted(info), limiting_option(info),
             can_overfill ? " or, for a file, add --overfill to go on at a rising error rate" : "");
 }
 

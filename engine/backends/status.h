@@ -24,4 +24,7 @@ const char *advice_for_other_file(const void *start, size_t size);
  * a filter that is much worse than its owner thinks. */
 void check_redisbloom_import(bitsift_status status, const bitsift_set *set, const char *subject);
 
+/* What the set's count and capacity are in, such as "keys". */
+const char *what_is_counted(const bitsift_info *info);
+
 #endif

@@ -4,11 +4,8 @@
 
 #include "bitsift_sieve.h"
 #include "common/memory.h"
-#include "common/paths.h"
 #include "common/threads.h"
-#include "input/reader.h"
-
-#include <unistd.h>
+#include "input/tasting.h"
 
 enum {
     /* A set for fewer is too small to be worth a look. */
@@ -19,50 +16,41 @@ enum {
     MOST_FIRST_KEYS = 500000,
 };
 
-struct tasting {
-    struct reader reader;
-    struct chunk chunk;
-    struct records records;
-    size_t used;   /* of those */
+struct counting {
+    struct tasting tasting;
+    size_t used;   /* of its records */
     uint64_t keys; /* so far */
     bitsift_sieve *sieve;
     bitsift_sieve_batch *batch;
     struct buffer answers;
 };
 
-/* A fault in the text is left for the run itself to report. */
-static bool read_records(struct tasting *tasting) {
-    struct chunk *chunk = &tasting->chunk;
-    if (has_failed(&tasting->records.failure) || !read_chunk(&tasting->reader, chunk, 0))
-        return false;
-    complete_chunk(chunk);
-    if (has_failed(&chunk->failure))
-        return false;
-    find_records(&chunk->syntax, chunk->text, chunk->starts_list, &tasting->records);
-    tasting->used = 0;
-    return true;
+static bool read_records(struct counting *counting) {
+    counting->used = 0;
+    return taste_more(&counting->tasting);
 }
 
-static bool sieve_keys(struct tasting *tasting, size_t count) {
+static bool sieve_keys(struct counting *counting, size_t count) {
     const bitsift_info as_text = BITSIFT_INFO_INIT;
-    bitsift_sieve *sieve = tasting->sieve;
-    const bitsift_key *keys = tasting->records.keys + tasting->used;
-    tasting->used += count;
-    tasting->keys += count;
-    reserve(&tasting->answers, count);
+    bitsift_sieve *sieve = counting->sieve;
+    const bitsift_key *keys = counting->tasting.records.keys + counting->used;
+    counting->used += count;
+    counting->keys += count;
+    reserve(&counting->answers, count);
     if (bitsift_sieve_is_full(sieve) && bitsift_sieve_grow(sieve, 0, run_tasks, &(unsigned){1}) < 0)
         return false;
-    return bitsift_sieve_hash(sieve, &as_text, keys, count, &tasting->batch, &count) ==
+    return bitsift_sieve_hash(sieve, &as_text, keys, count, &counting->batch, &count) ==
                BITSIFT_OK &&
-           bitsift_sieve_add(sieve, 0, tasting->batch, (uint8_t *)tasting->answers.bytes) ==
+           bitsift_sieve_add(sieve, 0, counting->batch, (uint8_t *)counting->answers.bytes) ==
                BITSIFT_OK;
 }
 
 /* False if it could not get so far. */
-static bool read_up_to(struct tasting *tasting, uint64_t keys) {
-    while (tasting->keys < keys) {
-        size_t count = smaller(tasting->records.key_count - tasting->used, keys - tasting->keys);
-        if (!(count ? sieve_keys(tasting, count) : read_records(tasting)))
+static bool read_up_to(struct counting *counting, uint64_t keys) {
+    while (counting->keys < keys) {
+        size_t count =
+            smaller(counting->tasting.records.key_count - counting->used, keys - counting->keys);
+        if (!(count ? sieve_keys(counting, count) : read_records(counting)))
             return false;
     }
     return true;
@@ -70,15 +58,15 @@ static bool read_up_to(struct tasting *tasting, uint64_t keys) {
 
 /* A guess that is too low costs a stage, and so time. So only a clear saving is taken, and half of
  * it is given back. */
-static uint64_t extrapolate(struct tasting *tasting, uint64_t all_keys) {
+static uint64_t extrapolate(struct counting *counting, uint64_t all_keys) {
     uint64_t guess = 2 * all_keys, first = smaller(all_keys / FIRST_SHARE, MOST_FIRST_KEYS);
-    if (!read_up_to(tasting, first))
+    if (!read_up_to(counting, first))
         return all_keys;
     for (uint64_t keys = first; keys < first * (FIRST_SHARE / LAST_SHARE); keys *= 2) {
-        uint64_t before = bitsift_sieve_count(tasting->sieve), last_guess = guess;
-        if (!read_up_to(tasting, 2 * keys))
+        uint64_t before = bitsift_sieve_count(counting->sieve), last_guess = guess;
+        if (!read_up_to(counting, 2 * keys))
             return all_keys;
-        uint64_t now = bitsift_sieve_count(tasting->sieve);
+        uint64_t now = bitsift_sieve_count(counting->sieve);
         guess = now + (now - before) * (all_keys / keys);
         if (guess > all_keys / 2 || guess <= 2 * now || guess > last_guess / 8 * 7)
             break;
@@ -86,36 +74,23 @@ static uint64_t extrapolate(struct tasting *tasting, uint64_t all_keys) {
     return smaller(2 * guess, all_keys);
 }
 
-static void free_tasting(void *context) {
-    struct tasting *tasting = context;
-    bitsift_sieve_batch_free(tasting->batch);
-    bitsift_sieve_free(tasting->sieve);
-    release(tasting);
+static void free_counting(void *context) {
+    struct counting *counting = context;
+    bitsift_sieve_batch_free(counting->batch);
+    bitsift_sieve_free(counting->sieve);
+    release(counting);
 }
 
 uint64_t estimate_distinct_keys(const struct lists *lists, uint64_t all_keys) {
-    struct tasting *tasting = hold(allocate_zeroed(sizeof *tasting), free_tasting);
+    struct counting *counting = hold(allocate_zeroed(sizeof *counting), free_counting);
     bitsift_sieve_options options = {
         .parts = 1, .max_bytes = UINT64_MAX, .bits = BITSIFT_SIEVE_BITS};
-    if (all_keys < LEAST_KEYS || bitsift_sieve_create(options, &tasting->sieve) < 0)
+    if (all_keys < LEAST_KEYS || bitsift_sieve_create(options, &counting->sieve) < 0)
         return all_keys;
-    struct lists same = {.syntax = lists->syntax,
-                         .count = lists->count,
-                         .paths = lists->paths,
-                         .seen_count = lists->seen_count};
-    off_t input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
-    struct stop stop;
-    open_stop(&stop);
-    open_reader(&tasting->reader, &same, chunk_sizes_for(1), 1, &stop);
-    uint64_t guess = extrapolate(tasting, all_keys);
-    close_reader(&tasting->reader);
-    close_stop(&stop);
-    for (size_t i = 0; i < lists->count; i++)
-        if (is_standard_stream(lists->paths[i]))
-            lseek(STDIN_FILENO, input_offset, SEEK_SET);
-    free_chunk(&tasting->chunk);
-    free_records(&tasting->records);
-    release(tasting->answers.bytes);
-    let_go(tasting);
+    begin_tasting(&counting->tasting, lists);
+    uint64_t guess = extrapolate(counting, all_keys);
+    end_tasting(&counting->tasting);
+    release(counting->answers.bytes);
+    let_go(counting);
     return guess;
 }

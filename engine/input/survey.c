@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    SAMPLES = 16,
+
     SAMPLE_BYTES = 16384,
     MOST_PACKED_SAMPLES = 3,
     PACKED_SAMPLE_BYTES = 1 << 20, /* unpacked; more than a block of bzip2 */
@@ -34,23 +34,21 @@ void check_starts(const struct lists *lists) {
             check_start(lists, i);
 }
 
-static double count_in_sample(const struct syntax *syntax, const char *sample, size_t size) {
-    return (double)syntax->format->count_in_sample(syntax, sample, size);
-}
-
 /* From samples that are spread evenly over the file. */
-static double keys_per_plain_byte(const struct lists *lists, size_t index, off_t size) {
+static double keys_per_plain_byte(const struct lists *lists, size_t index, off_t size,
+                                  struct survey survey) {
     const char *path = lists->paths[index];
     int fd = open_to_read(path);
     if (fd < 0)
         die_of_errno(list_name(path));
     char sample[SAMPLE_BYTES];
-    off_t stride = size / SAMPLES > SAMPLE_BYTES ? size / SAMPLES : SAMPLE_BYTES;
+    uint64_t share = larger(FEW_SAMPLES, survey.samples / lists->count);
+    off_t stride = (off_t)larger((uint64_t)size / share, SAMPLE_BYTES);
     double bytes = 1, keys = 1;
     for (off_t offset = 0; offset < size; offset += stride) {
         ssize_t got = pread(fd, sample, sizeof sample, offset);
         if (got > 0) {
-            keys += count_in_sample(&lists->syntax, sample, (size_t)got);
+            keys += (double)survey.count_in_sample(&lists->syntax, sample, (size_t)got);
             bytes += (double)got;
         }
     }
@@ -60,7 +58,7 @@ static double keys_per_plain_byte(const struct lists *lists, size_t index, off_t
 
 /* From the file's start. An unpacker takes in a whole block before it gives any of it out, so the
  * ratio is true only at the end of a block. That is where it is highest. */
-static double keys_per_packed_byte(const struct lists *lists, size_t index) {
+static double keys_per_packed_byte(const struct lists *lists, size_t index, struct survey survey) {
     struct stop stop;
     struct failure failure;
     struct buffer text = {0};
@@ -75,7 +73,7 @@ static double keys_per_packed_byte(const struct lists *lists, size_t index) {
         text.size = 0;
         if (source->functions->read(source, &request) != READ_BYTES)
             break;
-        keys += count_in_sample(&lists->syntax, text.bytes, text.size);
+        keys += (double)survey.count_in_sample(&lists->syntax, text.bytes, text.size);
         double ratio = keys / (double)source->bytes_read;
         highest = size < PACKED_SAMPLE_BYTES / 2 ? ratio : fmax(highest, ratio);
     }
@@ -90,7 +88,7 @@ static bool is_packed_input(const struct lists *lists, size_t index) {
     return is_standard_stream(lists->paths[index]) && compression_at(STDIN_FILENO);
 }
 
-uint64_t estimate_keys(const struct lists *lists) {
+uint64_t estimate_in_lists(const struct lists *lists, struct survey survey) {
     if (!lists->bytes)
         return 0;
     double keys = 0, packed_bytes = 0, sampled_keys = 0, sampled_bytes = 0;
@@ -100,14 +98,14 @@ uint64_t estimate_keys(const struct lists *lists) {
         if (is_packed_input(lists, i))
             return 0;
         if (!compression_of_file(lists, i)) {
-            keys += 1 + (double)size * keys_per_plain_byte(lists, i, size);
+            keys += 1 + (double)size * keys_per_plain_byte(lists, i, size, survey);
             continue;
         }
         packed_bytes += (double)size;
         /* Unpacking takes time, and the shards of one corpus are much alike. */
         if (packed_samples < MOST_PACKED_SAMPLES || (double)size > sampled_bytes) {
             packed_samples++;
-            sampled_keys += 1 + (double)size * keys_per_packed_byte(lists, i);
+            sampled_keys += 1 + (double)size * keys_per_packed_byte(lists, i, survey);
             sampled_bytes += (double)size;
         }
     }
@@ -115,4 +113,16 @@ uint64_t estimate_keys(const struct lists *lists) {
     if (packed_samples)
         keys += 1.1 * packed_bytes * sampled_keys / sampled_bytes;
     return (uint64_t)(keys * 1.05);
+}
+
+static uint64_t count_records(const struct syntax *syntax, const char *sample, size_t size) {
+    return syntax->format->count_in_sample(syntax, sample, size);
+}
+
+uint64_t estimate_keys(const struct lists *lists) {
+    return estimate_in_lists(lists, (struct survey){count_records, FEW_SAMPLES});
+}
+
+uint64_t estimate_long_records(const struct lists *lists) {
+    return estimate_in_lists(lists, (struct survey){count_records, MANY_SAMPLES});
 }

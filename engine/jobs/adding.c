@@ -127,6 +127,9 @@ void report_adding(struct target *target, const struct pass *pass, struct totals
     uint64_t new_keys = pass->selected_answer ? totals.selected : totals.keys - totals.selected;
     say("%s, %s new, %s seen before, in %.2f s", counted(totals.keys, "line").text,
         count_phrase(new_keys).text, count_phrase(totals.keys - new_keys).text, totals.seconds);
+    if (target->info.flags & BITSIFT_PARAGRAPHS)
+        say("%s, %s seen before", counted(totals.text_counts.paragraphs, "paragraph").text,
+            count_phrase(totals.text_counts.repeated_paragraphs).text);
     if (target->answerer->summarise) {
         target->answerer->summarise(target);
         return;
@@ -136,9 +139,10 @@ void report_adding(struct target *target, const struct pass *pass, struct totals
         say("a %s of %s bytes with %s values", bitsift_structure_name(info.structure),
             count_phrase(info.bytes).text, count_phrase(info.count).text);
     else
-        say("a %s of %s bytes in %s with %s%s of %s keys, at a rate %s %s",
+        say("a %s of %s bytes in %s with %s%s of %s %s, at a rate %s %s",
             bitsift_words_for(info.structure)->noun, count_phrase(info.bytes).text,
             counted(info.stages, "stage").text, info.is_count_estimated ? "an estimated " : "",
             count_phrase(info.count - info.repeats).text, count_phrase(info.capacity).text,
-            info.is_overfilled ? "above" : "of at most", rate_phrase(whole_rate(&info)).text);
+            what_is_counted(&info), info.is_overfilled ? "above" : "of at most",
+            rate_phrase(whole_rate(&info)).text);
 }

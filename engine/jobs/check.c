@@ -109,15 +109,17 @@ const struct command check_command = {
     .summary = "Print the lines whose key is in a set",
     .details = "Exits with 0 if a line was selected and 1 if none was, as grep does. A line that\n"
                "is no key is an error, except with --answers. A set of domains also finds the\n"
-               "subdomains, the URLs and the mail addresses of each domain that it holds.\n",
+               "subdomains, the URLs and the mail addresses of each domain that it holds. A set\n"
+               "made with --ngram finds each text that has any of its runs of words.\n",
     .examples = "bitsift check spam.bsf senders.txt\n"
                 "bitsift check -q spam.bsf -k bob@spam.example && echo blocked\n"
                 "bitsift check --explain spam.bsf -k bob@mail.spam.example\n"
+                "bitsift check -v -f text tests.bsf docs.jsonl\n"
                 "bitsift check -v done.bsf jobs.txt | work | bitsift add done.bsf\n",
     .groups = LIST_OPTIONS,
     .options = OPTION(INVERT) | OPTION(KEY) | OPTION(COUNT) | OPTION(SILENT) | OPTION(ANSWERS) |
                OPTION(EXPLAIN) | OPTION(OUTPUT) | OPTION(DROPPED) | OPTION(OUTPUT_DIR) |
-               OPTION(FORCE) | OPTION(JSON),
+               OPTION(FORCE) | OPTION(JSON) | OPTION(OVERLAP),
     .checks_set_options = true,
     .run = run,
 };

@@ -143,7 +143,10 @@ static struct target *open_target_for(const struct job *job, struct lists *lists
         return open_exact(job, lists, UINT64_MAX);
     if (wants_sieve(job))
         return open_sieve(job, lists, BITSIFT_SIEVE_BITS);
-    return backend_for(job->state)->open_or_create(job->state, job, lists);
+    struct job sparing = *job;
+    if (GIVEN(job, NGRAM))
+        sparing.set.flags |= BITSIFT_COMPACT_RUNS;
+    return backend_for(job->state)->open_or_create(job->state, &sparing, lists);
 }
 
 static int run(const struct job *job) {
@@ -217,6 +220,8 @@ const struct command dedup_command = {
                 "bitsift dedup list.txt -o list.txt             # in place\n"
                 "bitsift dedup --seen list.txt new >> list.txt  # append only new lines\n"
                 "bitsift dedup -f text --output-dir out corpus/\n"
+                "bitsift dedup -f text --near docs.jsonl        # similar texts too\n"
+                "bitsift dedup -f text --paragraphs docs.jsonl  # cut repeated lines\n"
                 "crawl | bitsift dedup --keys url -s seen.bsf   # remember across runs\n"
                 "tail -F app.log | bitsift dedup --window 1h    # each message once an hour\n"
                 "bitsift dedup --bitmap --sort ids.txt          # exact, like sort -nu\n",

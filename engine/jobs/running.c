@@ -1,5 +1,6 @@
 #include "jobs/running.h"
 
+#include "jobs/comparing.h"
 #include "jobs/screening.h"
 
 static void report_asides(const struct pass *pass, const struct remarks *remarks) {
@@ -49,12 +50,15 @@ struct totals run_pass(struct target *target, struct pass pass, const struct lis
             bitsift_key_kind_name(target->info.keys));
     struct judge judge;
     begin_screening(&judge, target, lists, &pass);
+    prepare_for_texts(target, &pass);
     struct history history;
     recall_history(target, &pass, &history);
     struct lists with_history = *lists;
     with_history.syntax.history = &history;
     struct totals totals = run_pipeline(&pass, &with_history);
-    if (totals.job_status != JOB_FAILED)
+    if (totals.job_status != JOB_FAILED) {
         report_asides(&pass, &totals.remarks);
+        remark_on_texts(target, &pass, &totals);
+    }
     return totals;
 }

@@ -1,12 +1,12 @@
 #include "options/command.h"
 
-uint64_t listed_options(const struct command *command) {
-    uint64_t grouped = options_in(command->groups) & ~command->except;
+option_mask listed_options(const struct command *command) {
+    option_mask grouped = options_in(command->groups) & ~command->except;
     return grouped | command->options | OPTION(QUIET) | OPTION(HELP);
 }
 
-uint64_t accepted_options(const struct command *command) {
-    uint64_t unlisted = command->checks_set_options ? options_in(SET_OPTIONS) : 0;
+option_mask accepted_options(const struct command *command) {
+    option_mask unlisted = command->checks_set_options ? options_in(SET_OPTIONS) : 0;
     return listed_options(command) | unlisted;
 }
 
@@ -25,20 +25,18 @@ void set_option(struct job *job, const struct command *command, enum option_id i
     if (spec->names_file && value && !value[0])
         die("%s needs the name of a %s", option_phrase(spec).text,
             strcmp(spec->value, "DIR") ? "file" : "directory");
-    job->given |= UINT64_C(1) << id;
+    job->given |= (option_mask)1 << id;
     if (spec->read)
         spec->read(spec, value, job);
 }
 
-static const struct option_spec *first_option(uint64_t options) {
-    return &option_specs[__builtin_ctzll(options)];
+static const struct option_spec *last_option(option_mask options) {
+    while (options & (options - 1))
+        options &= options - 1;
+    return first_option(options);
 }
 
-static const struct option_spec *last_option(uint64_t options) {
-    return &option_specs[63 - __builtin_clzll(options)];
-}
-
-static void check_combination(uint64_t given) {
+static void check_combination(option_mask given) {
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_spec *spec = &option_specs[id];
         if (!has_option(given, id))

@@ -15,9 +15,9 @@ struct command {
     const char *examples; /* whole lines */
 
     /* Every command takes --quiet and --help besides these. */
-    unsigned groups;  /* of options that it takes */
-    uint64_t options; /* single ones that it takes */
-    uint64_t except;  /* those of its groups that it does not take */
+    unsigned groups;     /* of options that it takes */
+    option_mask options; /* single ones that it takes */
+    option_mask except;  /* those of its groups that it does not take */
     /* It makes no set, but takes SET_OPTIONS and checks them against the saved one, so that a
      * script can give every command the same options. The help does not list them. */
     bool checks_set_options;
@@ -27,8 +27,8 @@ struct command {
 };
 
 /* Masks of options. */
-uint64_t listed_options(const struct command *command);
-uint64_t accepted_options(const struct command *command);
+option_mask listed_options(const struct command *command);
+option_mask accepted_options(const struct command *command);
 
 /* A job starts as default_job, gets its options and its operands, and is then settled. Both die at
  * a mistake. The value is NULL for an option that takes none, and must outlive the job. */

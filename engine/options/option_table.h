@@ -114,7 +114,8 @@ ROW(BITMAP, .name = "bitmap", .group = SET_OPTIONS,
     .read = read_constant, .constant = BITSIFT_BITMAP, .field = FIELD(set.structure),
     .excludes = OPTION(ALLOW) | OPTION(FUNNEL) | OPTION(CAPACITY) | OPTION(ERROR_RATE) |
                 OPTION(NO_GROW) | OPTION(OVERFILL) | OPTION(LAYOUT) | OPTION(BITS) |
-                OPTION(HASHES) | OPTION(SEED) | OPTION(IGNORE_CASE) | OPTION(URL_RULE))
+                OPTION(HASHES) | OPTION(SEED) | OPTION(IGNORE_CASE) | OPTION(URL_RULE) |
+                TEXT_OPTIONS | OPTION(OVERLAP))
 ROW(WINDOW, .name = "window", .value = "AGE", .group = SET_OPTIONS,
     .help = "forget a key after 90s, 15m, 12h, 7d or 2w",
     .read = read_age, .field = FIELD(set.window),
@@ -151,7 +152,22 @@ ROW(IGNORE_CASE, .name = "ignore-case", .letter = 'i', .group = SET_OPTIONS,
 ROW(URL_RULE, .name = "url-rule", .value = "RULE,...", .group = SET_OPTIONS, .may_repeat = true,
     .help = "for URLs: sort-query, drop-tracking, drop-routes",
     .read = read_set_flags, .choices = url_rule_name)
-ROW(SEED, .name = "seed", .value = "N|random", .group = SET_OPTIONS,
+ROW(NEAR, .name = "near", .group = SET_OPTIONS,
+    .help = "records are repeats if their texts are similar",
+    .read = read_set_flag, .constant = BITSIFT_NEAR)
+ROW(SIMILARITY, .name = "similarity", .value = "S", .group = SET_OPTIONS,
+    .help = "how similar for --near: 0.5 to 1 (default 0.8)",
+    .read = read_share, .field = FIELD(set.similarity))
+ROW(PARAGRAPHS, .name = "paragraphs", .group = SET_OPTIONS,
+    .help = "compare each line of the field; dedup cuts repeats",
+    .read = read_set_flag, .constant = BITSIFT_PARAGRAPHS)
+ROW(NGRAM, .name = "ngram", .value = "N", .group = SET_OPTIONS,
+    .help = "compare texts by their runs of N words, such as 13",
+    .read = read_count, .least = 1, .most = BITSIFT_MAX_NGRAM, .field = FIELD(set.ngram))
+ROW(OVERLAP, .name = "overlap", .value = "SHARE", .group = SET_OPTIONS,
+    .help = "of runs seen, above which texts match (dedup: 0.8)",
+    .read = read_share, .field = FIELD(set.overlap))
+ROW(SEED,  .name = "seed", .value = "N|random", .group = SET_OPTIONS,
     .help = "the hash seed; by default a fixed one",
     .read = read_seed, .least = 0, .most = UINT64_MAX, .field = FIELD(set.seed))
 

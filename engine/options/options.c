@@ -41,11 +41,18 @@ const struct option_spec option_specs[OPTION_COUNT] = {
 #undef ROW
 };
 
-uint64_t options_in(unsigned groups) {
-    uint64_t options = 0;
+const struct option_spec *first_option(option_mask options) {
+    enum option_id id = 0;
+    while (!has_option(options, id))
+        id++;
+    return &option_specs[id];
+}
+
+option_mask options_in(unsigned groups) {
+    option_mask options = 0;
     for (unsigned id = 0; id < OPTION_COUNT; id++)
         if (option_specs[id].group & groups)
-            options |= UINT64_C(1) << id;
+            options |= (option_mask)1 << id;
     return options;
 }
 

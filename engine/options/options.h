@@ -18,12 +18,16 @@ enum option_id {
 };
 
 /* Several options are a mask, with a bit for each. */
-#define OPTION(id) (UINT64_C(1) << OPT_##id)
-_Static_assert(OPTION_COUNT <= 64, "a mask of options needs more bits");
+__extension__ typedef unsigned __int128 option_mask;
+#define OPTION(id) ((option_mask)1 << OPT_##id)
+_Static_assert(OPTION_COUNT <= 128, "a mask of options needs more bits");
 
-static inline bool has_option(uint64_t options, enum option_id id) {
+static inline bool has_option(option_mask options, enum option_id id) {
     return (options >> id) & 1;
 }
+
+/* Each of these makes a set compare texts. */
+#define TEXT_OPTIONS (OPTION(NEAR) | OPTION(SIMILARITY) | OPTION(PARAGRAPHS) | OPTION(NGRAM))
 
 /* Options that commands take together, and that the help lists under one heading. */
 enum option_group {
@@ -52,13 +56,16 @@ struct option_spec {
     name_function *choices;
 
     /* Masks of other options. If it needs one of several, the message names the last. */
-    uint64_t excludes, needs_one_of;
+    option_mask excludes, needs_one_of;
 };
 
 extern const struct option_spec option_specs[OPTION_COUNT];
 
 /* The mask of the options in any of those groups. */
-uint64_t options_in(unsigned groups);
+option_mask options_in(unsigned groups);
+
+/* Of a mask that is not empty. */
+const struct option_spec *first_option(option_mask options);
 
 /* "--name", or "-x" for an option that has only a letter. */
 struct phrase option_phrase(const struct option_spec *option);

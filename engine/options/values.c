@@ -116,6 +116,15 @@ void read_rate(const struct option_spec *option, const char *value, struct job *
     store(option, job, &rate, sizeof rate);
 }
 
+/* To the library, 0 would mean the default. */
+void read_share(const struct option_spec *option, const char *value, struct job *job) {
+    double share;
+    if (!parse_fraction(value, &share) || share > 1 || share < 0)
+        refuse(option, value, "a share from 0 to 1, such as 0.8 or 80%");
+    share = share > BITSIFT_ANY_OVERLAP ? share : BITSIFT_ANY_OVERLAP;
+    store(option, job, &share, sizeof share);
+}
+
 void read_seconds(const struct option_spec *option, const char *value, struct job *job) {
     double seconds;
     if (!parse_seconds(value, &seconds))

@@ -3,6 +3,8 @@
  *
  * Many CSV files have no quote at all. So each piece of text is first searched for one, and is
  * treated as plain lines if it has none. */
+#include "common/memory.h"
+#include "records/cells.h"
 #include "records/columns.h"
 #include "records/lines.h"
 #include "records/quotes.h"
@@ -62,11 +64,36 @@ static void split(const struct syntax *syntax, struct text text, struct records 
     take_column_keys(syntax, text, has_quotes, records);
 }
 
+static const char *find_escaped(const struct syntax *syntax, bitsift_key row,
+                                struct buffer *scratch) {
+    (void)scratch;
+    struct cells cells =
+        cells_of(tidies_records(syntax) ? without_cr(row) : row, syntax->table.dialect);
+    cells.dialect.has_quoting = true;
+    struct cell cell = {0};
+    for (uint64_t column = 0; column < larger(syntax->fields[0].column, 1); column++)
+        if (!cells.at || !take_cell(&cells, &cell))
+            return end_of(row);
+    return cell.text.data;
+}
+
+static const char *skip_escaped(const char *at, const char *end, size_t size) {
+    while (size && at < end) {
+        size_t plain = smaller(size, (size_t)(end - at));
+        const char *quote = memchr(at, '"', plain);
+        size -= quote ? (size_t)(quote + 1 - at) : plain;
+        at = quote ? quote + 2 : at + plain;
+    }
+    return at < end ? at : end;
+}
+
 const struct record_format csv_format = {
     .name = "CSV",
     .measure_records = measure_rows,
     .count_in_sample = count_lines,
     .split = split,
+    .find_escaped = find_escaped,
+    .skip_escaped = skip_escaped,
     .unended_message = "a quoted field is never closed; with --format tsv or --format lines, a "
                        "quote is a character like any other",
     .may_be_mapped = true,

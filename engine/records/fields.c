@@ -1,5 +1,6 @@
 #include "records/fields.h"
 
+#include "records/format.h"
 #include "records/scan.h"
 
 bitsift_key take_typed_part(bitsift_key *typed, char separator) {
@@ -30,6 +31,10 @@ void add_field_to_key(struct records *records, bitsift_key value, bool is_first)
     if (!is_first)
         *out++ = '\t';
     const char *at = value.data, *end = end_of(value);
+    if (records->syntax->skipping.texts) { /* an escape would become part of a word */
+        out = mempcpy(out, at, value.size);
+        at = end;
+    }
     while (at < end) {
         memcpy(out, at, PIECE_BYTES);
         uint32_t marks = match_byte(at, '\t') | match_byte(at, '\\') | 1U << PIECE_BYTES;

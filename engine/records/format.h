@@ -19,10 +19,14 @@ enum framing { FRAMING_NOT_GIVEN, FRAMING_LINES, FRAMING_CSV, FRAMING_TSV, FRAMI
 /* The word for one, or NULL past the last. */
 const char *framing_name(unsigned framing);
 
+/* What a set makes of a key. */
+enum text_use { AS_ONE_KEY, AS_WORDS, AS_PARAGRAPHS };
+
 /* What a command makes of lines that are not just a key. All zeros takes every line for one. */
 struct skipping {
     bitsift_key_kind kind; /* each kind but text has blank lines and comments, and two have rules */
-    bool reads_senders;    /* for lookups in a blocklist; see comments.h */
+    enum text_use texts;
+    bool reads_senders; /* for lookups in a blocklist; see comments.h */
     bool takes_exceptions_as_keys;
     bool reads_quoted_keys; /* as `allow --list` prints them */
     bool keeps_blank_lines; /* even those that are no JSON */
@@ -85,6 +89,12 @@ struct record_format {
     bool (*settle)(struct syntax *syntax, struct text text, struct failure *failure);
     /* Fills `records`, which has none yet, and adds the text's line ends to its count of them. */
     void (*split)(const struct syntax *syntax, struct text text, struct records *records);
+
+    /* For a format that unescapes a lone field. The first gives where the value of a record's field
+     * starts, and the second goes on from a place in it past so many bytes of the key. */
+    const char *(*find_escaped)(const struct syntax *syntax, bitsift_key record,
+                                struct buffer *scratch);
+    const char *(*skip_escaped)(const char *at, const char *end, size_t size);
 
     /* The message for a record that goes over line ends and never ends. NULL if none can. */
     const char *unended_message;

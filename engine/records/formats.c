@@ -52,6 +52,7 @@ bool settle_syntax(struct syntax *syntax, struct text text, struct failure *fail
 void find_records(const struct syntax *syntax, struct text text, bool starts_list,
                   struct records *records) {
     reset_records(records);
+    records->syntax = syntax;
     if (text.start == text.end)
         return;
     if (starts_list && syntax->head_size) {

@@ -75,7 +75,7 @@ ALWAYS_INLINE const char *read_string(struct json_text *text, const char *at, ch
 /* For a value at which some paths end, and into which others may lead. */
 ALWAYS_INLINE const char *take_value(struct json_finder *finder, const char *at, size_t depth,
                                      uint32_t ending, uint32_t going_on) {
-    struct json_value value = {.type = *at};
+    struct json_value value = {.start = at, .type = *at};
     const char *end;
     if (is_at(&finder->text, at, '"')) {
         end = read_string(&finder->text, at, &finder->unescaped, &value.text);

@@ -22,8 +22,9 @@ struct json_path {
 bool parse_json_path(bitsift_key typed, struct json_path *path);
 
 struct json_value {
-    bitsift_key text; /* a string's contents, unescaped; its data is NULL if it was not found */
-    char type;        /* the value's first character */
+    bitsift_key text;  /* a string's contents, unescaped; its data is NULL if it was not found */
+    const char *start; /* in the JSON */
+    char type;         /* the value's first character */
 };
 
 /* The text between two values. Most fit in one piece, which is kept ready to be compared. */

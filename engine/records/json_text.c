@@ -24,10 +24,14 @@ ALWAYS_INLINE int32_t hex_value(const char *at) {
 static const char escaped[256] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
                                   ['f'] = '\f', ['n'] = '\n',  ['r'] = '\r', ['t'] = '\t'};
 
+static size_t utf8_length(uint32_t code) {
+    return 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+}
+
 /* Half of a surrogate pair is written as if it were a character, so that it stays distinct. */
 static char *write_utf8(char *out, uint32_t code) {
     static const uint8_t first_bits[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    size_t length = utf8_length(code);
     for (size_t i = length - 1; i > 0; i--, code >>= 6)
         out[i] = (char)(0x80 | (code & 0x3f));
     out[0] = (char)(first_bits[length] | code);
@@ -62,6 +66,19 @@ const char *scan_rest_of_string(struct json_text *text, const char *at) {
         at = skip_plain(text, at);
     }
     return at + 1;
+}
+
+const char *skip_in_json_string(const char *at, const char *end, size_t size) {
+    struct json_text text = {.end = end};
+    while (at && at < end) {
+        size_t plain = (size_t)(skip_plain(&text, at) - at);
+        if (plain >= size)
+            return size < (size_t)(end - at) ? at + size : end;
+        uint32_t code = 0;
+        at = read_escape(&text, at + plain, &code);
+        size -= plain + utf8_length(code);
+    }
+    return end;
 }
 
 const char *copy_json_string(struct json_text *text, const char *at, bool keeps_quoting,

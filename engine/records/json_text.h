@@ -23,6 +23,8 @@ const char *copy_json_string(struct json_text *text, const char *at, bool keeps_
                              char **out);
 /* Reads the rest of a string from `at`. */
 const char *scan_rest_of_string(struct json_text *text, const char *at);
+/* Goes on in a string past so many bytes of its unescaped contents. It stops at `end`. */
+const char *skip_in_json_string(const char *at, const char *end, size_t size);
 const char *scan_json_word(struct json_text *text, const char *at);
 
 ALWAYS_INLINE bool is_json_space(char c) {

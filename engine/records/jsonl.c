@@ -109,10 +109,17 @@ static bool find_one_key(const struct syntax *syntax, struct json_finder *finder
     extend_key(records, (size_t)(finder->unescaped - room));
     finish_key(records);
     struct json_value value = finder->values[0];
-    if (is_empty(syntax, value))
+    if (is_empty(syntax, value)) {
         key->size = 0;
-    else
-        *key = is_container(value) ? compact_key(value.text, records) : value.text;
+    } else if (!is_container(value)) {
+        *key = value.text;
+    } else if (syntax->skipping.texts == AS_PARAGRAPHS) {
+        fail_at(&records->failure, line.data, "the field is %s, and --paragraphs needs a string",
+                value.type == '[' ? "an array" : "an object");
+        return false;
+    } else {
+        *key = compact_key(value.text, records);
+    }
     return true;
 }
 
@@ -146,12 +153,16 @@ static bool find_key(const struct syntax *syntax, struct json_finder *finder, bi
     return find_joined_key(syntax, finder, line, records, key);
 }
 
+static void begin_finding(const struct syntax *syntax, struct json_finder *finder) {
+    finder->path_count = syntax->field_count;
+    finder->shape.slot_count = 0;
+    for (size_t i = 0; i < syntax->field_count; i++)
+        parse_json_path(syntax->fields[i].typed, &finder->paths[i]);
+}
+
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
     struct json_finder finder;
-    finder.path_count = syntax->field_count;
-    finder.shape.slot_count = 0;
-    for (size_t i = 0; i < syntax->field_count; i++)
-        parse_json_path(syntax->fields[i].typed, &finder.paths[i]);
+    begin_finding(syntax, &finder);
     split_lines(syntax, text, records);
     for (size_t i = 0, count = begin_keeping(records); i < count; i++) {
         bitsift_key line = records->spans[i];
@@ -180,6 +191,7 @@ bool has_json_fields(const struct syntax *syntax, struct text text) {
     struct records records = {0};
     lenient.skips_invalid = true;
     reset_records(&records);
+    records.syntax = &lenient;
     check_paths(&lenient, text, &records.failure);
     if (!has_failed(&records.failure))
         split(&lenient, text, &records);
@@ -190,12 +202,23 @@ bool has_json_fields(const struct syntax *syntax, struct text text) {
     return has_fields;
 }
 
+static const char *find_escaped(const struct syntax *syntax, bitsift_key line,
+                                struct buffer *scratch) {
+    struct json_finder finder;
+    begin_finding(syntax, &finder);
+    reserve(scratch, line.size);
+    bool is_found = find_json_values(&finder, line, scratch->bytes) && finder.values[0].text.data;
+    return is_found ? finder.values[0].start + 1 : end_of(line);
+}
+
 const struct record_format jsonl_format = {
     .name = "JSON Lines",
     .measure_records = measure_lines,
     .count_in_sample = count_lines,
     .settle = check_paths,
     .split = split,
+    .find_escaped = find_escaped,
+    .skip_escaped = skip_in_json_string,
     .may_be_mapped = true,
     .prints_whole_lines = true,
 };

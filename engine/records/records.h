@@ -26,8 +26,11 @@ struct aside {
 
 enum { SHOWN_INVALID_LINES = 5 };
 
+struct syntax;
+
 /* Starts as all zeros, and reuses its memory from one text to the next. */
 struct records {
+    const struct syntax *syntax; /* by which they were found */
     size_t count;
     bitsift_key *spans; /* each record as it is printed, without its terminator */
     size_t key_count;

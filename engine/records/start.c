@@ -335,6 +335,28 @@ static bool begins_history(const struct syntax *syntax, const struct history *hi
     return !history->has_keys && (syntax->table.width || is_json(syntax, text));
 }
 
+/* ---- Texts ---- */
+
+static void check_texts(const struct syntax *syntax, struct text text, struct failure *failure) {
+    bool is_table = syntax->table.width > 0, is_read_as_json = syntax->format == &jsonl_format;
+    if (!is_table && !is_read_as_json && has_records_of_its_own(syntax) && is_json(syntax, text))
+        fail_at(failure, NULL,
+                "%s: the words of JSON are not those of its text; pick the field with -f, or give "
+                "--format lines if each line is a text",
+                text.list_name);
+    else if (syntax->skipping.texts != AS_PARAGRAPHS)
+        return;
+    else if (syntax->field_count > 1 ||
+             (!syntax->field_count && (is_read_as_json || !has_one_column(syntax))))
+        fail_at(failure, NULL, "%s: --paragraphs works on one field; pick it with -f",
+                text.list_name);
+    else if (is_table && syntax->terminator != '\n')
+        fail_at(failure, NULL,
+                "%s: --paragraphs cannot be used with -z on a table, where a cut could leave a "
+                "stray quote",
+                text.list_name);
+}
+
 void settle_start(struct syntax *syntax, struct history *history, struct text text,
                   struct failure *failure) {
     if (syntax->has_no_header && has_named_field(syntax))
@@ -346,6 +368,8 @@ void settle_start(struct syntax *syntax, struct history *history, struct text te
         settle_given_fields(syntax, history, text, failure);
     else if (!has_records_of_its_own(syntax) || !takes_old_fields(syntax, history, text))
         settle_whole_records(syntax, history, text, failure);
+    if (!has_failed(failure) && syntax->skipping.texts)
+        check_texts(syntax, text, failure);
     if (has_failed(failure))
         return;
     if (syntax->table.width)

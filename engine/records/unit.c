@@ -35,11 +35,12 @@ static uint8_t decide_record(struct decider decider, const struct answered_recor
     return verdict;
 }
 
-void decide_records(struct decider decider, const struct records *records, const uint8_t *answers,
-                    size_t answer_count, struct verdicts *verdicts) {
+void decide_records(struct decider decider, const struct records *records, const void *own,
+                    const uint8_t *answers, size_t answer_count, struct verdicts *verdicts) {
     verdicts->values = answers;
     verdicts->count = answer_count;
     verdicts->rewritings.size = verdicts->rewritten.size = 0;
+    verdicts->text_counts = (struct text_counts){0};
     if (!records->key_ends && !decider.decide)
         return;
     reserve(&verdicts->own_values, records->count);
@@ -51,11 +52,15 @@ void decide_records(struct decider decider, const struct records *records, const
         if (start >= answer_count && answer_count < records->key_count)
             break;
         struct answered_record record = {records,
+                                         verdicts->count,
+                                         own,
+
                                          records->spans[verdicts->count],
                                          records->keys + start,
                                          answers + start,
                                          end - start,
-                                         &verdicts->scratch};
+                                         &verdicts->scratch,
+                                         &verdicts->text_counts};
         values[verdicts->count] = decide_record(decider, &record, verdicts);
     }
 }

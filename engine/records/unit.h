@@ -12,13 +12,26 @@
  * verdict means the same. With this value instead, it is neither kept nor dropped. */
 enum { NO_ANSWER = 2 };
 
+struct text_counts {
+    uint64_t short_texts, paragraphs, repeated_paragraphs;
+};
+
+static inline void add_text_counts(struct text_counts *counts, struct text_counts more) {
+    counts->short_texts += more.short_texts;
+    counts->paragraphs += more.paragraphs;
+    counts->repeated_paragraphs += more.repeated_paragraphs;
+}
+
 struct answered_record {
     const struct records *records; /* that it is one of */
+    size_t index;                  /* among those */
+    const void *own;               /* what the pass has prepared for them */
     bitsift_key span;
     const bitsift_key *keys;
     const uint8_t *answers;
     size_t key_count;
-    struct buffer *scratch; /* for the hook's own use */
+    struct buffer *scratch;          /* for the hook's own use */
+    struct text_counts *text_counts; /* for the hook to add to */
 };
 
 struct key_maker {
@@ -39,6 +52,7 @@ struct verdicts {
     const uint8_t *values;
     size_t count;
     struct buffer rewritings; /* a struct rewriting for each record that has one, in order */
+    struct text_counts text_counts;
     struct buffer rewritten, own_values, scratch;
 };
 
@@ -50,8 +64,8 @@ struct rewriting {
 void make_keys(struct key_maker maker, struct records *records);
 
 /* Gives a verdict to each record that the answers reach. A run may stop among a record's keys. */
-void decide_records(struct decider decider, const struct records *records, const uint8_t *answers,
-                    size_t answer_count, struct verdicts *verdicts);
+void decide_records(struct decider decider, const struct records *records, const void *own,
+                    const uint8_t *answers, size_t answer_count, struct verdicts *verdicts);
 uint8_t verdict_of_any(const struct answered_record *record);
 
 void free_verdicts(struct verdicts *verdicts);

@@ -156,8 +156,8 @@ static void answer_keys(const struct pipeline *pipeline, struct batch *batch, st
 
 static void decide_step(const struct pass *pass, struct batch *batch) {
     struct verdicts *verdicts = &batch->verdicts;
-    decide_records(pass->decider, &batch->records, batch->answers.values, batch->answers.count,
-                   verdicts);
+    decide_records(pass->decider, &batch->records, batch->hashes.own, batch->answers.values,
+                   batch->answers.count, verdicts);
     if (pass->is_satisfied_by_one &&
         memchr(verdicts->values, pass->selected_answer, verdicts->count))
         batch->answers.is_satisfied = true;
@@ -371,6 +371,7 @@ static void account_for(struct pipeline *pipeline, const struct batch *batch, st
         pass->watch(pass->watch_context, batch);
     if (pass->exceptions)
         collect_exceptions(pass->exceptions, &batch->records, ending.asides);
+    add_text_counts(&totals->text_counts, batch->verdicts.text_counts);
     totals->keys += counts.records;
     totals->selected += counts.kept;
     struct counts all = {ending.asides,

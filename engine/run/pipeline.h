@@ -9,6 +9,7 @@ struct totals {
     int job_status;          /* of a failure, which has been reported; otherwise 0 */
     uint64_t keys, selected; /* of the records that had keys */
     struct counts counts;    /* with those that were set aside */
+    struct text_counts text_counts;
     double seconds;
     struct remarks remarks;
 };

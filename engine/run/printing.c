@@ -119,6 +119,7 @@ void gather_output(const struct pass *pass, struct batch *batch, struct ending e
         kept.rewriting = (const struct rewriting *)rewritings->bytes;
         kept.rewritings_end = kept.rewriting + rewritings->size / sizeof *kept.rewriting;
     }
+    struct selection dropped = kept;
     batch->output.size = batch->dropped.size = 0;
     if (prints_mark(&kept, batch, ending))
         append(&batch->output, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
@@ -128,10 +129,9 @@ void gather_output(const struct pass *pass, struct batch *batch, struct ending e
     /* Several shards may have marks, and the dropped records of all follow one header. */
     if (batch->position.prints_header_as_dropped && batch->chunk.follows_mark)
         append(&batch->dropped, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
-    gather(&(struct selection){.output = &batch->dropped,
-                               .printing = PRINT_SELECTED,
-                               .verdict = !pass->selected_answer,
-                               .aside_verdict = pass->aside_answer,
-                               .has_header = batch->position.prints_header_as_dropped},
-           batch, ending);
+    dropped.output = &batch->dropped;
+    dropped.printing = PRINT_SELECTED;
+    dropped.verdict = !pass->selected_answer;
+    dropped.has_header = batch->position.prints_header_as_dropped;
+    gather(&dropped, batch, ending);
 }

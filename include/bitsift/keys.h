@@ -144,14 +144,16 @@ bitsift_status bitsift_may_contain_hash_batch(const bitsift_set *set, const bits
 
 /* What decided a lookup. The numbers never change. */
 typedef enum bitsift_cause {
-    BITSIFT_BY_NOTHING = 0,   /* no entry matches, so the answer is "no" */
-    BITSIFT_BY_ALLOWLIST = 1, /* the answer is "no" too */
-    BITSIFT_BY_NAME = 2,      /* the key's own normal form */
-    BITSIFT_BY_ADDRESS = 3,   /* the mail address without its +extension */
-    BITSIFT_BY_DOMAIN = 4,    /* the mail address's domain */
-    BITSIFT_BY_PARENT = 5,    /* a parent domain */
-    BITSIFT_BY_USER = 6,      /* the mail address's user at any domain, as in "bob@" */
-    BITSIFT_BY_NETWORK = 7,   /* a network that holds the IP address */
+    BITSIFT_BY_NOTHING = 0,    /* no entry matches, so the answer is "no" */
+    BITSIFT_BY_ALLOWLIST = 1,  /* the answer is "no" too */
+    BITSIFT_BY_NAME = 2,       /* the key's own normal form */
+    BITSIFT_BY_ADDRESS = 3,    /* the mail address without its +extension */
+    BITSIFT_BY_DOMAIN = 4,     /* the mail address's domain */
+    BITSIFT_BY_PARENT = 5,     /* a parent domain */
+    BITSIFT_BY_USER = 6,       /* the mail address's user at any domain, as in "bob@" */
+    BITSIFT_BY_NETWORK = 7,    /* a network that holds the IP address */
+    BITSIFT_BY_SIMILARITY = 8, /* a similar text; the entry is empty */
+    BITSIFT_BY_WORDS = 9,      /* the entry has the words that matched, with " | " at each gap */
 } bitsift_cause;
 
 /* The static word for a cause, such as "parent". It is NULL past the last. */

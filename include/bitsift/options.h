@@ -106,6 +106,13 @@ enum bitsift_flags {
     BITSIFT_REFRESH = 1 << 6, /* a repeat restarts its key's age */
     /* This is saved too. error_rate is a program's own setting, and so counts as unchosen_rate. */
     BITSIFT_PRESET_RATE = 1 << 14,
+    /* These are saved too. similar.h describes them. */
+    BITSIFT_NEAR = 1 << 21,       /* a text is a repeat if it is similar to an earlier one */
+    BITSIFT_PARAGRAPHS = 1 << 22, /* each line of a text is compared by itself */
+    /* With ngram: keep a run in about 1.5 bytes and not 10. That is enough to tell a text whose
+     * runs were mostly seen. But a lookup needs a match of `shortest_match` words, and not one run.
+     */
+    BITSIFT_COMPACT_RUNS = 1 << 23,
     /* For this handle. */
     BITSIFT_OVERFILL = 1 << 8,    /* when a Bloom filter is full, go on and let the rate rise */
     BITSIFT_THREAD_SAFE = 1 << 9, /* of several threads that add one key, one is told "new" */
@@ -152,6 +159,11 @@ typedef struct bitsift_options {
     uint64_t imitated_version;          /* for the module's old logs; leave it 0 */
     uint64_t window;                    /* forget a key after so many seconds; see window.h */
     uint64_t window_keys;               /* or after so many new keys */
+    double similarity;                  /* of near copies; it implies BITSIFT_NEAR */
+    uint64_t ngram;                     /* compare texts by their runs of so many words */
+    /* With ngram: a text matches if over this share of its runs were seen. A new set keeps it, and
+     * a handle of a saved set may have another. */
+    double overlap;
 } bitsift_options;
 
 /* clang-format off */
@@ -198,19 +210,24 @@ typedef struct bitsift_info {
      * drops what the set claims should have its user accept that rate first. In a plan, the same
      * options with this as their error_rate, and no capacity beside bits, make a set without it. */
     double unchosen_rate;
+    double similarity, overlap;
+    uint32_t bands, rows; /* of MinHash */
+    uint32_t ngram;
+    uint32_t shortest_match; /* the fewest words of a long text that a lookup can find it by */
 } bitsift_info;
 
 /* These numbers never change, but a later release may have more. */
 typedef enum bitsift_reason {
     BITSIFT_ACCEPTED = 0,
-    BITSIFT_REFUSED_VALUE = 1,     /* it is out of range, or is missing */
-    BITSIFT_REFUSED_OPTION = 2,    /* the structure does not take it */
-    BITSIFT_REFUSED_KEY_KIND = 3,  /* the structure cannot hold such keys */
-    BITSIFT_REFUSED_FUNNEL = 4,    /* the funnel is for another key kind */
-    BITSIFT_REFUSED_NO_SIZE = 5,   /* nothing gives the size of a filter that cannot grow */
-    BITSIFT_REFUSED_TWO_SIZES = 6, /* the size is given twice over */
-    BITSIFT_REFUSED_URL_RULE = 7,  /* the keys are not URLs */
-    BITSIFT_REFUSED_CONFLICT = 8,  /* another option that was given excludes it */
+    BITSIFT_REFUSED_VALUE = 1,      /* it is out of range, or is missing */
+    BITSIFT_REFUSED_OPTION = 2,     /* the structure does not take it */
+    BITSIFT_REFUSED_KEY_KIND = 3,   /* the structure cannot hold such keys */
+    BITSIFT_REFUSED_FUNNEL = 4,     /* the funnel is for another key kind */
+    BITSIFT_REFUSED_NO_SIZE = 5,    /* nothing gives the size of a filter that cannot grow */
+    BITSIFT_REFUSED_TWO_SIZES = 6,  /* the size is given twice over */
+    BITSIFT_REFUSED_URL_RULE = 7,   /* the keys are not URLs */
+    BITSIFT_REFUSED_CONFLICT = 8,   /* another option that was given excludes it */
+    BITSIFT_REFUSED_COMPARISON = 9, /* it does not suit a set that compares texts, or needs one */
 } bitsift_reason;
 
 /* Both strings are static, and NULL if the options are accepted. With a space between them they

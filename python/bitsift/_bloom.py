@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import AnyStr, Self
 
 from . import _native
 from ._batches import Key, Keys, Mask
@@ -22,6 +22,7 @@ from ._options import (
     age,
     choice,
     rate,
+    share,
     whole,
 )
 from ._rules import Explanation, add_rules
@@ -65,6 +66,22 @@ def _window(window: Age | None, window_keys: float | None, refresh: bool) -> dic
     }
 
 
+def _comparison(
+    near: bool, similarity: float | None, paragraphs: bool, ngram: int | None, overlap: float | None
+) -> Options:
+    if isinstance(ngram, bool):
+        raise TypeError("ngram takes the number of words in a run, such as 13")
+    if not isinstance(near, bool) and near not in (0, 1, None):
+        raise TypeError(f"near takes True or False; did you mean similarity={near!r}?")
+    return {
+        "near": bool(near),
+        "similarity": share("similarity", similarity),
+        "paragraphs": bool(paragraphs),
+        "ngram": whole("ngram", ngram),
+        "overlap": share("overlap", overlap),
+    }
+
+
 @dataclass(frozen=True)
 class Plan:
     structure: str
@@ -86,6 +103,11 @@ def plan(
     window: Age | None = None,
     window_keys: float | None = None,
     refresh: bool = False,
+    near: bool = False,
+    similarity: float | None = None,
+    paragraphs: bool = False,
+    ngram: int | None = None,
+    overlap: float | None = None,
 ) -> Plan:
     """Describes the BloomFilter that these arguments would make, and allocates nothing for it.
 
@@ -96,6 +118,7 @@ def plan(
             **_options(capacity, error_rate, keys),
             **_shape(layout, max_bytes, seed, grow),
             **_window(window, window_keys, refresh),
+            **_comparison(near, similarity, paragraphs, ngram, overlap),
         }
     )
     return Plan(
@@ -108,6 +131,9 @@ class BloomFilter(BaseSet):
 
     The default rate is 1e-9. Past its capacity it grows or, with grow=False, raises FullError.
     With layout="table" it can also remove keys. With a window, it forgets them by their age.
+
+    With near, paragraphs or ngram it compares texts by their words. `add` and `new_mask` then say
+    what `bitsift dedup` would keep, and `in` and `contains_mask` what `bitsift check` would find.
     """
 
     _structures = FILTERS
@@ -134,6 +160,11 @@ class BloomFilter(BaseSet):
         window: Age | None = None,
         window_keys: float | None = None,
         refresh: bool = False,
+        near: bool = False,
+        similarity: float | None = None,
+        paragraphs: bool = False,
+        ngram: int | None = None,
+        overlap: float | None = None,
     ) -> None:
         options = {
             **_options(capacity, error_rate, keys, funnel),
@@ -147,6 +178,7 @@ class BloomFilter(BaseSet):
                 any_line=any_line,
             ),
             **_window(window, window_keys, refresh),
+            **_comparison(near, similarity, paragraphs, ngram, overlap),
             **_shape(layout, max_bytes, seed, grow),
             "flags": Flag.OVERFILL if overfill else 0,
         }
@@ -180,6 +212,11 @@ class BloomFilter(BaseSet):
         window: Age | None = None,
         window_keys: float | None = None,
         refresh: bool = False,
+        near: bool = False,
+        similarity: float | None = None,
+        paragraphs: bool = False,
+        ngram: int | None = None,
+        overlap: float | None = None,
     ) -> Self:
         """Mode "r" reads, "w" also writes, and "c" also creates the set if it is missing.
 
@@ -199,6 +236,7 @@ class BloomFilter(BaseSet):
                 any_line=any_line,
             ),
             **_window(window, window_keys, refresh),
+            **_comparison(near, similarity, paragraphs, ngram, overlap),
         }
         if layout:
             options["structure"] = choice("layout", layout, LAYOUTS)
@@ -302,6 +340,16 @@ class BloomFilter(BaseSet):
         """The key's adds less its removals. It is too high at the error rate at most."""
         self._require_table()
         return self._count_copies(key)
+
+    def cut_repeats(self, text: AnyStr) -> AnyStr | None:
+        """Adds a text to a filter of paragraphs, and gives it without those that were seen.
+
+        It gives None if nothing is left.
+        """
+        if isinstance(text, str):
+            rest = self._cut_repeats(text)
+            return None if rest is None else rest.decode(errors="surrogateescape")
+        return self._cut_repeats(text)
 
     def allow(self, key: Key) -> bool:
         """Makes the key absent until it is added again. Returns whether the allowlist changed."""

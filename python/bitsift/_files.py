@@ -46,6 +46,11 @@ class _CommonOptions(TypedDict, total=False):
     keys: KeyKind | None
     ignore_case: bool
     url_rule: str | Iterable[str] | None
+    near: bool
+    similarity: Number | None
+    paragraphs: bool
+    ngram: int | None
+    overlap: Number | None
     seed: int | Literal["random"] | None
 
 

@@ -122,6 +122,8 @@ class GuardedFilter:
             info = describe(self._connected(), shards[0])
         if info.get(b"window") or info.get(b"window_keys"):
             raise ValueError("a filter with a window would come to deny the database's keys")
+        if info.get(b"near") or info.get(b"paragraphs") or info.get(b"ngram"):
+            raise ValueError("a filter that compares texts cannot be a guard")
         # A key's shard follows from its normal form, which only the server would know.
         if info and shards and (info[b"keys"] != b"text" or info[b"ignore_case"]):
             raise ValueError("a sharded filter must have text keys, and heed their case")

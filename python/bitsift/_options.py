@@ -15,6 +15,7 @@ Funnel: TypeAlias = Literal["auto", "utf8", "bytes", "chars", "int", "long"]
 Age: TypeAlias = str | float | timedelta
 
 LEAST_ERROR_RATE = 1e-24
+ANY_OVERLAP = 1e-24
 LEAST_WINDOW_ERROR_RATE = 1e-15
 LONGEST_WINDOW = 5200 * 7 * 24 * 60 * 60
 
@@ -75,6 +76,14 @@ def rate(value: float | None) -> float:
     if value is not None and not LEAST_ERROR_RATE <= value < 1:
         raise ValueError(f"error_rate must be from {LEAST_ERROR_RATE} to below 1, not {value!r}")
     return value or 0
+
+
+def share(name: str, value: float | None) -> float:
+    """None becomes 0, so 0 must become something else."""
+    _refuse_text(name, value)
+    if value is not None and not 0 <= value <= 1:
+        raise ValueError(f"{name} must be from 0 to 1, not {value!r}")
+    return 0 if value is None else max(value, ANY_OVERLAP)
 
 
 def age(name: str, value: Age | None) -> int:

@@ -45,6 +45,11 @@ class Info:
     drop_routes: bool = False
     any_line: bool = False
     unchosen_rate: float = 0
+    near: bool = False
+    similarity: float = 0
+    paragraphs: bool = False
+    ngram: int = 0
+    overlap: float = 0
 
 
 _INFO_NAMES = [field.name for field in fields(Info)]

@@ -30,8 +30,10 @@ static PyObject *gate_new(PyTypeObject *type, PyObject *arguments, PyObject *key
     if (!set || status < 0) {
         Py_XDECREF((PyObject *)self);
         if (status == BITSIFT_ERROR_UNSUPPORTED)
-            return raise_text(
-                status, "a filter with a window would come to deny the database's keys", NULL);
+            return raise_text(status,
+                              "a filter with a window, or one that compares texts, would come to "
+                              "deny the database's keys",
+                              NULL);
         return set ? raise_status(status, NULL) : NULL;
     }
     self->owner = (Set *)Py_NewRef((PyObject *)owner);

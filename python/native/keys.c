@@ -172,6 +172,30 @@ PyObject *set_count_copies(PyObject *self, PyObject *object) {
     return result;
 }
 
+static PyObject *cut_repeats(Set *self, bitsift_set *set, bitsift_key text) {
+    char *rest = PyMem_Malloc(text.size + 1);
+    if (!rest)
+        return PyErr_NoMemory();
+    size_t size;
+    note_change(self);
+    bitsift_status is_left = bitsift_cut_repeats(set, text.data, text.size, rest, &size);
+    PyObject *result = is_left == BITSIFT_YES  ? PyBytes_FromStringAndSize(rest, (Py_ssize_t)size)
+                       : is_left == BITSIFT_NO ? Py_NewRef(Py_None)
+                                               : NULL;
+    PyMem_Free(rest);
+    if (is_left == BITSIFT_ERROR_UNSUPPORTED)
+        return raise_text(is_left, "cut_repeats needs a filter with paragraphs=True", NULL);
+    return is_left < 0 ? raise_status(is_left, NULL) : result;
+}
+
+PyObject *set_cut_repeats(PyObject *self, PyObject *object) {
+    struct key key;
+    bitsift_set *set = read_key(object, true, &key) ? idle_set((Set *)self) : NULL;
+    PyObject *rest = set ? cut_repeats((Set *)self, set, key.bytes) : NULL;
+    Py_XDECREF(key.owner);
+    return rest;
+}
+
 PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
     PyObject *object;
     int allows;

@@ -143,7 +143,7 @@ int set_contains(PyObject *self, PyObject *key);
 
 typedef PyObject *method(PyObject *self, PyObject *arguments);
 method key_bytes, drop_tracking, set_add, set_add_if_new, set_remove, set_count_copies,
-    set_edit_allowlist, set_allow_exception, set_list_allowed;
+    set_cut_repeats, set_edit_allowlist, set_allow_exception, set_list_allowed;
 /* Appends the key as bytes. It fails with an exception. */
 bitsift_status append_key(void *list, bitsift_key key);
 /* rules.c */

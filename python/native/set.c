@@ -131,6 +131,7 @@ static PyMethodDef methods[] = {
     {"_remove", set_remove, METH_O, NULL},
     {"_count_copies", set_count_copies, METH_O, NULL},
     {"_explain", set_explain, METH_O, NULL},
+    {"_cut_repeats", set_cut_repeats, METH_O, NULL},
     {"_read_rules", set_read_rules, METH_VARARGS, NULL},
     {"_allow_exception", set_allow_exception, METH_O, NULL},
     {"_edit_allowlist", set_edit_allowlist, METH_VARARGS, NULL},

@@ -41,6 +41,12 @@ static const bitsift_field option_fields[] = {
     {"drop_routes", OPTION(flags),       FLAG(BITSIFT_DROP_ROUTES), .needs = BITSIFT_HAS_RATE},
     {"any_line",    OPTION(flags),       FLAG(BITSIFT_ANY_LINE), .needs = BITSIFT_HAS_RATE},
     {"preset_rate", OPTION(flags),       FLAG(BITSIFT_PRESET_RATE), .needs = BITSIFT_HAS_RATE},
+    {"near",         OPTION(flags),      FLAG(BITSIFT_NEAR), .needs = BITSIFT_HAS_RATE},
+    {"similarity",   OPTION(similarity), RATE, .needs = BITSIFT_HAS_RATE},
+    {"paragraphs",   OPTION(flags),      FLAG(BITSIFT_PARAGRAPHS), .needs = BITSIFT_HAS_RATE},
+    {"ngram",        OPTION(ngram),      NUMBER, .needs = BITSIFT_HAS_RATE},
+    {"overlap",      OPTION(overlap),    RATE, .needs = BITSIFT_HAS_RATE},
+    {"compact_runs", OPTION(flags),      FLAG(BITSIFT_COMPACT_RUNS), .needs = BITSIFT_HAS_RATE},
 };
 
 /* A new field goes last, as a client of the module may read them by position. */
@@ -86,6 +92,15 @@ static const bitsift_field info_fields[] = {
     {"any_line",         INFO(flags), FLAG(BITSIFT_ANY_LINE),      .needs = BITSIFT_HAS_RATE},
     {"unchosen_rate",    INFO(unchosen_rate),      RATE, .needs = BITSIFT_HAS_RATE},
     {"guess",            INFO(flags), FLAG(BITSIFT_CAPACITY_GUESS), .needs = BITSIFT_HAS_RATE},
+    {"near",             INFO(flags), FLAG(BITSIFT_NEAR),           .needs = BITSIFT_HAS_RATE},
+    {"similarity",       INFO(similarity),         RATE, .needs = BITSIFT_HAS_RATE},
+    {"bands",            INFO(bands),              NUMBER, .needs = BITSIFT_HAS_RATE},
+    {"rows",             INFO(rows),               NUMBER, .needs = BITSIFT_HAS_RATE},
+    {"paragraphs",       INFO(flags), FLAG(BITSIFT_PARAGRAPHS),     .needs = BITSIFT_HAS_RATE},
+    {"ngram",            INFO(ngram),              NUMBER, .needs = BITSIFT_HAS_RATE},
+    {"overlap",          INFO(overlap),            RATE, .needs = BITSIFT_HAS_RATE},
+    {"compact_runs",     INFO(flags), FLAG(BITSIFT_COMPACT_RUNS),   .needs = BITSIFT_HAS_RATE},
+    {"shortest_match",   INFO(shortest_match),     NUMBER, .needs = BITSIFT_HAS_RATE},
 };
 /* clang-format on */
 

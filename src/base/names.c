@@ -14,7 +14,7 @@ const char *bitsift_funnel_name(unsigned funnel) {
 }
 
 const char *bitsift_cause_name(unsigned cause) {
-    static const char *const names[] = {"none",   "allowlist", "name", "address",
-                                        "domain", "parent",    "user", "network"};
+    static const char *const names[] = {"none",   "allowlist", "name",    "address", "domain",
+                                        "parent", "user",      "network", "similar", "words"};
     return NAME_IN(names, cause);
 }

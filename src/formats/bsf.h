@@ -37,7 +37,7 @@ struct bs_stored_options {
 enum { BS_REPLACES_ALLOWLIST = 1, BS_REPLACES_NOTES = 2 };
 
 /* An entry is 32 bits, with its type above its size, and then its bytes. */
-enum bs_entry_type { BS_ENTRY_ALLOWED, BS_ENTRY_EXCEPTION, BS_ENTRY_NOTE };
+enum bs_entry_type { BS_ENTRY_ALLOWED, BS_ENTRY_EXCEPTION, BS_ENTRY_NOTE, BS_ENTRY_COMPARISON };
 enum { BS_ENTRY_SIZE_BITS = 30 };
 
 /* A section is this header, an index, and pages. */
@@ -104,6 +104,7 @@ enum bs_page_use {
 struct bs_decoder {
     struct bs_storage *storage;
     enum bs_page_use page_use;
+    bool keeps_options; /* the set has them already, and other threads may be hashing by them */
     uint64_t max_bytes; /* or 0 */
     struct bs_position position;
     uint64_t sections;    /* up to there */

@@ -36,7 +36,7 @@ static bitsift_status adopt_options(bitsift_set *set, const struct bs_header *he
     bitsift_options options;
     BS_REQUIRE(bs_read_options(&given, &options) == BITSIFT_OK);
     bs_set_adopt_options(set, &options);
-    return set->structure->create_blank(&set->options, &set->contents);
+    return BITSIFT_OK;
 }
 
 /* Without runs, the pages of a structure that packs are just one row of bytes. */
@@ -52,8 +52,10 @@ static bitsift_status read_header(struct reading *reading, uint64_t end) {
     BS_TRY(decoder->storage->read(decoder->storage, reading->offset, header, sizeof *header));
     reading->offset += sizeof *header;
     BS_REQUIRE(header->checksum == bs_header_checksum(header, decoder->position.checksum));
-    if (decoder->sections == 0)
+    if (decoder->sections == 0 && !decoder->keeps_options)
         BS_TRY(adopt_options(set, header));
+    if (decoder->sections == 0)
+        BS_TRY(set->structure->create_blank(&set->options, &set->contents));
     struct bs_stored_options expected = bs_store_options(&set->options);
     /* The struct has no padding, and its rate is a copy of the same bits. */
     BS_REQUIRE(memcmp((const uint8_t *)&expected, (const uint8_t *)&header->options,
@@ -129,13 +131,21 @@ static bitsift_status apply_descriptors(const struct reading *reading) {
 
 static bitsift_status apply_entry(const struct reading *reading, uint32_t type, bitsift_key bytes) {
     bitsift_set *set = reading->set;
+    if (type == BS_ENTRY_COMPARISON) {
+        struct bs_comparison comparison;
+        BS_REQUIRE(reading->decoder->position.end == BS_FIRST_SECTION &&
+                   bytes.size == sizeof comparison);
+        memcpy(&comparison, bytes.data, sizeof comparison);
+        BS_REQUIRE(reading->decoder->keeps_options || bs_set_adopt_comparison(set, &comparison));
+        return BITSIFT_OK;
+    }
     if (type == BS_ENTRY_NOTE) {
         const char *name = bytes.data;
         size_t start = strnlen(name, bytes.size) + 1;
         BS_REQUIRE(reading->header.replaces & BS_REPLACES_NOTES && start < bytes.size);
         return bs_notes_put(&set->notes, name, (bitsift_key){name + start, bytes.size - start});
     }
-    BS_REQUIRE(reading->header.replaces & BS_REPLACES_ALLOWLIST && type <= BS_ENTRY_EXCEPTION);
+    BS_REQUIRE(reading->header.replaces & BS_REPLACES_ALLOWLIST);
     return bs_edit_allowlist(set, bytes, type == BS_ENTRY_ALLOWED ? BS_ALLOW : BS_ALLOW_EXCEPTION,
                              BITSIFT_TO_LOOK_UP);
 }

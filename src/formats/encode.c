@@ -89,6 +89,10 @@ static bitsift_status write_packed(const struct bs_section *section, struct bs_s
 
 /* ---- The section ---- */
 
+static bool has_comparison(const struct bs_section *section) {
+    return section->is_whole && bs_compares_texts(&section->set->options);
+}
+
 struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     struct bs_section section = {.set = set, .is_whole = is_whole};
     struct bs_header *header = &section.header;
@@ -98,6 +102,8 @@ struct bs_section bs_outline_section(const bitsift_set *set, bool is_whole) {
     header->window_keys = set->options.window_keys;
     if (set->structure->descriptors)
         header->descriptor_count = (uint32_t)bs_region_count(set);
+    if (has_comparison(&section))
+        header->entry_bytes += sizeof(uint32_t) + sizeof set->comparison;
     if (is_whole || set->allowlist.changed) {
         header->replaces |= BS_REPLACES_ALLOWLIST;
         header->entry_bytes += set->allowlist.count * sizeof(uint32_t) + set->allowlist.key_bytes;
@@ -131,6 +137,9 @@ static bitsift_status put_allowed_key(void *out, const struct bs_allowed *entry)
 
 static bitsift_status put_entries(const struct bs_section *section, uint8_t *out) {
     const bitsift_set *set = section->set;
+    if (has_comparison(section))
+        put_entry(&out, BS_ENTRY_COMPARISON,
+                  (bitsift_key){&set->comparison, sizeof set->comparison});
     if (section->header.replaces & BS_REPLACES_ALLOWLIST && set->allowlist.count)
         BS_TRY(bs_allowlist_visit(&set->allowlist, put_allowed_key, &out));
     if (section->header.replaces & BS_REPLACES_NOTES)

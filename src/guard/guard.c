@@ -75,7 +75,7 @@ bitsift_status bitsift_guard_create(bitsift_set *set, size_t max_misses, bitsift
     *made = NULL;
     if (max_misses < 2 || max_misses / 2 > BITSIFT_MAX_ALLOWED_KEYS)
         return BITSIFT_ERROR_ARGUMENT;
-    if (bs_has_ability(set, BITSIFT_FORGETS))
+    if (bs_has_ability(set, BITSIFT_FORGETS) || bs_compares_texts(&set->options))
         return BITSIFT_ERROR_UNSUPPORTED;
     if (!set->guards)
         BS_TRY(make_shared(set));

@@ -91,6 +91,16 @@ static inline vector vector_products(vector words, vector offsets) {
     return BOTH_HALVES(multiply_neighbours, words, offsets);
 }
 
+static inline vector vector_of_hash(const bitsift_hash *hash) {
+    __m256i copies = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)hash));
+    return (vector){copies, copies};
+}
+
+static inline vector vector_least_products(vector least, vector a, vector b) {
+    vector products = BOTH_HALVES(_mm256_mullo_epi32, a, b);
+    return BOTH_HALVES(_mm256_min_epu32, least, products);
+}
+
 static inline bitsift_hash add_up_halves(vector a) {
     return add_up_each(a.low, a.high);
 }

@@ -79,6 +79,14 @@ static inline vector vector_products(vector words, vector offsets) {
     return _mm512_mul_epu32(words, _mm512_srli_epi64(words, 32));
 }
 
+static inline vector vector_of_hash(const bitsift_hash *hash) {
+    return _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)hash));
+}
+
+static inline vector vector_least_products(vector least, vector a, vector b) {
+    return _mm512_min_epu32(least, _mm512_mullo_epi32(a, b));
+}
+
 static inline bitsift_hash add_up_halves(vector a) {
     return add_up_each(_mm512_castsi512_si256(a), _mm512_extracti64x4_epi64(a, 1));
 }

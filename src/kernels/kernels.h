@@ -96,6 +96,8 @@ struct bs_list_result {
 /* A kernel may write this many halfwords past the end of a list. */
 enum { BS_LIST_SLACK = 32 };
 
+enum { BS_MINIMA_AT_ONCE = 112 };
+
 struct bs_kernel {
     const char *name;
     /* Each sets the answer of a key that had a clear bit to 1. They take only whole groups, and
@@ -154,6 +156,17 @@ struct bs_kernel {
     /* Copies the leading keys that are ASCII and fit the room, in lower case. Says how many. */
     size_t (*fold_ascii_keys)(const bitsift_key *keys, size_t count, char *room, size_t room_size,
                               bitsift_key *folded);
+    /* Spells out the text's leading ASCII, and says how much that is. It may write 32 bytes more.
+     */
+    size_t (*spell_ascii)(const char *text, size_t size, char *out);
+    /* For a text that is spelled out and has 128 NULs after it. Returns how many words it has.
+     * Unless `line_ends` is NULL, that gets their number before each newline. */
+    size_t (*hash_words)(const char *spelled, size_t size, bitsift_hash salts, uint64_t *hashes,
+                         size_t *line_ends);
+    /* Minimum i of BS_MINIMA_AT_ONCE is the least product of factor i and a run's quarter i mod 4.
+     * All four are used, or two short texts would have equal minima by a chance of 2^-32. */
+    void (*find_minima)(const bitsift_hash *runs, size_t count, const uint32_t *factors,
+                        uint32_t *minima);
     uint64_t (*checksum)(const void *data, size_t size, uint64_t seed);
 };
 

@@ -19,6 +19,8 @@
  *   vector_of_pieces               from two unaligned pieces of 32 bytes
  *   vector_of_piece                from one, twice
  *   vector_products                adds 32-bit words, and multiplies the two in each lane
+ *   vector_of_hash                 four copies of a hash
+ *   vector_least_products          the lesser of a and b * c, in each 32-bit word
  *   add_up_halves                  the sums of the first four lanes and of the last four
  *   add_up_all_halves              the same for eight vectors
  *
@@ -38,6 +40,7 @@
 #include "kernels/table_loops.h"
 #include "kernels/text_loops.h"
 #include "kernels/window_loops.h"
+#include "kernels/word_loops.h"
 
 static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
     return XXH3_64bits_withSeed(data, size, seed);
@@ -54,7 +57,8 @@ static uint64_t checksum(const void *data, size_t size, uint64_t seed) {
         .count_runs = count_runs, .list_bits = list_bits, .intersect_lists = intersect_lists,      \
         .unite_lists = unite_lists, .visit_window = visit_window, .checksum = checksum,            \
         .join_lines = join_lines, .print_keys = print_keys, .sieve_prints = sieve_prints,          \
-        .fold_ascii_keys = fold_ascii_keys,                                                        \
+        .fold_ascii_keys = fold_ascii_keys, .spell_ascii = spell_ascii, .hash_words = hash_words,  \
+        .find_minima = find_minima,                                                                \
     }
 
 #endif

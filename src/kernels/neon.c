@@ -137,6 +137,16 @@ static inline vector vector_products(vector words, vector offsets) {
     return result;
 }
 
+static inline vector vector_of_hash(const bitsift_hash *hash) {
+    RETURN_QUARTERS(vreinterpretq_u64_u8(vld1q_u8((const uint8_t *)hash)));
+}
+
+static inline vector vector_least_products(vector least, vector a, vector b) {
+    RETURN_QUARTERS(vreinterpretq_u64_u32(vminq_u32(
+        vreinterpretq_u32_u64(least.quarters[i]),
+        vmulq_u32(vreinterpretq_u32_u64(a.quarters[i]), vreinterpretq_u32_u64(b.quarters[i])))));
+}
+
 static inline bitsift_hash add_up_halves(vector a) {
     return (bitsift_hash){vaddvq_u64(vaddq_u64(a.quarters[0], a.quarters[1])),
                           vaddvq_u64(vaddq_u64(a.quarters[2], a.quarters[3]))};

@@ -110,6 +110,19 @@ static inline vector vector_products(vector words, vector offsets) {
     RETURN_LANES(multiply_neighbours(words.lanes[i], offsets.lanes[i]));
 }
 
+static inline vector vector_of_hash(const bitsift_hash *hash) {
+    RETURN_LANES(i % 2 ? hash->high : hash->low);
+}
+
+static inline uint64_t least_product(uint64_t least, uint64_t a, uint64_t b) {
+    return bs_min((uint32_t)least, (uint32_t)(a * b));
+}
+
+static inline vector vector_least_products(vector least, vector a, vector b) {
+    RETURN_LANES(least_product(least.lanes[i], a.lanes[i], b.lanes[i]) |
+                 least_product(least.lanes[i] >> 32, a.lanes[i] >> 32, b.lanes[i] >> 32) << 32);
+}
+
 static inline bitsift_hash add_up_halves(vector a) {
     return (bitsift_hash){a.lanes[0] + a.lanes[1] + a.lanes[2] + a.lanes[3],
                           a.lanes[4] + a.lanes[5] + a.lanes[6] + a.lanes[7]};

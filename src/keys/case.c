@@ -82,22 +82,12 @@ static int compare_with_range(const void *wanted, const void *range) {
     return (code > folding->last) - (code < folding->first);
 }
 
-static uint32_t fold_character(uint32_t code) {
+uint32_t bs_fold_character(uint32_t code) {
     const struct folding *folding = bsearch(&code, foldings, sizeof foldings / sizeof *foldings,
                                             sizeof *foldings, compare_with_range);
     if (!folding || (code - folding->first) % folding->step)
         return code;
     return (uint32_t)((int32_t)code + folding->offset);
-}
-
-/* Returns the length of the sequence. */
-static size_t encode(uint32_t code, char *out) {
-    static const uint8_t first_bits[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        out[i] = (char)(0x80 | (code & 0x3f));
-    out[0] = (char)(first_bits[length] | code);
-    return length;
 }
 
 /* Says whether the text was all ASCII. The loop has no branch, so that it is vectorised. */
@@ -117,7 +107,7 @@ static size_t fold_utf8(const char *text, size_t size, char *out, bool *is_valid
         uint32_t code;
         size_t length = bs_decode_utf8((const uint8_t *)text + at, size - at, &code);
         if (length > 1) {
-            written += encode(fold_character(code), out + written);
+            written += bs_encode_utf8(bs_fold_character(code), out + written);
             at += length;
         } else {
             *is_valid &= length == 1;

@@ -84,6 +84,7 @@ bool bs_is_one_sender(bitsift_key text);
 bitsift_status bs_rewrite_query(struct bs_normaliser *normaliser, bitsift_key query, char *out,
                                 size_t *size);
 
+uint32_t bs_fold_character(uint32_t code);
 /* A copy of the line, with its first `size` bytes folded. Invalid UTF-8 stays as it is. Says
  * whether those bytes were valid. */
 bitsift_status bs_fold_case(bitsift_key line, size_t size, struct bs_scratch *scratch,

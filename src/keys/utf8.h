@@ -29,4 +29,14 @@ static inline size_t bs_decode_utf8(const uint8_t *bytes, size_t size, uint32_t 
     return *code < least[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
+/* Returns the sequence's length. */
+static inline size_t bs_encode_utf8(uint32_t code, char *out) {
+    static const uint8_t first_bits[] = {0, 0, 0xc0, 0xe0, 0xf0};
+    size_t length = 1U + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    for (size_t i = length - 1; i > 0; i--, code >>= 6)
+        out[i] = (char)(0x80 | (code & 0x3f));
+    out[0] = (char)(first_bits[length] | code);
+    return length;
+}
+
 #endif

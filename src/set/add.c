@@ -1,5 +1,5 @@
 /* Adding a batch of keys. It goes to the structure in bundles, and takes the lock for each. */
-#include "set/items.h"
+#include "set/texts.h"
 
 /* An allowed key is new, so in a set that forgets, its age must start again. */
 static bitsift_status add_around_allowed(bitsift_set *set, struct bs_bundle *bundle,
@@ -115,6 +115,8 @@ bitsift_status bs_change_in_bundles(bitsift_set *set, struct bs_keys keys, bs_bu
 
 bitsift_status bs_add_keys(bitsift_set *set, struct bs_keys keys, bool only_new, uint8_t *is_new,
                            size_t *done) {
+    if (bs_are_texts(set, keys))
+        return bs_change_in_bundles(set, keys, bs_add_texts, is_new, done);
     return bs_change_in_bundles(set, keys, only_new ? add_new : add_all, is_new, done);
 }
 

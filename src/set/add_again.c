@@ -53,6 +53,9 @@ static bool lift_a_limit(bitsift_options *options) {
 }
 
 static bitsift_status add_all_again(bitsift_set *set, bitsift_items items, const uint8_t *was_new) {
+    /* A text's answer tells nothing of its features, so it is simply added. */
+    if (items.keys && bs_compares_texts(&set->options))
+        was_new = NULL;
     for (size_t at = 0; at < items.count;) {
         bitsift_items some = bs_bundle_of_items(items, at);
         uint8_t unwanted[BS_BUNDLE_KEYS];

@@ -1,6 +1,6 @@
 /* A lookup that says which entry decided. It tries the same names as lookup.c, but one by one. */
 #include "set/names.h"
-#include "set/set.h"
+#include "set/texts.h"
 
 static bitsift_status has_name(const bitsift_set *set, const struct bs_hasher *hasher,
                                bitsift_key name, bitsift_hash hash) {
@@ -46,6 +46,9 @@ static bitsift_status explain_reading(const bitsift_set *set, struct bs_hasher *
 
 static bitsift_status explain(const bitsift_set *set, struct bs_keys key,
                               struct explanation *explanation) {
+    if (bs_are_texts(set, key))
+        return bs_explain_text(set, key, &explanation->cause, explanation->entry,
+                               &explanation->entry_size);
     struct bs_hasher hasher;
     bs_begin_hashing(set, &hasher);
     bitsift_status found = explain_reading(set, &hasher, key, BS_AS_LINE, explanation);

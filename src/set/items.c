@@ -4,6 +4,8 @@
 
 bitsift_status bitsift_digest_batch(const bitsift_info *info, const bitsift_key *normal_forms,
                                     size_t count, bitsift_digest *digests) {
+    if (bitsift_compares_texts(info))
+        return BITSIFT_ERROR_UNSUPPORTED;
     bitsift_options options = {.funnel = info->funnel,
                                .seed = info->seed == BITSIFT_AUTO_SEED ? 0 : info->seed,
                                .allocator = &bs_default_allocator};

@@ -5,7 +5,7 @@
  * a key has several, such as a domain and each of its parents. The key is found if any name is,
  * unless that name or a more specific one is on the allowlist. */
 #include "set/names.h"
-#include "set/set.h"
+#include "set/texts.h"
 
 #include <string.h>
 
@@ -152,6 +152,8 @@ static bitsift_status look_up_names(const bitsift_set *set, struct bs_hasher *ha
 }
 
 bitsift_status bs_look_up(const bitsift_set *set, struct bs_keys keys, uint8_t *found) {
+    if (bs_are_texts(set, keys))
+        return bs_find_texts(set, keys, found);
     bool is_as_given =
         keys.type == BS_HASH_ITEMS ||
         (bs_needs_no_hasher(set->structure, &set->options, keys.type) && !bs_has_two_seeds(set));

@@ -13,6 +13,9 @@ static const char *difference(const bitsift_set *set, const bitsift_set *other) 
         return "the sets differ in key kind; create them with the same options";
     if ((set->options.flags ^ other->options.flags) & BITSIFT_KEY_FLAGS)
         return "the sets differ in letter case or URL rules; create them with the same options";
+    if (!bs_give_same_features(&set->comparison, &other->comparison) ||
+        (bs_compares_texts(&set->options) && set->options.seed != other->options.seed))
+        return "the sets compare texts in different ways; create them with the same options";
     if (!set->structure->merge_difference)
         return NULL;
     return set->structure->merge_difference(&set->options, &other->options);

@@ -13,7 +13,7 @@
  * The set must not grow while batches are under way. So a batch first reserves room for all its
  * keys. If there may not be enough, it waits for the others to finish, and is then added alone. */
 #include "pages/dense.h"
-#include "set/set.h"
+#include "set/texts.h"
 
 #include <sched.h>
 #include <string.h>
@@ -321,16 +321,14 @@ static bitsift_status finish(struct runner *runner) {
     return status;
 }
 
-static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch, size_t *done,
-                                  void (*hand_over)(void *context), void *context) {
+/* BITSIFT_YES once the batch is added. BITSIFT_NO if it has to go alone, which it now may. */
+static bitsift_status run_with_others(bitsift_relay *relay, struct bs_relayed batch,
+                                      void (*hand_over)(void *context), void *context) {
     bitsift_set *set = relay->set;
     struct runner runner = {.relay = relay, .batch = batch};
-    if (batch.count == 0)
-        return bitsift_add_hash_batch(set, batch.hashes, 0, batch.answers, done);
     if (!admit(&runner)) {
         restart_tickets(relay);
-        return bs_add_keys(set, (struct bs_keys){BS_HASH_ITEMS, batch.hashes, batch.count},
-                           batch.only_new, batch.answers, done);
+        return BITSIFT_NO;
     }
     hand_over(context);
     share_first_touches(&runner);
@@ -338,10 +336,20 @@ static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch,
     runner.has_settled_keys =
         set->structure->plain->screen(set->contents, &runner.batch, runner.sorting->is_settled);
     run_rounds(&runner);
-    bitsift_status status = finish(&runner);
+    BS_TRY(finish(&runner));
+    return BITSIFT_YES;
+}
+
+static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch, size_t *done,
+                                  void (*hand_over)(void *context), void *context) {
+    bitsift_status status =
+        batch.count ? run_with_others(relay, batch, hand_over, context) : BITSIFT_NO;
+    if (status == BITSIFT_NO)
+        return bs_add_keys(relay->set, (struct bs_keys){BS_HASH_ITEMS, batch.hashes, batch.count},
+                           batch.only_new, batch.answers, done);
     if (done)
         *done = status < 0 ? 0 : batch.count;
-    return status;
+    return status < 0 ? status : BITSIFT_OK;
 }
 
 bitsift_status bitsift_relay_add(bitsift_relay *relay, bitsift_hash *hashes, size_t count,
@@ -357,4 +365,21 @@ bitsift_status bitsift_relay_add_if_new(bitsift_relay *relay, bitsift_hash *hash
     struct bs_relayed batch = {
         .hashes = hashes, .count = count, .answers = is_new, .only_new = true};
     return relay_batch(relay, batch, done, hand_over, context);
+}
+
+/* Only a table overwrites its hashes, and texts are never in one. */
+bitsift_status bitsift_relay_add_features(bitsift_relay *relay, bitsift_text_range texts,
+                                          uint8_t *is_new, size_t *done,
+                                          void (*hand_over)(void *context), void *context) {
+    struct bs_feature_range range = bs_features_in(texts);
+    struct bs_relayed batch = {
+        .hashes = range.hashes, .count = range.count, .answers = range.is_absent};
+    *done = 0;
+    bitsift_status status = run_with_others(relay, batch, hand_over, context);
+    BS_TRY(status);
+    if (status == BITSIFT_NO)
+        return bitsift_add_features(relay->set, texts, is_new, done);
+    bs_judge_texts(texts, is_new);
+    *done = texts.end - texts.first;
+    return BITSIFT_OK;
 }

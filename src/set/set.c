@@ -1,6 +1,7 @@
 /* A set's life, and what can be told of it. */
 #include "set/set.h"
 
+#include "set/texts.h"
 #include "structures/options.h"
 
 #include <errno.h>
@@ -28,8 +29,23 @@ void bs_set_adopt_options(bitsift_set *set, const bitsift_options *options) {
     set->options = *options;
     set->options.flags = (of_handle.flags & BS_HANDLE_FLAGS) | (options->flags & BS_SAVED_FLAGS);
     set->options.imitated_version = of_handle.imitated_version;
+    set->options.overlap = of_handle.overlap;
     set->options.allocator = &set->allocator;
+    set->comparison = (struct bs_comparison){0};
     set->structure = bs_find_structure(options->structure);
+}
+
+bool bs_set_adopt_comparison(bitsift_set *set, const struct bs_comparison *comparison) {
+    bitsift_options options = set->options;
+    options.flags |= comparison->flags & BS_COMPARISON_FLAGS;
+    options.similarity = comparison->similarity;
+    options.ngram = comparison->ngram;
+    if (bs_compares_texts(&set->options) || set->allowlist.count ||
+        !bs_is_sound_comparison(comparison, &options))
+        return false;
+    set->options = options;
+    set->comparison = *comparison;
+    return true;
 }
 
 void bs_set_empty(bitsift_set *set) {
@@ -56,9 +72,13 @@ bitsift_status bitsift_create(const bitsift_options *given, bitsift_set **made) 
     bitsift_options options;
     *made = NULL;
     BS_TRY(bs_read_new_options(given, &options));
+    struct bs_comparison comparison = bs_begin_comparison(&options);
     BS_TRY(bs_set_new(&options, made));
     bitsift_set *set = *made;
-    return bs_set_finish(set->structure->create(&set->options, &set->contents), made);
+    bitsift_status status = set->structure->create(&set->options, &set->contents);
+    bs_finish_comparison(&comparison, &set->options);
+    set->comparison = comparison;
+    return bs_set_finish(status, made);
 }
 
 void bitsift_free(bitsift_set *set) {
@@ -78,6 +98,7 @@ void bitsift_free(bitsift_set *set) {
 
 static bitsift_status fill_copy(const bitsift_set *set, bitsift_set *copy) {
     BS_TRY(set->structure->copy(set->contents, &copy->options, &copy->contents));
+    copy->comparison = set->comparison;
     copy->time = set->time;
     bs_pass_time_on(copy);
     BS_TRY(bs_notes_copy(&set->notes, &copy->notes));
@@ -128,6 +149,9 @@ void bitsift_describe(const bitsift_set *set, bitsift_info *callers) {
     if (set->contents)
         set->structure->describe(set->contents, &info);
     info.allowed = set->allowlist.count;
+    struct bs_comparison comparison = bs_comparison_of(set);
+    if (bs_compares_texts(&set->options))
+        bs_describe_texts(&comparison, &info);
     bs_end(&access, BITSIFT_OK);
     bs_write_info(&info, callers);
 }
@@ -137,5 +161,7 @@ bitsift_status bitsift_measure(const bitsift_set *set, double *fill, double *err
     bitsift_status status = bs_begin_scan(set, &access);
     if (status == BITSIFT_OK)
         set->structure->measure(set->contents, fill, error_rate);
+    if (status == BITSIFT_OK && bs_compares_texts(&set->options))
+        *error_rate = bs_rate_of_texts(&set->comparison, *error_rate);
     return bs_end(&access, status);
 }

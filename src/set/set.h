@@ -35,7 +35,8 @@ struct bitsift_set {
     const struct bs_structure *structure;
     void *contents; /* NULL while the set is being made, and after most faults */
     const struct bs_kernel *kernel;
-    bitsift_options options; /* with the capacity and rate filled in */
+    bitsift_options options; /* with the structure's capacity and rate, and the handle's overlap */
+    struct bs_comparison comparison;
     bitsift_allocator allocator;
     struct bs_allowlist allowlist;
     struct bs_notes notes;
@@ -59,6 +60,8 @@ struct bitsift_set {
 bitsift_status bs_set_new(const bitsift_options *options, bitsift_set **set);
 /* For a set with no contents: takes those of the options that a file stores. */
 void bs_set_adopt_options(bitsift_set *set, const bitsift_options *options);
+/* The same for a file's comparison, which follows. Says whether that makes sense. */
+bool bs_set_adopt_comparison(bitsift_set *set, const struct bs_comparison *comparison);
 /* Releases the contents, the allowlist and the notes. */
 void bs_set_empty(bitsift_set *set);
 /* Ends the making of a set, and frees it on failure. Returns `status`. */

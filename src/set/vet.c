@@ -73,6 +73,10 @@ static bitsift_status vet_urls(struct bs_keys keys, size_t *done) {
 static bitsift_status vet(const bitsift_set *set, bitsift_key_use use, struct bs_keys keys,
                           bitsift_hash *hashes, size_t *done) {
     bitsift_key_kind kind = set->options.keys;
+    if (bs_compares_texts(&set->options)) {
+        *done = keys.count;
+        return BITSIFT_OK;
+    }
     if (use == BITSIFT_TO_LOOK_UP && kind == BITSIFT_KEYS_INT)
         return vet_integers(keys, done);
     if (use == BITSIFT_TO_LOOK_UP && kind == BITSIFT_KEYS_URL)

@@ -12,6 +12,7 @@ static bitsift_status read_again(bitsift_set *set) {
     struct bs_decoder log = set->file->log;
     log.position = BS_LOG_START;
     log.sections = log.max_bytes = 0;
+    log.keeps_options = true;
     bs_set_empty(set);
     bitsift_status status = bs_decode(&log, set->file->log.position, set);
     if (status < 0) {

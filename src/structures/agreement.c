@@ -1,5 +1,6 @@
 /* The one rule for whether a saved set suits the options that its user asks for. */
 #include "base/arithmetic.h"
+#include "bitsift_features.h"
 #include "bitsift_front_ends.h"
 
 #include <stdio.h>
@@ -45,11 +46,26 @@ static bool differs(uint64_t asked, uint64_t saved) {
 
 static const char *missing_flag(const bitsift_options *asked, const bitsift_info *saved) {
     uint32_t missing =
-        asked->flags & ~saved->flags & (BITSIFT_KEY_FLAGS | BITSIFT_NO_GROW | BITSIFT_REFRESH);
+        asked->flags & ~saved->flags &
+        (BITSIFT_KEY_FLAGS | BITSIFT_NO_GROW | BITSIFT_REFRESH | BITSIFT_NEAR | BITSIFT_PARAGRAPHS);
+    if (bitsift_compares_texts(saved))
+        missing &= ~(uint32_t)BITSIFT_IGNORE_CASE;
     for (size_t i = 0; bitsift_option_field(i); i++)
         if (bitsift_option_field(i)->flag & missing)
             return bitsift_option_field(i)->name;
     return NULL;
+}
+
+/* Any overlap suits a set of runs, unless that keeps them too loosely to tell so small a share. */
+static const char *contradiction_in_comparison(const bitsift_options *asked,
+                                               const bitsift_info *saved) {
+    if (asked->similarity != 0 && asked->similarity != saved->similarity)
+        return "similarity";
+    if (differs(asked->ngram, saved->ngram))
+        return "ngram";
+    bool is_too_low =
+        saved->flags & BITSIFT_COMPACT_RUNS && asked->overlap < BITSIFT_LEAST_COMPACT_OVERLAP;
+    return asked->overlap != 0 && (!saved->ngram || is_too_low) ? "overlap" : NULL;
 }
 
 static const char *contradiction_in_kind(const bitsift_options *asked, uint32_t asks,
@@ -101,6 +117,8 @@ const char *bitsift_find_contradiction(const bitsift_options *options, uint32_t 
         copy_known_fields(&asked, sizeof asked, options);
     copy_known_fields(&saved, sizeof saved, info);
     const char *option = contradiction_in_kind(&asked, asks, &saved);
+    if (!option)
+        option = contradiction_in_comparison(&asked, &saved);
     if (!option)
         option = contradiction_in_size(&asked, &saved);
     return option || agrees_in_seed(asked.seed, asks, saved.seed) ? option : "seed";

@@ -21,7 +21,10 @@ bool bs_is_near_floor(uint64_t capacity, double rate) {
 }
 
 /* Every stage costs each later key a cache miss, so steps are large until memory matters more. */
-static uint64_t wanted_capacity(uint64_t keys) {
+static uint64_t wanted_capacity(const bitsift_options *options, uint64_t keys) {
+    /* Texts take so much that it always does. */
+    if (bs_compares_texts(options) && keys >= (1 << 16))
+        return keys / 5 * 3;
     if (keys < (1 << 23))
         return keys * 7;
     return keys < (1 << 28) ? keys * 3 : keys;
@@ -43,7 +46,7 @@ bitsift_status bs_plan_growth(const bitsift_options *options, const struct bs_to
     /* A small factor would use up the stages, so it counts only for the first half of them. */
     bool has_own_factor = options->growth && so_far->stages < BS_MAX_REGIONS / 2;
     uint64_t keys = has_own_factor ? bs_saturating_multiply(so_far->last_capacity, options->growth)
-                                   : wanted_capacity(so_far->capacity);
+                                   : wanted_capacity(options, so_far->capacity);
     uint64_t step_bytes = has_own_factor ? UINT64_MAX : largest_step(options, so_far->bytes);
     /* Settle for a smaller stage if need be, down to one that is not worth its cache miss. */
     uint64_t least = bs_min(keys, so_far->capacity) / 64;

@@ -32,6 +32,8 @@ static bool may_have_plain_urls(const bitsift_options *options) {
 bitsift_status bs_hash_item(struct bs_hasher *hasher, struct bs_keys keys, size_t i,
                             bitsift_hash *hash, bitsift_key *normal) {
     bitsift_key_kind kind = hasher->options->keys;
+    if (bs_compares_texts(hasher->options))
+        return BITSIFT_ERROR_UNSUPPORTED;
     if (kind == BITSIFT_KEYS_INT) {
         size_t done;
         BS_TRY(hasher->structure->hash_integers(hasher, bs_keys_slice(keys, i, 1), hash, &done));
@@ -66,6 +68,9 @@ bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsi
                             size_t *done) {
     const struct bs_structure *structure = hasher->structure;
     const bitsift_options *options = hasher->options;
+    *done = 0;
+    if (bs_compares_texts(options))
+        return BITSIFT_ERROR_UNSUPPORTED; /* no one hash stands for a text */
     if (bs_needs_no_hasher(structure, options, keys.type)) {
         hasher->kernel->hash_keys(keys, options->seed, hashes);
         *done = keys.count;

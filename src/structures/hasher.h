@@ -6,6 +6,7 @@
 #include "base/status.h"
 #include "keys/integer.h"
 #include "keys/keys.h"
+#include "similar/comparison.h"
 #include "structures/structure.h"
 
 /* It lasts for one call of the library, and lies on that call's stack. */
@@ -50,7 +51,7 @@ static inline bool bs_needs_no_hasher(const struct bs_structure *structure,
         return true;
     bitsift_key_kind as_given = type == BS_INT_ITEMS ? BITSIFT_KEYS_INT : BITSIFT_KEYS_TEXT;
     return structure->uses_kernel_hash && options->keys == as_given &&
-           !(options->flags & BITSIFT_IGNORE_CASE);
+           !(options->flags & BITSIFT_IGNORE_CASE) && !bs_compares_texts(options);
 }
 
 /* The two ways of hashing of a structure that has `uses_kernel_hash`. */

@@ -46,7 +46,7 @@ static bitsift_refusal check_handle_options(const bitsift_options *options) {
 
 static bool is_in_range(const bitsift_field *field, bitsift_value value) {
     if (field->type == BITSIFT_FIELD_RATE)
-        return value.rate == 0 || (value.rate >= BITSIFT_MIN_ERROR_RATE && value.rate < 1);
+        return value.rate == 0 || (value.rate >= BITSIFT_MIN_ERROR_RATE && value.rate <= 1);
     return field->type != BITSIFT_FIELD_WORD || field->word((unsigned)value.number);
 }
 
@@ -59,6 +59,8 @@ static bool is_default(const bitsift_field *field, bitsift_value value) {
 
 static bitsift_refusal check_fields(const bitsift_options *options) {
     uint32_t abilities = bitsift_abilities(options->structure);
+    if (options->error_rate == 1)
+        return out_of_range("error_rate");
     for (size_t i = 0; bitsift_option_field(i); i++) {
         const bitsift_field *field = bitsift_option_field(i);
         bitsift_value value = bitsift_get_field(field, options);
@@ -130,6 +132,8 @@ static bitsift_refusal settle(bitsift_options *options, enum set_age age) {
         refusal = check_fields(options);
     if (!refusal.reason)
         refusal = check_url_rules(options);
+    if (!refusal.reason)
+        refusal = bs_settle_comparison(options, age == NEW_SET);
     if (refusal.reason)
         return refusal;
     const struct bs_structure *structure = bs_find_structure(options->structure);
@@ -196,6 +200,12 @@ bitsift_info bs_describe_options(const bitsift_options *options) {
     };
 }
 
+void bs_describe_texts(const struct bs_comparison *comparison, bitsift_info *info) {
+    bs_describe_comparison(comparison, info);
+    bool is_chosen = !(comparison->flags & BITSIFT_PRESET_RATE);
+    info->unchosen_rate = is_chosen ? 0 : bs_rate_to_accept(comparison->error_rate);
+}
+
 void bs_write_info(const bitsift_info *info, bitsift_info *callers) {
     size_t size = callers->struct_size;
     memcpy(callers, info, bs_min(size, sizeof *info));
@@ -209,7 +219,11 @@ bitsift_status bitsift_plan(const bitsift_options *given, bitsift_info *info) {
     if (!structure->plan)
         return BITSIFT_ERROR_UNSUPPORTED;
     bitsift_info plan;
+    struct bs_comparison comparison = bs_begin_comparison(&options);
     BS_TRY(structure->plan(&options, &plan));
+    bs_finish_comparison(&comparison, &options);
+    if (bs_compares_texts(&options))
+        bs_describe_texts(&comparison, &plan);
     bs_write_info(&plan, info);
     return BITSIFT_OK;
 }

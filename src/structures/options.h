@@ -3,7 +3,7 @@
 #ifndef BS_OPTIONS_H
 #define BS_OPTIONS_H
 
-#include "bitsift.h"
+#include "similar/comparison.h"
 
 enum {
     /* A file has this in place of BITSIFT_ANY_LINE, and BITSIFT_KEEP_ROUTES in place of
@@ -13,7 +13,7 @@ enum {
         BITSIFT_NO_GROW | BITSIFT_CAPACITY_GUESS | BITSIFT_KEY_FLAGS | BITSIFT_REFRESH,
     BS_CHOSEN_RATE = 1 << 15,
     BS_RATE_ORIGINS = BS_CHOSEN_RATE | BITSIFT_PRESET_RATE,
-    BS_SAVED_FLAGS = BS_DESCRIBED_FLAGS | BS_SPARES_TEXT | BS_RATE_ORIGINS,
+    BS_SAVED_FLAGS = BS_DESCRIBED_FLAGS | BS_SPARES_TEXT | BS_RATE_ORIGINS | BS_COMPARISON_FLAGS,
     BS_KEEP_SEED = 1 << 10, /* never take BITSIFT_AUTO_SEED */
     BS_HANDLE_FLAGS = BITSIFT_OVERFILL | BITSIFT_THREAD_SAFE | BS_KEEP_SEED | BITSIFT_FEW_DROPS,
     BS_FILE_FLAGS =
@@ -43,6 +43,8 @@ bitsift_status bs_read_options_as(bitsift_structure structure, const bitsift_opt
 
 /* The fields that the options decide. The others are zero. */
 bitsift_info bs_describe_options(const bitsift_options *options);
+/* For a set that compares texts, once its structure has filled in the info. */
+void bs_describe_texts(const struct bs_comparison *comparison, bitsift_info *info);
 /* Copies as much as the caller's struct has room for. */
 void bs_write_info(const bitsift_info *info, bitsift_info *callers);
 

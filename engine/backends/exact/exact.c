@@ -151,11 +151,11 @@ static const struct answerer exact_answerer = {
     .wants_small_chunks = true,
 };
 
-static void refuse(const struct job *job, uint64_t options, const char *reason) {
-    uint64_t given = job->given & options;
+static void refuse(const struct job *job, option_mask options, const char *reason) {
+    option_mask given = job->given & options;
     if (given)
-        die("--exact cannot be used with %s, as %s",
-            option_phrase(&option_specs[__builtin_ctzll(given)]).text, reason);
+        die("--exact cannot be used with %s, as %s", option_phrase(first_option(given)).text,
+            reason);
 }
 
 void check_exact_options(const struct job *job) {
@@ -165,6 +165,9 @@ void check_exact_options(const struct job *job) {
            "saved; for text, give all the files in one run");
     refuse(job, OPTION(WINDOW) | OPTION(WINDOW_KEYS) | OPTION(REFRESH),
            "only a filter can forget keys; leave --exact out, and lower -p to as little as 1e-15");
+    refuse(job, TEXT_OPTIONS | OPTION(OVERLAP),
+           "texts are compared by hashes of their words; leave --exact out, and lower -p to as "
+           "little as 1e-17");
     refuse(job, OPTION(ERROR_RATE), "it makes no errors");
     refuse(job, OPTION(LAYOUT) | OPTION(BITS) | OPTION(HASHES) | OPTION(NO_GROW) | OPTION(OVERFILL),
            "that option shapes a filter, and a filter can drop a distinct line");

@@ -5,6 +5,7 @@
  * another part of the filter, and still gives the answers of adding them in order. */
 #include "backends/backend.h"
 
+#include "backends/features.h"
 #include "backends/local/opening.h"
 #include "backends/local/saving.h"
 #include "backends/status.h"
@@ -14,7 +15,7 @@
 #include "records/comments.h"
 
 extern const struct backend local_backend;
-static const struct answerer local_answerer;
+static const struct answerer local_answerer, text_answerer;
 
 struct local {
     struct target target;
@@ -34,11 +35,12 @@ static void free_relay(void *relay) {
 static struct target *make_target(const char *name, const struct job *job, struct opened_set opened,
                                   bool may_change) {
     struct local *local = allocate_zeroed(sizeof *local);
-    local->target = (struct target){.answerer = &local_answerer,
-                                    .backend = &local_backend,
-                                    .new_file = opened.new_file,
-                                    .name = name,
-                                    .info = opened.info};
+    local->target = (struct target){
+        .answerer = bitsift_compares_texts(&opened.info) ? &text_answerer : &local_answerer,
+        .backend = &local_backend,
+        .new_file = opened.new_file,
+        .name = name,
+        .info = opened.info};
     local->set = opened.set;
     local->threads = job->threads;
     bitsift_lend_threads(local->set, run_tasks, &local->threads);
@@ -222,6 +224,14 @@ static bitsift_status edit_allowlist(struct target *target, __typeof__(bitsift_a
     return BITSIFT_OK;
 }
 
+static void fail_unless_changed(struct target *target, bitsift_status status,
+                                const struct question *question, struct answers *answers) {
+    if (status >= 0)
+        return;
+    bitsift_info info = describe_set(set_of(target)); /* the message tells how large it has grown */
+    fail_at_key(&answers->failure, question->records, answers->count, status, &info, target->name);
+}
+
 static void answer(struct target *target, enum verb verb, const struct question *question,
                    struct answers *answers) {
     static const struct adder adders[] = {
@@ -241,12 +251,37 @@ static void answer(struct target *target, enum verb verb, const struct question 
         status = change_by_keys(target, bitsift_remove_batch, question, answers);
     else
         status = edit_allowlist(target, edits[verb], question, answers);
-    if (status < 0) {
-        bitsift_info info =
-            describe_set(set_of(target)); /* the message tells how large it has grown */
-        fail_at_key(&answers->failure, question->records, answers->count, status, &info,
-                    target->name);
+    fail_unless_changed(target, status, question, answers);
+}
+
+static void find_features(struct target *target, const struct records *records,
+                          struct hashes *hashes) {
+    if (!hashes->own)
+        hashes->own = hold_features();
+    die_if_out_of_memory(
+        bitsift_find_features(&target->info, records->keys, records->key_count, hashes->own) < 0);
+    hashes->count = records->key_count;
+}
+
+static void answer_texts(struct target *target, enum verb verb, const struct question *question,
+                         struct answers *answers) {
+    if (verb != VERB_ADD && verb != VERB_ADD_IF_NEW) {
+        answer(target, verb, question, answers);
+        return;
     }
+    struct local *local = (struct local *)target;
+    bitsift_text_range texts = {*(bitsift_features **)question->own, answers->count,
+                                question->count};
+    uint8_t *is_new = answers->values + texts.first;
+    size_t done;
+    if (target->info.window)
+        tell_time(local->set);
+    bitsift_status status = question->turn && local->relay
+                                ? bitsift_relay_add_features(local->relay, texts, is_new, &done,
+                                                             hand_over, question->turn)
+                                : bitsift_add_features(local->set, texts, is_new, &done);
+    answers->count += done;
+    fail_unless_changed(target, status, question, answers);
 }
 
 static bitsift_set *load(const char *name, const struct job *job) {
@@ -260,6 +295,7 @@ static void store(const bitsift_set *set, const char *source, const char *name,
 }
 
 static const struct answerer local_answerer = {.hash = hash, .answer = answer};
+static const struct answerer text_answerer = {.hash = find_features, .answer = answer_texts};
 
 const struct backend local_backend = {
     .open = open_local,

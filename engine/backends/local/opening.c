@@ -100,6 +100,7 @@ static struct opened_set accept_opened(bitsift_status status, const char *path,
 static bitsift_options options_to_open(const struct job *job, uint32_t flags) {
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     options.flags = flags | (job->set.flags & BITSIFT_OVERFILL);
+    options.overlap = job->set.overlap;
     return options;
 }
 

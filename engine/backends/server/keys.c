@@ -5,6 +5,7 @@
  * A command has digests in place of its keys if that makes it shorter. */
 #include "backends/server/claims.h"
 
+#include "backends/server/keys.h"
 #include "backends/status.h"
 #include "common/names.h"
 #include "records/comments.h"
@@ -29,12 +30,6 @@ static const struct {
     [VERB_ALLOW] = {"BITSIFT.ALLOW", NULL, BITSIFT_TO_ALLOW},
     [VERB_UNALLOW] = {"BITSIFT.UNALLOW", NULL, BITSIFT_TO_UNALLOW},
     [VERB_ALLOW_EXCEPTION] = {"BITSIFT.EXCEPT", NULL, BITSIFT_TO_ALLOW},
-};
-
-struct remote_outcome {
-    bitsift_status status; /* BITSIFT_ERROR_IO if the message has the cause */
-    size_t answered;       /* the keys before the first that has no answer */
-    const char *message;
 };
 
 struct routed_key {
@@ -134,6 +129,8 @@ static bitsift_key form_of(const struct routing *routing, const struct routed_ke
 
 /* An allowlist knows its keys by their bytes, which a lookup by digest could not compare. */
 static bool wants_digests(const struct remote *remote, enum verb verb, struct load load) {
+    if (bitsift_compares_texts(&remote->target.info))
+        return verb == VERB_ADD_IF_NEW;
     if (!remote->takes_digests || (verb != VERB_ADD_IF_NEW && !verbs[verb].packed_command) ||
         (verb == VERB_LOOK_UP && remote->target.info.allowed))
         return false;
@@ -143,9 +140,18 @@ static bool wants_digests(const struct remote *remote, enum verb verb, struct lo
     return bytes > load.count * sizeof(bitsift_digest);
 }
 
+static void pack_bands(struct routing *routing, struct load load) {
+    for (size_t i = 0; i < 2 * load.count; i++)
+        append(&routing->packed, form_of(routing, &load.keys[i / 2]).data, sizeof(bitsift_hash));
+}
+
 /* False if a key has none. Then the keys go whole, and the server says what is wrong. */
 static bool pack_digests(const struct remote *remote, struct routing *routing, struct load load) {
     enum { AT_ONCE = 128 };
+    if (remote->target.info.bands) {
+        pack_bands(routing, load);
+        return true;
+    }
     for (size_t at = 0; at < load.count; at += AT_ONCE) {
         bitsift_key forms[AT_ONCE];
         bitsift_digest digests[AT_ONCE];
@@ -210,7 +216,7 @@ static const char *send_requests(struct remote *remote, enum verb verb, struct r
     const char *error = exchange_claims(remote, requests, routing->request_count);
     for (size_t i = 0; i < routing->request_count; i++) {
         /* The set was replaced by one that hashes in another way. */
-        if (is_error(requests[i].reply, REPLY_OTHER_DIGESTS)) {
+        if (is_error(requests[i].reply, REPLY_OTHER_DIGESTS) && !remote->target.info.bands) {
             remote->takes_digests = false;
             write_request(remote, verb, routing, &routing->loads[i], &requests[i]);
             error = exchange_claims(remote, &requests[i], 1);
@@ -261,9 +267,8 @@ static void keep_new_claims(struct remote *remote, const struct routing *routing
     }
 }
 
-/* Gives each key its answer or NO_ANSWER. */
-static struct remote_outcome send_keys(struct remote *remote, enum verb verb,
-                                       const bitsift_key *keys, size_t count, uint8_t *answers) {
+struct remote_outcome send_keys(struct remote *remote, enum verb verb, const bitsift_key *keys,
+                                size_t count, uint8_t *answers) {
     remote->forms.size = remote->packed.size = 0;
     struct routing routing = {.forms = remote->forms, .packed = remote->packed};
     memset(answers, NO_ANSWER, count);
@@ -301,8 +306,12 @@ void remote_answer(struct target *target, enum verb verb, const struct question 
                    struct answers *answers) {
     const struct records *records = question->records;
     size_t first = answers->count;
-    struct remote_outcome outcome = send_keys(remote_of(target), verb, records->keys + first,
-                                              question->count - first, answers->values + first);
+    const bitsift_key *keys = records->keys + first;
+    size_t count = question->count - first;
+    struct remote_outcome outcome =
+        verb == VERB_ADD_IF_NEW && target->info.bands
+            ? claim_bands(remote_of(target), keys, count, answers->values + first)
+            : send_keys(remote_of(target), verb, keys, count, answers->values + first);
     answers->count += outcome.answered;
     if (outcome.status == BITSIFT_ERROR_IO) {
         fail_at(&answers->failure, place_of_key(records, answers->count), "%s: %s", target->name,

@@ -14,6 +14,10 @@ extern const struct backend server_backend;
 static const struct answerer server_answerer = {.answer = remote_answer, .close = remote_close};
 
 static void refuse_options_for_files(const char *name, const struct job *job) {
+    if (GIVEN(job, OVERLAP))
+        die("%s: --overlap works only on a file; a server goes by the one that its set was made "
+            "with",
+            name);
     if (GIVEN(job, SORT))
         die("%s: --sort works only on a file", name);
     if (GIVEN(job, OVERFILL))
@@ -25,6 +29,13 @@ static void refuse_options_for_files(const char *name, const struct job *job) {
     if (job->state && GIVEN(job, OUTPUT_DIR))
         die("%s: --output-dir needs its state in a file, which also records the outputs that are "
             "finished",
+            name);
+}
+
+static void refuse_runs_and_paragraphs(const char *name, uint64_t ngram, uint32_t flags) {
+    if (ngram || flags & BITSIFT_PARAGRAPHS)
+        die("%s: --ngram and --paragraphs fill only a file, as runs that share a set would split "
+            "the parts of a text between them; 'bitsift copy' can then move it to a server",
             name);
 }
 
@@ -61,22 +72,28 @@ static struct target *accept_opened(const char *name, const struct job *job,
 }
 
 static struct target *open_server(const char *name, const struct job *job, enum access access) {
-    (void)access;
     refuse_options_for_files(name, job);
-    return accept_opened(name, job, remote_open(name, NULL));
+    struct target *target = accept_opened(name, job, remote_open(name, NULL));
+    if (access == TO_CHANGE)
+        refuse_runs_and_paragraphs(name, target->info.ngram, target->info.flags);
+    return target;
 }
 
 static struct target *open_or_create(const char *name, const struct job *job,
                                      const struct lists *lists) {
     refuse_options_for_files(name, job);
+    refuse_runs_and_paragraphs(name, job->set.ngram, job->set.flags);
     if (remote_exists(name))
-        return accept_opened(name, job, remote_open(name, NULL));
+        return open_server(name, job, TO_CHANGE);
     bitsift_options options = options_to_create(job, lists, true);
     return accept_opened(name, job, remote_open(name, &options));
 }
 
 static struct target *create(const char *name, const struct job *job, const struct lists *lists) {
     refuse_options_for_files(name, job);
+    refuse_runs_and_paragraphs(name, job->set.ngram, job->set.flags);
+    if (job->shards && (job->set.flags & BITSIFT_NEAR || job->set.similarity != 0))
+        die("--shards cannot be used with --near, as similar texts would lie in different shards");
     if (job->shards && is_blocklist_kind(job->set.keys))
         die("--shards cannot be used with --keys %s, as a name and its parents would lie in "
             "different shards",

@@ -124,9 +124,10 @@ static const struct answerer sieve_answerer = {
 };
 
 bool wants_sieve(const struct job *job) {
-    const uint64_t others = OPTION(STATE) | OPTION(EXACT) | OPTION(BITMAP) | OPTION(WINDOW) |
-                            OPTION(WINDOW_KEYS) | OPTION(ERROR_RATE) | OPTION(MEMORY) |
-                            OPTION(NO_GROW) | OPTION(LAYOUT) | OPTION(BITS) | OPTION(SEED);
+    const option_mask others = OPTION(STATE) | OPTION(EXACT) | OPTION(BITMAP) | OPTION(WINDOW) |
+                               OPTION(WINDOW_KEYS) | OPTION(ERROR_RATE) | OPTION(MEMORY) |
+                               OPTION(NO_GROW) | OPTION(LAYOUT) | OPTION(BITS) | OPTION(SEED) |
+                               TEXT_OPTIONS | OPTION(OVERLAP);
     return !(job->given & others);
 }
 
