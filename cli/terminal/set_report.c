@@ -144,10 +144,10 @@ static void print_curve_as_json(const bitsift_info *plan) {
 static void print_curve(const bitsift_info *plan) {
     printf("similarity: ");
     for (int step = FIRST_CURVE_STEP; step <= CURVE_STEPS; step += 2)
-        printf(" %6.1f", (double)step / CURVE_STEPS);
+        printf(" %7.1f", (double)step / CURVE_STEPS);
     printf("\ncaught:     ");
     for (int step = FIRST_CURVE_STEP; step <= CURVE_STEPS; step += 2)
-        printf(" %5.1f%%", 100 * bitsift_chance_of_match(plan, (double)step / CURVE_STEPS));
+        printf(" %6.2f%%", 100 * bitsift_chance_of_match(plan, (double)step / CURVE_STEPS));
     printf("\n");
 }
 

@@ -64,9 +64,9 @@ static void split(const struct syntax *syntax, struct text text, struct records 
     take_column_keys(syntax, text, has_quotes, records);
 }
 
-static const char *find_escaped(const struct syntax *syntax, bitsift_key row,
-                                struct buffer *scratch) {
-    (void)scratch;
+static const char *find_escaped(const struct records *records, size_t index) {
+    const struct syntax *syntax = records->syntax;
+    bitsift_key row = records->spans[index];
     struct cells cells =
         cells_of(tidies_records(syntax) ? without_cr(row) : row, syntax->table.dialect);
     cells.dialect.has_quoting = true;

@@ -14,7 +14,7 @@ void append_without_cuts(struct buffer *out, const struct answered_record *recor
     const char *in_key = record->keys[0].data, *in_record = in_key;
     bool is_escaped = (uintptr_t)in_key < (uintptr_t)copied || (uintptr_t)in_key > (uintptr_t)end;
     if (is_escaped)
-        in_record = format->find_escaped(record->records->syntax, record->span, record->scratch);
+        in_record = format->find_escaped(record->records, record->index);
     __typeof__(skip_as_written) *skip = is_escaped ? format->skip_escaped : skip_as_written;
     for (const bitsift_key *cut = cuts; cut < cuts + cut_count; cut++) {
         in_record = skip(in_record, end, span_between(in_key, cut->data).size);

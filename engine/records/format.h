@@ -92,8 +92,7 @@ struct record_format {
 
     /* For a format that unescapes a lone field. The first gives where the value of a record's field
      * starts, and the second goes on from a place in it past so many bytes of the key. */
-    const char *(*find_escaped)(const struct syntax *syntax, bitsift_key record,
-                                struct buffer *scratch);
+    const char *(*find_escaped)(const struct records *records, size_t index);
     const char *(*skip_escaped)(const char *at, const char *end, size_t size);
 
     /* The message for a record that goes over line ends and never ends. NULL if none can. */

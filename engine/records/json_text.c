@@ -68,9 +68,35 @@ const char *scan_rest_of_string(struct json_text *text, const char *at) {
     return at + 1;
 }
 
+enum { BLOCK_BYTES = 4 * PIECE_BYTES };
+
+/* What a block unescapes to, if it has only escapes of two bytes. Otherwise 0. A
+ * step from each escape to the next would mispredict a branch for every line of the text. */
+ALWAYS_INLINE size_t measure_simple_block(const char *at) {
+    piece counts = {0};
+    piece_matches doubts = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BLOCK_BYTES; i += PIECE_BYTES) {
+        piece next = piece_at(at + i + 1);
+        piece_matches escapes = piece_at(at + i) == '\\';
+        doubts |= escapes & ((next == 'u') | (next == '\\'));
+        counts -= (piece)escapes;
+    }
+    uint64_t halves[2];
+    memcpy(halves, &counts, sizeof halves);
+    /* The product adds up the bytes in its top one. */
+    return mask_of(doubts) ? 0 : BLOCK_BYTES - ((halves[0] + halves[1]) * 0x0101010101010101 >> 56);
+}
+
 const char *skip_in_json_string(const char *at, const char *end, size_t size) {
     struct json_text text = {.end = end};
     while (at && at < end) {
+        for (size_t block;
+             size > BLOCK_BYTES && end - at > BLOCK_BYTES && (block = measure_simple_block(at));) {
+            size_t cut_escape = at[BLOCK_BYTES - 1] == '\\';
+            size -= block + cut_escape;
+            at += BLOCK_BYTES + cut_escape;
+        }
         size_t plain = (size_t)(skip_plain(&text, at) - at);
         if (plain >= size)
             return size < (size_t)(end - at) ? at + size : end;

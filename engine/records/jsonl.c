@@ -153,16 +153,13 @@ static bool find_key(const struct syntax *syntax, struct json_finder *finder, bi
     return find_joined_key(syntax, finder, line, records, key);
 }
 
-static void begin_finding(const struct syntax *syntax, struct json_finder *finder) {
-    finder->path_count = syntax->field_count;
-    finder->shape.slot_count = 0;
-    for (size_t i = 0; i < syntax->field_count; i++)
-        parse_json_path(syntax->fields[i].typed, &finder->paths[i]);
-}
-
 static void split(const struct syntax *syntax, struct text text, struct records *records) {
     struct json_finder finder;
-    begin_finding(syntax, &finder);
+    finder.path_count = syntax->field_count;
+    finder.shape.slot_count = 0;
+    for (size_t i = 0; i < syntax->field_count; i++)
+        parse_json_path(syntax->fields[i].typed, &finder.paths[i]);
+    records->scratch.size = 0;
     split_lines(syntax, text, records);
     for (size_t i = 0, count = begin_keeping(records); i < count; i++) {
         bitsift_key line = records->spans[i];
@@ -180,6 +177,8 @@ static void split(const struct syntax *syntax, struct text text, struct records 
                 break;
         } else if (key.size) {
             keep_record(records, line, key);
+            if (syntax->skipping.texts == AS_PARAGRAPHS) /* for find_escaped */
+                append(&records->scratch, &finder.values[0].start, sizeof(const char *));
         } else {
             set_aside_as_keyless(records, line);
         }
@@ -202,13 +201,8 @@ bool has_json_fields(const struct syntax *syntax, struct text text) {
     return has_fields;
 }
 
-static const char *find_escaped(const struct syntax *syntax, bitsift_key line,
-                                struct buffer *scratch) {
-    struct json_finder finder;
-    begin_finding(syntax, &finder);
-    reserve(scratch, line.size);
-    bool is_found = find_json_values(&finder, line, scratch->bytes) && finder.values[0].text.data;
-    return is_found ? finder.values[0].start + 1 : end_of(line);
+static const char *find_escaped(const struct records *records, size_t index) {
+    return ((const char *const *)records->scratch.bytes)[index] + 1;
 }
 
 const struct record_format jsonl_format = {

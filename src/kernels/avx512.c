@@ -128,6 +128,17 @@ static inline uint32_t match_tags(const uint8_t *line, unsigned tag) {
     return _mm512_cmpeq_epi16_mask(_mm512_loadu_si512(line), _mm512_set1_epi16((short)tag));
 }
 
+static inline void list_set_bits(uint64_t bits, uint32_t base, uint32_t *out) {
+    const vector places = _mm512_set_epi32(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+#pragma GCC unroll 4
+    for (uint32_t at = 0; at < 64; at += 16) {
+        vector numbers = _mm512_add_epi32(places, _mm512_set1_epi32((int)(base + at)));
+        _mm512_storeu_si512(out,
+                            _mm512_mask_compress_epi32(numbers, (uint16_t)(bits >> at), numbers));
+        out += bs_popcount((uint16_t)(bits >> at));
+    }
+}
+
 static inline unsigned count_halfwords_below(const uint16_t *items, unsigned value) {
     return bs_popcount(
         ~_mm512_cmpge_epu16_mask(_mm512_loadu_si512(items), _mm512_set1_epi16((short)value)));

@@ -22,4 +22,16 @@ BS_INLINE void add_up_all_halves(const vector *eight, uint64_t *lows, uint64_t *
     }
 }
 
+/* It writes more than there are, so that the loop's end is easy to foresee. */
+BS_INLINE void list_set_bits(uint64_t bits, uint32_t base, uint32_t *out) {
+    do {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++) {
+            /* Volatile, or the compiler would gather them in a vector, which is slower. */
+            *(volatile uint32_t *)out++ = base + bs_lowest_bit(bits | UINT64_C(1) << 63);
+            bits &= bits - 1;
+        }
+    } while (bits);
+}
+
 #endif

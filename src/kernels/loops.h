@@ -15,6 +15,7 @@
  *   match_range                    the same for 32 bytes and an ASCII range
  *   match_tags                     the same for the 32 halfwords of a cache line, aligned or not
  *   match_words                    the same for the eight lanes of a vector
+ *   list_set_bits                  their places plus a base; it may write up to 64 numbers
  *   count_halfwords_below          of 32 unaligned ones that rise
  *   vector_of_pieces               from two unaligned pieces of 32 bytes
  *   vector_of_piece                from one, twice

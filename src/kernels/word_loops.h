@@ -31,24 +31,10 @@ static size_t spell_ascii(const char *text, size_t size, char *out) {
     return at + bs_lowest_bit(spell_piece(last, out + at));
 }
 
-/* Most lines of prose have between one and two times this many edges. */
-enum { EDGES_AT_ONCE = 12, WORD_STRETCH_BYTES = 2048, SHORT_WORD_BYTES = 16 };
+enum { WORD_STRETCH_BYTES = 2048, SHORT_WORD_BYTES = 16 };
 
-/* It writes more than there are, so that the loop's end is easy to foresee. */
-BS_INLINE void list_edges(uint64_t edges, size_t base, size_t *out) {
-    do {
-#pragma GCC unroll 12
-        for (size_t i = 0; i < EDGES_AT_ONCE; i++) {
-            *out++ = base + bs_lowest_bit(edges | UINT64_C(1) << 63);
-            edges &= edges - 1;
-        }
-    } while (edges);
-}
-
-BS_INLINE uint64_t hash_word(const char *word, size_t size, bitsift_hash salts) {
+BS_INLINE uint64_t hash_short_word(const char *word, size_t size, bitsift_hash salts) {
     static const uint64_t ones_then_zeros[] = {UINT64_MAX, UINT64_MAX, 0, 0};
-    if (__builtin_expect(size > SHORT_WORD_BYTES, 0))
-        return bs_hash_xxh3(word, size, salts.low).low;
     uint64_t halves[2], masks[2];
     memcpy(halves, word, sizeof halves);
     memcpy(masks, (const char *)ones_then_zeros + SHORT_WORD_BYTES - size, sizeof masks);
@@ -56,29 +42,66 @@ BS_INLINE uint64_t hash_word(const char *word, size_t size, bitsift_hash salts) 
                              (halves[1] & masks[1]) ^ salts.high);
 }
 
+static uint64_t hash_word(const char *word, size_t size, bitsift_hash salts) {
+    return size > SHORT_WORD_BYTES ? bs_hash_xxh3(word, size, salts.low).low
+                                   : hash_short_word(word, size, salts);
+}
+
+/* Stops at a long word, and says how many came before. With a call in it, the loop would not keep
+ * its variables in registers. */
+__attribute__((noinline)) static size_t hash_short_words(const char *stretch, const uint32_t *edges,
+                                                         size_t count, bitsift_hash salts,
+                                                         uint64_t *hashes) {
+    for (size_t i = 0; i < count; i++) {
+        uint32_t start = edges[2 * i], size = edges[2 * i + 1] - start;
+        if (size > SHORT_WORD_BYTES)
+            return i;
+        hashes[i] = hash_short_word(stretch + start, size, salts);
+    }
+    return count;
+}
+
+/* Lists where words start and end, for a stretch that does not start inside one. */
+BS_INLINE size_t find_edges(const char *stretch, size_t size, uint32_t *edges, size_t words_before,
+                            size_t **line_ends) {
+    size_t count = 0;
+    uint64_t is_in_word = 0;
+    for (uint32_t at = 0; at < size; at += BS_CACHE_LINE_BYTES) {
+        uint64_t newlines = match_bytes(stretch + at, '\n');
+        uint64_t letters = ~(newlines | match_bytes(stretch + at, 0));
+        uint64_t changes = letters ^ (letters << 1 | is_in_word);
+        is_in_word = letters >> 63;
+        for (; *line_ends && newlines; newlines &= newlines - 1)
+            *(*line_ends)++ =
+                words_before + (count + bs_popcount(changes & (newlines ^ (newlines - 1)))) / 2;
+        list_set_bits(changes, at, edges + count);
+        count += bs_popcount(changes);
+    }
+    return count;
+}
+
 static size_t hash_words(const char *spelled, size_t size, bitsift_hash salts, uint64_t *hashes,
                          size_t *line_ends) {
-    size_t edges[WORD_STRETCH_BYTES + EDGES_AT_ONCE + 1], edge_count = 0, count = 0;
-    uint64_t is_in_word = 0;
-    /* The byte after the text ends its last word. */
-    for (size_t at = 0; at <= size;) {
-        size_t end = bs_min(at + WORD_STRETCH_BYTES, size + 1);
-        for (; at < end; at += BS_CACHE_LINE_BYTES) {
-            uint64_t newlines = match_bytes(spelled + at, '\n');
-            uint64_t letters = ~(newlines | match_bytes(spelled + at, 0));
-            uint64_t changes = letters ^ (letters << 1 | is_in_word);
-            is_in_word = letters >> 63;
-            for (; line_ends && newlines; newlines &= newlines - 1)
-                *line_ends++ =
-                    count + (edge_count + bs_popcount(changes & (newlines ^ (newlines - 1)))) / 2;
-            list_edges(changes, at, edges + edge_count);
-            edge_count += bs_popcount(changes);
+    uint32_t edges[WORD_STRETCH_BYTES + BS_CACHE_LINE_BYTES];
+    size_t count = 0;
+    for (const char *stretch = spelled, *end = spelled + size; stretch < end;) {
+        size_t length = bs_min((size_t)(end - stretch), WORD_STRETCH_BYTES);
+        size_t edge_count = find_edges(stretch, length, edges, count, &line_ends),
+               words = edge_count / 2;
+        for (size_t i = 0; (i += hash_short_words(stretch, edges + 2 * i, words - i, salts,
+                                                  hashes + count + i)) < words;
+             i++)
+            hashes[count + i] =
+                hash_word(stretch + edges[2 * i], edges[2 * i + 1] - edges[2 * i], salts);
+        count += words;
+        if (edge_count % 2) { /* the last word goes on to the stretch's end, or past it */
+            const char *word = stretch + edges[edge_count - 1];
+            size_t word_size = strcspn(word, "\n");
+            hashes[count++] = hash_word(word, word_size, salts);
+            stretch = word + word_size;
+        } else {
+            stretch += length;
         }
-        for (size_t i = 0; i + 1 < edge_count; i += 2)
-            hashes[count++] = hash_word(spelled + edges[i], edges[i + 1] - edges[i], salts);
-        if (is_in_word)
-            edges[0] = edges[edge_count - 1];
-        edge_count = is_in_word;
     }
     return count;
 }

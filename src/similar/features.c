@@ -4,7 +4,9 @@
 
 #include "base/status.h"
 
-static const uint64_t run_factors[2] = {0x9e3779b97f4a7c15, 0xd6e8feb86659fd93};
+/* The words' hashes are random already, so these can be small enough to need no multiplication. */
+static const uint64_t run_factors[2] = {9, 5};
+static const uint64_t whole_step = 0x9e3779b97f4a7c15;
 
 static bool has_flag(const bitsift_features *features, uint32_t flag) {
     return features->comparison.flags & flag;
@@ -87,7 +89,7 @@ static void hash_whole(const bitsift_features *features, const struct bs_passage
                              ? bs_hash_xxh3(words, passage->word_count * sizeof *words, 0)
                              : bs_hash_xxh3(passage->text.data, passage->text.size, features->seed);
     for (size_t i = 0; i < count; i++)
-        hashes[i] = (bitsift_hash){whole.low + i * run_factors[0], whole.high};
+        hashes[i] = (bitsift_hash){whole.low + i * whole_step, whole.high};
 }
 
 size_t bs_count_distinct(const bitsift_hash *hashes, size_t count, size_t enough) {
@@ -135,15 +137,22 @@ static bitsift_status take_passage(bitsift_features *features, struct bs_passage
 
 /* ---- A text's ---- */
 
+/* Whether a line is long enough is as good as random, so they are picked without a branch. */
 static bitsift_status take_paragraphs(bitsift_features *features) {
     const struct bs_words *words = &features->words;
-    for (size_t line = 0, first = 0; line < words->lines.count; line++) {
-        size_t count = words->line_ends.each[line] - first;
-        if (count >= BITSIFT_LEAST_PARAGRAPH_WORDS)
-            BS_TRY(take_passage(features, (struct bs_passage){.text = words->lines.each[line],
-                                                              .first_word = first,
-                                                              .word_count = count}));
-        first += count;
+    enum { AT_ONCE = 64 };
+    for (size_t line = 0, first = 0; line < words->lines.count;) {
+        struct bs_passage found[AT_ONCE];
+        size_t count = 0;
+        for (size_t end = bs_min(line + AT_ONCE, words->lines.count); line < end; line++) {
+            size_t word_count = words->line_ends.each[line] - first;
+            found[count] = (struct bs_passage){
+                .text = words->lines.each[line], .first_word = first, .word_count = word_count};
+            count += word_count >= BITSIFT_LEAST_PARAGRAPH_WORDS;
+            first += word_count;
+        }
+        for (size_t i = 0; i < count; i++)
+            BS_TRY(take_passage(features, found[i]));
     }
     return BITSIFT_OK;
 }

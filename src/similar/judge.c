@@ -64,7 +64,8 @@ static bool is_beyond_chance(const bitsift_features *features, struct tally tall
 static bool is_repeat(bitsift_features *features, const struct bs_passage *passage,
                       double overlap) {
     const size_t count = passage->feature_count;
-    size_t seen = bs_kernel()->count_bytes(answers_of(features, passage), count, 0);
+    size_t seen = count == 1 ? !*answers_of(features, passage)
+                             : bs_kernel()->count_bytes(answers_of(features, passage), count, 0);
     if (seen == count || !features->comparison.ngram)
         return seen > 0;
     if (passage->word_count < features->comparison.ngram || (double)seen / (double)count <= overlap)
