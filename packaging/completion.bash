@@ -40,6 +40,9 @@ _bitsift() {
         --hashes) ;;
         --keys) words='text url domain email int access' ;;
         --url-rule) words='sort-query drop-tracking keep-routes drop-routes any-line' ;;
+        --similarity) ;;
+        --ngram) ;;
+        --overlap) ;;
         --seed) ;;
         -f | --field) ;;
         --format) words='lines csv tsv jsonl' ;;
@@ -49,12 +52,12 @@ _bitsift() {
         *)
             [[ $typed == -* ]] || return 0
             case $command in
-            dedup) words='-s --state --seen --exact --temp-dir -v --invert --limit --sort --checkpoint -o --output --dropped --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help' ;;
-            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help' ;;
-            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
+            dedup) words='-s --state --seen --exact --temp-dir -v --invert --limit --sort --checkpoint -o --output --dropped --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --near --similarity --paragraphs --ngram --overlap --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help' ;;
+            plan) words='-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --near --similarity --paragraphs --ngram --overlap --seed --json --quiet -h --help' ;;
+            create) words='--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --near --similarity --paragraphs --ngram --overlap --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             add) words='-k --key --overfill -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             remove) words='-k --key -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
-            check) words='-v --invert -o --output --dropped --output-dir --explain --answers -k --key -c --count -q --force -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help' ;;
+            check) words='-v --invert -o --output --dropped --output-dir --explain --answers -k --key -c --count -q --force --overlap -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help' ;;
             allow) words='-k --key --remove --list --keys -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help' ;;
             info) words='--json --quiet -h --help' ;;
             verify) words='--quiet -h --help' ;;

@@ -78,6 +78,11 @@ spec_of=(
     -i '*-i[keys that differ only in letter case are one key]'
     --ignore-case '*--ignore-case[keys that differ only in letter case are one key]'
     --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, drop-routes]:RULE,...:(sort-query drop-tracking keep-routes drop-routes any-line)'
+    --near '*--near[records are repeats if their texts are similar]'
+    --similarity '*--similarity=[how similar for --near: 0.5 to 1 (default 0.8)]:S: '
+    --paragraphs '*--paragraphs[compare each line of the field; dedup cuts repeats]'
+    --ngram '*--ngram=[compare texts by their runs of N words, such as 13]:N: '
+    --overlap '*--overlap=[of runs seen, above which texts match (dedup: 0.8)]:SHARE: '
     --seed '*--seed=[the hash seed; by default a fixed one]:N|random: '
     -f '*-f+[the key'\''s columns by number or name, or JSON fields]:A,B: '
     --field '*--field=[the key'\''s columns by number or name, or JSON fields]:A,B: '
@@ -109,12 +114,12 @@ elif ((CURRENT == 2)) || [[ $command == help ]]; then
 fi
 
 case $command in
-dedup) names=(-s --state --seen --exact --temp-dir -v --invert --limit --sort --checkpoint -o --output --dropped --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help) ;;
-plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --seed --json --quiet -h --help) ;;
-create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
+dedup) names=(-s --state --seen --exact --temp-dir -v --invert --limit --sort --checkpoint -o --output --dropped --output-dir --give-up --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --near --similarity --paragraphs --ngram --overlap --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help) ;;
+plan) names=(-n --capacity -p --error-rate -m --memory --no-grow --window --window-keys --refresh --layout --bits --hashes --keys -i --ignore-case --url-rule --near --similarity --paragraphs --ngram --overlap --seed --json --quiet -h --help) ;;
+create) names=(--allow --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --overfill --bitmap --window --window-keys --refresh --shards --layout --bits --hashes --keys -i --ignore-case --url-rule --near --similarity --paragraphs --ngram --overlap --seed -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 add) names=(-k --key --overfill -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 remove) names=(-k --key -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
-check) names=(-v --invert -o --output --dropped --output-dir --explain --answers -k --key -c --count -q --force -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help) ;;
+check) names=(-v --invert -o --output --dropped --output-dir --explain --answers -k --key -c --count -q --force --overlap -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --json --quiet -h --help) ;;
 allow) names=(-k --key --remove --list --keys -f --field --format -d --delimiter --header --no-header --split --skip-invalid -z --null --raw -j --threads --stats --quiet -h --help) ;;
 info) names=(--json --quiet -h --help) ;;
 verify) names=(--quiet -h --help) ;;

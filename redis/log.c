@@ -19,7 +19,7 @@
  *   items, so their reader needs that release's sizes and bits.
  *
  * A reader of kind 4 may choose its own sizes, growth, placement and automatic seed. It must keep
- * the normal forms and the hashes, and must not refuse an item.
+ * the normal forms, the hashes and the bands of each similarity, and must not refuse an item.
  *
  * PUT has `answers` for a window, and for a table that was to count no further copies. An item with
  * a "1" was new, and starts its age or counts a copy even if the reader takes it for a repeat. One

@@ -22,6 +22,7 @@ void prepare_for_texts(const struct target *target, struct pass *pass) {
     if (pass->use == BITSIFT_TO_ALLOW || pass->use == BITSIFT_TO_UNALLOW)
         die("%s: a set that compares texts has no allowlist, as texts share what it keeps of them",
             target->name);
+    pass->works_ahead = true;
     pass->skipping.texts = info->flags & BITSIFT_PARAGRAPHS ? AS_PARAGRAPHS : AS_WORDS;
     if (pass->use == BITSIFT_TO_ADD && !(info->flags & BITSIFT_NEAR))
         pass->decider = (struct decider){decide_on_added_text, pass};

@@ -73,6 +73,8 @@ struct pass {
     double pause_seconds; /* optional; how soon the input counts as idle */
 
     unsigned threads;
+    /* Its batches take unequal times. So a thread that would wait for the set prepares another. */
+    bool works_ahead;
     bool wants_small_chunks;   /* those of a lone thread, however many there are */
     bool is_satisfied_at_once; /* it wants no key at all */
     bool is_satisfied_by_one;  /* selected record */

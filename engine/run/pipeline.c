@@ -12,6 +12,9 @@
  * Each batch gets a ticket before it is read, and takes all three of its turns in the order of the
  * tickets. So the set sees the keys, and the output gets the lines, in input order.
  *
+ * Texts differ so much in length that a thread would wait for its turn at the set a tenth of the
+ * time. So with those it takes a second batch as far as step 3 meanwhile.
+ *
  * A run ends when the reader has no more to give. A batch that fails, or that satisfies the pass,
  * brings that about early: in its turn at the set it closes the set to the batches behind it, which
  * are dropped, and in its turn at the output it stops the reader. Cancelling the job only stops the
@@ -96,12 +99,8 @@ static bool read_from_lists(struct pipeline *pipeline, struct batch *batch) {
 }
 
 /* Returns false if there is no more input. */
-static bool read_step(struct pipeline *pipeline, struct batch *batch) {
+static bool read_in_turn(struct pipeline *pipeline, struct batch *batch, struct turn turn) {
     const struct pass *pass = pipeline->pass;
-    release_chunk(&batch->chunk);
-    batch->ticket = atomic_fetch_add(&pipeline->next_ticket, 1);
-    struct turn turn = take_turn(&pipeline->at_input, batch->ticket);
-    await_room_in_flight(&pipeline->flight);
     bool has_chunk;
     if (pipeline->phase == TAKING_BACK)
         has_chunk = !must_stop() && pass->backlog->take(pass->backlog_context, &batch->chunk,
@@ -113,6 +112,26 @@ static bool read_step(struct pipeline *pipeline, struct batch *batch) {
     give_up_turn(&turn);
     complete_chunk(&batch->chunk);
     return has_chunk;
+}
+
+static bool read_step(struct pipeline *pipeline, struct batch *batch) {
+    release_chunk(&batch->chunk);
+    batch->ticket = atomic_fetch_add(&pipeline->next_ticket, 1);
+    struct turn turn = take_turn(&pipeline->at_input, batch->ticket);
+    await_room_in_flight(&pipeline->flight);
+    return read_in_turn(pipeline, batch, turn);
+}
+
+/* For a thread that has another batch, which others may be waiting for. So it waits for nothing
+ * here, and reads only regular files. */
+static bool read_if_free(struct pipeline *pipeline, struct batch *batch) {
+    uint_fast64_t ticket = pipeline->at_input.current;
+    if (!pipeline->lists.bytes || pipeline->flight.bytes > pipeline->flight.most_bytes ||
+        !atomic_compare_exchange_strong(&pipeline->next_ticket, &ticket, ticket + 1))
+        return false;
+    release_chunk(&batch->chunk);
+    batch->ticket = ticket;
+    return read_in_turn(pipeline, batch, take_turn(&pipeline->at_input, ticket));
 }
 
 static void split_step(const struct pass *pass, const struct chunk *chunk,
@@ -263,11 +282,6 @@ static enum admission admit(struct pipeline *pipeline, const struct batch *batch
 }
 
 static enum admission answer_step(struct pipeline *pipeline, struct batch *batch) {
-    reset_answers(&batch->answers, &batch->records);
-    if (pipeline->pass->only_looks_up) {
-        answer_keys(pipeline, batch, NULL);
-        decide_step(pipeline->pass, batch);
-    }
     struct turn turn = take_turn(&pipeline->at_set, batch->ticket);
     enum admission admission = admit(pipeline, batch);
     if (admission == ANSWERED)
@@ -413,10 +427,19 @@ static void write_step(struct pipeline *pipeline, struct batch *batch, struct en
     give_up_turn(&turn);
 }
 
-/* From the second step on. Returns false once this thread has no more to do. */
-static bool carry_batch(struct pipeline *pipeline, struct batch *batch) {
+/* From the second step on, all that needs no turn. */
+static void prepare_batch(struct pipeline *pipeline, struct batch *batch) {
     split_step(pipeline->pass, &batch->chunk, &batch->records);
     hash_step(pipeline->pass, batch);
+    reset_answers(&batch->answers, &batch->records);
+    if (pipeline->pass->only_looks_up) {
+        answer_keys(pipeline, batch, NULL);
+        decide_step(pipeline->pass, batch);
+    }
+}
+
+/* Returns false once this thread is to read no more. */
+static bool finish_batch(struct pipeline *pipeline, struct batch *batch) {
     enum admission admission = answer_step(pipeline, batch);
     if (admission != ANSWERED)
         return admission == TO_PUT_AWAY && put_away(pipeline, batch);
@@ -427,19 +450,36 @@ static bool carry_batch(struct pipeline *pipeline, struct batch *batch) {
     return !ending.ends_run;
 }
 
+static void land_batch(struct pipeline *pipeline, struct batch *batch) {
+    size_t size = size_of_text(batch->chunk.text);
+    if (size > pipeline->most_kept_bytes) {
+        free_batch(batch);
+        *batch = (struct batch){0};
+    }
+    land(&pipeline->flight, size);
+}
+
 static void carry_batches(void *context) {
     struct pipeline *pipeline = context;
-    struct batch batch = {0};
-    for (bool goes_on = true; goes_on && read_step(pipeline, &batch);) {
-        size_t size = size_of_text(batch.chunk.text);
-        goes_on = carry_batch(pipeline, &batch);
-        if (size > pipeline->most_kept_bytes) {
-            free_batch(&batch);
-            batch = (struct batch){0};
+    struct batch batches[2] = {0}, *batch = &batches[0], *spare = &batches[1];
+    for (bool goes_on = true, is_ahead = false;
+         is_ahead || (goes_on && read_step(pipeline, batch));) {
+        if (!is_ahead)
+            prepare_batch(pipeline, batch);
+        is_ahead = goes_on && pipeline->pass->works_ahead &&
+                   pipeline->at_set.current < batch->ticket && read_if_free(pipeline, spare);
+        if (is_ahead)
+            prepare_batch(pipeline, spare);
+        goes_on &= finish_batch(pipeline, batch);
+        land_batch(pipeline, batch);
+        if (is_ahead) {
+            struct batch *finished = batch;
+            batch = spare;
+            spare = finished;
         }
-        land(&pipeline->flight, size);
     }
-    free_batch(&batch);
+    free_batch(batch);
+    free_batch(spare);
 }
 
 static void take_back(struct pipeline *pipeline, unsigned threads) {
