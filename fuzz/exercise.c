@@ -29,12 +29,15 @@ static bool may_contradict_itself(const bitsift_set *set) {
 }
 
 static void add_and_find(bitsift_set *set, bool must_agree) {
-    bool agrees = true;
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    bool agrees = true, keeps_short_texts = info.flags & BITSIFT_PARAGRAPHS;
     for (int64_t key = 0; key < 40; key++) {
         bitsift_tell_time(set, (uint64_t)key * 100);
         bitsift_status found = bitsift_may_contain_int(set, key), added = bitsift_add_int(set, key);
         if (added >= 0)
-            agrees &= added == !found && bitsift_may_contain_int(set, key) == BITSIFT_YES;
+            agrees &= added == (!found || keeps_short_texts) &&
+                      bitsift_may_contain_int(set, key) == BITSIFT_YES;
     }
     for (int64_t key = 20; key < 60; key++) {
         bitsift_status found = bitsift_may_contain_int(set, key);

@@ -32,7 +32,7 @@ add_library(unit_support OBJECT unit/support.c)
 target_link_libraries(unit_support PUBLIC bitsift_static ${CMOCKA_LIBRARY} Threads::Threads m)
 foreach(name contract options plan rates placement seeds filter merge threads fork keys key_flags
     access rules allowlist notes guard bitmap bitmap_model table window window_model redisbloom
-    format files platform crashes sieve forms)
+    format files platform crashes sieve forms texts)
   add_executable(test_${name} unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE unit_support)
   if(NOT name MATCHES "^(${slow_pattern})$")

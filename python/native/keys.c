@@ -1,6 +1,8 @@
 /* Python objects as keys, and the calls on one key. */
 #include "native.h"
 
+#include "bitsift_features.h"
+
 static bool take_bytes(PyObject *bytes, struct key *key) {
     char *data;
     Py_ssize_t size;
@@ -201,6 +203,14 @@ PyObject *set_edit_allowlist(PyObject *self, PyObject *arguments) {
     int allows;
     if (!PyArg_ParseTuple(arguments, "Op", &object, &allows))
         return NULL;
+    bitsift_set *set = idle_set((Set *)self);
+    if (!set)
+        return NULL;
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(set, &info);
+    if (bitsift_compares_texts(&info))
+        return raise_text(BITSIFT_ERROR_UNSUPPORTED,
+                          "a filter that compares texts has no allowlist", NULL);
     return change_key(self, object, allows ? bitsift_allow : bitsift_unallow);
 }
 

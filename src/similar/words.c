@@ -69,7 +69,6 @@ static bitsift_status spell_out(const bitsift_allocator *allocator, bitsift_key 
     return BITSIFT_OK;
 }
 
-/* The line ends are counted in the copy, as a mapped text can change meanwhile. */
 static bitsift_status split_into_lines(const bitsift_allocator *allocator, bitsift_key text,
                                        struct bs_words *words) {
     const struct bs_kernel *kernel = bs_kernel();

@@ -193,6 +193,25 @@ static void fold_and_join(void) {
     absorb(joined, bs_kernel()->join_lines(folded, answers, count, 1, '\n', joined));
 }
 
+static void compare_texts(void) {
+    static char prose[TEXT_BYTES];
+    for (size_t i = 0; i < TEXT_BYTES; i++)
+        prose[i] = (char)(i % 3000 < 100 ? text[i] : text[i] % 128);
+    for (uint64_t way = 0; way < 4; way++) {
+        bitsift_options options = BITSIFT_OPTIONS_INIT;
+        options.similarity = way < 2 ? 0.5 + 0.3 * (double)way : 0;
+        options.flags = way == 2 ? BITSIFT_PARAGRAPHS : 0;
+        options.ngram = way == 3 ? 4 : 0;
+        options.capacity = 1000;
+        bitsift_set *set;
+        absorb_result(bitsift_create(&options, &set));
+        for (size_t i = 0; i < 150; i++)
+            absorb_result(bitsift_add(set, prose + next() % 9000, i % 10 ? i : 40 * i));
+        absorb_result(bitsift_save(set, &(bitsift_stream){.write = absorb_saved}));
+        bitsift_free(set);
+    }
+}
+
 static void report(const struct bs_kernel *kernel, const char *name) {
     static const double rates[] = {0.5,  0.3,  0.1,  0.05, 0.02,  0.01,
                                    4e-3, 1e-3, 1e-6, 1e-9, 1e-17, 1e-20};
@@ -214,6 +233,7 @@ static void report(const struct bs_kernel *kernel, const char *name) {
     hash_urls();
     use_sieve();
     fold_and_join();
+    compare_texts();
     printf("%s %016" PRIx64 "\n", name, digest);
 }
 

@@ -1,5 +1,6 @@
 """Checks on public data that the project does not ship; BITSIFT_DATA names its directory."""
 
+import json
 import os
 import subprocess
 import zipfile
@@ -10,6 +11,7 @@ from bitsift import BloomFilter, Guard
 from pyroaring import BitMap, BitMap64
 from support import info, lines, output, read, run, write
 from test_guard import EXAMPLES, replay
+from texts import json_lines, texts_in
 
 DATA = Path(os.environ["BITSIFT_DATA"])
 
@@ -111,6 +113,26 @@ def test_a_corpus_given_twice():
     corpus = DATA / "questions.jsonl.zst"
     once = subprocess.check_output(["zstd", "-dc", corpus])
     assert output(f"dedup -f question {corpus} {corpus}") == once and once.count(b"\n") == 1319
+
+
+def records_in(name):
+    return list(map(json.loads, subprocess.check_output(["zstd", "-dc", DATA / name]).splitlines()))
+
+
+def test_revisions_are_near_copies():
+    first = {record["cluster"]: record for record in records_in("pep-revisions.jsonl.zst")[::-1]}
+    dropped = output(f"dedup -v --near -f text {DATA / 'pep-revisions.jsonl.zst'}").splitlines()
+    first_copies = sum(record == first[record["cluster"]] for record in map(json.loads, dropped))
+    assert len(first) == 419 and first_copies <= 3 and len(dropped) - first_copies >= 820
+
+
+def test_planted_questions_are_found_and_no_other_document_is():
+    questions = [record["question"] for record in records_in("questions.jsonl.zst")[:200]]
+    questions[::2] = [question.upper().replace(" ", "\n") for question in questions[::2]]
+    texts = [record["text"] for record in records_in("pep-revisions.jsonl.zst")]
+    leaks = [f"{t[:999]} {q} {t[999:]}" for t, q in zip(texts, questions, strict=False)]
+    output(f"create --ngram 13 -f question s.bsf {DATA / 'questions.jsonl.zst'}")
+    assert texts_in(output("check -f text s.bsf", json_lines(texts + leaks))) == leaks
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import io
 import re
 import struct
 
+from texts import words_of
 from xxhash import xxh3_64_intdigest as checksum
 from xxhash import xxh3_128_intdigest
 
@@ -143,6 +144,54 @@ def unpack_bitmap(data):
     return {(0, page): bits.to_bytes(PAGE, "little") for page, bits in pages.items()}
 
 
+NEAR, PARAGRAPHS, COMPACT = 1 << 21, 1 << 22, 1 << 23
+
+
+def hash_128(data, seed):
+    return divmod(xxh3_128_intdigest(data, seed), WORD)[::-1]
+
+
+def hash_word(word, seed):
+    first, second = salt_of(seed), salt_of(WORD - 1 - seed)
+    if len(word) > 16:
+        return hash_128(word, first)[0]
+    low, high = struct.unpack("<QQ", word.ljust(16, b"\0"))
+    return fold(low ^ first, high ^ second)
+
+
+def hash_runs(words, length):
+    return [
+        tuple(
+            sum(word * factor**i for i, word in enumerate(words[at : at + length][::-1])) % WORD
+            for factor in (9, 5)
+        )
+        for at in range(len(words) - length + 1 if length else 0)
+    ]
+
+
+def hash_bands(runs, bands, rows):
+    quarters = [struct.unpack("<4I", struct.pack("<QQ", *run)) for run in runs]
+    factors = map(salt_of, range(bands * rows))
+    minima = [min(each[i % 4] * k % 2**32 for each in quarters) for i, k in enumerate(factors)]
+    packed = struct.pack(f"<{len(minima)}I", *minima)
+    return [hash_128(packed[4 * rows * band :][: 4 * rows], band) for band in range(bands)]
+
+
+def features_of(passage, seed, comparison):
+    rate, _, _, flags, ngram, bands, rows = comparison
+    words = [hash_word(word.encode(), seed) for word in words_of(passage)]
+    runs = hash_runs(words, 5 if flags & NEAR else ngram)
+    if runs and flags & NEAR:
+        return hash_bands(runs, bands, rows)
+    least, chance = bands or 1, 0.02
+    while flags & COMPACT and chance > rate:
+        least, chance = least + 1, chance * 0.02
+    packed = struct.pack(f"<{len(words)}Q", *words)
+    low, high = hash_128(packed, 0) if words else hash_128(passage.encode(), seed)
+    lacking = range(least - len(set(runs)))
+    return runs + [((low + i * 0x9E3779B97F4A7C15) % WORD, high) for i in lacking]
+
+
 class SavedSet:
     def __init__(self, data, milliseconds=0):
         self.milliseconds = milliseconds
@@ -193,6 +242,8 @@ class SavedSet:
             entry_type, size = divmod(int.from_bytes(entries[:4], "little"), 2**30)
             if entry_type < 2:
                 self.allowed.add(entries[4 : 4 + size])
+            if entry_type == 3:
+                self.comparison = struct.unpack("<3d4I", entries[4 : 4 + size])
             entries = entries[4 + size :]
         return at, header_sum
 
@@ -210,7 +261,14 @@ class SavedSet:
             if bits[place] >> bit & 1
         ]
 
+    def features(self, text):
+        lines = text.split("\n") if self.comparison[3] & PARAGRAPHS else []
+        passages = [line for line in lines if len(words_of(line)) >= 5] or [text]
+        return [each for passage in passages for each in features_of(passage, self.seed, self.comparison)]
+
     def hash(self, key, seed):
+        if isinstance(key, tuple):  # a feature
+            return key
         if self.structure == REDISBLOOM:
             return murmur(key, MURMUR), murmur(key, murmur(key, MURMUR))
         return hash_integer(int(key), seed) if self.kind == 4 else hash_bytes(key, seed)

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 from format_reader import SavedSet
-from support import ROOT, info, lines, output, read, refused
+from support import ROOT, info, lines, output, read, refused, run
+from texts import json_lines
 
 GOLDEN = ROOT / "tests/golden"
 TEXTS = [f"{n} " + "\u00e9/x" * (n // 4) + "y" * (n % 4) for n in range(230)]
@@ -83,3 +84,35 @@ def test_a_frozen_window_forgets_on_time(monkeypatch, seconds, forgotten):
     assert [text.encode() in saved for text in TEXTS] == expected
     asking = f"check --quiet --answers {GOLDEN / 'window-hour.bsf'}"
     assert output(asking, lines(TEXTS), status=int(not any(expected))) == lines(map(int, expected))
+
+
+# Each set was given these in two commits, with -f text.
+DOCUMENTS = [
+    *(" ".join(f"W{n}{'é' * (i % 11)}{i}" for i in range(n)) + f"\n{n}, end" for n in range(0, 40, 3)),
+    "东京の空は青い。Ελληνικά ΚΕΊΜΕΝΑ\nกินข้าว 12",
+    "again " * 30,
+    "?!",
+]
+COMPARISONS = {
+    "near.bsf": "--near",
+    "near-window.bsf": "--similarity 0.6 --window-keys 100 --seed 7",
+    "paragraphs.bsf": "--paragraphs",
+    "runs.bsf": "--ngram 13",
+    "runs-compact.bsf": "--ngram 4 --paragraphs --overlap 0.7",
+}
+
+
+@pytest.mark.parametrize("name", COMPARISONS)
+def test_a_frozen_set_of_texts_has_the_features_that_the_format_document_gives(name):
+    saved = SavedSet(read(GOLDEN / name))
+    features = {each for text in DOCUMENTS for each in saved.features(text)}
+    assert all(each in saved for each in features) and saved.sections > 1
+    assert not all(each in saved for each in saved.features("a text that nobody has added"))
+    found = info(GOLDEN / name)
+    assert found["count"] == pytest.approx(len(features) / (found["bands"] or 1), rel=0.02)
+
+    shutil.copy(GOLDEN / name, name)
+    new = json_lines(["a text that nobody has added"])
+    run(f"add {COMPARISONS[name]} -f text {name}", new)
+    known = json_lines(text.upper() for text in DOCUMENTS) + new
+    assert output(f"check -f text {name}", known + json_lines(["another"])) == known

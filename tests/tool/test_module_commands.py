@@ -153,7 +153,7 @@ def test_info_shapes(server):
     assert re.fullmatch(f"%5 {fields}", server("BF.INFO f"))
     assert server("BF.INFO f ITEMS") == "%1 +Number of items inserted :2"
     assert server("BF.INFO n EXPANSION") == "%1 +Expansion rate _"
-    assert server("BITSIFT.INFO f").startswith("%35 +structure $blocked +keys $text")
+    assert server("BITSIFT.INFO f").startswith("%44 +structure $blocked +keys $text")
     assert "+error_rate $0.01 +count :2" in server("BITSIFT.INFO f MEASURE")
 
 
