@@ -62,6 +62,7 @@ struct runner {
     struct bs_relayed batch;
     struct sorting *sorting;
     bool has_settled_keys;
+    struct bs_filling *filling; /* unless NULL, gets the set's just after this batch */
 };
 
 /* ---- A relay's life ---- */
@@ -310,6 +311,8 @@ static bitsift_status finish(struct runner *runner) {
         status = set->structure->plain->end_batch(set->contents, &runner->batch);
     if (status < 0)
         bs_give_fault(set, status);
+    else if (runner->filling)
+        *runner->filling = bs_filling_of(set);
     runner->sorting->next_spare = relay->spares;
     relay->spares = runner->sorting;
     leave(&relay->last_leg, runner->ticket);
@@ -323,9 +326,10 @@ static bitsift_status finish(struct runner *runner) {
 
 /* BITSIFT_YES once the batch is added. BITSIFT_NO if it has to go alone, which it now may. */
 static bitsift_status run_with_others(bitsift_relay *relay, struct bs_relayed batch,
-                                      void (*hand_over)(void *context), void *context) {
+                                      struct bs_filling *filling, void (*hand_over)(void *context),
+                                      void *context) {
     bitsift_set *set = relay->set;
-    struct runner runner = {.relay = relay, .batch = batch};
+    struct runner runner = {.relay = relay, .batch = batch, .filling = filling};
     if (!admit(&runner)) {
         restart_tickets(relay);
         return BITSIFT_NO;
@@ -343,7 +347,7 @@ static bitsift_status run_with_others(bitsift_relay *relay, struct bs_relayed ba
 static bitsift_status relay_batch(bitsift_relay *relay, struct bs_relayed batch, size_t *done,
                                   void (*hand_over)(void *context), void *context) {
     bitsift_status status =
-        batch.count ? run_with_others(relay, batch, hand_over, context) : BITSIFT_NO;
+        batch.count ? run_with_others(relay, batch, NULL, hand_over, context) : BITSIFT_NO;
     if (status == BITSIFT_NO)
         return bs_add_keys(relay->set, (struct bs_keys){BS_HASH_ITEMS, batch.hashes, batch.count},
                            batch.only_new, batch.answers, done);
@@ -375,11 +379,12 @@ bitsift_status bitsift_relay_add_features(bitsift_relay *relay, bitsift_text_ran
     struct bs_relayed batch = {
         .hashes = range.hashes, .count = range.count, .answers = range.is_absent};
     *done = 0;
-    bitsift_status status = run_with_others(relay, batch, hand_over, context);
+    struct bs_filling filling;
+    bitsift_status status = run_with_others(relay, batch, &filling, hand_over, context);
     BS_TRY(status);
     if (status == BITSIFT_NO)
         return bitsift_add_features(relay->set, texts, is_new, done);
-    bs_judge_texts(texts, is_new);
+    bs_judge_texts(texts, filling, is_new);
     *done = texts.end - texts.first;
     return BITSIFT_OK;
 }

@@ -1,6 +1,8 @@
 /* Adding and looking up in a set that compares texts. */
 #include "set/texts.h"
 
+#include <math.h>
+
 /* Texts are taken in groups of about this size, whose features stay in the cache. */
 enum { GROUP_BYTES = 32 << 10, GROUP_TEXTS = 256 };
 
@@ -31,6 +33,44 @@ static bitsift_status test_features(const bitsift_set *set, struct bs_feature_ra
     for (size_t i = 0; i < range.count; i++)
         range.is_absent[i] ^= 1;
     return BITSIFT_OK;
+}
+
+/* ---- How far a run can be trusted ---- */
+
+struct bs_filling bs_filling_of(const bitsift_set *set) {
+    struct bs_filling filling = {.structure = set->structure};
+    set->structure->describe(set->contents, &filling.info);
+    return filling;
+}
+
+/* Counts are rounded up by a little, so that many texts share one rate. */
+static uint64_t rounded_count(uint64_t count) {
+    return count | ((UINT64_C(1) << (bs_highest_bit(count | 256) - 5)) - 1);
+}
+
+static double run_rate_of(const bitsift_features *features, struct bs_filling filling) {
+    if (!(features->comparison.flags & BITSIFT_COMPACT_RUNS) || filling.info.stages > 1 ||
+        filling.info.is_count_estimated)
+        return BS_COMPACT_RATE;
+    filling.info.count = rounded_count(filling.info.count);
+    return fmin(filling.structure->bound_rate(&filling.info), BS_COMPACT_RATE);
+}
+
+/* Each is judged by the count just after it, so no verdict depends on how texts are batched. */
+void bs_judge_texts(bitsift_text_range texts, struct bs_filling filling, uint8_t *is_new) {
+    const bool is_compact = texts.features->comparison.flags & BITSIFT_COMPACT_RUNS;
+    double run_rate = run_rate_of(texts.features, filling);
+    for (size_t i = texts.end; i-- > texts.first;) {
+        is_new[i - texts.first] = bs_judge_as_new(texts.features, i, run_rate);
+        if (!is_compact || i == texts.first)
+            continue;
+        struct bs_feature_range own =
+            bs_features_in((bitsift_text_range){texts.features, i, i + 1});
+        uint64_t later_count = rounded_count(filling.info.count);
+        filling.info.count -= bs_kernel()->count_bytes(own.is_absent, own.count, 1);
+        if (rounded_count(filling.info.count) != later_count)
+            run_rate = run_rate_of(texts.features, filling);
+    }
 }
 
 /* ---- Adding ---- */
@@ -67,25 +107,29 @@ static bitsift_status add_one_text(bitsift_set *set, struct bs_feature_range ran
                                                         range.count - done});
 }
 
-static bitsift_status add_features_of(bitsift_set *set, bitsift_text_range texts, size_t *done) {
-    struct bs_feature_range all = bs_features_in(texts);
-    if (!set->comparison.bands && has_room(set, all.count)) {
-        size_t added;
-        bitsift_status status = add_features(set, all, &added);
-        added += first_feature_of(texts.features, texts.first);
-        while (texts.first + *done < texts.end &&
-               first_feature_of(texts.features, texts.first + *done + 1) <= added)
-            ++*done;
-        return status;
+static bitsift_status add_one_by_one(bitsift_set *set, bitsift_text_range texts, uint8_t *is_new,
+                                     size_t *done) {
+    for (size_t i = texts.first; i < texts.end; i++, ++*done) {
+        bitsift_text_range one = {texts.features, i, i + 1};
+        BS_TRY(add_one_text(set, bs_features_in(one)));
+        bs_judge_texts(one, bs_filling_of(set), is_new + *done);
     }
-    for (size_t i = texts.first; i < texts.end; i++, ++*done)
-        BS_TRY(add_one_text(set, bs_features_in((bitsift_text_range){texts.features, i, i + 1})));
     return BITSIFT_OK;
 }
 
-void bs_judge_texts(bitsift_text_range texts, uint8_t *is_new) {
-    for (size_t i = texts.first; i < texts.end; i++)
-        is_new[i - texts.first] = bs_judge_as_new(texts.features, i);
+/* All at once is faster, but is only for a set that is sure not to grow. */
+static bitsift_status add_and_judge(bitsift_set *set, bitsift_text_range texts, uint8_t *is_new,
+                                    size_t *done) {
+    struct bs_feature_range all = bs_features_in(texts);
+    bitsift_info before = bs_filling_of(set).info;
+    if (set->structure->ageing || before.is_count_estimated ||
+        before.count + all.count > before.capacity)
+        return add_one_by_one(set, texts, is_new, done);
+    size_t added;
+    BS_TRY(add_features(set, all, &added));
+    bs_judge_texts(texts, bs_filling_of(set), is_new);
+    *done = texts.end - texts.first;
+    return BITSIFT_OK;
 }
 
 bitsift_status bitsift_add_features(bitsift_set *set, bitsift_text_range texts, uint8_t *is_new,
@@ -94,11 +138,8 @@ bitsift_status bitsift_add_features(bitsift_set *set, bitsift_text_range texts, 
     *done = 0;
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK)
-        status = add_features_of(set, texts, done);
-    bs_end(&access, status);
-    texts.end = texts.first + *done;
-    bs_judge_texts(texts, is_new);
-    return status;
+        status = add_and_judge(set, texts, is_new, done);
+    return bs_end(&access, status);
 }
 
 /* ---- Texts as keys ---- */
@@ -154,11 +195,12 @@ bitsift_status bs_add_texts(bitsift_set *set, struct bs_keys keys, uint8_t *is_n
 static bitsift_status find_texts(const bitsift_set *set, bitsift_features *features,
                                  struct bs_keys keys, uint8_t *found) {
     char digits[BS_INTEGER_CHARS];
+    double run_rate = run_rate_of(features, bs_filling_of(set));
     for (size_t at = 0; at < keys.count; at += features->texts.count) {
         BS_TRY(take_group(features, keys, at, digits));
         BS_TRY(test_features(set, bs_features_in(all_texts(features))));
         for (size_t i = 0; i < features->texts.count; i++)
-            found[at + i] = bs_judge_as_found(features, i);
+            found[at + i] = bs_judge_as_found(features, i, run_rate);
     }
     return BITSIFT_OK;
 }

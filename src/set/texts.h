@@ -12,8 +12,16 @@ struct bs_feature_range {
 };
 
 struct bs_feature_range bs_features_in(bitsift_text_range texts);
-/* For texts whose features have been added.  */
-void bs_judge_texts(bitsift_text_range texts, uint8_t *is_new);
+
+/* What the verdicts need to know of a set. It is taken with access, and is used without. */
+struct bs_filling {
+    const struct bs_structure *structure;
+    bitsift_info info;
+};
+
+struct bs_filling bs_filling_of(const bitsift_set *set);
+/* For texts whose features have just been added. Unless they are one, the set has not grown. */
+void bs_judge_texts(bitsift_text_range texts, struct bs_filling filling, uint8_t *is_new);
 
 /* The saved one, with the handle's own overlap if it has one. */
 struct bs_comparison bs_comparison_of(const bitsift_set *set);

@@ -121,7 +121,7 @@ static bitsift_status take_passage(bitsift_features *features, struct bs_passage
     } else if (runs) {
         if (runs > UINT32_MAX / 2)
             return BITSIFT_ERROR_MEMORY;
-        BS_TRY(BS_MAKE_ROOM(allocator, features->run_table, bs_run_table_size(runs + lacking)));
+        BS_TRY(BS_MAKE_ROOM(allocator, features->run_table, bs_run_table_size(runs)));
         hash_runs(features, words, runs, hashes);
         passage.feature_count = runs;
         lacking -= bs_count_distinct(hashes, runs, lacking);

@@ -62,11 +62,13 @@ static inline size_t bs_run_table_size(size_t runs) {
     return (size_t)4 << bs_highest_bit(runs);
 }
 
-/* ---- judge.c: for a text whose features have their answers ---- */
+/* ---- judge.c: for a text whose features have their answers ----
+ *
+ * In a compact set, `run_rate` is at least the chance of a false positive for one run. */
 
-bool bs_judge_as_new(bitsift_features *features, size_t text);
+bool bs_judge_as_new(bitsift_features *features, size_t text, double run_rate);
 /* It leaves only the features that count as matches with the answer 0. */
-bool bs_judge_as_found(bitsift_features *features, size_t text);
+bool bs_judge_as_found(bitsift_features *features, size_t text, double run_rate);
 
 /* For the latest text, once it is judged as found: writes the words that matched, and returns their
  * size. That is at most twice the text's. */

@@ -2,7 +2,7 @@
  *
  * - A run that comes twice in a passage is seen the second time. It gets the first one's answer.
  * - In a compact set, a few runs can all be false positives. So enough distinct ones must have been
- *   seen that chance explains them only at the set's rate.
+ *   seen that chance explains them only at the set's rate. While the set is nearly empty, one is.
  *
  * Both need a table of the passage's runs, which is made only if they could change the verdict. */
 #include "similar/features.h"
@@ -26,14 +26,15 @@ struct tally {
 };
 
 /* A slot has the number of a run's first place, from 1. */
-static struct tally tally_runs(bitsift_features *features, const struct bs_passage *passage) {
+static struct tally tally_runs(bitsift_features *features, const struct bs_passage *passage,
+                               size_t count) {
     const bitsift_hash *runs = features->hashes.each + passage->first_feature;
     const uint8_t *is_absent = answers_of(features, passage);
-    const size_t size = bs_run_table_size(passage->feature_count);
+    const size_t size = bs_run_table_size(count);
     uint32_t *slots = memset(features->run_table.each, 0, size * sizeof *slots);
     const unsigned shift = 64 - bs_highest_bit(size);
     struct tally tally = {0};
-    for (uint32_t i = 0; i < passage->feature_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         size_t slot = runs[i].low >> shift;
         while (slots[slot] && runs[slots[slot] - 1].low != runs[i].low)
             slot = (slot + 1) & (size - 1);
@@ -54,25 +55,33 @@ static double log_factorial(size_t number) {
 
 /* That chance is at most the ways to pick so many runs, times the chance that those are all false.
  */
-static bool is_beyond_chance(const bitsift_features *features, struct tally tally) {
+static bool is_beyond_chance(const bitsift_features *features, struct tally tally,
+                             double run_rate) {
     double ways = log_factorial(tally.distinct) - log_factorial(tally.distinct_seen) -
                   log_factorial(tally.distinct - tally.distinct_seen);
-    return ways + (double)tally.distinct_seen * log(BS_COMPACT_RATE) <=
+    return ways + (double)tally.distinct_seen * log(run_rate) <=
            log(features->comparison.error_rate);
 }
 
-static bool is_repeat(bitsift_features *features, const struct bs_passage *passage,
-                      double overlap) {
-    const size_t count = passage->feature_count;
-    size_t seen = count == 1 ? !*answers_of(features, passage)
-                             : bs_kernel()->count_bytes(answers_of(features, passage), count, 0);
-    if (seen == count || !features->comparison.ngram)
+static bool is_over(size_t seen, size_t runs, double overlap) {
+    return seen == runs || (double)seen / (double)runs > overlap;
+}
+
+static bool is_repeat(bitsift_features *features, const struct bs_passage *passage, double overlap,
+                      double run_rate) {
+    const uint8_t *is_absent = answers_of(features, passage);
+    const size_t count = passage->feature_count, ngram = features->comparison.ngram;
+    size_t seen = count == 1 ? !*is_absent : bs_kernel()->count_bytes(is_absent, count, 0);
+    if (seen == count || seen == 0 || !ngram)
         return seen > 0;
-    if (passage->word_count < features->comparison.ngram || (double)seen / (double)count <= overlap)
+    if (passage->word_count < ngram)
         return false;
-    struct tally tally = tally_runs(features, passage);
-    return (double)tally.seen / (double)count > overlap &&
-           (!is_compact(features) || is_beyond_chance(features, tally));
+    size_t runs = passage->word_count - ngram + 1;
+    if (!is_over(bs_min(seen, runs), runs, overlap))
+        return false;
+    struct tally tally = tally_runs(features, passage, runs);
+    return is_over(tally.seen, runs, overlap) &&
+           (!is_compact(features) || is_beyond_chance(features, tally, run_rate));
 }
 
 /* ---- An add ---- */
@@ -109,18 +118,18 @@ static bool has_text_left(const bitsift_features *features, const struct bs_text
     return bs_trim((bitsift_key){at, (size_t)(end_of(text->text) - at)}).size;
 }
 
-bool bs_judge_as_new(bitsift_features *features, size_t index) {
+bool bs_judge_as_new(bitsift_features *features, size_t index, double run_rate) {
     struct bs_text *text = &features->texts.each[index];
     const struct bs_passage *passages = features->passages.each + text->first_passage;
     double overlap = features->comparison.overlap;
     overlap = overlap != 0 ? overlap : BITSIFT_DEFAULT_OVERLAP;
     if (!(features->comparison.flags & BITSIFT_PARAGRAPHS))
-        return !is_repeat(features, passages, overlap);
+        return !is_repeat(features, passages, overlap, run_rate);
     if (text->is_short)
         return true;
     text->first_cut = text->first_passage;
     for (size_t i = 0; i < text->passage_count; i++) {
-        if (is_repeat(features, &passages[i], overlap)) {
+        if (is_repeat(features, &passages[i], overlap, run_rate)) {
             text->repeated_paragraphs++;
             cut_line(features, text, passages[i].text);
         }
@@ -145,7 +154,7 @@ static void keep_streaks(bitsift_features *features, const struct bs_passage *pa
     }
 }
 
-bool bs_judge_as_found(bitsift_features *features, size_t index) {
+bool bs_judge_as_found(bitsift_features *features, size_t index, double run_rate) {
     const struct bs_text *text = &features->texts.each[index];
     const uint8_t *is_absent = features->answers.each + text->first_feature;
     const double overlap = features->comparison.overlap;
@@ -153,7 +162,7 @@ bool bs_judge_as_found(bitsift_features *features, size_t index) {
         return true;
     for (size_t i = 0; i < text->passage_count; i++) {
         const struct bs_passage *passage = &features->passages.each[text->first_passage + i];
-        if (overlap != 0 && !is_repeat(features, passage, overlap))
+        if (overlap != 0 && !is_repeat(features, passage, overlap, run_rate))
             memset(answers_of(features, passage), 1, passage->feature_count);
         else if (overlap == 0 && is_compact(features))
             keep_streaks(features, passage);

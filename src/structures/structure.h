@@ -259,6 +259,9 @@ struct bs_structure {
     /* As bitsift_sample. NULL if `measure` takes no longer for a larger set. */
     bool (*sample)(const void *contents, double *fill, double *error_rate);
 
+    /* For the structure of compact sets. At least the rate of one stage that is so described. */
+    double (*bound_rate)(const bitsift_info *info);
+
     /* Optional. A phrase for a difference in the options that rules a merge out, or NULL. */
     const char *(*merge_difference)(const bitsift_options *ours, const bitsift_options *theirs);
     /* It has one of these two: the call, whose failure changes nothing, or a phrase for why the

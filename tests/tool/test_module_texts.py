@@ -35,7 +35,7 @@ def test_the_modules_own_commands_compare_texts(start):
         assert server("BF.MEXISTS", options, f"{text}\nmore", writer.text(9)) == "*2 :1 :0"
     assert "no other key kind" in server("BITSIFT.RESERVE bad NEAR 1 KEYS url")
     assert_identical(server, replica)
-    assert describe(server, "NEAR 1")[b"bands"] == 14
+    assert describe(server, "NEAR 1")["bands"] == 14
 
 
 @pytest.mark.parametrize("end", ["is killed", "is read"])

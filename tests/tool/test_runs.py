@@ -88,6 +88,17 @@ def test_the_share_must_be_over_the_overlap():
         assert output("dedup --ngram 13", data).count(b"\n") == 1 + is_kept
 
 
+@pytest.mark.parametrize(("ngram", "overlap"), [(1, 0.8), (2, 0.5), (3, 0.8), (5, 0.6), (3, 1)])
+def test_short_texts_that_share_much_are_judged_exactly_while_the_set_is_nearly_empty(ngram, overlap):
+    writer = Writer(9)
+    words = writer.words(400)
+    starts = [(writer.randrange(390), writer.randint(1, 10)) for _ in range(600)]
+    texts = [" ".join(words[at : at + size] + writer.words(at % 2)) for at, size in starts]
+    model = Model(ngram=ngram, overlap=min(overlap, 0.999))
+    expected = [text for text in texts if model.rest_of(text)]
+    assert output(f"dedup --ngram {ngram} --overlap {overlap}", lines(texts)) == lines(expected)
+
+
 @pytest.mark.parametrize(
     ("data", "options", "words"),
     [

@@ -78,3 +78,18 @@ double bs_expected_drops(struct bs_geometry geometry, double keys) {
     build_model(geometry.lanes, &model);
     return keys * mean_rate(&model, geometry.segments, keys / (double)geometry.segment_length, 128);
 }
+
+/* It takes each key of a cache line to set a bit in every lane, and sums over their number. */
+double bs_bound_blocked_rate(const bitsift_info *info) {
+    const unsigned lanes = info->hashes / info->lines;
+    double load = (double)info->count * info->lines * BS_CACHE_LINE_BYTES / (double)info->bytes;
+    if (load > 256)
+        return 1;
+    double rate = 0, chance_of_keys = exp(-load), stays_clear = 1;
+    for (unsigned keys = 1; keys < 2 * load + 40; keys++) {
+        chance_of_keys *= load / keys;
+        stays_clear *= 63.0 / 64;
+        rate += chance_of_keys * pow(1 - stays_clear, lanes);
+    }
+    return pow(rate, info->lines);
+}

@@ -27,4 +27,7 @@ double bs_most_load(unsigned segments, unsigned lanes, double rate);
 /* How many of `keys` distinct keys an empty stage is expected to call "seen". */
 double bs_expected_drops(struct bs_geometry geometry, double keys);
 
+/* A structure's `bound_rate`. Unlike the model, it is quick and holds for any small rate. */
+double bs_bound_blocked_rate(const bitsift_info *info);
+
 #endif

@@ -4,6 +4,7 @@
 #include "structures/blocked/blocked.h"
 #include "structures/blocked/budget.h"
 #include "structures/blocked/merge.h"
+#include "structures/blocked/model.h"
 #include "structures/bloom/overlay.h"
 #include "structures/options.h"
 #include "structures/solve.h"
@@ -63,6 +64,7 @@ const struct bs_structure bs_blocked_structure = {
     .describe = bs_filter_describe,
     .measure = bs_filter_measure,
     .sample = bs_filter_sample,
+    .bound_rate = bs_bound_blocked_rate,
     .merge_difference = merge_difference,
     .merge = merge,
     .merge_obstacle = bs_blocked_merge_obstacle,
