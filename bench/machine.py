@@ -16,6 +16,7 @@ DEBIAN = {
 }
 CONDA = {"Boost": "libboost-headers", "CRoaring": "croaring", "runiq": "runiq"}
 PYPI = ["DuckDB", "Polars", "pandas", "abloom", "rbloom", "pybloomfiltermmap3"]
+CORPUS_PYPI = ["rensa", "datasketch", "dolma"]
 
 
 def found_in(text: str, pattern: str) -> str:
@@ -55,8 +56,9 @@ def versions() -> str:
     }
     commands |= {name: f"dpkg-query -W -f '${{Version}}' {each}" for name, each in DEBIAN.items()}
     commands |= {name: f"basename peers/conda-meta/{each}-*" for name, each in CONDA.items()}
-    [packages] = Path("python/lib").glob("python3*/site-packages")
-    commands |= {name: f"basename {packages}/{name.lower()}-*.dist-info" for name in PYPI}
+    for folder, names in (("python", PYPI), ("corpus-python", CORPUS_PYPI)):
+        [packages] = Path(folder, "lib").glob("python3*/site-packages")
+        commands |= {name: f"basename {packages}/{name.lower()}-*.dist-info" for name in names}
     named = [f"{system['ID'].capitalize()} {system.get('VERSION_ID', '')}".strip()]
     named += [f"{name} {version_by(command)}" for name, command in commands.items()]
     return textwrap.fill(", ".join(named) + ".", 120)

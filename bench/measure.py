@@ -19,6 +19,7 @@ from warm_memory import warm_memory
 ROOT = Path(__file__).resolve().parents[1]
 IS_TRIAL = bool(os.environ.get("BENCH_TRIAL"))
 PYTHON = "python/bin/python"  # it has the package and its peers
+CORPUS_PYTHON = "corpus-python/bin/python"  # dolma needs an older NumPy than those
 ROUNDS, SLOW_ROUNDS = 9, 3
 
 # For each contender, its figure for each job.

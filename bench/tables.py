@@ -19,11 +19,14 @@ import sizes
 import uses
 from measure import IS_TRIAL, ROOT, BenchError
 
+import similar
+
 TABLES: dict[str, Callable[[], page.Table]] = {
     "dedup": dedup.urls,
     "formats": dedup.formats,
     "billion": dedup.billion,
     "integers": dedup.integers,
+    "similar": similar.table,
     "boost": library.boost,
     "guava": library.guava,
     "bitmaps": library.bitmaps,

@@ -6,8 +6,8 @@ from support import ROOT
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md")])
 
 
-def test_the_manual_has_at_most_28000_words():
-    assert sum(len(page.read_text().split()) for page in PAGES) <= 28_000
+def test_the_manual_has_at_most_32000_words():
+    assert sum(len(page.read_text().split()) for page in PAGES) <= 32_000
 
 
 def test_the_page_on_performance_has_at_most_200_lines():

@@ -63,7 +63,9 @@ def test_cut_repeats():
     assert list(map(seen.cut_repeats, TEXTS)) == list(map(model.rest_of, TEXTS))
     assert seen.cut_repeats(b"a b c d \xff\nz\nA b c d \xff") == b"a b c d \xff\nz"
     kept = output("dedup --paragraphs -f text", json_lines(TEXTS))
-    assert texts_in(kept) == list(filter(None, map(BloomFilter(paragraphs=True).cut_repeats, TEXTS)))
+    assert texts_in(kept) == list(
+        filter(None, map(BloomFilter(paragraphs=True).cut_repeats, TEXTS))
+    )
     with pytest.raises(ValueError, match="paragraphs=True"):
         BloomFilter(near=True).cut_repeats("a")
 

@@ -264,7 +264,11 @@ class SavedSet:
     def features(self, text):
         lines = text.split("\n") if self.comparison[3] & PARAGRAPHS else []
         passages = [line for line in lines if len(words_of(line)) >= 5] or [text]
-        return [each for passage in passages for each in features_of(passage, self.seed, self.comparison)]
+        return [
+            each
+            for passage in passages
+            for each in features_of(passage, self.seed, self.comparison)
+        ]
 
     def hash(self, key, seed):
         if isinstance(key, tuple):  # a feature

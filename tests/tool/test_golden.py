@@ -88,7 +88,10 @@ def test_a_frozen_window_forgets_on_time(monkeypatch, seconds, forgotten):
 
 # Each set was given these in two commits, with -f text.
 DOCUMENTS = [
-    *(" ".join(f"W{n}{'é' * (i % 11)}{i}" for i in range(n)) + f"\n{n}, end" for n in range(0, 40, 3)),
+    *(
+        " ".join(f"W{n}{'é' * (i % 11)}{i}" for i in range(n)) + f"\n{n}, end"
+        for n in range(0, 40, 3)
+    ),
     "东京の空は青い。Ελληνικά ΚΕΊΜΕΝΑ\nกินข้าว 12",
     "again " * 30,
     "?!",

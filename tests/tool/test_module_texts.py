@@ -61,7 +61,9 @@ def test_runs_at_once_print_each_text_once(server):
     output(f"create --near {address}")
     with ExitStack() as stack:
         outputs = [stack.enter_context(open(f"out{n}", "w+")) for n in range(3)]
-        runs = [stack.enter_context(started(f"dedup -s {address} in", stdout=out)) for out in outputs]
+        runs = [
+            stack.enter_context(started(f"dedup -s {address} in", stdout=out)) for out in outputs
+        ]
         for each, out in zip(runs, outputs, strict=True):
             finish(each)
             out.seek(0)
@@ -85,5 +87,7 @@ def test_what_needs_a_file(server):
     assert server("DBSIZE") == ":0"
     output("create --ngram 13 s.bsf -", lines([question]))
     output(f"copy s.bsf {address}")
-    assert output(f"check --explain {address}", lines([f"So {question}"])).endswith(lines([question]))
+    assert output(f"check --explain {address}", lines([f"So {question}"])).endswith(
+        lines([question])
+    )
     refused(f"dedup -s {address}", "only a file", data=b"a\n")

@@ -33,7 +33,9 @@ def test_the_share_of_pairs_that_are_caught_follows_the_curve(similarity, runs):
 def test_plan_keeps_both_promises_at_every_similarity():
     for percent in range(50, 101):
         plan = json.loads(output(f"plan --json --near --similarity {percent}%"))
-        at, below = (1 - (1 - (s / 100) ** plan["rows"]) ** plan["bands"] for s in (percent, percent - 30))
+        at, below = (
+            1 - (1 - (s / 100) ** plan["rows"]) ** plan["bands"] for s in (percent, percent - 30)
+        )
         assert at >= 0.9 and below <= 0.06 and plan["bands"] * plan["rows"] <= 560
     plan = json.loads(output("plan --json --near -n 1B"))
     assert (plan["bands"], plan["rows"], plan["capacity"]) == (14, 8, 10**9)
@@ -73,7 +75,9 @@ def test_a_window_forgets_a_text(monkeypatch):
 def test_a_window_of_keys_counts_texts():
     writer = Writer(5)
     first, others = writer.text(50), [writer.text(1 + n % 9) for n in range(1300)]
-    assert output("dedup -v --near --window-keys 1000", lines([first, *others[:999], first])) == lines([first])
+    assert output(
+        "dedup -v --near --window-keys 1000", lines([first, *others[:999], first])
+    ) == lines([first])
     assert output("dedup -v --near --window-keys 1000", lines([first, *others, first])) == b""
 
 

@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from support import info, lines, output, read, refused, run, write
+from support import info, lines, output, read, refused, run
 from texts import Model, Writer, json_lines, texts_in
 
 WAYS = {
@@ -47,7 +47,9 @@ def test_csv(way, delimiter):
     def table(texts):
         out = io.StringIO()
         rows = [[n, 'a "b"\nc', text, "d"] for n, text in enumerate(texts) if text is not None]
-        csv.writer(out, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC).writerows([["id", "a", "text", "z"], *rows])
+        csv.writer(out, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC).writerows(
+            [["id", "a", "text", "z"], *rows]
+        )
         return out.getvalue().encode()
 
     texts = Writer(2).corpus(400)
@@ -89,7 +91,9 @@ def test_the_share_must_be_over_the_overlap():
 
 
 @pytest.mark.parametrize(("ngram", "overlap"), [(1, 0.8), (2, 0.5), (3, 0.8), (5, 0.6), (3, 1)])
-def test_short_texts_that_share_much_are_judged_exactly_while_the_set_is_nearly_empty(ngram, overlap):
+def test_short_texts_that_share_much_are_judged_exactly_while_the_set_is_nearly_empty(
+    ngram, overlap
+):
     writer = Writer(9)
     words = writer.words(400)
     starts = [(writer.randrange(390), writer.randint(1, 10)) for _ in range(600)]
@@ -128,7 +132,10 @@ def test_check_finds_any_run_and_explains_it():
     said = run("create --ngram 13 -f text s.bsf", json_lines([*questions, "Too short?", "?"]))
     assert b"2 records had fewer than 13 words" in said.stderr
     words = questions[2].split()
-    leaks = [planted(writer, part.upper().replace(" ", ",\n")) for part in (*questions, " ".join(words[9:22]))]
+    leaks = [
+        planted(writer, part.upper().replace(" ", ",\n"))
+        for part in (*questions, " ".join(words[9:22]))
+    ]
     clean = [planted(writer, " ".join(words[:12])), planted(writer, "too short")]
     found = output("check -f text s.bsf", json_lines([*leaks, *clean, "too short"]))
     assert texts_in(found) == [*leaks, "too short"]

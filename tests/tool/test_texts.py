@@ -38,7 +38,9 @@ def test_shards_and_a_run_that_is_resumed_give_one_result(way):
     run(job, status=2)
     write(f"in/{names[2]}", pack("xz", parts[2], "-1"))
     run(job)
-    unpacked = [pack(packer, read(f"out/{n}"), "-d") for n, packer in zip(names, PACKERS, strict=True)]
+    unpacked = [
+        pack(packer, read(f"out/{n}"), "-d") for n, packer in zip(names, PACKERS, strict=True)
+    ]
     assert b"".join(unpacked) == expected
 
 

@@ -1,4 +1,4 @@
-"""What a word is. A set of runs of one word finds every word of a text, and --explain shows them."""
+"""What a word is. In a set of runs of one word, --explain shows every word of a text."""
 
 import random
 import sys

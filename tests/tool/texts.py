@@ -25,7 +25,9 @@ def role_of(character):
 
 
 def folded(character):
-    return next(each for each in (character.casefold(), character.lower(), character) if len(each) == 1)
+    return next(
+        each for each in (character.casefold(), character.lower(), character) if len(each) == 1
+    )
 
 
 def words_of(text):
