@@ -68,6 +68,7 @@ struct list_result {
 /* Its memory lasts until the job's scope is closed. */
 struct result {
     struct counts counts;
+    uint64_t paragraphs, repeated_paragraphs;
     double seconds;
     size_t list_count;
     struct list_result *lists; /* those that were to be read, so not the finished shards */

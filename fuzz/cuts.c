@@ -4,6 +4,7 @@
  * The first byte chooses the format and the way to compare. The rest is the list. */
 #include "exercise.h"
 
+#include "../tests/engine/reading.h"
 #include "backends/features.h"
 #include "backends/status.h"
 #include "records/cutting.h"

@@ -51,7 +51,7 @@ static void keep_comparison(struct job *job, const bitsift_info *old) {
     if (options->keys != BITSIFT_KEYS_TEXT || GIVEN(job, BITMAP))
         return;
     if (!(job->given & TEXT_OPTIONS)) {
-        options->flags |= old->flags & (BITSIFT_NEAR | BITSIFT_PARAGRAPHS | BITSIFT_COMPACT_RUNS);
+        options->flags |= old->flags & (BITSIFT_NEAR | BITSIFT_PARAGRAPHS);
         options->ngram = old->ngram;
     }
     if (options->flags & BITSIFT_NEAR && !GIVEN(job, SIMILARITY))

@@ -52,8 +52,13 @@ static void print_as_json(const struct result *result) {
     if (utf8)
         freelocale(utf8);
     append_counts(&counts, result->counts);
-    fprintf(stderr, "{%.*s, \"seconds\": %.3f, \"files\": [%.*s]}\n", (int)counts.size,
-            counts.bytes, result->seconds, (int)files.size, files.bytes);
+    char paragraphs[128] = "";
+    if (result->paragraphs)
+        snprintf(paragraphs, sizeof paragraphs,
+                 ", \"paragraphs\": %" PRIu64 ", \"repeated_paragraphs\": %" PRIu64,
+                 result->paragraphs, result->repeated_paragraphs);
+    fprintf(stderr, "{%.*s%s, \"seconds\": %.3f, \"files\": [%.*s]}\n", (int)counts.size,
+            counts.bytes, paragraphs, result->seconds, (int)files.size, files.bytes);
 }
 
 void print_result(const struct job *job, int job_status) {

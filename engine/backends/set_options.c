@@ -25,6 +25,8 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
     case BITSIFT_REFUSED_CONFLICT:
         die("--url-rule drop-routes cannot be used with keep-routes or any-line");
     case BITSIFT_REFUSED_COMPARISON:
+        if (strcmp(refusal.option, "overlap") == 0)
+            die("--overlap needs --ngram");
         die("--%s %s", refusal.option, refusal.text);
     case BITSIFT_REFUSED_TWO_SIZES:
         die("with --bits and --hashes, give -n or -p but not both: either decides the other");
@@ -46,8 +48,7 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
     case BITSIFT_REFUSED_VALUE:
         if (strcmp(refusal.option, "error_rate") == 0)
             die("--error-rate (-p) %s", refusal.text);
-        if (strcmp(refusal.option, "similarity") == 0)
-            die("--similarity %s", refusal.text);
+
         break;
     default:
         break;

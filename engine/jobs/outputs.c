@@ -107,5 +107,7 @@ void begin_result(const struct job *job, const struct lists *lists, struct pass 
 
 void end_result(const struct job *job, const struct totals *totals) {
     job->result->counts = totals->counts;
+    job->result->paragraphs = totals->text_counts.paragraphs;
+    job->result->repeated_paragraphs = totals->text_counts.repeated_paragraphs;
     job->result->seconds = totals->seconds;
 }

@@ -157,7 +157,7 @@ ROW(NEAR, .name = "near", .group = SET_OPTIONS,
     .read = read_set_flag, .constant = BITSIFT_NEAR)
 ROW(SIMILARITY, .name = "similarity", .value = "S", .group = SET_OPTIONS,
     .help = "how similar for --near: 0.5 to 1 (default 0.8)",
-    .read = read_share, .field = FIELD(set.similarity))
+    .read = read_share, .least = 50, .field = FIELD(set.similarity))
 ROW(PARAGRAPHS, .name = "paragraphs", .group = SET_OPTIONS,
     .help = "compare each line of the field; dedup cuts repeats",
     .read = read_set_flag, .constant = BITSIFT_PARAGRAPHS)

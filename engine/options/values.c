@@ -118,9 +118,12 @@ void read_rate(const struct option_spec *option, const char *value, struct job *
 
 /* To the library, 0 would mean the default. */
 void read_share(const struct option_spec *option, const char *value, struct job *job) {
-    double share;
-    if (!parse_fraction(value, &share) || share > 1 || share < 0)
-        refuse(option, value, "a share from 0 to 1, such as 0.8 or 80%");
+    double share, least = (double)option->least / 100;
+    if (!parse_fraction(value, &share) || share > 1 || share < least) {
+        char wanted[64];
+        snprintf(wanted, sizeof wanted, "a share from %g to 1, such as 0.8 or 80%%", least);
+        refuse(option, value, wanted);
+    }
     share = share > BITSIFT_ANY_OVERLAP ? share : BITSIFT_ANY_OVERLAP;
     store(option, job, &share, sizeof share);
 }

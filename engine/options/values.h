@@ -16,7 +16,8 @@ value_reader read_constant;  /* for an option without a value: stores `constant`
 value_reader read_seed;      /* as read_count, or "random" */
 
 /* Into a double. */
-value_reader read_rate, read_share, read_seconds;
+value_reader read_rate, read_seconds;
+value_reader read_share; /* from `least` percent to 1 */
 
 /* Into a uint64_t of seconds. */
 value_reader read_age;

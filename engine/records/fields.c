@@ -31,10 +31,9 @@ void add_field_to_key(struct records *records, bitsift_key value, bool is_first)
     if (!is_first)
         *out++ = '\t';
     const char *at = value.data, *end = end_of(value);
-    if (records->syntax->skipping.texts) { /* an escape would become part of a word */
-        out = mempcpy(out, at, value.size);
-        at = end;
-    }
+    /* An escape would become part of a word. */
+    for (; records->syntax->skipping.texts && at < end; at++)
+        *out++ = (char)(*at == '\t' ? ' ' : *at);
     while (at < end) {
         memcpy(out, at, PIECE_BYTES);
         uint32_t marks = match_byte(at, '\t') | match_byte(at, '\\') | 1U << PIECE_BYTES;

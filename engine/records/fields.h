@@ -20,7 +20,8 @@ bitsift_key take_typed_part(bitsift_key *typed, char separator);
 bitsift_key name_of_typed(bitsift_key typed, char *out);
 
 /* A key of several fields has them with tabs between. A tab or a backslash inside one is written as
- * \t or \\, so that no two rows of values give one key. Saved sets depend on this. */
+ * \t or \\, so that no two rows of values give one key. Saved sets depend on this. In a text, whose
+ * words alone count, a tab becomes a space instead. */
 void add_field_to_key(struct records *records, bitsift_key value, bool is_first);
 
 #endif

@@ -386,4 +386,9 @@ class BloomFilter(BaseSet):
         return self
 
     def _summary(self, info: Info) -> str:
-        return f"{info.count} {info.keys} keys, error_rate={info.error_rate}"
+        contents = f"{info.keys} keys"
+        if info.near:
+            contents = f"texts, similarity={info.similarity}"
+        elif info.ngram or info.paragraphs:
+            contents = f"runs of {info.ngram} words" if info.ngram else "paragraphs"
+        return f"{info.count} {contents}, error_rate={info.error_rate}"

@@ -94,7 +94,7 @@ static bitsift_refusal check_values(const bitsift_options *options) {
         return refuse(BITSIFT_REFUSED_VALUE, "ngram", "must be at most 100");
     if (options->flags & BITSIFT_NEAR && (options->ngram || options->flags & BITSIFT_PARAGRAPHS))
         return refuse(BITSIFT_REFUSED_COMPARISON, "near",
-                      "cannot go with ngram or paragraphs; use one after the other");
+                      "cannot go with runs of words or paragraphs; use one after the other");
     return (bitsift_refusal){0};
 }
 

@@ -326,6 +326,8 @@ TEST(all_is_given_back_whichever_allocation_fails) {
     assert_int_equal(mkdir("in", 0777) | mkdir("in/deep", 0777) | mkdir("out", 0777), 0);
     write_numbers("in/plain.jsonl", "{\"text\": \"Caf\\u00e9 ", "\"}", 9000, 5000);
     write_numbers("table.csv", "\"Row, \"\"", "\"\"\",x", 9000, 5000);
+    write_numbers("texts.jsonl", "{\"text\": \"a line that all have\\nthe line of text ", "\"}",
+                  9000, 5000);
     write_numbers("hosts", "0.0.0.0 a.example h", ".example", 300, 200);
     write_numbers("wide", "ONE OF THE LINES THAT DO NOT FIT IN A MEGABYTE, WITH THE NUMBER ", "",
                   20000, 15000);
@@ -351,6 +353,9 @@ TEST(all_is_given_back_whichever_allocation_fails) {
                       {"output-dir", "out/shards"},
                       {"threads", "2"}},
          .operands = {"in"}},
+        {.settings = {{"field", "text"}, {"near", NULL}, {"threads", "3"}}, .operands = {"in"}},
+        {.settings = {{"field", "text"}, {"paragraphs", NULL}, {"ngram", "3"}, {"threads", "2"}},
+         .operands = {"texts.jsonl"}},
         {.settings = {{"bitmap", NULL}, {"sort", NULL}}, .operands = {"twice"}},
         {.command = "check", .settings = {{"explain", NULL}}, .operands = {"hosts.bsf", "hosts"}},
     };

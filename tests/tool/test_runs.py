@@ -72,6 +72,8 @@ def test_paragraphs_are_counted_and_a_record_can_repeat_its_own():
     result = run("dedup --paragraphs -f text --stats", json_lines(texts))
     assert texts_in(result.stdout) == [f"{long}\nshort\nshort", "short", "short"]
     assert b"3 paragraphs, 2 seen before" in result.stderr
+    stats = json.loads(run("dedup --paragraphs -f text --stats --json", json_lines(texts)).stderr)
+    assert (stats["paragraphs"], stats["repeated_paragraphs"], stats["dropped"]) == (3, 2, 1)
 
 
 @pytest.mark.parametrize("overlap", ["", "--overlap 0"])
@@ -130,7 +132,7 @@ def test_check_finds_any_run_and_explains_it():
     writer = Writer(6)
     questions = [writer.text(count) for count in (13, 14, 60)]
     said = run("create --ngram 13 -f text s.bsf", json_lines([*questions, "Too short?", "?"]))
-    assert b"2 records had fewer than 13 words" in said.stderr
+    assert b"2 records had a text of fewer than 13 words" in said.stderr
     words = questions[2].split()
     leaks = [
         planted(writer, part.upper().replace(" ", ",\n"))
@@ -148,9 +150,11 @@ def test_check_finds_any_run_and_explains_it():
     assert len(texts_in(output("check -f text --overlap 0.5 s.bsf", most))) == 1
 
 
-def test_several_fields_keep_their_words():
+def test_several_fields_keep_their_words_and_each_can_be_short():
     question = "\t".join(Writer(7).words(13))
-    output("create --ngram 13 -f q,a s.bsf", lines([json.dumps({"q": question, "a": "x\\y"})]))
+    records = [{"q": question, "a": answer} for answer in ("x\\y", question, None)]
+    said = run("create --ngram 13 -f q,a s.bsf", lines(map(json.dumps, records))).stderr
+    assert b"1 record had a text of fewer than 13 words" in said
     assert output("check --format lines s.bsf", lines([f"so {question}"]))
 
 
@@ -164,3 +168,5 @@ def test_check_on_the_state_of_a_dedup_says_what_it_can_find():
     assert result.stdout == lines([*texts, leak]) and b"21 words or more" in result.stderr
     assert output("check --overlap 0.8 s.bsf", lines([*texts, leak])) == lines(texts)
     refused("check --overlap 0.1 s.bsf", "too loosely", data=b"a\n")
+    output("create --force s.bsf -", lines(texts[1:]))
+    assert info("s.bsf")["shortest_match"] == 13
