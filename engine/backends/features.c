@@ -23,7 +23,7 @@ static uint64_t count_word_starts(const struct syntax *syntax, const char *sampl
     uint64_t count = 0;
     for (size_t i = 1; i < size; i++)
         count += (bytes[i] >= 0xe3) |
-                 ((bytes[i] >= 'A') & ((bytes[i - 1] < '0') | (bytes[i - 1] == '\\')));
+                 ((bytes[i] >= '0') & ((bytes[i - 1] < '0') | (bytes[i - 1] == '\\')));
     return count;
 }
 

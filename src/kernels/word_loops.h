@@ -86,13 +86,14 @@ static size_t hash_words(const char *spelled, size_t size, bitsift_hash salts, u
     size_t count = 0;
     for (const char *stretch = spelled, *end = spelled + size; stretch < end;) {
         size_t length = bs_min((size_t)(end - stretch), WORD_STRETCH_BYTES);
-        size_t edge_count = find_edges(stretch, length, edges, count, &line_ends),
-               words = edge_count / 2;
-        for (size_t i = 0; (i += hash_short_words(stretch, edges + 2 * i, words - i, salts,
-                                                  hashes + count + i)) < words;
-             i++)
-            hashes[count + i] =
-                hash_word(stretch + edges[2 * i], edges[2 * i + 1] - edges[2 * i], salts);
+        size_t edge_count = find_edges(stretch, length, edges, count, &line_ends);
+        size_t words = edge_count / 2;
+        for (size_t i = 0; i < words; i++) {
+            i += hash_short_words(stretch, edges + 2 * i, words - i, salts, hashes + count + i);
+            if (i < words)
+                hashes[count + i] =
+                    hash_word(stretch + edges[2 * i], edges[2 * i + 1] - edges[2 * i], salts);
+        }
         count += words;
         if (edge_count % 2) { /* the last word goes on to the stretch's end, or past it */
             const char *word = stretch + edges[edge_count - 1];
