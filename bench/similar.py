@@ -147,10 +147,10 @@ def table() -> Table:
         [
             "Job",
             "MB/s",
-            "Time over `dedup`'s",
+            "Relative time",
             "Second core's gain",
-            "Time for ten",
-            "Bytes each",
+            "Ten",
+            "Bytes",
             "Peers ÷",
         ]
     ]

@@ -163,8 +163,8 @@ struct bs_kernel {
      * Unless `line_ends` is NULL, that gets their number before each newline. */
     size_t (*hash_words)(const char *spelled, size_t size, bitsift_hash salts, uint64_t *hashes,
                          size_t *line_ends);
-    /* Minimum i of BS_MINIMA_AT_ONCE is the least product of factor i and a run's quarter i mod 4.
-     * All four are used, or two short texts would have equal minima by a chance of 2^-32. */
+    /* Lowers minimum i of BS_MINIMA_AT_ONCE to each product of factor i and a run's quarter i
+     * mod 4. All four are used, or two short texts would have equal minima by a chance of 2^-32. */
     void (*find_minima)(const bitsift_hash *runs, size_t count, const uint32_t *factors,
                         uint32_t *minima);
     uint64_t (*checksum)(const void *data, size_t size, uint64_t seed);

@@ -112,7 +112,7 @@ static void find_minima(const bitsift_hash *runs, size_t count, const uint32_t *
                         uint32_t *minima) {
     enum { VECTORS = BS_MINIMA_AT_ONCE * sizeof *minima / sizeof(vector) };
     vector least[VECTORS], multipliers[VECTORS];
-    memset(least, UINT8_MAX, sizeof least);
+    memcpy(least, minima, sizeof least);
     memcpy(multipliers, factors, sizeof multipliers);
     for (size_t run = 0; run < count; run++) {
         vector quarters = vector_of_hash(&runs[run]);

@@ -16,6 +16,16 @@ static inline size_t bs_utf8_length(uint8_t first_byte) {
 /* Returns the sequence's length, or 0 if it is not valid UTF-8. */
 static inline size_t bs_decode_utf8(const uint8_t *bytes, size_t size, uint32_t *code) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    /* The two usual lengths, without a loop. */
+    if (size >= 2 && bytes[0] >= 0xc2 && bytes[0] < 0xe0 && (bytes[1] & 0xc0) == 0x80) {
+        *code = (bytes[0] & 0x1fU) << 6 | (bytes[1] & 0x3f);
+        return 2;
+    }
+    if (size >= 3 && bytes[0] > 0xe0 && bytes[0] < 0xed && (bytes[1] & 0xc0) == 0x80 &&
+        (bytes[2] & 0xc0) == 0x80) {
+        *code = (bytes[0] & 0xfU) << 12 | (bytes[1] & 0x3fU) << 6 | (bytes[2] & 0x3f);
+        return 3;
+    }
     size_t length = bs_utf8_length(bytes[0]);
     if (length > size || (bytes[0] & 0xc0) == 0x80 || bytes[0] >= 0xf8)
         return 0;

@@ -67,18 +67,23 @@ static void hash_runs(const bitsift_features *features, const uint64_t *restrict
     }
 }
 
-static bitsift_status hash_bands(bitsift_features *features, const uint64_t *words, size_t runs,
-                                 bitsift_hash *bands) {
-    BS_TRY(BS_MAKE_ROOM(features->allocator, features->near_runs, runs));
-    hash_runs(features, words, runs, features->near_runs.each);
+static void hash_bands(const bitsift_features *features, const uint64_t *words, size_t count,
+                       bitsift_hash *bands) {
+    enum { RUNS_AT_ONCE = 256 }; /* which stay in the nearest cache */
     const struct bs_kernel *kernel = bs_kernel();
+    const size_t minimum_count = count_minima(features);
     uint32_t minima[BS_MOST_MINIMA];
-    for (size_t at = 0; at < count_minima(features); at += BS_MINIMA_AT_ONCE)
-        kernel->find_minima(features->near_runs.each, runs, features->factors + at, minima + at);
+    memset(minima, UINT8_MAX, minimum_count * sizeof *minima);
+    for (size_t first = 0; first < count; first += RUNS_AT_ONCE) {
+        bitsift_hash runs[RUNS_AT_ONCE];
+        size_t some = bs_min(count - first, RUNS_AT_ONCE);
+        hash_runs(features, words + first, some, runs);
+        for (size_t at = 0; at < minimum_count; at += BS_MINIMA_AT_ONCE)
+            kernel->find_minima(runs, some, features->factors + at, minima + at);
+    }
     const size_t rows = features->comparison.rows;
     for (size_t band = 0; band < features->comparison.bands; band++)
         bands[band] = bs_hash_xxh3(minima + band * rows, rows * sizeof *minima, band);
-    return BITSIFT_OK;
 }
 
 /* Texts without words would all be alike, so their bytes stand for them. */
@@ -115,7 +120,7 @@ static bitsift_status take_passage(bitsift_features *features, struct bs_passage
     BS_TRY(BS_MAKE_ROOM(allocator, features->hashes, (is_near ? 0 : runs) + lacking));
     bitsift_hash *hashes = features->hashes.each + features->hashes.count;
     if (runs && is_near) {
-        BS_TRY(hash_bands(features, words, runs, hashes));
+        hash_bands(features, words, runs, hashes);
         passage.feature_count = lacking;
         lacking = 0;
     } else if (runs) {
@@ -190,7 +195,6 @@ void bs_release_features(bitsift_features *features) {
     bs_release(allocator, features->answers.each);
     bs_release(allocator, features->cuts.each);
     bs_release(allocator, features->run_table.each);
-    bs_release(allocator, features->near_runs.each);
 }
 
 /* ---- bitsift_features.h ---- */

@@ -39,7 +39,6 @@ struct bitsift_features {
     BS_ARRAY(uint32_t) run_table; /* for the longest passage; see judge.c */
 
     struct bs_words words; /* of the latest text */
-    BS_ARRAY(bitsift_hash) near_runs;
 };
 
 /* ---- features.c ---- */

@@ -11,16 +11,25 @@ enum { SPELLED_SLACK = 2 * BS_CACHE_LINE_BYTES };
 struct spelling {
     const uint8_t *at, *end;
     char *start, *out;
+    const struct bs_common_letters *common; /* NULL until it is needed */
 };
 
 static bool is_in_word(char spelled) {
     return spelled && spelled != '\n';
 }
 
-/* Goes on up to the next ASCII character. A byte that is no UTF-8 counts as a letter, or texts in
- * another encoding would be judged by their few digits and Latin words. */
+/* A lone space between words of another script is not worth a call of the kernel. */
+static bool has_more_others(const uint8_t *at, size_t size) {
+    return size && (at[0] > INT8_MAX || (at[0] == ' ' && size > 1 && at[1] > INT8_MAX));
+}
+
+/* Goes on up to the next ASCII. A byte that is no UTF-8
+ * counts as a letter, or texts in another encoding would be judged by their few digits and Latin
+ * words. */
 static void spell_others(struct spelling *spelling) {
-    const struct bs_common_letters *common = bs_common_letters();
+    if (!spelling->common)
+        spelling->common = bs_common_letters();
+    const struct bs_common_letters *common = spelling->common;
     const uint8_t *at = spelling->at, *end = spelling->end;
     char *out = spelling->out;
     bool follows_word = out > spelling->start && is_in_word(out[-1]), must_part = false;
@@ -41,7 +50,7 @@ static void spell_others(struct spelling *spelling) {
         must_part = role == BS_COMBINES ? must_part : role == BS_STANDS_ALONE;
         follows_word = is_kept;
         at += length ? length : 1;
-    } while (at<end && * at> INT8_MAX);
+    } while (has_more_others(at, (size_t)(end - at)));
     if (must_part)
         *out++ = 0;
     spelling->at = at;
@@ -54,7 +63,8 @@ static bitsift_status spell_out(const bitsift_allocator *allocator, bitsift_key 
     words->spelled.count = 0;
     BS_TRY(BS_MAKE_ROOM(allocator, words->spelled, 2 * text.size + SPELLED_SLACK));
     const uint8_t *bytes = text.data;
-    struct spelling spelling = {bytes, bytes + text.size, words->spelled.each, words->spelled.each};
+    struct spelling spelling = {bytes, bytes + text.size, words->spelled.each, words->spelled.each,
+                                NULL};
     const struct bs_kernel *kernel = bs_kernel();
     while (spelling.at < spelling.end) {
         size_t plain = kernel->spell_ascii((const char *)spelling.at,
