@@ -38,6 +38,10 @@
  * if they have this Jaccard similarity. */
 double bitsift_chance_of_match(const bitsift_info *info, double similarity);
 
+/* With runs or paragraphs: how many of the texts that this handle has added had too few words for
+ * one. A lookup finds those only whole, and not inside a longer text. The number is not saved. */
+uint64_t bitsift_short_texts(const bitsift_set *set);
+
 /* As bitsift_add, for a set with BITSIFT_PARAGRAPHS. It also writes the text without its repeated
  * paragraphs to `rest`, which needs `size` bytes and gets no closing NUL.
  * BITSIFT_ERROR_UNSUPPORTED for any other set. */

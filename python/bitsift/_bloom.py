@@ -1,13 +1,14 @@
 """The filter in each of its layouts, and its plan."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import AnyStr, Self
 
 from . import _native
 from ._batches import Key, Keys, Mask
-from ._errors import DamagedError
+from ._errors import BitsiftWarning, DamagedError
 from ._native import FUNNELS, KEY_KINDS, STRUCTURES
 from ._options import (
     FILTERS,
@@ -340,6 +341,26 @@ class BloomFilter(BaseSet):
         """The key's adds less its removals. It is too high at the error rate at most."""
         self._require_table()
         return self._count_copies(key)
+
+    @property
+    def short_texts(self) -> int:
+        """How many texts that this object added were too short for a run or a paragraph."""
+        return self._count_short_texts()
+
+    def update(self, *batches: Keys) -> None:
+        """Adds the keys of each iterable, buffer or Arrow column.
+
+        As `bitsift create` does, it warns of texts that are too short for a run or a paragraph.
+        """
+        before = self.short_texts
+        super().update(*batches)
+        if count := self.short_texts - before:
+            warnings.warn(
+                f"{count:,} of the texts had too few words for a run or a paragraph, "
+                "and cannot be found inside a longer text",
+                BitsiftWarning,
+                stacklevel=2,
+            )
 
     def cut_repeats(self, text: AnyStr) -> AnyStr | None:
         """Adds a text to a filter of paragraphs, and gives it without those that were seen.

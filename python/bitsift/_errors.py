@@ -20,7 +20,7 @@ class ForkedError(RuntimeError):
 
 
 class BitsiftWarning(UserWarning):
-    """The category of the package's warnings. `dedup` and `check` issue them."""
+    """The category of the package's warnings. They are those that the tool would give."""
 
 
 _CLASSES: dict[int, type[Exception]] = {

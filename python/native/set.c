@@ -62,6 +62,12 @@ static PyObject *set_count(PyObject *self, PyObject *unused) {
     return PyLong_FromUnsignedLongLong(info.count);
 }
 
+static PyObject *set_count_short_texts(PyObject *self, PyObject *unused) {
+    (void)unused;
+    bitsift_set *set = idle_set((Set *)self);
+    return set ? PyLong_FromUnsignedLongLong(bitsift_short_texts(set)) : NULL;
+}
+
 static PyObject *set_measure(PyObject *object, PyObject *unused) {
     (void)unused;
     Set *self = (Set *)object;
@@ -123,6 +129,7 @@ static PyMethodDef methods[] = {
     {"_describe", set_describe, METH_NOARGS, NULL},
     {"_find_contradiction", set_find_contradiction, METH_O, NULL},
     {"_count", set_count, METH_NOARGS, NULL},
+    {"_count_short_texts", set_count_short_texts, METH_NOARGS, NULL},
     {"_close", set_close, METH_O, NULL},
     {"_commit_or_report", set_commit_or_report, METH_NOARGS, NULL},
     {"_measure", set_measure, METH_NOARGS, NULL},

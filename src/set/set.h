@@ -37,6 +37,7 @@ struct bitsift_set {
     const struct bs_kernel *kernel;
     bitsift_options options; /* with the structure's capacity and rate, and the handle's overlap */
     struct bs_comparison comparison;
+    _Atomic uint64_t short_texts;
     bitsift_allocator allocator;
     struct bs_allowlist allowlist;
     struct bs_notes notes;

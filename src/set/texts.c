@@ -132,6 +132,21 @@ static bitsift_status add_and_judge(bitsift_set *set, bitsift_text_range texts, 
     return BITSIFT_OK;
 }
 
+static void count_short_texts(bitsift_set *set, const bitsift_features *features, size_t first,
+                              size_t count) {
+    if (set->comparison.bands)
+        return;
+    uint64_t short_texts = 0;
+    for (size_t i = first; i < first + count; i++)
+        short_texts += features->texts.each[i].is_short;
+    if (short_texts)
+        set->short_texts += short_texts;
+}
+
+uint64_t bitsift_short_texts(const bitsift_set *set) {
+    return set->short_texts;
+}
+
 bitsift_status bitsift_add_features(bitsift_set *set, bitsift_text_range texts, uint8_t *is_new,
                                     size_t *done) {
     struct bs_access access;
@@ -139,6 +154,7 @@ bitsift_status bitsift_add_features(bitsift_set *set, bitsift_text_range texts, 
     bitsift_status status = bs_begin_write(set, &access);
     if (status == BITSIFT_OK)
         status = add_and_judge(set, texts, is_new, done);
+    count_short_texts(set, texts.features, texts.first, *done);
     return bs_end(&access, status);
 }
 

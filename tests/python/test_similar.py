@@ -48,6 +48,17 @@ def test_a_filter_of_questions_finds_them_in_documents():
         BloomFilter.open("s.bsf", near=True)
 
 
+@pytest.mark.filterwarnings("error")
+def test_short_questions_are_reported():
+    writer, questions = Writer(5), BloomFilter(ngram=13)
+    with pytest.warns(bitsift.BitsiftWarning, match="^2 of the texts had too few words"):
+        questions.update(map(writer.text, [13, 12, 40]), ["Why?"])
+    questions.update([writer.text(13)])
+    questions.add("Why not?")
+    assert questions.short_texts == 3
+    BloomFilter(near=True).update(["Why?"])
+
+
 def test_a_rollback_keeps_the_way_to_compare():
     first, second = Writer(3).text(99), Writer(4).text(99)
     with BloomFilter.open("s.bsf", "c", near=True) as seen:

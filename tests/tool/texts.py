@@ -42,9 +42,15 @@ def words_of(text):
     return words
 
 
+@functools.lru_cache(maxsize=20_000)
+def _remembered_words_of(text):
+    """The same texts are compared in many ways."""
+    return tuple(words_of(text))
+
+
 def runs_of(text, length):
-    words = words_of(text)
-    runs = [tuple(words[at : at + length]) for at in range(len(words) - length + 1)]
+    words = _remembered_words_of(text)
+    runs = [words[at : at + length] for at in range(len(words) - length + 1)]
     return runs or [("whole", *words) if words else ("bytes", text)]
 
 
@@ -70,7 +76,7 @@ class Model:
         if not self.paragraphs:
             return None if self.is_repeat(text) else text
         lines = text.split("\n")
-        stays = [len(words_of(line)) < 5 or not self.is_repeat(line) for line in lines]
+        stays = [len(_remembered_words_of(line)) < 5 or not self.is_repeat(line) for line in lines]
         rest = "\n".join(line for line, is_kept in zip(lines, stays, strict=True) if is_kept)
         if all(stays):
             return text

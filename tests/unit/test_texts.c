@@ -113,6 +113,8 @@ TEST(any_key_is_a_text_and_no_hash_stands_for_one) {
         assert_yes(bitsift_may_contain(set, TEXT("(42)")));
         assert_yes(bitsift_may_contain(set, NULL, 0));
         assert_no(bitsift_may_contain_int(set, 43));
+        assert_yes(bitsift_add(set, texts[0].data, texts[0].size));
+        assert_int_equal(bitsift_short_texts(set), options.flags & BITSIFT_NEAR ? 0 : 2);
         bitsift_hash hash;
         assert_int_equal(bitsift_hash_batch(set, texts, 1, &hash, NULL), BITSIFT_ERROR_UNSUPPORTED);
         assert_int_equal(bitsift_allow(set, TEXT("42")), BITSIFT_ERROR_UNSUPPORTED);
