@@ -33,7 +33,6 @@ static int run(const struct job *given) {
     if (!has_size && job->given & TEXT_OPTIONS)
         sized.set.capacity = GIVEN(job, MEMORY) ? 0 : EXAMPLE_CAPACITY;
     else if (!has_size)
-
         die("plan needs -n, or two of -n, -p and -m; for example: bitsift plan -n 1B -p 1%%");
     bitsift_info plan = plan_set(&job->set);
     struct unsaved_plan unsaved = plan_without_state(job);

@@ -48,7 +48,6 @@ static _Noreturn void refuse_options(const bitsift_options *options) {
     case BITSIFT_REFUSED_VALUE:
         if (strcmp(refusal.option, "error_rate") == 0)
             die("--error-rate (-p) %s", refusal.text);
-
         break;
     default:
         break;

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 enum {
-
     SAMPLE_BYTES = 16384,
     MOST_PACKED_SAMPLES = 3,
     PACKED_SAMPLE_BYTES = 1 << 20, /* unpacked; more than a block of bzip2 */

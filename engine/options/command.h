@@ -26,7 +26,6 @@ struct command {
     int (*run)(const struct job *job);
 };
 
-/* Masks of options. */
 option_mask listed_options(const struct command *command);
 option_mask accepted_options(const struct command *command);
 

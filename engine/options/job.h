@@ -8,7 +8,7 @@
 #define NO_LIMIT UINT64_MAX
 
 struct job {
-    option_mask given; /* a mask of options */
+    option_mask given;
     bitsift_options set;
     bool has_random_seed;
     struct syntax syntax;

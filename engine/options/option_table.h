@@ -167,7 +167,7 @@ ROW(NGRAM, .name = "ngram", .value = "N", .group = SET_OPTIONS,
 ROW(OVERLAP, .name = "overlap", .value = "SHARE", .group = SET_OPTIONS,
     .help = "of runs seen, above which texts match (dedup: 0.8)",
     .read = read_share, .field = FIELD(set.overlap))
-ROW(SEED,  .name = "seed", .value = "N|random", .group = SET_OPTIONS,
+ROW(SEED, .name = "seed", .value = "N|random", .group = SET_OPTIONS,
     .help = "the hash seed; by default a fixed one",
     .read = read_seed, .least = 0, .most = UINT64_MAX, .field = FIELD(set.seed))
 

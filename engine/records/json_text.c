@@ -70,8 +70,8 @@ const char *scan_rest_of_string(struct json_text *text, const char *at) {
 
 enum { BLOCK_BYTES = 4 * PIECE_BYTES };
 
-/* What a block unescapes to, if it has only escapes of two bytes. Otherwise 0. A
- * step from each escape to the next would mispredict a branch for every line of the text. */
+/* What a block unescapes to, if it has only escapes of two bytes. Otherwise 0. A step from each
+ * escape to the next would mispredict a branch for every line of the text. */
 ALWAYS_INLINE size_t measure_simple_block(const char *at) {
     piece counts = {0};
     piece_matches doubts = {0};

@@ -54,7 +54,6 @@ void decide_records(struct decider decider, const struct records *records, const
         struct answered_record record = {records,
                                          verdicts->count,
                                          own,
-
                                          records->spans[verdicts->count],
                                          records->keys + start,
                                          answers + start,

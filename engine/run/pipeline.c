@@ -459,23 +459,36 @@ static void land_batch(struct pipeline *pipeline, struct batch *batch) {
     land(&pipeline->flight, size);
 }
 
+static bool fetch_batch(struct pipeline *pipeline, struct batch *batch) {
+    if (!read_step(pipeline, batch))
+        return false;
+    prepare_batch(pipeline, batch);
+    return true;
+}
+
+/* Fetches into the spare one, if the batch would otherwise wait for its turn at the set. */
+static bool fetch_ahead(struct pipeline *pipeline, const struct batch *batch, struct batch *spare) {
+    if (!pipeline->pass->works_ahead || pipeline->at_set.current >= batch->ticket ||
+        !read_if_free(pipeline, spare))
+        return false;
+    prepare_batch(pipeline, spare);
+    return true;
+}
+
 static void carry_batches(void *context) {
     struct pipeline *pipeline = context;
     struct batch batches[2] = {0}, *batch = &batches[0], *spare = &batches[1];
-    for (bool goes_on = true, is_ahead = false;
-         is_ahead || (goes_on && read_step(pipeline, batch));) {
-        if (!is_ahead)
-            prepare_batch(pipeline, batch);
-        is_ahead = goes_on && pipeline->pass->works_ahead &&
-                   pipeline->at_set.current < batch->ticket && read_if_free(pipeline, spare);
-        if (is_ahead)
-            prepare_batch(pipeline, spare);
-        goes_on &= finish_batch(pipeline, batch);
+    bool may_read = true, has_batch = fetch_batch(pipeline, batch);
+    while (has_batch) {
+        bool is_ahead = may_read && fetch_ahead(pipeline, batch, spare);
+        may_read &= finish_batch(pipeline, batch);
         land_batch(pipeline, batch);
         if (is_ahead) {
             struct batch *finished = batch;
             batch = spare;
             spare = finished;
+        } else {
+            has_batch = may_read && fetch_batch(pipeline, batch);
         }
     }
     free_batch(batch);

@@ -49,7 +49,7 @@ static uint64_t rounded_count(uint64_t count) {
 }
 
 static double run_rate_of(const bitsift_features *features, struct bs_filling filling) {
-    if (!(features->comparison.flags & BITSIFT_COMPACT_RUNS) || filling.info.stages > 1 ||
+    if (!bs_is_compact(&features->comparison) || filling.info.stages > 1 ||
         filling.info.is_count_estimated)
         return BS_COMPACT_RATE;
     filling.info.count = rounded_count(filling.info.count);
@@ -58,7 +58,7 @@ static double run_rate_of(const bitsift_features *features, struct bs_filling fi
 
 /* Each is judged by the count just after it, so no verdict depends on how texts are batched. */
 void bs_judge_texts(bitsift_text_range texts, struct bs_filling filling, uint8_t *is_new) {
-    const bool is_compact = texts.features->comparison.flags & BITSIFT_COMPACT_RUNS;
+    const bool is_compact = bs_is_compact(&texts.features->comparison);
     double run_rate = run_rate_of(texts.features, filling);
     for (size_t i = texts.end; i-- > texts.first;) {
         is_new[i - texts.first] = bs_judge_as_new(texts.features, i, run_rate);

@@ -36,10 +36,6 @@ static void choose_bands(struct bs_comparison *comparison) {
 
 /* ---- Rates ---- */
 
-static bool is_compact(const struct bs_comparison *comparison) {
-    return comparison->flags & BITSIFT_COMPACT_RUNS;
-}
-
 /* Where any one feature finds a text, this many share its rate. */
 static double most_features(const struct bs_comparison *comparison) {
     if (comparison->bands)
@@ -57,15 +53,16 @@ static unsigned features_for(double rate) {
 }
 
 unsigned bs_least_features(const struct bs_comparison *comparison) {
-    return is_compact(comparison) ? features_for(comparison->error_rate) : 1;
+    return bs_is_compact(comparison) ? features_for(comparison->error_rate) : 1;
 }
 
 unsigned bs_least_streak(const struct bs_comparison *comparison) {
-    return is_compact(comparison) ? features_for(comparison->error_rate / BITSIFT_RATED_WORDS) : 1;
+    return bs_is_compact(comparison) ? features_for(comparison->error_rate / BITSIFT_RATED_WORDS)
+                                     : 1;
 }
 
 double bs_rate_of_texts(const struct bs_comparison *comparison, double rate_of_features) {
-    if (is_compact(comparison))
+    if (bs_is_compact(comparison))
         return pow(rate_of_features, bs_least_features(comparison));
     return fmin(rate_of_features * most_features(comparison), 0.999);
 }
@@ -151,12 +148,12 @@ struct bs_comparison bs_begin_comparison(bitsift_options *options) {
     if (!bs_compares_texts(options))
         return (struct bs_comparison){0};
     struct bs_comparison comparison = comparison_for(options);
-    bool follows_from_size = options->capacity && options->max_bytes && !is_compact(&comparison);
+    bool follows_from_size = options->capacity && options->max_bytes && !bs_is_compact(&comparison);
     if (comparison.error_rate == 0 && !follows_from_size)
         comparison.error_rate = BITSIFT_DEFAULT_ERROR_RATE;
     if (options->error_rate == 0 || options->flags & BITSIFT_PRESET_RATE)
         comparison.flags |= BITSIFT_PRESET_RATE;
-    options->error_rate = is_compact(&comparison)
+    options->error_rate = bs_is_compact(&comparison)
                               ? BS_COMPACT_RATE
                               : comparison.error_rate / most_features(&comparison);
     if (comparison.bands) {
@@ -183,7 +180,7 @@ bool bs_is_sound_comparison(const struct bs_comparison *comparison,
     return bs_compares_texts(options) && !check_values(options).reason &&
            !check_structure(options).reason && options->seed && has_right_bands &&
            !(comparison->flags & ~(uint32_t)(BS_COMPARISON_FLAGS | BITSIFT_PRESET_RATE)) &&
-           (comparison->ngram || !is_compact(comparison)) &&
+           (comparison->ngram || !bs_is_compact(comparison)) &&
            comparison->error_rate >= BITSIFT_MIN_ERROR_RATE && comparison->error_rate < 1 &&
            comparison->similarity <= 1 && comparison->overlap >= 0 && comparison->overlap <= 1;
 }

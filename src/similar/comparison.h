@@ -29,6 +29,10 @@ static inline bool bs_compares_texts(const bitsift_options *options) {
     return options->flags & (BITSIFT_NEAR | BITSIFT_PARAGRAPHS) || options->ngram;
 }
 
+static inline bool bs_is_compact(const struct bs_comparison *comparison) {
+    return comparison->flags & BITSIFT_COMPACT_RUNS;
+}
+
 /* Fills in what these options imply of each other, or refuses them. */
 bitsift_refusal bs_settle_comparison(bitsift_options *options, bool is_new);
 

@@ -46,7 +46,6 @@ void bs_begin_features(bitsift_features *features, const bitsift_allocator *allo
 
 void bs_forget_texts(bitsift_features *features) {
     features->texts.count = features->passages.count = features->hashes.count = 0;
-    features->cuts.count = 0;
 }
 
 /* ---- A passage's features ---- */
@@ -229,6 +228,6 @@ bitsift_text_facts bitsift_facts_of_text(const bitsift_features *features, size_
     return (bitsift_text_facts){.is_short = text->is_short,
                                 .paragraphs = has_paragraphs ? text->passage_count : 0,
                                 .repeated_paragraphs = text->repeated_paragraphs,
-                                .cuts = features->cuts.each + text->first_cut,
+                                .cuts = features->cuts.each + text->first_passage,
                                 .cut_count = text->cut_count};
 }

@@ -19,7 +19,7 @@ struct bs_text {
     size_t first_passage, passage_count;
     size_t first_feature, feature_count;
     bool is_short;
-    size_t first_cut, cut_count, repeated_paragraphs; /* once it is judged */
+    size_t cut_count, repeated_paragraphs; /* once it is judged */
 };
 
 struct bitsift_features {
@@ -35,7 +35,7 @@ struct bitsift_features {
     BS_ARRAY(bitsift_hash) hashes;
     /* Room for these is made beforehand, so that nothing can fail once the set has changed. */
     BS_ARRAY(uint8_t) answers;    /* for each feature, whether the set lacked it */
-    BS_ARRAY(bitsift_key) cuts;   /* at most one for each passage */
+    BS_ARRAY(bitsift_key) cuts;   /* a text's start at the index of its first passage */
     BS_ARRAY(uint32_t) run_table; /* for the longest passage; see judge.c */
 
     struct bs_words words; /* of the latest text */

@@ -11,10 +11,6 @@
 
 #include <math.h>
 
-static bool is_compact(const bitsift_features *features) {
-    return features->comparison.flags & BITSIFT_COMPACT_RUNS;
-}
-
 static uint8_t *answers_of(const bitsift_features *features, const struct bs_passage *passage) {
     return features->answers.each + passage->first_feature;
 }
@@ -81,7 +77,7 @@ static bool is_repeat(bitsift_features *features, const struct bs_passage *passa
         return false;
     struct tally tally = tally_runs(features, passage, runs);
     return is_over(tally.seen, runs, overlap) &&
-           (!is_compact(features) || is_beyond_chance(features, tally, run_rate));
+           (!bs_is_compact(&features->comparison) || is_beyond_chance(features, tally, run_rate));
 }
 
 /* ---- An add ---- */
@@ -92,7 +88,7 @@ static const char *end_of(bitsift_key span) {
 
 /* A line goes with the line end after it. Lines that end the text take the one before them. */
 static void cut_line(bitsift_features *features, struct bs_text *text, bitsift_key line) {
-    bitsift_key *cuts = features->cuts.each + text->first_cut;
+    bitsift_key *cuts = features->cuts.each + text->first_passage;
     bool is_last = end_of(line) == end_of(text->text);
     if (!text->cut_count || end_of(cuts[text->cut_count - 1]) != line.data)
         cuts[text->cut_count++] = (bitsift_key){line.data, 0};
@@ -110,7 +106,7 @@ static void cut_line(bitsift_features *features, struct bs_text *text, bitsift_k
 static bool has_text_left(const bitsift_features *features, const struct bs_text *text) {
     const char *at = text->text.data;
     for (size_t i = 0; i < text->cut_count; i++) {
-        bitsift_key cut = features->cuts.each[text->first_cut + i];
+        bitsift_key cut = features->cuts.each[text->first_passage + i];
         if (bs_trim((bitsift_key){at, (size_t)((const char *)cut.data - at)}).size)
             return true;
         at = end_of(cut);
@@ -127,7 +123,6 @@ bool bs_judge_as_new(bitsift_features *features, size_t index, double run_rate) 
         return !is_repeat(features, passages, overlap, run_rate);
     if (text->is_short)
         return true;
-    text->first_cut = text->first_passage;
     for (size_t i = 0; i < text->passage_count; i++) {
         if (is_repeat(features, &passages[i], overlap, run_rate)) {
             text->repeated_paragraphs++;
@@ -164,7 +159,7 @@ bool bs_judge_as_found(bitsift_features *features, size_t index, double run_rate
         const struct bs_passage *passage = &features->passages.each[text->first_passage + i];
         if (overlap != 0 && !is_repeat(features, passage, overlap, run_rate))
             memset(answers_of(features, passage), 1, passage->feature_count);
-        else if (overlap == 0 && is_compact(features))
+        else if (overlap == 0 && bs_is_compact(&features->comparison))
             keep_streaks(features, passage);
     }
     return memchr(is_absent, 0, text->feature_count);

@@ -23,9 +23,8 @@ static bool has_more_others(const uint8_t *at, size_t size) {
     return size && (at[0] > INT8_MAX || (at[0] == ' ' && size > 1 && at[1] > INT8_MAX));
 }
 
-/* Goes on up to the next ASCII. A byte that is no UTF-8
- * counts as a letter, or texts in another encoding would be judged by their few digits and Latin
- * words. */
+/* Goes on up to the next ASCII. A byte that is no UTF-8 counts as a letter, or texts in another
+ * encoding would be judged by their few digits and Latin words. */
 static void spell_others(struct spelling *spelling) {
     if (!spelling->common)
         spelling->common = bs_common_letters();
