@@ -67,15 +67,22 @@ static void *open_packer(unsigned threads) {
     return hold(packer, release);
 }
 
+/* If ISA-L's main loop meets a text's first byte, it hashes the stream's address by mistake, and
+ * one run in a few thousand gives other bytes. A short start that is flushed never reaches it. */
+enum { FLUSHED_START_BYTES = 8 };
+
 static enum step_result pack(void *packer, struct flow *flow) {
     struct isal_zstream *stream = &((struct packer *)packer)->stream;
+    bool is_start = stream->total_in == 0 && flow->in_size > FLUSHED_START_BYTES;
+    size_t held_back = is_start ? flow->in_size - FLUSHED_START_BYTES : 0;
     stream->next_in = (uint8_t *)flow->in;
-    stream->avail_in = (uint32_t)flow->in_size;
+    stream->avail_in = (uint32_t)(flow->in_size - held_back);
     stream->next_out = flow->out;
     stream->avail_out = (uint32_t)flow->out_size;
-    stream->end_of_stream = flow->is_last;
+    stream->flush = is_start ? SYNC_FLUSH : NO_FLUSH;
+    stream->end_of_stream = flow->is_last && !is_start;
     int result = isal_deflate(stream);
-    advance_flow(flow, stream->avail_in, stream->avail_out);
+    advance_flow(flow, stream->avail_in + held_back, stream->avail_out);
     if (result != COMP_OK)
         return STEP_MEETS_DAMAGE;
     return stream->internal_state.state == ZSTATE_END ? STEP_ENDS_MEMBER : STEP_GOES_ON;
