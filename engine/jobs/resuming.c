@@ -6,7 +6,7 @@
  * - It is finished. It is skipped, as shard_history.c tells.
  * - It is still to do, and has no output. That is written.
  * - It is still to do, and has an output. The set is just as it was before that was written, so the
- *   same bytes come again, and the output stays. Other bytes mean that the file is some other
+ *   same text comes again, and the output stays. Other text means that the file is some other
  *   run's. To keep it would lose this run's lines, and to replace it would lose its own.
  *
  * The third holds only if nothing else has been added in between. That is why an unfinished run
@@ -22,6 +22,7 @@
 #include "common/clock.h"
 #include "common/memory.h"
 #include "common/phrases.h"
+#include "input/same_text.h"
 #include "input/survey.h"
 #include "jobs/old_runs.h"
 #include "jobs/shard_history.h"
@@ -269,7 +270,8 @@ static bool judge_shard(void *context, const struct written_shard *written) {
         warn_of_only_repeats(resuming, output.text);
 
     bool is_own = shard.flags == OWNS_OUTPUT;
-    if (!are_same_digests(shard.output, written->digest) && (is_own || !may_be_finished)) {
+    if (!are_same_digests(shard.output, written->digest) && (is_own || !may_be_finished) &&
+        !have_same_text(output.text, hidden_path(output.text, DRAFT_SUFFIX).text)) {
         if (!is_own || !has_window_moved_on(resuming))
             die("%s: already exists, and is not what this run writes, so it is from other input, "
                 "options or state; %s",

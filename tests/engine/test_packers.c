@@ -1,4 +1,4 @@
-/* A resumed run knows its own outputs by their bytes, so a packer must repeat itself. */
+/* Users compare the outputs of two runs by their checksums, so a packer must repeat itself. */
 #include "checks.h"
 
 #include "common/memory.h"

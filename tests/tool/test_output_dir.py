@@ -187,6 +187,25 @@ def test_an_uncommitted_output_follows_a_window_that_has_moved_on(monkeypatch):
     assert contents("out") == {"a": lines("1"), "b": lines("12"), "c": lines("3")}
 
 
+@pytest.mark.parametrize("program", PACKERS)
+def test_an_uncommitted_output_is_known_by_its_text_however_it_was_packed(program):
+    name = f"b{PACKERS[program]}"
+    dedup = f"dedup --keys int -s s.bsf --output-dir out {write('a', lines('1'))}"
+    output(dedup)
+    dedup += f" {write(name, pack(program, lines('123')))} c"
+    write("c", lines("x"))
+    refused(dedup, "c: line 1")
+    write("c", lines("34"))
+    in_two_members = pack(program, lines("2")) + pack(program, lines("3"))
+    for other in (pack(program, lines("24")), in_two_members[:-1], lines("23")):
+        write(f"out/{name}", other)
+        refused(dedup, f"out/{name}", "is not what this run writes")
+    write(f"out/{name}", in_two_members)
+    for _ in range(2):
+        output(dedup)
+        assert contents("out") == {"a": lines("1"), name: in_two_members, "c": lines("4")}
+
+
 @pytest.fixture(scope="module")
 def spy(tmp_path_factory):
     """The environment for a run under disk_spy.c."""
