@@ -2,8 +2,9 @@
  * reader waiting, so it is polled. A regular file never does, and can also lend its bytes.
  *
  * A regular file may grow while it is read. If it is cut short, its end would pass for the list's
- * own, and if it is then written anew, its lines would be taken up in the middle. So at each step
- * it must be no shorter than before, and if it has changed, still have the bytes last given out. */
+ * own, and if it is then written anew, its lines would be taken up in the middle. So after each
+ * read it must be no shorter than before, and if it has changed, still have the bytes last given
+ * out. */
 #include "input/source.h"
 
 #include "common/memory.h"
@@ -14,17 +15,16 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PIPE_BYTES = 1 << 20, TAIL_BYTES = 64, SHARE_READ_AT_ONCE = 32 };
+enum { PIPE_BYTES = 1 << 20, SHARE_READ_AT_ONCE = 32 };
 
 struct file {
     struct source source;
     int fd;
 
     /* The rest is for a regular file. */
-    off_t offset;       /* the descriptor's */
-    struct stat status; /* when it was last seen to be whole */
-    char tail[TAIL_BYTES];
-    size_t tail_size;        /* of the bytes just before the offset */
+    off_t offset;            /* the descriptor's */
+    struct stat status;      /* when it was last seen to be whole */
+    struct tail tail;        /* of the bytes before the offset */
     struct mapping *mapping; /* or NULL */
     bool has_lent;
     struct digester *digester; /* NULL if no digest is wanted */
@@ -60,9 +60,9 @@ static enum read_result read_stream(struct source *source, const struct read_req
 }
 
 static bool has_tail(const struct file *file) {
-    char tail[TAIL_BYTES];
-    ssize_t got = pread(file->fd, tail, file->tail_size, file->offset - (off_t)file->tail_size);
-    return got == (ssize_t)file->tail_size && memcmp(tail, file->tail, file->tail_size) == 0;
+    char bytes[TAIL_BYTES];
+    ssize_t got = pread(file->fd, bytes, file->tail.size, file->offset - (off_t)file->tail.size);
+    return got >= 0 && ends_with_tail(bytes, (size_t)got, &file->tail);
 }
 
 /* The size is not compared with the offset, as the files of /proc do not tell their sizes. */
@@ -82,8 +82,7 @@ static bool is_whole(struct file *file) {
 /* For bytes that are given out for the first time. */
 static void pass_over(struct file *file, const char *bytes, size_t size) {
     file->offset += (off_t)size;
-    file->tail_size = smaller(size, TAIL_BYTES);
-    memcpy(file->tail, bytes + size - file->tail_size, file->tail_size);
+    file->tail = tail_of(bytes, size);
     if (file->digester)
         digest_bytes(file->digester, bytes, size);
 }
@@ -110,8 +109,11 @@ static enum read_result read_regular_file(struct source *source,
     return result;
 }
 
+/* The check comes first here, as it is fatal to touch a page that was cut off. A later change shows
+ * in the mapping itself. */
 static struct loan lend_mapped(struct file *file, const struct loan_request *request, off_t start) {
-    if ((size_t)start + request->size + BUFFER_SLACK > mapped_bytes(file->mapping).size)
+    if ((size_t)start + request->size + BUFFER_SLACK > mapped_bytes(file->mapping).size ||
+        !is_whole(file))
         return (struct loan){0};
     const char *bytes = (const char *)mapped_bytes(file->mapping).data + start;
     return (struct loan){.bytes = bytes,
@@ -130,9 +132,11 @@ static struct loan promise(struct file *file, const struct loan_request *request
     if (pread(file->fd, bytes + unread, size, start + (off_t)unread) != (ssize_t)size)
         return (struct loan){0};
     size_t taken = request->measure(request->context, bytes + unoffered, offered);
+    if (!taken || !is_whole(file))
+        return (struct loan){0};
     return (struct loan){.bytes = bytes,
-                         .size = taken ? unoffered + taken : 0,
-                         .read = {.fd = file->fd, .offset = start, .size = unread}};
+                         .size = unoffered + taken,
+                         .read = {.fd = file->fd, .offset = start, .size = unoffered}};
 }
 
 /* Keeps the descriptor's offset up to date, so that reads and loans can follow each other. If the
@@ -140,7 +144,7 @@ static struct loan promise(struct file *file, const struct loan_request *request
 static bool lend(struct source *source, const struct loan_request *request, struct loan *loan) {
     struct file *file = (struct file *)source;
     off_t start = file->offset - (off_t)request->unused;
-    if (start < 0 || !is_whole(file))
+    if (start < 0)
         return false;
     size_t size = (size_t)file->status.st_size;
     if (!file->has_lent && request->least_mapped_bytes && size >= request->least_mapped_bytes)

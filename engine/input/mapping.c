@@ -1,6 +1,7 @@
 #include "input/mapping.h"
 
 #include "common/memory.h"
+#include "input/changes.h"
 
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -9,6 +10,7 @@ struct mapping {
     atomic_uint users;
     char *bytes;
     size_t size;
+    struct tail tail; /* as it was when the file was mapped */
 };
 
 struct mapping *map_file(int fd, size_t size) {
@@ -17,12 +19,17 @@ struct mapping *map_file(int fd, size_t size) {
         return NULL;
     hold_pages(bytes, size);
     struct mapping *mapping = resize(NULL, sizeof *mapping);
-    *mapping = (struct mapping){.users = 1, .bytes = bytes, .size = size};
+    *mapping =
+        (struct mapping){.users = 1, .bytes = bytes, .size = size, .tail = tail_of(bytes, size)};
     return mapping;
 }
 
 bitsift_key mapped_bytes(const struct mapping *mapping) {
     return (bitsift_key){mapping->bytes, mapping->size};
+}
+
+bool is_intact(const struct mapping *mapping) {
+    return ends_with_tail(mapping->bytes, mapping->size, &mapping->tail);
 }
 
 struct mapping *share_mapping(struct mapping *mapping) {

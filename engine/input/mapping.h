@@ -10,6 +10,8 @@ struct mapping;
 /* Maps the file's first `size` bytes. NULL if that cannot be done. */
 struct mapping *map_file(int fd, size_t size);
 bitsift_key mapped_bytes(const struct mapping *mapping);
+/* False if the file has been written anew since it was mapped. */
+bool is_intact(const struct mapping *mapping);
 
 struct mapping *share_mapping(struct mapping *mapping);
 /* Sets `*mapping` to NULL. Does nothing if it is NULL already. */

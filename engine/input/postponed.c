@@ -15,6 +15,7 @@ void complete_read(struct postponed_read *read, char *into, const char *name,
                    struct failure *failure) {
     if (read->size == 0)
         return;
+    struct tail before = tail_of(into, read->size);
     for (size_t done = 0; done < read->size && !has_failed(failure);) {
         ssize_t got = pread(read->fd, into + done, read->size - done, read->offset + (off_t)done);
         if (got > 0)
@@ -24,12 +25,8 @@ void complete_read(struct postponed_read *read, char *into, const char *name,
         else if (errno != EINTR)
             fail_of_errno(failure, name);
     }
+    if (!has_failed(failure) && !ends_with_tail(into, read->size, &before))
+        fail_as_changed(failure, name);
     close_descriptor(read->fd);
     read->size = 0;
-}
-
-void fail_as_changed(struct failure *failure, const char *name) {
-    fail_at(failure, NULL,
-            "%s: was cut short or written anew while it was being read; run again when it is whole",
-            name);
 }

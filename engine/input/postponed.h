@@ -3,7 +3,7 @@
 #ifndef INPUT_POSTPONED_H
 #define INPUT_POSTPONED_H
 
-#include "common/failure.h"
+#include "input/changes.h"
 
 #include <sys/types.h>
 
@@ -16,10 +16,9 @@ struct postponed_read {
 /* Gives the read a descriptor of its own, as its source may be closed first. False on failure. */
 bool postpone(struct postponed_read *read);
 
-/* Does nothing if there is nothing to read. */
+/* Does nothing if there is nothing to read. Otherwise `into` must hold the read's last TAIL_BYTES
+ * already, and it fails if they have changed. */
 void complete_read(struct postponed_read *read, char *into, const char *name,
                    struct failure *failure);
-
-void fail_as_changed(struct failure *failure, const char *name);
 
 #endif

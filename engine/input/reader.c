@@ -257,6 +257,8 @@ static bool borrow_records(struct reader *reader, struct chunk *chunk) {
     chunk->text.end = loan.bytes + loan.size;
     chunk->mapping = loan.mapping;
     chunk->read = loan.read;
+    if (loan.mapping)
+        note_mapped_list(&reader->mapped_lists, loan.mapping, source->name);
     return true;
 }
 
@@ -295,6 +297,7 @@ void close_reader(struct reader *reader) {
     if (reader->source)
         close_list(reader);
     end_ahead(reader->ahead);
+    forget_mapped_lists(&reader->mapped_lists);
     release(reader->partial.bytes);
 }
 

@@ -3,6 +3,7 @@
 #define INPUT_READER_H
 
 #include "input/ahead.h"
+#include "input/mapped_lists.h"
 #include "input/tidying.h"
 #include "records/history.h"
 
@@ -46,6 +47,7 @@ struct reader {
     uint64_t bytes_of_closed_lists;
     bool has_ended;
     struct history history; /* with the lists so far */
+    struct mapped_list *mapped_lists;
 
     /* The list that is open. */
     struct source *source; /* NULL between lists */

@@ -530,6 +530,8 @@ struct totals run_pipeline(const struct pass *pass, const struct lists *lists) {
 
     report_progress(&pipeline, (struct progress){0});
     run_on_threads(threads, carry_batches, &pipeline);
+    if (!pipeline.totals.job_status)
+        check_mapped_lists(pipeline.reader.mapped_lists);
     close_reader(&pipeline.reader);
     if (pipeline.phase == PUTTING_AWAY)
         take_back(&pipeline, threads);

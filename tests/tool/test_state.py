@@ -165,6 +165,18 @@ def test_a_file_that_is_cut_short_is_an_error_and_commits_no_more(form, change, 
     assert info("s.bsf")["count"] == 1
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_file_that_exact_has_read_may_not_be_written_anew_as_its_keys_stay_in_it(threads):
+    first, more = lines(range(400_000)), lines(range(400_000, 2_000_000))
+    lists = f"{write('first', first)} {write('second', more + first)}"
+    with started(f"dedup --exact -m 1G -j {threads} {lists}") as process:
+        with open(process.stdout.fileno(), "rb", closefd=False) as printed:
+            assert printed.read(len(first) + 1).startswith(first)
+        write("first", first[::-1])
+        message = process.communicate(timeout=PATIENCE)[1]
+    assert (process.returncode, b"cut short" in message) == (2, True)
+
+
 def test_a_file_may_grow_while_it_is_read():
     data = lines(range(300_000))
     with started(f"dedup -j 1 {write('list', data)}") as process:
