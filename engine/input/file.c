@@ -153,8 +153,6 @@ static bool lend(struct source *source, const struct loan_request *request, stru
     *loan = file->mapping ? lend_mapped(file, request, start) : promise(file, request, start);
     if (loan->size <= request->unused || (!loan->mapping && !postpone(&loan->read)))
         return false;
-    if (loan->mapping)
-        share_mapping(loan->mapping);
     pass_over(file, loan->bytes + request->unused, loan->size - request->unused);
     source->bytes_read += loan->size - request->unused;
     lseek(file->fd, file->offset, SEEK_SET);

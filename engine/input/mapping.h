@@ -1,5 +1,5 @@
-/* A mapped file, for a user who wants to keep pointers into it. The batches whose text lies in it
- * share it too. The last user to release a mapping unmaps it. */
+/* A mapped file, for a user who wants to keep pointers into it. The reader shares it too. The last
+ * user to release a mapping unmaps it. */
 #ifndef INPUT_MAPPING_H
 #define INPUT_MAPPING_H
 

@@ -330,6 +330,7 @@ static enum read_result fill_chunk(struct reader *reader, struct chunk *chunk,
 static void empty_chunk(struct chunk *chunk) {
     reserve(&chunk->buffer, 0);
     chunk->buffer.size = 0;
+    chunk->mapping = NULL;
     chunk->text = (struct text){.start = chunk->buffer.bytes, .end = chunk->buffer.bytes};
     chunk->starts_list = false;
     chunk->follows_mark = false;
@@ -378,11 +379,6 @@ struct remark describe_failure(const struct failure *failure, const struct chunk
     return remark;
 }
 
-void release_chunk(struct chunk *chunk) {
-    release_mapping(&chunk->mapping);
-}
-
 void free_chunk(struct chunk *chunk) {
-    release_chunk(chunk);
     release(chunk->buffer.bytes);
 }

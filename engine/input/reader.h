@@ -22,7 +22,8 @@ struct chunk {
     uint64_t bytes_read; /* of all lists so far, as they are stored */
     struct failure failure;
 
-    /* The text lies in the mapping if there is one, and otherwise in the buffer. */
+    /* The text lies in the mapping if there is one, and otherwise in the buffer. A mapping lasts
+     * until the reader is closed. */
     struct mapping *mapping;
     struct buffer buffer;
     struct postponed_read read; /* of the start of the buffer */
@@ -76,8 +77,6 @@ bool read_chunk(struct reader *reader, struct chunk *chunk, double pause_seconds
  * before the text is used. */
 void complete_chunk(struct chunk *chunk);
 
-/* Lets go of the chunk's text. Call it before the chunk is filled again. */
-void release_chunk(struct chunk *chunk);
 void free_chunk(struct chunk *chunk);
 
 struct remark {

@@ -41,8 +41,8 @@ struct loan_request {
     const void *context;
 };
 
-/* Bytes with BUFFER_SLACK readable ones after them. The borrower releases the mapping, or else
- * completes the read. */
+/* Bytes with BUFFER_SLACK readable ones after them. The borrower shares the mapping to keep it
+ * past the source's end, or else completes the read. */
 struct loan {
     const char *bytes;
     size_t size;

@@ -115,7 +115,6 @@ static bool read_in_turn(struct pipeline *pipeline, struct batch *batch, struct 
 }
 
 static bool read_step(struct pipeline *pipeline, struct batch *batch) {
-    release_chunk(&batch->chunk);
     batch->ticket = atomic_fetch_add(&pipeline->next_ticket, 1);
     struct turn turn = take_turn(&pipeline->at_input, batch->ticket);
     await_room_in_flight(&pipeline->flight);
@@ -129,7 +128,6 @@ static bool read_if_free(struct pipeline *pipeline, struct batch *batch) {
     if (!pipeline->lists.bytes || pipeline->flight.bytes > pipeline->flight.most_bytes ||
         !atomic_compare_exchange_strong(&pipeline->next_ticket, &ticket, ticket + 1))
         return false;
-    release_chunk(&batch->chunk);
     batch->ticket = ticket;
     return read_in_turn(pipeline, batch, take_turn(&pipeline->at_input, ticket));
 }

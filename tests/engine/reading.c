@@ -194,7 +194,6 @@ struct transcript read_lists(const struct reading *reading, const char *const *p
         if (has_failed(&records.failure))
             note_failure(&transcript, &records.failure, chunk.text, line, syntax.terminator);
         line += records.line_ends;
-        release_chunk(&chunk);
     }
     append(&transcript.text, "", 1);
     transcript.text.size--;
