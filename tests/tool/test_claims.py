@@ -120,8 +120,12 @@ def test_a_run_waits_at_its_end_for_a_held_row_and_keeps_its_limit(server):
     address = server.address("seen")
     write("rows.jsonl", lines(f'{{"id": "{key}"}}' for key in "abcd"))
     output(f"create {address} -f id -", b'{"id": "z"}\n')
-    held, arguments = b'{"id": "a"}\n{"id": "b"}\n{"id": "c"}\n', "--limit 3 rows.jsonl"
-    with holding(address, held) as holder, started(f"dedup -s {address} {arguments}") as other:
+    # A limit makes the run ask for c apart. If one holder let go of all three, c could come first.
+    with (
+        holding(address, b'{"id": "a"}\n{"id": "b"}\n') as holder,
+        holding(address, b'{"id": "c"}\n'),
+        started(f"dedup -s {address} --limit 3 rows.jsonl") as other,
+    ):
         assert read_line(other.stdout) == b'{"id": "d"}\n'
         holder.kill()
         assert finish(other) == b'{"id": "a"}\n{"id": "b"}\n'
