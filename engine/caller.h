@@ -30,6 +30,53 @@ struct progress {
     bool has_ended;
 };
 
+/* ---- Parquet. The engine has no code for it, and sees each row as a line of JSON. ---- */
+
+/* The names on the way to a field, each with a NUL after it. */
+struct field_path {
+    const char *names;
+    size_t size;
+    bool is_optional;
+};
+
+/* Some rows, or none at the file's end. The text lasts until the reader's next call. */
+struct json_rows {
+    const char *text;
+    size_t size;
+    uint64_t bytes_read; /* the share of the file that the rows so far stand for */
+};
+
+enum row_fate { ROW_LEFT_OUT, ROW_KEPT, ROW_REWRITTEN };
+
+/* What becomes of an input's next rows. */
+struct chosen_rows {
+    const char *input;
+    const uint8_t *fates;
+    size_t count;
+    /* The field's new text in each rewritten row, laid out as Arrow's large strings are. */
+    struct field_path field;
+    size_t rewritten_count;
+    const void *offsets; /* of int64_t, which may not be aligned */
+    const char *texts;
+    size_t text_bytes;
+};
+
+/* Each returns NULL or false to fail the job, and then the caller knows why. Different readers and
+ * writers may be used at once. */
+struct parquet_library {
+    /* The rows have these fields, or all if there are none. */
+    void *(*open_reader)(void *context, const char *path, const struct field_path *fields,
+                         size_t field_count);
+    bool (*read)(void *reader, struct json_rows *rows);
+    /* The writer takes the rows from the inputs itself. */
+    void *(*open_writer)(void *context, int fd, const char *const *inputs, size_t input_count);
+    bool (*write)(void *writer, const struct chosen_rows *rows);
+    bool (*finish)(void *writer);
+    void (*close)(void *reader_or_writer);
+};
+
+/* ---- The caller ---- */
+
 /* The functions are called on any of the job's threads. Only `hear` can be called on two at once.
  */
 struct caller {
@@ -47,6 +94,8 @@ struct caller {
     /* Exact dedup then saves a copy of each key. But a mapped file that is cut short raises SIGBUS,
      * so the caller must have a handler that calls die_of_lost_mapping. */
     bool allows_mapping;
+
+    const struct parquet_library *parquet; /* optional */
 };
 
 struct counts {

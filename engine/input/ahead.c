@@ -252,7 +252,7 @@ struct ahead *start_ahead(const struct lists *lists, unsigned threads) {
     for (size_t i = 0; i < lists->count; i++) {
         struct queue *queue = &ahead->queues[i];
         STAILQ_INIT(&queue->blocks);
-        queue->is_wanted = compression_of_file(lists, i) != NULL;
+        queue->is_wanted = is_packed_file(lists, i);
         queue->has_large_window =
             queue->is_wanted && window_of_file(lists, i) > MOST_EARLY_WINDOW_BYTES;
         if (queue->is_wanted && workers < threads && workers < MOST_WORKERS)

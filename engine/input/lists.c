@@ -1,6 +1,7 @@
 #include "input/lists.h"
 
 #include "common/paths.h"
+#include "input/parquet.h"
 #include "input/unpacking.h"
 
 #include <errno.h>
@@ -84,9 +85,30 @@ const struct compression *compression_of_file(const struct lists *lists, size_t 
     return compression;
 }
 
+bool is_parquet_list(const struct lists *lists, size_t index) {
+    if (are_typed(lists) || lists->syntax.framing)
+        return false;
+    const char *path = lists->paths[index];
+    struct stat status;
+    return !is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (has_parquet_name(path) || (!lists->syntax.is_raw && has_parquet_marks(path)));
+}
+
+size_t find_parquet_list(const struct lists *lists) {
+    size_t index = 0;
+    while (index < lists->count && !is_parquet_list(lists, index))
+        index++;
+    return index;
+}
+
+bool is_packed_file(const struct lists *lists, size_t index) {
+    return compression_of_file(lists, index) || is_parquet_list(lists, index);
+}
+
 /* A file that cannot be read is left to fail when it is opened. */
 uint64_t window_of_file(const struct lists *lists, size_t index) {
-    const struct codec *codec = codec_of(compression_of_file(lists, index));
+    const struct compression *compression = compression_of_file(lists, index);
+    const struct codec *codec = compression ? codec_of(compression) : NULL;
     if (!codec || !codec->window_bytes)
         return 0;
     uint8_t start[MEMBER_START_BYTES] = {0};
@@ -101,8 +123,10 @@ struct source *open_list(const struct lists *lists, size_t index, struct failure
         return open_typed_source(lists->typed_keys.data, lists->typed_keys.size, lists->typed_name);
     const char *path = lists->paths[index];
     bool has_digest = lists->digests && index >= lists->seen_count;
-    struct source *source = open_file_source(
-        path, list_name(path), has_digest ? &lists->digests[index - lists->seen_count] : NULL);
+    struct digest *digest = has_digest ? &lists->digests[index - lists->seen_count] : NULL;
+    if (is_parquet_list(lists, index))
+        return open_parquet_source(path, &lists->syntax, digest);
+    struct source *source = open_file_source(path, list_name(path), digest);
     if (!source) {
         fail_of_errno(failure, list_name(path));
         return NULL;
@@ -115,6 +139,8 @@ struct source *open_list(const struct lists *lists, size_t index, struct failure
 struct syntax syntax_of_list(const struct lists *lists, size_t index) {
     if (are_typed(lists))
         return lists->syntax;
+    if (is_parquet_list(lists, index))
+        return syntax_for_parquet(lists->syntax);
     const char *path = lists->paths[index];
     const struct compression *compression = compression_by_name(path);
     size_t size = strlen(path) - (compression ? strlen(compression->suffix) : 0);

@@ -52,6 +52,12 @@ struct syntax syntax_of_list(const struct lists *lists, size_t index);
 bool is_named_file(const struct lists *lists, size_t index);
 /* By the first bytes of such a file. NULL for a plain one, and for any other list. */
 const struct compression *compression_of_file(const struct lists *lists, size_t index);
+/* By its name or its marks, unless --format says that it is text. */
+bool is_parquet_list(const struct lists *lists, size_t index);
+/* The first such, or the count of lists. */
+size_t find_parquet_list(const struct lists *lists);
+/* Whether its text is not its stored bytes, as it is compressed or Parquet. */
+bool is_packed_file(const struct lists *lists, size_t index);
 /* For a compressed one: how much text its unpacker must keep at first, or 0 if that is not known.
  */
 uint64_t window_of_file(const struct lists *lists, size_t index);

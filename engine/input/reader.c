@@ -373,8 +373,9 @@ struct remark describe_failure(const struct failure *failure, const struct chunk
     } else {
         uint64_t line = first_line + count_byte(text.start, (size_t)(failure->at - text.start),
                                                 chunk->syntax.terminator);
-        snprintf(remark.text, sizeof remark.text, "%.900s: line %llu: %s", text.list_name,
-                 (unsigned long long)line, failure->message);
+        snprintf(remark.text, sizeof remark.text, "%.900s: %s %llu: %s", text.list_name,
+                 chunk->syntax.is_parquet ? "row" : "line", (unsigned long long)line,
+                 failure->message);
     }
     return remark;
 }

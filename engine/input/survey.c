@@ -96,7 +96,7 @@ uint64_t estimate_in_lists(const struct lists *lists, struct survey survey) {
         off_t size = stat_list(lists->paths[i]).st_size;
         if (is_packed_input(lists, i))
             return 0;
-        if (!compression_of_file(lists, i)) {
+        if (!is_packed_file(lists, i)) {
             keys += 1 + (double)size * keys_per_plain_byte(lists, i, size, survey);
             continue;
         }

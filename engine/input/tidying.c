@@ -32,7 +32,8 @@ static enum read_result fail_as_binary(const struct source *source,
                         "byte-order mark, convert it (iconv -f UTF-16LE -t UTF-8); use -z for "
                         "NUL-ended records, or --raw to take the bytes as they are";
     if (starts_with(request->into, "PAR1"))
-        cause = "is a Parquet file, which bitsift cannot read; write it as CSV or JSON Lines first";
+        cause = "is Parquet, which the Python package reads only as a whole file, not from a pipe, "
+                "packed again or with --format";
     if (starts_with(request->into, "PK\3\4"))
         cause = "is a zip archive or a spreadsheet such as .xlsx; unzip the list, or save the "
                 "sheet as CSV";

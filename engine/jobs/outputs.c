@@ -1,6 +1,7 @@
 #include "jobs/outputs.h"
 
 #include "jobs/output_checks.h"
+#include "jobs/parquet_outputs.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -27,6 +28,7 @@ static struct output open_device(const char *path) {
 }
 
 static struct output open_file(const char *path, const struct job *job, const struct lists *lists) {
+    struct parquet_inputs parquet = parquet_inputs_for(path, job, lists);
     if (is_standard_stream(path))
         return callers_output();
     struct stat status;
@@ -41,6 +43,7 @@ static struct output open_file(const char *path, const struct job *job, const st
     struct path target = exists ? real_path(path) : (struct path){""};
     struct draft_plan plan = {.path = exists ? target.text : follow_dangling_link(path, &target),
                               .compression = compression_by_name(path),
+                              .parquet = parquet,
                               .threads = job->threads,
                               .model = exists ? path : NULL,
                               .mode = mode_for(lists)};
@@ -60,6 +63,7 @@ static struct output open_file(const char *path, const struct job *job, const st
 struct outputs open_outputs(const struct job *job, const struct lists *lists,
                             const struct lists *seen, const char *set) {
     check_outputs(job, lists, seen, set);
+    check_parquet_options(job, lists);
     struct outputs outputs = {.kept.fd = -1, .dropped.fd = -1, .has_dropped = job->dropped != NULL};
     if (job->output_directory)
         outputs.shards =

@@ -26,6 +26,7 @@ void set_option(struct job *job, const struct command *command, enum option_id i
         die("%s needs the name of a %s", option_phrase(spec).text,
             strcmp(spec->value, "DIR") ? "file" : "directory");
     job->given |= (option_mask)1 << id;
+    append(&job->given_options, &(struct given_option){id, value}, sizeof(struct given_option));
     if (spec->read)
         spec->read(spec, value, job);
 }
@@ -91,6 +92,7 @@ static void terminate_typed_keys(struct buffer *keys, char terminator) {
 }
 
 void settle_job(struct job *job, const struct command *command) {
+    job->command = command->name;
     check_combination(job->given);
     check_operands(command, job);
     check_text_keys(job);

@@ -2,6 +2,7 @@
 
 #include "input/folders.h"
 #include "input/survey.h"
+#include "options/python_call.h"
 
 enum { MOST_DEFAULT_THREADS = 16 }; /* more would only queue at the set */
 
@@ -23,11 +24,15 @@ struct lists lists_of(const struct job *job, size_t first) {
     struct own_files own = {first ? job->operands[first - 1] : job->state, job->output_directory};
     struct lists lists =
         lists_in(job->operands + first, job->operand_count - first, job->syntax, own);
+    refer_parquet_to_python(job, &lists);
     check_starts(&lists);
     return lists;
 }
 
 struct lists seen_lists_of(const struct job *job) {
-    return lists_in((const char *const *)job->seen.bytes, job->seen.size / sizeof(char *),
-                    job->syntax, (struct own_files){.set = job->state});
+    struct lists lists =
+        lists_in((const char *const *)job->seen.bytes, job->seen.size / sizeof(char *), job->syntax,
+                 (struct own_files){.set = job->state});
+    refer_parquet_to_python(job, &lists);
+    return lists;
 }

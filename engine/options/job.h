@@ -7,8 +7,15 @@
 
 #define NO_LIMIT UINT64_MAX
 
+struct given_option {
+    enum option_id id;
+    const char *value;
+};
+
 struct job {
+    const char *command;
     option_mask given;
+    struct buffer given_options; /* in their order */
     bitsift_options set;
     bool has_random_seed;
     struct syntax syntax;

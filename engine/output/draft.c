@@ -12,7 +12,8 @@ struct draft {
     struct path path, hidden;
     const char *model;
     int fd;
-    struct packing *packing;
+    struct packing *packing; /* or else the next */
+    void *parquet_writer;
     bool has_its_name;
 };
 
@@ -73,16 +74,25 @@ struct draft *begin_draft(struct draft_plan plan) {
                      plan.model ? 0600 : plan.mode);
     require(draft->fd >= 0, plan.path);
     lock_draft(draft, draft->fd);
-    draft->packing = open_packing(draft->fd, draft->path.text, plan.compression, plan.threads);
+    if (plan.parquet.count)
+        draft->parquet_writer = open_parquet_writer(draft->fd, plan.parquet);
+    else
+        draft->packing = open_packing(draft->fd, draft->path.text, plan.compression, plan.threads);
     return draft;
 }
 
 void write_draft(struct draft *draft, const char *text, size_t size) {
-    write_packed(draft->packing, text, size);
+    if (draft->packing)
+        write_packed(draft->packing, text, size);
+    else
+        write_parquet_rows(draft->parquet_writer, text, size);
 }
 
 struct digest finish_draft(struct draft *draft) {
-    return finish_packing(draft->packing);
+    if (draft->packing)
+        return finish_packing(draft->packing);
+    finish_parquet(draft->parquet_writer);
+    return digest_of_file(draft->hidden.text);
 }
 
 /* Even a file that stays may have been renamed just before a kill, and not synced. */
@@ -95,7 +105,9 @@ void close_draft(struct draft *draft, bool takes_name) {
                 draft->path.text);
         draft->has_its_name = true;
     }
-    close_packing(draft->packing);
+    if (draft->packing)
+        close_packing(draft->packing);
+    let_go(draft->parquet_writer);
     let_go(draft);
     sync_directory(folder.text);
 }

@@ -5,12 +5,14 @@
 
 #include "common/paths.h"
 #include "output/packing.h"
+#include "output/parquet_rows.h"
 
 #define DRAFT_SUFFIX ".bitsift-tmp"
 
 struct draft_plan {
     const char *path;
     const struct compression *compression; /* or NULL */
+    struct parquet_inputs parquet;         /* if there are any, it is Parquet with rows of theirs */
     unsigned threads;
     const char *model; /* the file whose permissions it gets, or NULL for `mode` and the umask */
     mode_t mode;

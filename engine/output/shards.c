@@ -53,10 +53,12 @@ static void begin_shard(struct shards *shards, size_t list) {
     const struct lists *lists = shards->plan.lists;
     mirror_folders(shards->plan.directory, lists->paths[list], lists->names[list]);
     struct path output = path_in(shards->plan.directory, lists->names[list]);
-    shards->draft = begin_draft((struct draft_plan){.path = output.text,
-                                                    .compression = compression_of_file(lists, list),
-                                                    .threads = shards->plan.threads,
-                                                    .model = lists->paths[list]});
+    shards->draft = begin_draft(
+        (struct draft_plan){.path = output.text,
+                            .compression = compression_of_file(lists, list),
+                            .parquet = {&lists->paths[list], is_parquet_list(lists, list)},
+                            .threads = shards->plan.threads,
+                            .model = lists->paths[list]});
     shards->shard = (struct written_shard){.list = list};
 }
 

@@ -9,8 +9,10 @@ static const char *skip_as_written(const char *at, const char *end, size_t size)
 
 void append_without_cuts(struct buffer *out, const struct answered_record *record,
                          const bitsift_key *cuts, size_t cut_count) {
-    const struct record_format *format = record->records->syntax->format;
-    const char *copied = record->span.data, *end = end_of(record->span);
+    const struct syntax *syntax = record->records->syntax;
+    const struct record_format *format = syntax->format;
+    bitsift_key whole = syntax->is_parquet ? record->keys[0] : record->span;
+    const char *copied = whole.data, *end = end_of(whole);
     const char *in_key = record->keys[0].data, *in_record = in_key;
     bool is_escaped = (uintptr_t)in_key < (uintptr_t)copied || (uintptr_t)in_key > (uintptr_t)end;
     if (is_escaped)

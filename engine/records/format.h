@@ -47,6 +47,7 @@ struct syntax {
 
     /* From the list's name and its start. Until that has been seen, `format` is a stand-in. */
     enum framing framing_by_name;
+    bool is_parquet; /* its text has a line of JSON for each row */
     const struct record_format *format;
     struct table_form table;
     size_t head_size; /* of the header and its titles, which are printed once */

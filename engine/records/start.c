@@ -368,6 +368,10 @@ void settle_start(struct syntax *syntax, struct history *history, struct text te
         settle_given_fields(syntax, history, text, failure);
     else if (!has_records_of_its_own(syntax) || !takes_old_fields(syntax, history, text))
         settle_whole_records(syntax, history, text, failure);
+    if (!has_failed(failure) && syntax->is_parquet && !syntax->field_count &&
+        (syntax->skipping.texts || syntax->skipping.kind != BITSIFT_KEYS_TEXT))
+        fail_at(failure, NULL, "%s: a whole row is no such key; pick its column with -f",
+                text.list_name);
     if (!has_failed(failure) && syntax->skipping.texts)
         check_texts(syntax, text, failure);
     if (has_failed(failure))

@@ -1,6 +1,7 @@
 #include "run/printing.h"
 
 #include "bitsift_text.h"
+#include "run/choosing.h"
 
 _Static_assert(BUFFER_SLACK >= BITSIFT_JOIN_SLACK, "both the text and the output need that slack");
 
@@ -92,6 +93,11 @@ static void gather_aside(const struct selection *selection, const struct batch *
 
 static void gather(struct selection *selection, const struct batch *batch, struct ending ending) {
     const struct records *records = &batch->records;
+    if (batch->chunk.syntax.is_parquet && selection->printing == PRINT_SELECTED) {
+        choose_rows(batch, ending, (struct choice){selection->verdict, prints_asides(selection)},
+                    selection->output);
+        return;
+    }
     if (selection->has_header && selection->printing != PRINT_NOTHING &&
         selection->printing != PRINT_REWRITTEN)
         gather_line(selection->output, batch, records->header);

@@ -145,7 +145,8 @@ def _run(
             raise ValueError('an open output cannot be used with output_dir, or with dropped="-"')
         stream = output
     try:
-        return Job(stream).run(command, list(_settings_of(options)), operands, progress)
+        job = Job(stream, uses_threads=options.get("threads") != 1)
+        return job.run(command, list(_settings_of(options)), operands, progress)
     except Exception as error:
         _note_keywords(error, names)
         raise

@@ -78,8 +78,11 @@ def _print_progress(progress: Progress) -> None:
 
 
 class Job:
-    def __init__(self, stream: Writable | None) -> None:
+    def __init__(self, stream: Writable | None, uses_threads: bool) -> None:
         self._stream = stream
+        self._uses_threads = uses_threads
+        self._parquet: object = None
+        self._parquet_lock = threading.Lock()
         self._warnings: deque[str] = deque()
         self._errors: list[tuple[str, int]] = []
         self._exception: BaseException | None = None
@@ -105,6 +108,25 @@ class Job:
         except BaseException as error:
             self._exception = error
         return self._exception is None
+
+    def _parquet_library(self) -> object:
+        try:
+            from ._parquet import Library
+        except ModuleNotFoundError as error:
+            raise ModuleNotFoundError(
+                "Parquet needs pyarrow: pip install 'bitsift[parquet]'", name=error.name
+            ) from error
+        with self._parquet_lock:
+            self._parquet = self._parquet or Library(self._uses_threads)
+        return self._parquet
+
+    def _call_parquet(self, owner: object, method: str, arguments: tuple[object, ...]) -> object:
+        """Of a reader or a writer, or of the library for None. It gives False for an exception."""
+        try:
+            return getattr(owner or self._parquet_library(), method)(*arguments)
+        except BaseException as error:
+            self._exception = self._exception or error
+            return False
 
     def _work(
         self, job: object, command: str, settings: list[bytes | None], operands: list[bytes]
@@ -151,7 +173,8 @@ class Job:
         """`settings` has each option's name, followed by its value."""
         descriptor = _descriptor_of(self._stream)
         needs_calls = self._stream is not None and descriptor < 0
-        job = _native.open_job(self._hear, self._write if needs_calls else None, descriptor)
+        write = self._write if needs_calls else None
+        job = _native.open_job(self._hear, write, descriptor, self._call_parquet)
         # A second Ctrl-C leaves the thread behind, which must not keep the process alive.
         thread = threading.Thread(
             target=self._work, args=(job, command, settings, operands), daemon=True

@@ -1,18 +1,7 @@
 /* The engine's jobs. Each is a capsule that one thread runs once, as another watches or cancels. */
-#include "native.h"
-
-#include "engine.h"
-
-#include <stdatomic.h>
+#include "jobs.h"
 
 static const char capsule_name[] = "bitsift job";
-
-struct job {
-    struct scope *scope;
-    PyObject *hear, *write;
-    /* These are only noted. To wait for the GIL after each batch would hold the job up. */
-    atomic_ullong bytes, total_bytes, records;
-};
 
 static void hear(void *context, const struct message *message) {
     const struct job *job = context;
@@ -60,14 +49,16 @@ static void free_job(PyObject *capsule) {
     end_job(job);
     Py_DECREF(job->hear);
     Py_DECREF(job->write);
+    Py_DECREF(job->call_parquet);
     PyMem_Free(job);
 }
 
 static PyObject *open_job(PyObject *module, PyObject *arguments) {
     (void)module;
-    PyObject *hear_function, *write_function;
+    PyObject *hear_function, *write_function, *call_parquet = Py_None;
     int output;
-    if (!PyArg_ParseTuple(arguments, "OOi", &hear_function, &write_function, &output))
+    if (!PyArg_ParseTuple(arguments, "OOi|O", &hear_function, &write_function, &output,
+                          &call_parquet))
         return NULL;
     struct job *job = PyMem_Calloc(1, sizeof *job);
     PyObject *capsule = job ? PyCapsule_New(job, capsule_name, free_job) : NULL;
@@ -77,11 +68,13 @@ static PyObject *open_job(PyObject *module, PyObject *arguments) {
     }
     job->hear = Py_NewRef(hear_function);
     job->write = Py_NewRef(write_function);
+    job->call_parquet = Py_NewRef(call_parquet);
     job->scope =
         open_scope(&(struct caller){.context = job,
                                     .hear = hear,
                                     .watch = watch,
                                     .output = output,
+                                    .parquet = &parquet_library,
                                     .write = write_function == Py_None ? NULL : write_records});
     if (job->scope)
         return capsule;

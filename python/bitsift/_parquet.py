@@ -1,0 +1,24 @@
+"""The engine's Parquet library, on pyarrow. python/native/parquet.c makes the calls."""
+
+import os
+
+from ._parquet_input import Input, Reader
+from ._parquet_output import Writer
+
+
+class Library:
+    def __init__(self, uses_threads: bool) -> None:
+        self._uses_threads = uses_threads
+        self._inputs: dict[bytes, Input] = {}
+
+    def _input(self, path: bytes) -> Input:
+        if path not in self._inputs:
+            self._inputs[path] = Input(os.fsdecode(path), self._uses_threads)
+        return self._inputs[path]
+
+    def open_reader(self, path: bytes, fields: list[tuple[bytes, int]]) -> Reader:
+        return Reader(self._input(path), fields)
+
+    def open_writer(self, descriptor: int, paths: list[bytes]) -> Writer:
+        inputs = {path: self._input(path) for path in paths}
+        return Writer(descriptor, inputs, self._uses_threads)

@@ -1,0 +1,185 @@
+"""Writes the rows that the engine has chosen, in the form that their Parquet input had."""
+
+import contextlib
+import os
+from collections.abc import Generator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from pyarrow import types
+
+from ._parquet_input import Batch, Input, names_in
+
+# An output's row groups end where the input's did, and otherwise at this size.
+_MOST_GROUP_BYTES = 32 << 20
+_REWRITTEN = 2  # of enum row_fate in engine/caller.h
+_CODEC_NAMES = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}  # the latter is Hadoop's LZ4
+
+
+def _form_of(file: pq.ParquetFile) -> dict[str, object]:
+    """As the options of a ParquetWriter."""
+    columns = list(file.schema)
+    form: dict[str, object] = {
+        "use_deprecated_int96_timestamps": any(each.physical_type == "INT96" for each in columns),
+        "use_compliant_nested_type": not any(".list.item" in each.path for each in columns),
+        "store_decimal_as_integer": any(
+            each.logical_type.type == "DECIMAL" and each.physical_type.startswith("INT")
+            for each in columns
+        ),
+    }
+    if not file.num_row_groups:
+        return form
+    # Writers name the inner parts of a list differently, so a trial tells the columns' paths.
+    trial = pa.BufferOutputStream()
+    pq.ParquetWriter(trial, file.schema_arrow, **form).close()
+    paths = [each.path for each in pq.read_metadata(pa.BufferReader(trial.getvalue())).schema]
+    group = file.metadata.row_group(0)
+    codecs = (group.column(number).compression for number in range(len(paths)))
+    names = [_CODEC_NAMES.get(codec, codec) for codec in codecs]
+    return form | {"compression": dict(zip(paths, names, strict=True))}
+
+
+def _with_texts(array: pa.Array, names: list[str], mask: pa.Array, texts: pa.Array) -> pa.Array:
+    if not names:
+        plain = pc.replace_with_mask(array.cast(pa.large_binary()), mask, texts)
+        is_encoded = types.is_dictionary(array.type)
+        return plain.cast(array.type.value_type if is_encoded else array.type).cast(array.type)
+    members = [array.field(number) for number in range(array.type.num_fields)]
+    number = array.type.get_field_index(names[0])
+    members[number] = _with_texts(members[number], names[1:], mask, texts)
+    return pa.StructArray.from_arrays(members, fields=list(array.type), mask=array.is_null())
+
+
+class _Choice:
+    """The fates of one input's rows, which come in other pieces than the rows do."""
+
+    def __init__(self, source: Input) -> None:
+        self.source = source
+        file = source.open()
+        self._batches = source.batches(file)
+        self._fates_to_come: int = file.metadata.num_rows
+        self._batch: Batch | None = None
+        self._fates = bytearray()
+        self._field: list[str] = []
+        self._texts = pa.chunked_array([], pa.large_binary())
+
+    @property
+    def is_complete(self) -> bool:
+        return self._fates_to_come == 0
+
+    def add(self, fates: bytes, field: bytes, offsets: bytes, texts: bytes) -> None:
+        self._fates_to_come -= len(fates)
+        self._fates += fates
+        self._field = names_in(field)
+        if texts:
+            buffers = [None, pa.py_buffer(offsets), pa.py_buffer(texts)]
+            more = pa.Array.from_buffers(pa.large_binary(), len(offsets) // 8 - 1, buffers)
+            self._texts = pa.chunked_array([*self._texts.chunks, more])
+
+    def _rewrite(self, rows: pa.RecordBatch, fates: pa.Array, count: int) -> pa.RecordBatch:
+        texts, self._texts = self._texts[:count].combine_chunks(), self._texts[count:]
+        try:
+            mask = pc.equal(fates, _REWRITTEN)
+            struct = _with_texts(rows.to_struct_array(), self._field, mask, texts)
+        except (AttributeError, pa.ArrowNotImplementedError):
+            raise ValueError(
+                f"{self.source.path}: --paragraphs needs a string that is a column or in a struct"
+            ) from None
+        return pa.RecordBatch.from_arrays(struct.flatten(), schema=rows.schema)
+
+    def _apply(self, rows: pa.RecordBatch) -> pa.RecordBatch:
+        own = bytes(self._fates[: len(rows)])
+        del self._fates[: len(rows)]
+        fates = pa.Array.from_buffers(pa.uint8(), len(own), [None, pa.py_buffer(own)])
+        rows = rows[: len(own)]
+        if rewritten := own.count(_REWRITTEN):
+            rows = self._rewrite(rows, fates, rewritten)
+        return rows.filter(fates.cast(pa.bool_())) if 0 in own else rows
+
+    def take(self, has_ended: bool) -> Generator[Batch, None, None]:
+        """A run with a limit may end inside a batch."""
+        while self._fates:
+            batch = self._batch = self._batch or next(self._batches, None)
+            if not batch:
+                raise ValueError(f"{self.source.path}: had more rows when it was first read")
+            if len(self._fates) < len(batch.rows) and not has_ended:
+                return
+            self._batch = None
+            yield batch._replace(rows=self._apply(batch.rows))
+
+
+class Writer:
+    def __init__(self, descriptor: int, inputs: dict[bytes, Input], uses_threads: bool) -> None:
+        self._inputs = inputs
+        first, *others = inputs.values()
+        model = first.open()
+        self._schema = model.schema_arrow
+        for other in others:
+            if other.open().schema_arrow != self._schema:
+                raise ValueError(
+                    f"{other.path} has other columns or types than {first.path}, so one output "
+                    "cannot hold both; use --output-dir"
+                )
+        self._choice: _Choice | None = None
+        self._group: list[pa.RecordBatch] = []
+        self._group_bytes = 0
+        self._thread = ThreadPoolExecutor(1) if uses_threads else None
+        self._writing: Future[None] | None = None
+        form = _form_of(model)
+        self._file = os.fdopen(os.dup(descriptor), "wb")
+        self._writer = pq.ParquetWriter(self._file, self._schema, **form)
+        notes = dict(model.metadata.metadata or {})
+        notes.pop(b"ARROW:schema", None)
+        self._writer.add_key_value_metadata(notes)
+
+    def _await_writing(self) -> None:
+        if self._writing:
+            self._writing.result()
+
+    def _end_group(self) -> None:
+        table = pa.Table.from_batches(self._group, self._schema)
+        self._group, self._group_bytes = [], 0
+        if not len(table):
+            return
+        self._await_writing()
+        if self._thread:
+            self._writing = self._thread.submit(self._writer.write_table, table, len(table))
+        else:
+            self._writer.write_table(table, len(table))
+
+    def _take_from(self, choice: _Choice, has_ended: bool) -> None:
+        for batch in choice.take(has_ended):
+            self._group.append(batch.rows)
+            self._group_bytes += batch.rows.get_total_buffer_size()
+            if batch.ends_group or self._group_bytes >= _MOST_GROUP_BYTES:
+                self._end_group()
+
+    def _end_input(self) -> None:
+        if self._choice:
+            self._take_from(self._choice, has_ended=True)
+            self._choice.source.require_unchanged()
+        self._choice = None
+
+    def write(self, path: bytes, fates: bytes, field: bytes, offsets: bytes, texts: bytes) -> None:
+        source = self._inputs[path]
+        if self._choice and (self._choice.source is not source or self._choice.is_complete):
+            self._end_input()
+        self._choice = self._choice or _Choice(source)
+        self._choice.add(fates, field, offsets, texts)
+        self._take_from(self._choice, has_ended=False)
+
+    def finish(self) -> None:
+        self._end_input()
+        self._end_group()
+        self._await_writing()
+        self._writer.close()
+        self._file.flush()
+
+    def close(self) -> None:
+        if self._thread:
+            self._thread.shutdown()
+        # An output that was not finished is discarded, and its failure has been reported.
+        with contextlib.suppress(OSError, pa.ArrowException), self._file:
+            self._writer.close()
