@@ -2,7 +2,7 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c common/*.c compression/compression.c compression/zlib.c
   records/*.c input/*.c output/*.c run/*.c options/*.c backends/*.c backends/local/*.c
-  backends/exact/*.c backends/sieve/*.c jobs/*.c)
+  backends/exact/*.c backends/sieve/*.c jobs/*.c steps/*.c)
 add_library(bitsift_engine STATIC ${sources})
 target_include_directories(bitsift_engine PUBLIC .)
 target_include_directories(bitsift_engine SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

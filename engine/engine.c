@@ -2,6 +2,7 @@
 
 #include "common/memory.h"
 #include "jobs/jobs.h"
+#include "steps/steps.h"
 
 #include <string.h>
 
@@ -50,8 +51,10 @@ static int run_described(void *context) {
         operands[i] = without_credentials(description->operands[i]);
     job.operands = operands;
     job.result = call->result;
+    if (description->task)
+        refuse_options_for_tasks(&job);
     settle_job(&job, command);
-    return command->run(&job);
+    return description->task ? run_task(&job, description->task) : command->run(&job);
 }
 
 enum job_status run_job(struct scope *scope, const struct description *description,

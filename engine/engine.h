@@ -15,6 +15,7 @@
 
 #include "common/scope.h"
 #include "options/address.h"
+#include "steps/task.h"
 
 /* An option of options/option_table.h by its long name, with its value as the tool takes it. */
 struct setting {
@@ -27,6 +28,7 @@ struct description {
     size_t setting_count;
     const char *const *operands;
     size_t operand_count;
+    struct task *task; /* unless NULL, only this part of the job is done */
 };
 
 /* Returns when the job has ended, with its threads, files and locks given back. */

@@ -36,8 +36,13 @@ bitsift_status bitsift_relay_add_features(bitsift_relay *relay, bitsift_text_ran
                                           uint8_t *is_new, size_t *done,
                                           void (*hand_over)(void *context), void *context);
 
-/* What is known of a text once it has been added. */
+/* In place of an add, for features whose answers were found elsewhere and have no false positives.
+ * It takes one for each feature, and gives one for each text. */
+void bitsift_judge_features(bitsift_features *features, const uint8_t *is_absent, uint8_t *is_new);
+
+/* What is known of a text. The repeats and the cuts are known once it has been added. */
 typedef struct bitsift_text_facts {
+    size_t feature_count;
     bool is_short; /* it has too few words for one run, or no line with enough for a paragraph */
     size_t paragraphs, repeated_paragraphs;
     /* What to take out of the text, in order. Each is whole lines, with one line end for each. */

@@ -45,6 +45,7 @@ ENGINE = [
     "engine/backends",
     "engine/without",
     "engine/jobs",
+    "engine/steps",
     "engine/engine.h",
     "engine/engine.c",
 ]

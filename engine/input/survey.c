@@ -1,7 +1,6 @@
 #include "input/survey.h"
 
 #include "common/paths.h"
-#include "input/reader.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -12,18 +11,32 @@ enum {
     PACKED_SAMPLE_BYTES = 1 << 20, /* unpacked; more than a block of bzip2 */
 };
 
-void check_start(const struct lists *lists, size_t index) {
-    struct lists one = {.syntax = lists->syntax, .count = 1, .paths = &lists->paths[index]};
+void read_start(const struct lists *lists, size_t index, struct chunk *chunk,
+                struct history *history) {
+    struct lists one = {.syntax = lists->syntax,
+                        .count = 1,
+                        .paths = &lists->paths[index],
+                        .seen_count = index < lists->seen_count};
     struct reader reader;
-    struct chunk chunk = {0};
     struct stop stop;
     open_stop(&stop);
     open_reader(&reader, &one, chunk_sizes_for(1), 1, &stop);
-    if (read_chunk(&reader, &chunk, 0) && has_failed(&chunk.failure))
-        die_of(chunk.failure.system_error, "%s", describe_failure(&chunk.failure, &chunk, 1).text);
-    free_chunk(&chunk);
+    if (read_chunk(&reader, chunk, 0) && has_failed(&chunk->failure))
+        die_at_start(&chunk->failure, chunk);
+    *history = reader.history;
     close_reader(&reader);
     close_stop(&stop);
+}
+
+void die_at_start(const struct failure *failure, const struct chunk *chunk) {
+    die_of(failure->system_error, "%s", describe_failure(failure, chunk, 1).text);
+}
+
+void check_start(const struct lists *lists, size_t index) {
+    struct chunk chunk = {0};
+    struct history history;
+    read_start(lists, index, &chunk, &history);
+    free_chunk(&chunk);
 }
 
 void check_starts(const struct lists *lists) {

@@ -2,7 +2,12 @@
 #ifndef INPUT_SURVEY_H
 #define INPUT_SURVEY_H
 
-#include "input/lists.h"
+#include "input/reader.h"
+
+/* Gives one list's first chunk, and the history after it. Dies at a fault in that. */
+void read_start(const struct lists *lists, size_t index, struct chunk *chunk,
+                struct history *history);
+_Noreturn void die_at_start(const struct failure *failure, const struct chunk *chunk);
 
 /* Dies if the start of one of several files shows that it cannot be read. A run over many files
  * should not get half way, and print, before it finds that out. */

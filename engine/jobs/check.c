@@ -1,5 +1,7 @@
 /* check looks each key up, and prints the lines that were found, or what the options
  * ask instead. */
+#include "jobs/check.h"
+
 #include "common/escapes.h"
 #include "jobs/jobs.h"
 #include "jobs/outputs.h"
@@ -69,36 +71,44 @@ static struct skipping skipping_for(const struct job *job, bitsift_key_kind kind
         .kind = kind, .reads_senders = is_blocklist_kind(kind), .takes_exceptions_as_keys = true};
 }
 
-static int run(const struct job *job) {
-    struct lists lists = lists_of(job, 1), no_lists = {0};
-    struct outputs outputs = open_outputs(job, &lists, &no_lists, job->operands[0]);
+struct pass checking_pass(struct target *target, const struct job *job) {
+    return (struct pass){.context = target,
+                         .answer = look_up,
+                         .only_looks_up = true,
+                         .is_satisfied_by_one = GIVEN(job, SILENT),
+                         .threads = threads_for(target, job),
+                         .skipping = skipping_for(job, target->info.keys),
+                         .use = BITSIFT_TO_LOOK_UP,
+                         .printing = printing_for(job),
+                         .selected_answer = !GIVEN(job, INVERT)};
+}
+
+int check_lists(const struct job *job, const struct lists *lists, struct outputs *outputs) {
     struct target *target = open_target(job->operands[0], job, TO_LOOK_UP);
-    struct pass pass = {.context = target,
-                        .answer = look_up,
-                        .only_looks_up = true,
-                        .is_satisfied_by_one = GIVEN(job, SILENT),
-                        .threads = threads_for(target, job),
-                        .skipping = skipping_for(job, target->info.keys),
-                        .use = BITSIFT_TO_LOOK_UP,
-                        .printing = printing_for(job),
-                        .selected_answer = !GIVEN(job, INVERT),
-                        .outputs = &outputs};
-    struct checking checking = {target, lists.syntax.terminator};
+    struct pass pass = checking_pass(target, job);
+    pass.outputs = outputs;
+    struct checking checking = {target, lists->syntax.terminator};
     if (GIVEN(job, EXPLAIN) || pass.skipping.reads_senders)
         pass.decider =
             (struct decider){GIVEN(job, EXPLAIN) ? explain : decide_on_sender, &checking};
-    begin_result(job, &lists, &pass);
-    struct totals totals = run_pass(target, pass, &lists);
+    begin_result(job, lists, &pass);
+    struct totals totals = run_pass(target, pass, lists);
     end_result(job, &totals);
     close_target(target);
     if (totals.job_status)
         return totals.job_status;
     die_if_stopped();
-    finish_outputs(job, &outputs);
+    finish_outputs(job, outputs);
     if (GIVEN(job, STATS) && !GIVEN(job, JSON))
         say("%s, %s selected, in %.2f s", counted(totals.keys, "line").text,
             count_phrase(totals.counts.kept).text, totals.seconds);
     return totals.counts.kept ? JOB_SUCCEEDED : JOB_SELECTED_NOTHING;
+}
+
+static int run(const struct job *job) {
+    struct lists lists = lists_of(job, 1), no_lists = {0};
+    struct outputs outputs = open_outputs(job, &lists, &no_lists, job->operands[0]);
+    return check_lists(job, &lists, &outputs);
 }
 
 const struct command check_command = {

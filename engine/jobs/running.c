@@ -31,7 +31,7 @@ static void note_history(void *context, const struct syntax *syntax) {
     release(note.bytes);
 }
 
-static void recall_history(struct target *target, struct pass *pass, struct history *history) {
+void recall_history(struct target *target, struct pass *pass, struct history *history) {
     *history = (struct history){.has_keys = target->info.count > 0};
     if (pass->use == BITSIFT_TO_ADD && !pass->only_looks_up)
         history->use = pass->printing == PRINT_NOTHING ? USE_TO_ADD : USE_TO_DEDUP;
@@ -54,7 +54,8 @@ struct totals run_pass(struct target *target, struct pass pass, const struct lis
     struct history history;
     recall_history(target, &pass, &history);
     struct lists with_history = *lists;
-    with_history.syntax.history = &history;
+    if (!lists->syntax.history)
+        with_history.syntax.history = &history;
     struct totals totals = run_pipeline(&pass, &with_history);
     if (totals.job_status != JOB_FAILED) {
         report_asides(&pass, &totals.remarks);

@@ -65,10 +65,11 @@ static void end_draft(void *context) {
 
 struct draft *begin_draft(struct draft_plan plan) {
     struct draft *draft = resize(NULL, sizeof *draft);
-    *draft = (struct draft){.path = format_path("%s", plan.path),
-                            .hidden = hidden_path(plan.path, DRAFT_SUFFIX),
-                            .model = plan.model,
-                            .fd = -1};
+    *draft =
+        (struct draft){.path = format_path("%s", plan.path),
+                       .hidden = hidden_path(plan.path, plan.suffix ? plan.suffix : DRAFT_SUFFIX),
+                       .model = plan.model,
+                       .fd = -1};
     remove_old_draft(hold(draft, end_draft));
     draft->fd = open(draft->hidden.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                      plan.model ? 0600 : plan.mode);

@@ -13,6 +13,7 @@ struct draft_plan {
     const char *path;
     const struct compression *compression; /* or NULL */
     struct parquet_inputs parquet;         /* if there are any, it is Parquet with rows of theirs */
+    const char *suffix;                    /* of the hidden name, or NULL for DRAFT_SUFFIX */
     unsigned threads;
     const char *model; /* the file whose permissions it gets, or NULL for `mode` and the umask */
     mode_t mode;

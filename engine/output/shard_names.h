@@ -7,6 +7,8 @@
 /* Release 0.2 kept an empty hidden file beside an output while the state lacked its keys. */
 #define MARKER_SUFFIX ".bitsift-new"
 
+struct path path_of_shard(const struct shard_plan *plan, size_t list);
+
 /* Dies unless each list has an output of its own, and none of those would destroy anything. */
 void check_shard_names(const struct shard_plan *plan);
 

@@ -52,13 +52,16 @@ static void mirror_folders(const char *directory, const char *input, const char 
 static void begin_shard(struct shards *shards, size_t list) {
     const struct lists *lists = shards->plan.lists;
     mirror_folders(shards->plan.directory, lists->paths[list], lists->names[list]);
-    struct path output = path_in(shards->plan.directory, lists->names[list]);
-    shards->draft = begin_draft(
-        (struct draft_plan){.path = output.text,
-                            .compression = compression_of_file(lists, list),
-                            .parquet = {&lists->paths[list], is_parquet_list(lists, list)},
-                            .threads = shards->plan.threads,
-                            .model = lists->paths[list]});
+    struct path output = path_of_shard(&shards->plan, list);
+    struct draft_plan plan = {.path = output.text,
+                              .suffix = shards->plan.draft_suffix,
+                              .threads = shards->plan.threads,
+                              .model = lists->paths[list]};
+    if (!shards->plan.text_suffix) {
+        plan.compression = compression_of_file(lists, list);
+        plan.parquet = (struct parquet_inputs){&lists->paths[list], is_parquet_list(lists, list)};
+    }
+    shards->draft = begin_draft(plan);
     shards->shard = (struct written_shard){.list = list};
 }
 

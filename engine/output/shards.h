@@ -12,6 +12,9 @@ struct shard_plan {
     /* No output may take the place of one of these. The two paths may be NULL. */
     const struct lists *seen;
     const char *set, *dropped;
+    const char
+        *text_suffix; /* unless NULL, each output is plain text, and has this after its name */
+    const char *draft_suffix; /* as in struct draft_plan */
     bool refuses_existing;
     unsigned threads;
 };

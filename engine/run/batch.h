@@ -65,6 +65,7 @@ struct question {
     void *own;            /* that of the hashes, likewise */
     const struct buffer *known_answers;
     size_t count;
+    uint64_t first_line; /* as in struct position, unless the pass only looks up */
     bool is_from_seen_list;
     /* Unless NULL, the turn at the set. The step may give it up early, so that the next batch can
      * start, once it is certain to answer every key without being satisfied, and without a

@@ -165,6 +165,7 @@ static void answer_keys(const struct pipeline *pipeline, struct batch *batch, st
                                 .own = batch->hashes.own,
                                 .known_answers = &batch->known_answers,
                                 .count = batch->hashes.count,
+                                .first_line = batch->position.first_line,
                                 .is_from_seen_list = is_from_seen_list(pipeline, batch),
                                 .turn = turn};
     if (question.count)

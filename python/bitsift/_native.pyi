@@ -9,6 +9,7 @@ STRUCTURES: dict[str, int]
 KEY_KINDS: list[str]
 FUNNELS: list[str]
 OPTIONS: list[str]
+SECRET_BYTES: int
 
 def drop_tracking(url: str, /) -> str: ...
 def key_bytes(key: object, /) -> bytes: ...
@@ -23,8 +24,13 @@ def open_job(
     /,
 ) -> object: ...
 def run_job(
-    job: object, command: str, settings: tuple[bytes | None, ...], operands: tuple[bytes, ...], /
-) -> tuple[int, float, list[tuple[bytes, bytes | None, int, int]]]: ...
+    job: object,
+    command: str,
+    settings: tuple[bytes | None, ...],
+    operands: tuple[bytes, ...],
+    task: dict[str, object],
+    /,
+) -> tuple[int, float, list[tuple[bytes, bytes | None, int, int]], tuple[Any, ...]]: ...
 def read_address(
     job: object, text: bytes, /
 ) -> tuple[bytes, int, bool, int, bytes, bytes | None, bytes | None] | None: ...

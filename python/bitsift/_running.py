@@ -10,13 +10,12 @@ import io
 import os
 import sys
 import threading
-import warnings
 from collections import deque
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from . import _native
-from ._errors import BitsiftWarning, DamagedError, FullError
+from ._errors import DamagedError, FullError
 
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -41,6 +40,11 @@ class Result(NamedTuple):
     files: list[FileResult]
 
 
+def result_of(files: list[FileResult], seconds: float) -> Result:
+    records, kept = sum(file.records for file in files), sum(file.kept for file in files)
+    return Result(records, kept, records - kept, seconds, files)
+
+
 class Progress(NamedTuple):
     """The bytes are counted as they are stored. A pipe has no total."""
 
@@ -51,6 +55,31 @@ class Progress(NamedTuple):
 
 class Writable(Protocol):
     def write(self, data: bytes, /) -> object: ...
+
+
+Watcher: TypeAlias = Callable[[Progress], object]
+# An option's long name, and its value if it takes one.
+Settings: TypeAlias = list[tuple[str, str | None]]
+
+
+class Call(NamedTuple):
+    """As struct description in engine/engine.h. The task is empty for a whole job."""
+
+    command: str
+    settings: Settings
+    operands: list[str]
+    task: dict[str, object]
+
+
+class Findings(NamedTuple):
+    """As in engine/steps/task.h."""
+
+    lists: list[tuple[bytes, bytes | None, bytes]]
+    history: bytes
+    recipe: str
+    most_keys: int
+    keys: int
+    runs: int
 
 
 class _Status(enum.IntEnum):
@@ -72,21 +101,24 @@ def _descriptor_of(stream: Writable | None) -> int:
     return raw.fileno()
 
 
-def _print_progress(progress: Progress) -> None:
+def print_progress(progress: Progress) -> None:
     share = f"{progress.bytes / progress.total_bytes:4.0%}, " if progress.total_bytes else ""
     print(f"\r{share}{progress.records:,} records", end="", file=sys.stderr, flush=True)
 
 
 class Job:
-    def __init__(self, stream: Writable | None, uses_threads: bool) -> None:
+    def __init__(
+        self, call: Call, warn: Callable[[str], None], stream: Writable | None = None
+    ) -> None:
+        self._call = call
+        self._warn = warn
         self._stream = stream
-        self._uses_threads = uses_threads
         self._parquet: object = None
         self._parquet_lock = threading.Lock()
         self._warnings: deque[str] = deque()
         self._errors: list[tuple[str, int]] = []
         self._exception: BaseException | None = None
-        self._outcome: tuple[int, float, list[tuple[bytes, bytes | None, int, int]]] = (0, 0, [])
+        self._outcome: tuple[Any, ...] = ()
         self._has_ended = threading.Event()
 
     def _hear(self, text: bytes, is_warning: int, system_error: int) -> None:
@@ -116,8 +148,9 @@ class Job:
             raise ModuleNotFoundError(
                 "Parquet needs pyarrow: pip install 'bitsift[parquet]'", name=error.name
             ) from error
+        threads = dict(self._call.settings).get("threads", "1" if self._call.task else None)
         with self._parquet_lock:
-            self._parquet = self._parquet or Library(self._uses_threads)
+            self._parquet = self._parquet or Library(uses_threads=threads != "1")
         return self._parquet
 
     def _call_parquet(self, owner: object, method: str, arguments: tuple[object, ...]) -> object:
@@ -128,29 +161,28 @@ class Job:
             self._exception = self._exception or error
             return False
 
-    def _work(
-        self, job: object, command: str, settings: list[bytes | None], operands: list[bytes]
-    ) -> None:
+    def _work(self, job: object) -> None:
+        command, settings, operands, task = self._call
         try:
-            self._outcome = _native.run_job(job, command, tuple(settings), tuple(operands))
+            words = (None if word is None else os.fsencode(word) for pair in settings for word in pair)
+            paths = tuple(map(os.fsencode, operands))
+            self._outcome = _native.run_job(job, command, tuple(words), paths, task)
         except BaseException as error:
             self._exception = error
         finally:
             self._has_ended.set()
 
-    def _follow(self, job: object, show: Callable[[Progress], object] | None) -> None:
+    def _follow(self, job: object, show: Watcher | None) -> None:
         has_ended = False
         while not has_ended:
             has_ended = self._has_ended.wait(_SECONDS_BETWEEN_LOOKS)
             while self._warnings:
-                warnings.warn(self._warnings.popleft(), BitsiftWarning, stacklevel=5)
+                self._warn(self._warnings.popleft())
             if show:
                 records, bytes_read, total_bytes = _native.watch_job(job)
                 show(Progress(records, bytes_read, total_bytes or None))
 
     def _failure(self, status: int) -> BaseException:
-        if self._exception:
-            return self._exception
         if status == _Status.LOST_ITS_READER:
             return BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE))
         text = "; ".join(message for message, _ in self._errors) or "the job has failed"
@@ -163,33 +195,24 @@ class Job:
             return DamagedError(text)
         return OSError(system_error, text) if system_error else ValueError(text)
 
-    def run(
-        self,
-        command: str,
-        settings: list[bytes | None],
-        operands: list[bytes],
-        progress: Callable[[Progress], object] | bool,
-    ) -> Result:
-        """`settings` has each option's name, followed by its value."""
+    def run(self, show: Watcher | None = None) -> tuple[Result, Findings]:
         descriptor = _descriptor_of(self._stream)
         needs_calls = self._stream is not None and descriptor < 0
         write = self._write if needs_calls else None
         job = _native.open_job(self._hear, write, descriptor, self._call_parquet)
         # A second Ctrl-C leaves the thread behind, which must not keep the process alive.
-        thread = threading.Thread(
-            target=self._work, args=(job, command, settings, operands), daemon=True
-        )
+        thread = threading.Thread(target=self._work, args=(job,), daemon=True)
         try:
             thread.start()
-            self._follow(job, _print_progress if progress is True else progress or None)
+            self._follow(job, show)
         finally:
             _native.cancel_job(job)
             if thread.is_alive():
                 thread.join()
-            if progress is True:
-                print(file=sys.stderr)
-        status, seconds, lists = self._outcome
-        if self._exception or status >= _Status.FAILED:
+        if self._exception:
+            raise self._exception
+        status, seconds, lists, findings = self._outcome
+        if status >= _Status.FAILED:
             raise self._failure(status)
         files = [
             FileResult(
@@ -201,5 +224,4 @@ class Job:
             )
             for path, output, records, kept in lists
         ]
-        records, kept = sum(file.records for file in files), sum(file.kept for file in files)
-        return Result(records, kept, records - kept, seconds, files)
+        return result_of(files, seconds), Findings(*findings)

@@ -83,8 +83,7 @@ static PyObject *open_job(PyObject *module, PyObject *arguments) {
     return NULL;
 }
 
-/* Of a tuple of bytes and None. The caller frees the array. NULL with an exception. */
-static const char **strings_of(PyObject *tuple) {
+const char **strings_of(PyObject *tuple) {
     const char **strings = PyMem_Calloc((size_t)PyTuple_Size(tuple) + 1, sizeof *strings);
     if (!strings)
         PyErr_NoMemory();
@@ -98,7 +97,8 @@ static const char **strings_of(PyObject *tuple) {
     return strings;
 }
 
-static PyObject *describe_result(enum job_status status, const struct result *result) {
+static PyObject *describe_result(enum job_status status, const struct result *result,
+                                 const struct findings *findings) {
     PyObject *lists = PyList_New(0);
     for (size_t i = 0; lists && i < result->list_count; i++) {
         const struct list_result *list = &result->lists[i];
@@ -109,7 +109,7 @@ static PyObject *describe_result(enum job_status status, const struct result *re
             Py_CLEAR(lists);
         Py_XDECREF(item);
     }
-    return Py_BuildValue("idN", (int)status, result->seconds, lists);
+    return Py_BuildValue("idNN", (int)status, result->seconds, lists, describe_findings(findings));
 }
 
 _Static_assert(sizeof(struct setting) == 2 * sizeof(char *),
@@ -117,16 +117,18 @@ _Static_assert(sizeof(struct setting) == 2 * sizeof(char *),
 
 static PyObject *run_opened_job(PyObject *module, PyObject *arguments) {
     (void)module;
-    PyObject *capsule, *settings, *operands;
+    PyObject *capsule, *settings, *operands, *task_dict;
+    struct task task = {0};
     struct description description = {0};
-    if (!PyArg_ParseTuple(arguments, "OsO!O!", &capsule, &description.command, &PyTuple_Type,
-                          &settings, &PyTuple_Type, &operands))
+    if (!PyArg_ParseTuple(arguments, "OsO!O!O!", &capsule, &description.command, &PyTuple_Type,
+                          &settings, &PyTuple_Type, &operands, &PyDict_Type, &task_dict))
         return NULL;
     struct job *job = PyCapsule_GetPointer(capsule, capsule_name);
     const char **setting_strings = job ? strings_of(settings) : NULL;
     const char **operand_strings = setting_strings ? strings_of(operands) : NULL;
     PyObject *outcome = NULL;
-    if (operand_strings) {
+    description.task = PyDict_Size(task_dict) ? &task : NULL;
+    if (operand_strings && (!description.task || read_task(task_dict, &task))) {
         description.settings = (const struct setting *)setting_strings;
         description.setting_count = (size_t)PyTuple_Size(settings) / 2;
         description.operands = operand_strings;
@@ -135,9 +137,10 @@ static PyObject *run_opened_job(PyObject *module, PyObject *arguments) {
         PyThreadState *thread = PyEval_SaveThread();
         enum job_status status = run_job(job->scope, &description, &result);
         PyEval_RestoreThread(thread);
-        outcome = describe_result(status, &result);
+        outcome = describe_result(status, &result, &task.findings);
     }
     end_job(job);
+    free_task(&task);
     PyMem_Free(setting_strings);
     PyMem_Free(operand_strings);
     return outcome;

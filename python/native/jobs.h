@@ -1,4 +1,4 @@
-/* A job of the engine, as jobs.c and parquet.c share it. */
+/* A job of the engine, as jobs.c, parquet.c and tasks.c share it. */
 #ifndef JOBS_H
 #define JOBS_H
 
@@ -18,5 +18,13 @@ struct job {
 
 /* Its context is the job. */
 extern const struct parquet_library parquet_library;
+
+/* Of a tuple of bytes and None. The caller frees the array. NULL with an exception. */
+const char **strings_of(PyObject *tuple);
+
+/* The task starts as all zeros, points into the dict, and must be freed even after a failure. */
+bool read_task(PyObject *dict, struct task *task);
+void free_task(struct task *task);
+PyObject *describe_findings(const struct findings *findings);
 
 #endif

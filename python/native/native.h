@@ -7,6 +7,7 @@
  * a '#' in a format needs the newer interpreter, so none is used. In 3.12, these macros return
  * their object without a reference, which only that version and later can spare. */
 #define Py_LIMITED_API 0x030b0000
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #undef Py_RETURN_NONE
 #undef Py_RETURN_TRUE

@@ -1,6 +1,8 @@
 /* The module, and the life of a Set. */
 #include "native.h"
 
+#include "bitsift_fingerprints.h"
+
 #include <errno.h>
 
 PyTypeObject *set_type;
@@ -229,6 +231,7 @@ PyObject *PyInit__native(void) {
         !add_names(module, "KEY_KINDS", bitsift_key_kind_name) ||
         !add_names(module, "FUNNELS", bitsift_funnel_name) ||
         !add_names(module, "OPTIONS", option_name) ||
+        PyModule_AddIntConstant(module, "SECRET_BYTES", BITSIFT_SECRET_BYTES) < 0 ||
         PyModule_AddStringConstant(module, "version", bitsift_version()) < 0)
         Py_CLEAR(module);
     Py_XDECREF(gate_type);

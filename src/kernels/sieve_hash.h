@@ -15,7 +15,9 @@
  *
  * The sieve stirs a fingerprint one to one and keeps all of it, partly as its place. It takes a
  * word of 0 for one of 1, which adds 2^-152. tests/unit/test_sieve.c checks the bound on shortened
- * fingerprints. */
+ * fingerprints.
+ *
+ * A work folder keeps fingerprints, so it depends on every step here. */
 #ifndef BS_SIEVE_HASH_H
 #define BS_SIEVE_HASH_H
 

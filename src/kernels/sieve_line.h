@@ -1,4 +1,4 @@
-/* The cache lines of a sieve, which is an exact set of fingerprints. Nothing here is ever saved.
+/* The cache lines of a sieve, which is an exact set of fingerprints. They are never saved.
  *
  * A fingerprint has a word of 64 bits and a head of 25. Its value picks a cache line, its home. If
  * that is full, it goes on by a step of its own until it finds room. Nothing moves or leaves, so a

@@ -225,7 +225,8 @@ const bitsift_hash *bitsift_list_features(const bitsift_features *features, size
 bitsift_text_facts bitsift_facts_of_text(const bitsift_features *features, size_t index) {
     const struct bs_text *text = &features->texts.each[index];
     bool has_paragraphs = has_flag(features, BITSIFT_PARAGRAPHS) && !text->is_short;
-    return (bitsift_text_facts){.is_short = text->is_short,
+    return (bitsift_text_facts){.feature_count = text->feature_count,
+                                .is_short = text->is_short,
                                 .paragraphs = has_paragraphs ? text->passage_count : 0,
                                 .repeated_paragraphs = text->repeated_paragraphs,
                                 .cuts = features->cuts.each + text->first_passage,

@@ -132,6 +132,12 @@ bool bs_judge_as_new(bitsift_features *features, size_t index, double run_rate) 
     return has_text_left(features, text);
 }
 
+void bitsift_judge_features(bitsift_features *features, const uint8_t *is_absent, uint8_t *is_new) {
+    memcpy(features->answers.each, is_absent, features->hashes.count);
+    for (size_t i = 0; i < features->texts.count; i++)
+        is_new[i] = bs_judge_as_new(features, i, 0);
+}
+
 /* ---- A lookup ---- */
 
 /* In a compact set one run tells nothing, but a streak of them does. */

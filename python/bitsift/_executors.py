@@ -1,0 +1,48 @@
+"""Hands tasks to the user's executor, and waits for them."""
+
+import contextlib
+import time
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
+
+from ._tasks import Order, Receipt, perform
+
+_LEAST_PAUSE_SECONDS = 0.002
+_MOST_PAUSE_SECONDS = 2
+
+
+class Future(Protocol):
+    def done(self) -> bool: ...
+    def result(self) -> Any: ...
+    def cancel(self) -> object: ...
+
+
+class Executor(Protocol):
+    """A concurrent.futures.Executor, or one that is as much like it as submitit's are."""
+
+    def submit(self, function: Callable[[Order], Receipt], order: Order, /) -> Future: ...
+
+
+def perform_all(
+    executor: Executor, orders: Mapping[int, Order], take: Callable[[int, Receipt], None]
+) -> None:
+    """Gives each receipt to `take` as it comes. At a failure it cancels the other tasks."""
+    if not orders:
+        return
+    waiting: dict[int, Future] = {}
+    started_at = time.monotonic()
+    try:
+        # submitit then makes one job array of them.
+        with getattr(executor, "batch", contextlib.nullcontext)():
+            for number, order in orders.items():
+                waiting[number] = executor.submit(perform, order)
+        # concurrent.futures.wait takes only its own futures.
+        while waiting:
+            pause = (time.monotonic() - started_at) / 100
+            time.sleep(min(max(pause, _LEAST_PAUSE_SECONDS), _MOST_PAUSE_SECONDS))
+            for number in [number for number, future in waiting.items() if future.done()]:
+                take(number, waiting.pop(number).result())
+    finally:
+        for future in waiting.values():
+            with contextlib.suppress(Exception):  # the first failure is the one to tell
+                future.cancel()
