@@ -3,8 +3,8 @@
 # modules, tool/plugin.py chooses by the marker `slow`.
 set(slow_tests crashes placement tool_java tool_kernels tool_tls install_.*)
 # These are slow too. They use the installed wheel, with the packages of scripts/install-python.
-set(wheel_tests abi columns docs from_redisbloom frontier guard_under_faults kills masks_of_domains
-  outages real_data recrawling redirects release rules scrapy stops uuids wheel)
+set(wheel_tests abi clusters columns docs from_redisbloom frontier guard_under_faults kills
+  masks_of_domains outages parquet real_data recrawling redirects release rules scrapy stops uuids wheel)
 list(TRANSFORM wheel_tests PREPEND python_)
 list(APPEND slow_tests ${wheel_tests})
 list(JOIN slow_tests | slow_pattern)

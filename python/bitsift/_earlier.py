@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ._work_folder import Plan, Purpose, WorkFolder
@@ -31,8 +31,11 @@ def _open(path: str) -> Earlier:
     return job
 
 
-def find_earlier(paths: Iterable[str], may_lack_some: bool) -> list[Earlier]:
-    """With the jobs that those were run against, each before the ones that followed it."""
+def find_earlier(paths: Iterable[str], warn: Callable[[str], None] | None) -> list[Earlier]:
+    """With the jobs that those were run against, each before the ones that followed it.
+
+    One of those that is gone is an error, unless there is a way to warn of it.
+    """
     given = {job.plan["id"]: job for job in map(_open, paths)}
     found: dict[str, Earlier] = {}
 
@@ -44,11 +47,13 @@ def find_earlier(paths: Iterable[str], may_lack_some: bool) -> list[Earlier]:
             there = None if its_id in given else WorkFolder(path).read_plan()
             if its_id in given or (there and there["id"] == its_id):
                 found[its_id] = given.get(its_id) or _open(path)
-            elif not may_lack_some:
+                continue
+            loss = f"{job.folder.path}: was run against work that is no longer in {path}"
+            if not warn:
                 raise ValueError(
-                    f"{job.folder.path}: was run against work that is no longer in {path}; give "
-                    "its new place in earlier too, or force=True to go without it"
+                    f"{loss}; give its new place in earlier too, or force=True to go without it"
                 )
+            warn(f"{loss}, so the records of that count as new")
         found.setdefault(plan["id"], job)
 
     for job in given.values():
@@ -59,8 +64,8 @@ def find_earlier(paths: Iterable[str], may_lack_some: bool) -> list[Earlier]:
 def require_agreement(job: Earlier, recipe: str, purpose: Purpose) -> None:
     if job.plan["recipe"] != recipe:
         raise ValueError(
-            f"{job.folder.path}: compares {job.plan['recipe']}, and this call {recipe}; give it the "
-            "options that its job had"
+            f"{job.folder.path}: compares {job.plan['recipe']}, and this call {recipe}; give it "
+            "the options that its job had"
         )
     done = {(path, *status) for path, name, *status in job.plan["purpose"]["files"] if name}
     for path, name, *status in purpose["files"]:

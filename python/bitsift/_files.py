@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypedDict, Unpack
 
 from ._errors import BitsiftWarning
@@ -93,7 +93,18 @@ _LETTERS = {
     "-v": "invert",
     "-z": "null",
 }
-_PATH_KEYWORDS = ["inputs", "output", "output_dir", "dropped", "state", "seen", "temp_dir", "work_dir", "earlier", "report"]
+_PATH_KEYWORDS = [
+    "inputs",
+    "output",
+    "output_dir",
+    "dropped",
+    "state",
+    "seen",
+    "temp_dir",
+    "work_dir",
+    "earlier",
+    "report",
+]
 _EXECUTOR_KEYWORDS = ["work_dir", "tasks", "earlier", "report"]
 
 
@@ -161,15 +172,17 @@ def _take_stream(options: dict[str, Any]) -> Writable | None:
 def _run_with_executor(
     executor: "Executor", call: Call, options: dict[str, Any], show: Watcher | None
 ) -> Result:
-    from ._driver import Driver, Spread  # most programs need none of what it imports
+    # Most programs need none of what these import.
+    from ._driver import drive
+    from ._spread import Spread
 
     work_dir, report = (
         _text_of(name, options[name]) if name in options else None
         for name in ("work_dir", "report")
     )
     earlier = [_text_of("earlier", path) for path in _each(options.get("earlier", []))]
-    spread = Spread(executor, work_dir, options.get("tasks"), earlier, report)
-    return Driver(call, spread, _warn, show).run()
+    spread = Spread(call, executor, work_dir, options.get("tasks"), earlier, report)
+    return drive(spread, _warn, show)
 
 
 def _run(
@@ -267,8 +280,8 @@ def check(
 ) -> Result:
     """Keeps each record whose key is in the set or, with `invert`, each whose key is not.
 
-    It is `bitsift check`, and takes its outputs and its executor as `dedup` does. `set` is a path or
-    an address. A BloomFilter or a Bitmap is saved to a temporary file first.
+    It is `bitsift check`, and takes its outputs and its executor as `dedup` does. `set` is a path
+    or an address. A BloomFilter or a Bitmap is saved to a temporary file first.
     """
     given = {**options, "output": output, "output_dir": output_dir, "field": field}
     with _saved(set) as path:

@@ -5,8 +5,8 @@ import os
 from collections.abc import Generator, Iterator
 from typing import NamedTuple, NoReturn, TypeAlias
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from pyarrow import types
 
 _BATCH_BYTES = 2 << 20

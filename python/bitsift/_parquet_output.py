@@ -5,9 +5,9 @@ import os
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
+import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from pyarrow import types
 
 from ._parquet_input import Batch, Input, names_in
@@ -52,6 +52,22 @@ def _with_texts(array: pa.Array, names: list[str], mask: pa.Array, texts: pa.Arr
     return pa.StructArray.from_arrays(members, fields=list(array.type), mask=array.is_null())
 
 
+def _without_views(field: pa.Field) -> pa.Field:
+    """pyarrow cannot filter views of strings."""
+    given = field.type
+    if types.is_string_view(given) or types.is_binary_view(given):
+        return field.with_type(pa.large_binary())
+    if types.is_struct(given):
+        return field.with_type(pa.struct(map(_without_views, given)))
+    if types.is_map(given):
+        inner = _without_views(given.key_field), _without_views(given.item_field)
+        return field.with_type(pa.map_(*inner, given.keys_sorted))
+    if types.is_list(given) or types.is_large_list(given) or types.is_fixed_size_list(given):
+        values = _without_views(given.value_field)
+        return field if values == given.value_field else field.with_type(pa.large_list(values))
+    return field
+
+
 class _Choice:
     """The fates of one input's rows, which come in other pieces than the rows do."""
 
@@ -59,6 +75,7 @@ class _Choice:
         self.source = source
         file = source.open()
         self._batches = source.batches(file)
+        self._schema_to_filter = pa.schema(map(_without_views, file.schema_arrow))
         self._fates_to_come: int = file.metadata.num_rows
         self._batch: Batch | None = None
         self._fates = bytearray()
@@ -96,7 +113,11 @@ class _Choice:
         rows = rows[: len(own)]
         if rewritten := own.count(_REWRITTEN):
             rows = self._rewrite(rows, fates, rewritten)
-        return rows.filter(fates.cast(pa.bool_())) if 0 in own else rows
+        if 0 not in own:
+            return rows
+        if self._schema_to_filter == rows.schema:
+            return rows.filter(fates.cast(pa.bool_()))
+        return rows.cast(self._schema_to_filter).filter(fates.cast(pa.bool_())).cast(rows.schema)
 
     def take(self, has_ended: bool) -> Generator[Batch, None, None]:
         """A run with a limit may end inside a batch."""
@@ -129,10 +150,9 @@ class Writer:
         self._writing: Future[None] | None = None
         form = _form_of(model)
         self._file = os.fdopen(os.dup(descriptor), "wb")
-        self._writer = pq.ParquetWriter(self._file, self._schema, **form)
-        notes = dict(model.metadata.metadata or {})
-        notes.pop(b"ARROW:schema", None)
-        self._writer.add_key_value_metadata(notes)
+        # The input's metadata has Arrow's schema too, if its writer stored one.
+        self._writer = pq.ParquetWriter(self._file, self._schema, store_schema=False, **form)
+        self._writer.add_key_value_metadata(model.metadata.metadata or {})
 
     def _await_writing(self) -> None:
         if self._writing:

@@ -3,12 +3,12 @@
 import hashlib
 import itertools
 import os
-import stat
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ._earlier import Earlier, require_agreement
+from ._earlier import Earlier, find_earlier, require_agreement
 from ._running import Call, Findings, Job, Settings
+from ._spread import Spread, check_folders
 from ._tasks import Step
 from ._work_folder import FORMAT, Plan, Purpose, digest_of
 
@@ -45,39 +45,44 @@ class Group(NamedTuple):
         return sum(file.status.st_size for file in self.files)
 
     @property
+    def names(self) -> list[str]:
+        return [file.name for file in self.files if file.name]
+
+    @property
+    def key_file(self) -> str:
+        return f"{self.digest}.keys"
+
+    @property
     def is_seen(self) -> bool:
         return self.files[0].name is None
 
 
-def survey(
+class Layout(NamedTuple):
+    """A plan, with what only the present call needs to know."""
+
+    plan: Plan
+    digest: str
+    groups: list[Group]
+    earlier: list[Earlier]
+    settings: Settings  # of its tasks
+    most_keys: int  # of a partition
+    set_digest: str  # empty for dedup
+
+
+def _survey(
     call: Call, report: str | None, earlier: list[Earlier], warn: Callable[[str], None]
 ) -> Findings:
     """The lists must suit what each earlier job made its keys from."""
     task: dict[str, object] = {"step": Step.PLAN}
-    if report is not None:
+    if report:
         task["report"] = os.fsencode(report)
     for history in dict.fromkeys(job.plan["history"] for job in earlier) or [""]:
-        _, findings = Job(call._replace(task=task | {"history": bytes.fromhex(history)}), warn).run()
+        with_history = task | {"history": bytes.fromhex(history)}
+        _, findings = Job(call._replace(task=with_history), warn).run()
     return findings
 
 
-def files_in(findings: Findings) -> list[File]:
-    return [
-        File(os.fsdecode(path), os.fsdecode(name) if name else None, history, os.stat(path))
-        for path, name, history in findings.lists
-    ]
-
-
-def mode_for(files: list[File]) -> int:
-    """The work folder has no more readers than any input."""
-    mode = 0o777
-    for may_read, all_rights in (stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO):
-        if not all(file.status.st_mode & may_read for file in files):
-            mode &= ~all_rights
-    return mode
-
-
-def digest_of_file(path: str) -> str:
+def _digest_of_file(path: str) -> str:
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
@@ -89,7 +94,7 @@ def _options_in(settings: Settings, left_out: Iterable[str]) -> dict[str, list[s
     return {name: values for name, values in options.items() if name not in left_out}
 
 
-def groups_of(files: list[File], most: int, settings: Settings, plan: Plan) -> list[Group]:
+def _groups_of(files: list[File], most: int, settings: Settings, secrets: list[str]) -> list[Group]:
     """They are cut by count, so that a mended input leaves the others' work as it is."""
     options = _options_in(settings, _WITHOUT_EFFECT_ON_HASHES)
     groups = []
@@ -100,42 +105,18 @@ def groups_of(files: list[File], most: int, settings: Settings, plan: Plan) -> l
             own = alike[len(alike) * number // count : len(alike) * (number + 1) // count]
             # A file can be written and get its old time back, but not its old ctime.
             stamps = [(file.identity, file.status.st_ctime_ns) for file in own]
-            digest = digest_of(options, plan["secrets"], own[0].history.hex(), stamps)
-            groups.append(Group(own, digest))
+            groups.append(Group(own, digest_of(options, secrets, own[0].history.hex(), stamps)))
     return groups
 
 
-def make_plan(
-    settings: Settings, files: list[File], findings: Findings, earlier: list[Earlier], last: Plan | None
-) -> Plan:
-    """It still lacks its key files."""
-    purpose = Purpose(
-        options=_options_in(settings, _WITHOUT_EFFECT),
-        files=[file.identity for file in files],
-        earlier=[job.plan["id"] for job in earlier],
-    )
-    for job in earlier:
-        require_agreement(job, findings.recipe, purpose)
-    # Jobs that were run apart have different secrets, and a key needs a hash to match each.
-    secrets = list(dict.fromkeys(job.plan["secrets"][0] for job in earlier))
-    secrets = secrets or (last["secrets"][:1] if last else [os.urandom(32).hex()])
-    return Plan(
-        format=FORMAT,
-        id=digest_of(findings.recipe, findings.history.hex(), secrets, purpose["files"]),
-        purpose=purpose,
-        has_outputs=bool(last and last["has_outputs"] and last["purpose"] == purpose),
-        is_finished=False,
-        earlier_folders=[job.folder.path for job in earlier],
-        recipe=findings.recipe,
-        history=findings.history.hex(),
-        secrets=secrets,
-        key_files=[],
-        hashes=0,
-        labels=[file.given for file in files],
-    )
+def _secrets_for(earlier: list[Earlier], last: Plan | None) -> list[str]:
+    """Jobs that were run apart have different secrets, and a key needs a hash to match each."""
+    if earlier:
+        return list(dict.fromkeys(job.plan["secrets"][0] for job in earlier))
+    return last["secrets"][:1] if last else [os.urandom(32).hex()]
 
 
-def describe_change(old: Purpose, new: Purpose) -> str | None:
+def _describe_change(old: Purpose, new: Purpose) -> str:
     for name in sorted(old["options"].keys() | new["options"].keys()):
         if old["options"].get(name) != new["options"].get(name):
             return f"{name.replace('-', '_')} is not as it was"
@@ -147,4 +128,57 @@ def describe_change(old: Purpose, new: Purpose) -> str | None:
             return f"{path} is no longer an input"
         if file != old_files.get(path):
             return f"{path} has changed" if path in old_files else f"{path} is a new input"
-    return None if old == new else "the inputs are in another order"
+    return "the inputs are in another order"
+
+
+def lay_out(spread: Spread, last: Plan | None, warn: Callable[[str], None]) -> Layout:
+    call = spread.call
+    earlier = find_earlier(spread.earlier, warn if spread.is_forced else None)
+    check_folders(spread, (job.folder.path for job in earlier))
+    owned = last["purpose"] if last and last["has_outputs"] else None
+    if owned and not spread.is_forced:  # the outputs that exist are its own
+        call = call._replace(settings=[*call.settings, ("force", None)])
+    findings = _survey(call, spread.report, earlier, warn)
+    files = [
+        File(os.fsdecode(path), os.fsdecode(name) if name else None, history, os.stat(path))
+        for path, name, history in findings.lists
+    ]
+    settings = [
+        (name, os.path.realpath(spread.output_dir) if name == "output-dir" else value)
+        for name, value in spread.call.settings
+        if name != "seen"
+    ]
+    set_digest = "" if spread.is_dedup else _digest_of_file(call.operands[0])
+    report = os.path.realpath(spread.report) if spread.report else None
+    purpose = Purpose(
+        options=_options_in([*settings, ("report", report), ("set", set_digest)], _WITHOUT_EFFECT),
+        files=[file.identity for file in files],
+        earlier=[job.plan["id"] for job in earlier],
+    )
+    for job in earlier:
+        require_agreement(job, findings.recipe, purpose)
+    if owned and owned != purpose and not spread.is_forced:
+        raise ValueError(
+            f"{spread.work_folder().path}: its job has begun to write outputs, and "
+            f"{_describe_change(owned, purpose)}; give another output_dir and work_dir, or "
+            "force=True to replace what they have"
+        )
+    secrets = _secrets_for(earlier, last)
+    groups = _groups_of(files, spread.most_tasks, settings, secrets)
+    plan = Plan(
+        format=FORMAT,
+        id=digest_of(findings.recipe, findings.history.hex(), secrets, purpose["files"]),
+        purpose=purpose,
+        has_outputs=owned == purpose,
+        is_finished=False,
+        earlier_folders=[job.folder.path for job in earlier],
+        recipe=findings.recipe,
+        history=findings.history.hex(),
+        secrets=secrets,
+        key_files=[group.key_file for group in groups if spread.is_dedup],
+        hashes=0,
+        labels=[file.given for file in files],
+    )
+    key_files = [job.plan["key_files"] for job in earlier], [group.key_file for group in groups]
+    digest = digest_of(purpose, key_files, spread.most_tasks)
+    return Layout(plan, digest, groups, earlier, settings, findings.most_keys, set_digest)

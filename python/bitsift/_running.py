@@ -164,7 +164,9 @@ class Job:
     def _work(self, job: object) -> None:
         command, settings, operands, task = self._call
         try:
-            words = (None if word is None else os.fsencode(word) for pair in settings for word in pair)
+            words = (
+                None if word is None else os.fsencode(word) for pair in settings for word in pair
+            )
             paths = tuple(map(os.fsencode, operands))
             self._outcome = _native.run_job(job, command, tuple(words), paths, task)
         except BaseException as error:

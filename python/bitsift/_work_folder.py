@@ -1,7 +1,7 @@
 """The folder through which a job's tasks exchange hashes. docs/reference/format.md describes it.
 
-Apart from the plan and the lock, a file's name starts with a digest of all that its bytes depend on.
-So a file that exists is right, whichever call wrote it.
+Apart from the plan and the lock, a file's name starts with a digest of all that its bytes depend
+on. So a file that exists is right, whichever call wrote it.
 """
 
 import contextlib
@@ -11,6 +11,7 @@ import hashlib
 import json
 import os
 import re
+import stat
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, TypedDict
 
@@ -86,6 +87,15 @@ def _remove(path: str) -> None:
         os.remove(path)
 
 
+def _is_taken(descriptor: int) -> bool:
+    """Locks it if not. Unlike that of flock, this lock does not pass to a pool's processes."""
+    try:
+        fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return error.errno in (errno.EAGAIN, errno.EACCES)  # some file systems have no locks
+    return False
+
+
 class WorkFolder:
     def __init__(self, path: str) -> None:
         self.path = os.path.realpath(path)
@@ -97,7 +107,11 @@ class WorkFolder:
         plan: Plan | None = read_json(self / _PLAN)
         if plan is None:
             return None
-        if isinstance(plan, dict) and isinstance(plan.get("format"), int) and plan["format"] > FORMAT:
+        if (
+            isinstance(plan, dict)
+            and isinstance(plan.get("format"), int)
+            and plan["format"] > FORMAT
+        ):
             raise DamagedError(f"{self.path}: is from a later version of bitsift")
         if not isinstance(plan, dict) or plan.keys() != Plan.__annotations__.keys():
             raise DamagedError(f"{self / _PLAN}: is no plan of bitsift's; name another folder")
@@ -107,25 +121,31 @@ class WorkFolder:
         write_json(self / _PLAN, plan)
 
     @contextlib.contextmanager
-    def held(self, mode: int) -> Iterator[None]:
-        """Makes it if need be, and keeps other drivers out."""
+    def held(self, last: Plan | None, input_modes: Collection[int]) -> Iterator[None]:
+        """Keeps other drivers out. If it is new, it gets no more readers than any input has."""
+        mode = 0o777
+        for may_read, all_rights in (stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO):
+            if not all(each & may_read for each in input_modes):
+                mode &= ~all_rights
         os.makedirs(self.path, mode, exist_ok=True)
         names = os.listdir(self.path)
         if names and _LOCK not in names and _PLAN not in names:
             raise ValueError(f"{self.path}: has other files; work_dir needs a folder of its own")
         with open(self / _LOCK, "ab") as lock:
-            try:
-                # Unlike that of flock, this lock does not pass to the workers of a process pool.
-                fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except OSError as error:
-                if error.errno in (errno.EAGAIN, errno.EACCES):  # or else it has no locks
-                    raise OSError(errno.EBUSY, "another call is using it", self.path) from None
+            if _is_taken(lock.fileno()) or self.read_plan() != last:
+                raise OSError(errno.EBUSY, "another call is using it", self.path)
             yield
 
     def keep_only(self, digests: Collection[str]) -> None:
         for name in os.listdir(self.path):
             match = _DIGEST.match(name)
             if match and match[1] not in digests:
+                _remove(self / name)
+
+    def remove_passing_files(self) -> None:
+        """Those that a finished job has no use for."""
+        for name in os.listdir(self.path):
+            if _DIGEST.match(name) and name.endswith((".lease", ".answers", ".bsf")):
                 _remove(self / name)
 
     def remove_drafts(self, folders: Iterable[str]) -> None:

@@ -1,0 +1,48 @@
+"""dedup on a real Dask cluster, and through submitit."""
+
+import glob
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import bitsift
+import pytest
+import submitit
+from executors import one_machine, tree, write_corpus
+from support import PATIENCE
+
+HERE = Path(__file__).parent
+
+
+def on_dask(*calls):
+    if subprocess.run(["unshare", "-rn", "true"], capture_output=True).returncode:
+        pytest.skip("cannot make a network namespace here")
+    command = ["unshare", "-rn", sys.executable, HERE / "on_dask.py", json.dumps(calls)]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=5 * PATIENCE)
+    assert result.returncode == 0, result.stderr
+
+
+def test_dask_with_a_worker_killed_in_each_step_and_with_tasks_repeated_and_reordered():
+    write_corpus(documents=12_000, shards=12)
+    common = {"field": "text", "memory": "1MB"}
+    on_dask(
+        common | {"executor": "killing", "output_dir": "out", "near": True},
+        common | {"executor": "unruly", "output_dir": "paragraphs", "paragraphs": True},
+        common | {"executor": "plain", "output_dir": "equal"},
+    )
+    assert sorted(glob.glob("killed-in-*")) == [
+        f"killed-in-{s}" for s in ("deal", "settle", "write")
+    ]
+    assert tree("out") == one_machine("corpus -f text --near")
+    assert tree("paragraphs") == one_machine("corpus -f text --paragraphs")
+    assert tree("equal") == one_machine("corpus -f text --exact")
+    assert not os.path.exists("out/.bitsift-work")
+
+
+def test_submitit():
+    write_corpus()
+    executor = submitit.AutoExecutor("logs", cluster="local")
+    bitsift.dedup("corpus", field="text", output_dir="out", executor=executor, tasks=3)
+    assert tree("out") == one_machine("corpus -f text")
