@@ -15,8 +15,12 @@ DEBIAN = {
     "libbloom": "libbloom-dev",
 }
 CONDA = {"Boost": "libboost-headers", "CRoaring": "croaring", "runiq": "runiq"}
-PYPI = ["DuckDB", "Polars", "pandas", "abloom", "rbloom", "pybloomfiltermmap3"]
-CORPUS_PYPI = ["rensa", "datasketch", "dolma"]
+# By their folders.
+PYPI = {
+    "python": ["DuckDB", "Polars", "pyarrow", "pandas", "abloom", "rbloom", "pybloomfiltermmap3"],
+    "corpus-python": ["rensa", "datasketch", "dolma"],
+    "datatrove-python": ["datatrove"],
+}
 
 
 def found_in(text: str, pattern: str) -> str:
@@ -56,7 +60,7 @@ def versions() -> str:
     }
     commands |= {name: f"dpkg-query -W -f '${{Version}}' {each}" for name, each in DEBIAN.items()}
     commands |= {name: f"basename peers/conda-meta/{each}-*" for name, each in CONDA.items()}
-    for folder, names in (("python", PYPI), ("corpus-python", CORPUS_PYPI)):
+    for folder, names in PYPI.items():
         [packages] = Path(folder, "lib").glob("python3*/site-packages")
         commands |= {name: f"basename {packages}/{name.lower()}-*.dist-info" for name in names}
     named = [f"{system['ID'].capitalize()} {system.get('VERSION_ID', '')}".strip()]

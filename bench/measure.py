@@ -20,6 +20,8 @@ ROOT = Path(__file__).resolve().parents[1]
 IS_TRIAL = bool(os.environ.get("BENCH_TRIAL"))
 PYTHON = "python/bin/python"  # it has the package and its peers
 CORPUS_PYTHON = "corpus-python/bin/python"  # dolma needs an older NumPy than those
+DATATROVE_PYTHON = "datatrove-python/bin/python"
+OFFLINE = "unshare -rn env AWS_EC2_METADATA_DISABLED=true"  # some peers would reach out
 ROUNDS, SLOW_ROUNDS = 9, 3
 
 # For each contender, its figure for each job.
@@ -88,6 +90,7 @@ class Contender:
     rounds: int = ROUNDS
     maps_input: bool = False  # then one more run measures its memory without that
     times: list[float] = field(default_factory=list)
+    cpu_times: list[float] = field(default_factory=list)  # with those of its children
     peak_bytes: int = 0
     messages: str = ""
 
@@ -95,13 +98,19 @@ class Contender:
     def seconds(self) -> float:
         return statistics.median(self.times)
 
+    @property
+    def cpu_seconds(self) -> float:
+        return statistics.median(self.cpu_times)
+
     def run(self) -> None:
         with tempfile.NamedTemporaryFile("r") as usage, warm_memory():
-            command = self.command.replace("TIMED", f"/usr/bin/time -f %M -o {usage.name}")
+            command = self.command.replace("TIMED", f"/usr/bin/time -f %M,%U,%S -o {usage.name}")
             start = time.perf_counter()
             self.messages = shell(command).stderr
             self.times.append(time.perf_counter() - start)
-            self.peak_bytes = max(self.peak_bytes, int(usage.read()) * 1024)
+            peak, user, system = usage.read().split(",")
+            self.peak_bytes = max(self.peak_bytes, int(peak) * 1024)
+            self.cpu_times.append(float(user) + float(system))
         if self.output and len(self.times) == 1:
             self.output.check(self.command)
         remove_output()

@@ -10,6 +10,7 @@ from inputs import made
 from measure import (
     CORPUS_PYTHON,
     IS_TRIAL,
+    OFFLINE,
     PYTHON,
     ROOT,
     SLOW_ROUNDS,
@@ -108,8 +109,7 @@ def dedup_job(way: str, path: str, more: str) -> Job:
     output = output_of(f"rm -f state.bsf && ./bitsift {command} -s state.bsf {path}")
     state = json.loads(shell("./bitsift info --json state.bsf && rm state.bsf").stdout)
     keys = output_of(f"cat {path}").lines if way == "--near" else state["count"]
-    offline = "unshare -rn env AWS_EC2_METADATA_DISABLED=true taskset -c 0"
-    program = f"TIMED {offline} {CORPUS_PYTHON} -I '{ROOT}/bench/corpus_peers.py'"
+    program = f"TIMED {OFFLINE} taskset -c 0 {CORPUS_PYTHON} -I '{ROOT}/bench/corpus_peers.py'"
     peers = tuple(
         Contender(name, f"{program} {peer} {path} {keys}", None, SLOW_ROUNDS)
         for name, peer in PEERS[way].items()

@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Callable
 
 import against
+import corpora
 import dedup
 import library
 import machine
@@ -27,6 +28,8 @@ TABLES: dict[str, Callable[[], page.Table]] = {
     "billion": dedup.billion,
     "integers": dedup.integers,
     "similar": similar.table,
+    "parquet": corpora.parquet,
+    "executor": corpora.executor,
     "boost": library.boost,
     "guava": library.guava,
     "bitmaps": library.bitmaps,

@@ -4,7 +4,7 @@
  *     struct scope *scope = open_scope(&caller);
  *     struct setting settings[] = {{"field", "text"}, {"exact", NULL}, {"output-dir", "out"}};
  *     const char *operands[] = {"corpus"};
- *     struct description description = {"dedup", settings, 3, operands, 1};
+ *     struct description description = {"dedup", settings, 3, operands, 1, NULL};
  *     struct result result;
  *     enum job_status status = run_job(scope, &description, &result);
  *     close_scope(scope);

@@ -56,6 +56,7 @@ static struct lists lists_of_task(const struct job *job, const struct task *task
 }
 
 int run_task(struct job *job, struct task *task) {
+    task->findings = (struct findings){0};
     /* An executor has a worker for each core. */
     if (!GIVEN(job, THREADS))
         job->threads = 1;

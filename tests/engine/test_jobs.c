@@ -97,6 +97,7 @@ struct run {
     const char *command; /* NULL for dedup */
     struct setting settings[8];
     const char *operands[3];
+    struct task *task;
     int output; /* 0 to have the records summed up */
     bool cancels_at_first_output;
 
@@ -132,8 +133,8 @@ static bool sum_up(void *context, const void *bytes, size_t size) {
 
 static void *perform(void *context) {
     struct run *run = context;
-    struct description description = {run->command ? run->command : "dedup", run->settings, 0,
-                                      run->operands, 0};
+    struct description description = {
+        run->command ? run->command : "dedup", run->settings, 0, run->operands, 0, run->task};
     while (run->settings[description.setting_count].option)
         description.setting_count++;
     while (run->operands[description.operand_count])
@@ -363,6 +364,59 @@ TEST(all_is_given_back_whichever_allocation_fails) {
         fail_each_allocation(runs[i]);
 }
 
+static void assert_same_files(const char *one, const char *other) {
+    FILE *first = fopen(one, "r"), *second = fopen(other, "r");
+    assert_true(first && second);
+    for (int byte = 0; byte != EOF;)
+        assert_int_equal(byte = getc_unlocked(first), getc_unlocked(second));
+    assert_int_equal(fclose(first) | fclose(second), 0);
+}
+
+/* The Python tests have the steps' behaviour. This brings them under the sanitizers. */
+static void perform_steps(struct setting way, const char *input, void (*do_task)(struct run)) {
+    static char secrets[2 * BITSIFT_SECRET_BYTES];
+    for (size_t i = 0; i < sizeof secrets; i++)
+        secrets[i] = (char)(i * i * 0x9e3779b97f4a7c15 >> 56);
+    const char *key_file = "dealt", *answer_files[] = {"answers-0", "answers-1"}, *label = "0";
+    struct task task = {.report = "report",
+                        .draft_suffix = ".draft",
+                        .lease = input,
+                        .key_file = key_file,
+                        .secrets = {secrets, sizeof secrets},
+                        .answer_files = {answer_files, 2},
+                        .key_files = {&key_file, 1},
+                        .names = {&input, 1},
+                        .labels = {&label, 1}};
+    struct run run = {
+        .settings = {way, {"force", NULL}, {"threads", "3"}, {"output-dir", "one-machine"}},
+        .operands = {input}};
+    assert_int_equal(performed(run).status, JOB_SUCCEEDED);
+    run.settings[3].value = "steps";
+    run.settings[4] = (struct setting){"memory", "1MB"};
+    run.task = &task;
+    const enum step steps[] = {STEP_PLAN, STEP_DEAL, STEP_SETTLE, STEP_SETTLE, STEP_WRITE};
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        task.step = steps[i];
+        task.partition = i % 2;
+        do_task(run);
+        assert_int_equal(performed(run).status, JOB_SUCCEEDED);
+    }
+    assert_same_files(path_in("steps", input).text, path_in("one-machine", input).text);
+}
+
+static void perform_and_succeed(struct run run) {
+    assert_int_equal(performed(run).status, JOB_SUCCEEDED);
+}
+
+TEST(the_steps_of_many_machines_give_the_output_of_one) {
+    const struct setting ways[] = {{"ignore-case", NULL}, {"near", NULL}, {"paragraphs", NULL}};
+    write_numbers("texts", "a text of some words, with the number ", "", 30000, 17000);
+    write_numbers("few", "a text of some words, with the number ", "", 30, 17);
+    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+        perform_steps(ways[i], "texts", perform_and_succeed);
+    perform_steps(ways[2], "few", fail_each_allocation);
+}
+
 int main(void) {
     char folder[] = "/tmp/bitsift-jobs-XXXXXX";
     if (!mkdtemp(folder) || chdir(folder) < 0)
@@ -375,6 +429,7 @@ int main(void) {
         cmocka_unit_test(jobs_run_side_by_side_and_one_that_fails_takes_no_other_along),
         cmocka_unit_test(nothing_piles_up_from_list_to_list),
         cmocka_unit_test(all_is_given_back_whichever_allocation_fails),
+        cmocka_unit_test(the_steps_of_many_machines_give_the_output_of_one),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     remove_tree(folder);
