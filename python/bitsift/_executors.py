@@ -9,6 +9,7 @@ from ._tasks import Order, Receipt, perform
 
 _LEAST_PAUSE_SECONDS = 0.002
 _MOST_PAUSE_SECONDS = 2
+MOST_IN_ARRAY = 1000  # Slurm's default limit on a job array
 
 
 class Future(Protocol):
@@ -27,15 +28,15 @@ def perform_all(
     executor: Executor, orders: Mapping[int, Order], take: Callable[[int, Receipt], None]
 ) -> None:
     """Gives each receipt to `take` as it comes. At a failure it cancels the other tasks."""
-    if not orders:
-        return
+    numbers = list(orders)
     waiting: dict[int, Future] = {}
     started_at = time.monotonic()
     try:
-        # submitit then makes one job array of them.
-        with getattr(executor, "batch", contextlib.nullcontext)():
-            for number, order in orders.items():
-                waiting[number] = executor.submit(perform, order)
+        for first in range(0, len(numbers), MOST_IN_ARRAY):
+            # submitit then makes one job array of them.
+            with getattr(executor, "batch", contextlib.nullcontext)():
+                for number in numbers[first : first + MOST_IN_ARRAY]:
+                    waiting[number] = executor.submit(perform, orders[number])
         # concurrent.futures.wait takes only its own futures.
         while waiting:
             pause = (time.monotonic() - started_at) / 100

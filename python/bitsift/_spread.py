@@ -4,11 +4,9 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ._executors import Executor
+from ._executors import MOST_IN_ARRAY, Executor
 from ._running import Call
 from ._work_folder import WorkFolder
-
-_USUAL_MOST_TASKS = 1000  # Slurm's default limit on a job array
 
 
 class Spread(NamedTuple):
@@ -29,7 +27,7 @@ class Spread(NamedTuple):
 
     @property
     def most_tasks(self) -> int:
-        return self.tasks or _USUAL_MOST_TASKS
+        return self.tasks or MOST_IN_ARRAY
 
     @property
     def output_dir(self) -> str:

@@ -8,6 +8,7 @@ import re
 import stat
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -82,6 +83,21 @@ def test_partitions_follow_the_keys_and_the_memory_and_files_only_their_sum():
     assert tree("out") == one_machine("corpus --exact")
     assert Counter(executor.steps) == {Step.DEAL: 10, Step.SETTLE: 7, Step.WRITE: 10}
     assert len(sizes[-1]) <= 3 * 10 + 7 + 3 and sum(sizes[-1]) < 24 * 400_000
+
+
+def test_no_job_array_is_larger_than_slurm_takes(monkeypatch):
+    sizes = []
+
+    class InArrays(Inline):
+        @contextmanager
+        def batch(self):
+            before = len(self.steps)
+            yield
+            sizes.append(len(self.steps) - before)
+
+    monkeypatch.setattr("bitsift._executors.MOST_IN_ARRAY", 3)
+    bitsift.dedup(write_corpus(shards=7), field="text", output_dir="out", executor=InArrays())
+    assert sizes == [3, 3, 1, 1, 3, 3, 1] and tree("out") == one_machine("corpus -f text")
 
 
 def test_one_key_may_fill_every_run():
