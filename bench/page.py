@@ -1,12 +1,14 @@
-"""Writes figures as text, and puts tables between the markers of docs/performance.md."""
+"""Writes figures as text, and puts tables between the markers of the manual's pages."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 from measure import IS_TRIAL, ROOT, BenchError
 
-SOURCE = ROOT / "docs/performance.md"
-PAGE = ROOT / "build-bench/trial/performance.md" if IS_TRIAL else SOURCE
+SOURCES = [ROOT / "docs/performance.md", ROOT / "docs/jobs/large-corpus.md"]
+PAGES = [ROOT / "build-bench/trial" / each.name if IS_TRIAL else each for each in SOURCES]
+PAGE = PAGES[0]
 IMAGES = PAGE.parent / "images"
 MOST_LINES, MOST_WORDS, MOST_ROW_CHARACTERS = 200, 2000, 200
 
@@ -46,28 +48,35 @@ def print_table(title: str, heading: Sequence[str], rows: Iterable[Sequence[str]
     print(f"\n## {title}\n\n{markdown([list(heading), *map(list, rows)])}", flush=True)
 
 
-def block(name: str) -> re.Match[str]:
-    found = re.search(rf"^<!--{name}-->\n(.*?)^<!--/{name}-->$", PAGE.read_text(), re.M | re.S)
-    if not found:
-        raise BenchError(f"{PAGE} has no markers <!--{name}--> and <!--/{name}-->")
-    return found
+def _find(name: str) -> tuple[Path, re.Match[str]]:
+    markers = re.compile(rf"^<!--{name}-->\n(.*?)^<!--/{name}-->$", re.M | re.S)
+    for path in PAGES:
+        if found := markers.search(path.read_text()):
+            return path, found
+    raise BenchError(f"no page has the markers <!--{name}--> and <!--/{name}-->")
+
+
+def read(name: str) -> str:
+    return _find(name)[1][1]
 
 
 def write(name: str, text: str) -> None:
-    old = block(name)
-    draft = PAGE.with_suffix(".part")
+    path, old = _find(name)
+    draft = path.with_suffix(".part")
     draft.write_text(old.string[: old.start(1)] + (text and text + "\n") + old.string[old.end(1) :])
-    draft.replace(PAGE)
+    draft.replace(path)
 
 
 def begin_trial() -> None:
     """Takes today's prose, and keeps the tables of earlier trials."""
-    earlier = PAGE.read_text() if PAGE.exists() else ""
+    earlier = "".join(path.read_text() for path in PAGES if path.exists())
+    texts = [source.read_text() for source in SOURCES]
     PAGE.parent.mkdir(exist_ok=True)
-    PAGE.write_text(SOURCE.read_text())
-    for name, text in re.findall(r"^<!--([\w-]+)-->\n(.*?)\n?^<!--/\1-->$", earlier, re.M | re.S):
-        if f"<!--{name}-->" in SOURCE.read_text():
-            write(name, text)
+    for path, text in zip(PAGES, texts, strict=True):
+        path.write_text(text)
+    for name, table in re.findall(r"^<!--([\w-]+)-->\n(.*?)\n?^<!--/\1-->$", earlier, re.M | re.S):
+        if any(f"<!--{name}-->" in text for text in texts):
+            write(name, table)
 
 
 def check_size() -> None:

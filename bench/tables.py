@@ -1,4 +1,4 @@
-"""Measures the tables of docs/performance.md, and writes them there. Start it with bench/run."""
+"""Measures the manual's tables, and writes them there. Start it with bench/run."""
 
 import argparse
 import os
@@ -41,8 +41,8 @@ TABLES: dict[str, Callable[[], page.Table]] = {
 
 
 def name_the_machine() -> None:
-    """All the page's figures are from one machine, so those of another have to go."""
-    hardware, earlier = machine.hardware(), page.block("machine")[1].partition("\n")[0]
+    """All the figures are from one machine, so those of another have to go."""
+    hardware, earlier = machine.hardware(), page.read("machine").partition("\n")[0]
     if earlier not in ("", hardware):
         print(f"Emptying the tables, which were measured on: {earlier}", file=sys.stderr)
         for name in TABLES:

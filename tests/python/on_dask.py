@@ -1,4 +1,5 @@
 """on_dask.py KEYWORDS_AS_JSON: runs dedup on a Dask cluster whose workers get killed.
+on_dask.py PAGE.md: runs that page's code beside such a cluster.
 
 It needs a network namespace of its own, in which it brings up only loopback.
 """
@@ -7,11 +8,13 @@ import fcntl
 import glob
 import json
 import os
+import re
 import signal
 import socket
 import struct
 import sys
 import threading
+from pathlib import Path
 
 import bitsift
 from distributed import Client, LocalCluster
@@ -53,21 +56,33 @@ class Killing:
         return self.executor.submit(perform_or_die, function, order)
 
 
-def main():
+def make_calls(client, calls):
+    for options in calls:
+        executor = {
+            "plain": client.get_executor(),
+            "client": client,
+            "killing": Killing(client.get_executor()),
+            "unruly": Unruly(1, client.get_executor(pure=False).submit),
+        }[options.pop("executor")]
+        bitsift.dedup("corpus", executor=executor, **options)
+
+
+def main(work):
     assert [name for _, name in socket.if_nameindex() if name.startswith(("eth", "en"))] == []
     bring_up_loopback()
-    cluster = LocalCluster(
-        n_workers=3, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    )
-    with cluster, Client(cluster) as client:
-        for options in json.loads(sys.argv[1]):
-            executor = {
-                "plain": client.get_executor(),
-                "killing": Killing(client.get_executor()),
-                "unruly": Unruly(1, client.get_executor(pure=False).submit),
-            }[options.pop("executor")]
-            bitsift.dedup("corpus", executor=executor, **options)
+    with LocalCluster(
+        n_workers=3,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_port=8786,
+        dashboard_address=None,
+    ) as cluster:
+        if work.endswith(".md"):
+            exec("\n".join(re.findall(r"```python\n(.*?)```", Path(work).read_text(), re.S)), {})
+        else:
+            with Client(cluster) as client:
+                make_calls(client, json.loads(work))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

@@ -6,7 +6,8 @@ from support import ROOT
 PAGES = [
     page
     for page in sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md")])
-    if "```python" in page.read_text()
+    # That page needs Dask's cluster, which test_clusters.py has.
+    if "```python" in page.read_text() and page.name != "large-corpus.md"
 ]
 
 
