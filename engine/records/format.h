@@ -47,10 +47,10 @@ struct syntax {
 
     /* From the list's name and its start. Until that has been seen, `format` is a stand-in. */
     enum framing framing_by_name;
-    bool is_parquet; /* its text has a line of JSON for each row */
     const struct record_format *format;
     struct table_form table;
     size_t head_size; /* of the header and its titles, which are printed once */
+    bool is_parquet;  /* its text has a line of JSON for each row */
     bool begins_history;
     bool may_be_bare_keys; /* in place of the one field, as a list of --seen may */
     struct rule_context rule_context;

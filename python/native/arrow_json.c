@@ -172,6 +172,7 @@ static void put_key(struct json *json, const struct column *column, const struct
     char digits[UUID_TEXT_BYTES];
     if (!find_value(column, &array, &at))
         put_word(json, "null");
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): Arrow gives a list's item a type */
     else if (type->encoding == INTEGERS)
         put_integer(json, integer_at(type, array, at), type->is_signed);
     else if (type->encoding == UUIDS)
@@ -221,6 +222,7 @@ static void put_items(struct json *json, const struct node *node, const struct a
 static void put_value(struct json *json, const struct node *node, const struct arrow_array *array,
                       size_t row) {
     size_t at = (size_t)array->offset + row;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): Arrow gives a map's item two parts */
     if (node->shape == KEYS)
         put_key(json, &node->column, array, at);
     else if (array->null_count != 0 && array->buffers[0] && !bit_at(array->buffers[0], at))
