@@ -13,6 +13,15 @@ bool is_standard_stream(const char *path) {
     return strcmp(path, "-") == 0;
 }
 
+/* Python's pathlib leaves only one slash after the scheme. The rest may have a secret. */
+void refuse_url(const char *path) {
+    int size = (int)strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+");
+    if (size > 1 && strncmp(path + size, ":/", 2) == 0 &&
+        access(format_path("%.*s:", size, path).text, F_OK) < 0)
+        die("%.*s://... is a URL, and a path is needed; mount that storage, or copy the files",
+            size, path);
+}
+
 bool has_suffix(const char *path, size_t size, const char *suffix) {
     size_t suffix_size = strlen(suffix);
     return size > suffix_size && memcmp(path + size - suffix_size, suffix, suffix_size) == 0;

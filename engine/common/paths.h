@@ -11,6 +11,9 @@
 /* Whether it is "-", which means standard input or standard output. */
 bool is_standard_stream(const char *path);
 
+/* Dies at one such as s3://bucket/key, which would pass for a path in a folder named "s3:". */
+void refuse_url(const char *path);
+
 /* Whether the first `size` bytes of the path end in the suffix, and have more before it. */
 bool has_suffix(const char *path, size_t size, const char *suffix);
 

@@ -106,6 +106,16 @@ static void add_folder(struct walk *walk, const char *given, bool adds_own_name)
         append(&walk->names, &(const char *){paths[i] + name_start}, sizeof(char *));
 }
 
+/* A published corpus has a README beside its files. Spark's _SUCCESS is empty, and does no harm. */
+static void refuse_text_among_parquet(const struct lists *lists) {
+    size_t parquet = find_parquet_list(lists);
+    for (size_t i = 0; parquet < lists->count && i < lists->count; i++)
+        if (!syntax_of_list(lists, i).framing_by_name && stat_list(lists->paths[i]).st_size)
+            die("%s: is not Parquet, as %s is, and every file in a folder is an input; name only "
+                "the files or folders that have the data",
+                list_name(lists->paths[i]), lists->paths[parquet]);
+}
+
 struct lists lists_in(const char *const *paths, size_t count, struct syntax syntax,
                       struct own_files own) {
     struct walk walk = {.own = own};
@@ -127,5 +137,7 @@ struct lists lists_in(const char *const *paths, size_t count, struct syntax synt
     struct lists lists =
         lists_at((const char *const *)walk.paths.bytes, count_found(&walk), syntax);
     lists.names = (const char *const *)walk.names.bytes;
+    if (folders)
+        refuse_text_among_parquet(&lists);
     return lists;
 }

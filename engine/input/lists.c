@@ -15,6 +15,7 @@ const char *list_name(const char *path) {
 struct stat stat_list(const char *path) {
     struct stat status;
     bool is_readable;
+    refuse_url(path);
     if (is_standard_stream(path))
         is_readable = fstat(STDIN_FILENO, &status) == 0;
     else

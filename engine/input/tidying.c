@@ -34,6 +34,8 @@ static enum read_result fail_as_binary(const struct source *source,
     if (starts_with(request->into, "PAR1"))
         cause = "is Parquet, which the Python package reads only as a whole file, not from a pipe, "
                 "packed again or with --format";
+    if (starts_with(request->into, "ARROW1") || starts_with(request->into, "\xff\xff\xff\xff"))
+        cause = "looks like an Arrow file; write it as Parquet or JSON Lines first";
     if (starts_with(request->into, "PK\3\4"))
         cause = "is a zip archive or a spreadsheet such as .xlsx; unzip the list, or save the "
                 "sheet as CSV";

@@ -1,5 +1,7 @@
 #include "options/command.h"
 
+#include "common/paths.h"
+
 option_mask listed_options(const struct command *command) {
     option_mask grouped = options_in(command->groups) & ~command->except;
     return grouped | command->options | OPTION(QUIET) | OPTION(HELP);
@@ -25,6 +27,8 @@ void set_option(struct job *job, const struct command *command, enum option_id i
     if (spec->names_file && value && !value[0])
         die("%s needs the name of a %s", option_phrase(spec).text,
             strcmp(spec->value, "DIR") ? "file" : "directory");
+    if (spec->names_file && value && id != OPT_STATE)
+        refuse_url(value);
     job->given |= (option_mask)1 << id;
     append(&job->given_options, &(struct given_option){id, value}, sizeof(struct given_option));
     if (spec->read)

@@ -1,5 +1,7 @@
 #include "options/python_call.h"
 
+#include "common/paths.h"
+
 /* A shell's * may have given thousands. */
 enum { MOST_SHOWN_BYTES = 2000 };
 
@@ -71,19 +73,29 @@ static void append_call(struct buffer *line, const struct job *job) {
     append_text(line, ").kept)");
 }
 
+static void append_conversion(struct buffer *line, const char *path, const char *converted) {
+    append_text(line, "import json, pyarrow.parquet as pq; open(");
+    append_string(line, converted);
+    append_text(line, ", \"x\").writelines(json.dumps(row, default=str) + \"\\n\" for rows in "
+                      "pq.ParquetFile(");
+    append_string(line, path);
+    append_text(line, ").iter_batches() for row in rows.to_pylist())");
+}
+
 void refer_parquet_to_python(const struct job *job, const struct lists *lists) {
     size_t first = present_caller()->parquet ? lists->count : find_parquet_list(lists);
     if (first == lists->count)
         return;
+    const char *path = lists->paths[first];
     struct buffer line = {0};
     if (strcmp(job->command, "dedup") == 0 || strcmp(job->command, "check") == 0) {
         append_call(&line, job);
-    } else {
-        append_text(&line, "import pyarrow.parquet; keys = pyarrow.parquet.read_table(");
-        append_string(&line, lists->paths[first]);
-        append_text(&line, ")[COLUMN], and give those keys to a set's update()");
+        die("%s: is Parquet, which the Python package reads. After pip install pyarrow, run this "
+            "in Python: %.*s",
+            path, (int)line.size, line.bytes);
     }
-    die("%s: is Parquet, which the Python package reads. After pip install 'bitsift[parquet]', run "
-        "this in Python: %.*s",
-        lists->paths[first], (int)line.size, line.bytes);
+    struct path converted = format_path("%s.jsonl", last_name(path));
+    append_conversion(&line, path, converted.text);
+    die("%s: is Parquet, which %s cannot read. To get %s in its place, run this in Python: %.*s",
+        path, job->command, converted.text, (int)line.size, line.bytes);
 }

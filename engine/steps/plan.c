@@ -1,6 +1,7 @@
 /* The plan refuses what one machine would refuse before its first key. It also settles what a list
  * owes to those before it, which no later task can see. */
 #include "backends/set_options.h"
+#include "common/paths.h"
 #include "common/url_rules.h"
 #include "input/folders.h"
 #include "input/survey.h"
@@ -95,6 +96,12 @@ int plan_job(const struct job *job, struct task *task) {
         die("%s: a set in a server cannot be used with an executor, as it may change between two "
             "tasks; 'bitsift copy' saves it to a file",
             set);
+    if (set && GIVEN(job, MEMORY))
+        die("--memory is for dedup's tasks; each task of check opens the whole set");
+    if (task->report)
+        refuse_url(task->report);
+    if (task->work_folder)
+        refuse_url(task->work_folder);
     struct lists inputs = lists_in(job->operands + first, job->operand_count - first, job->syntax,
                                    (struct own_files){set, job->output_directory});
     struct lists seen = seen_lists_of(job), lists = after_seen_lists(&seen, inputs);

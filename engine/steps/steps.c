@@ -13,8 +13,8 @@ void refuse_options_for_tasks(const struct job *job) {
          "as tasks that share a set would keep other copies in each run; keep a work_dir, and give "
          "it as earlier= to the next job"},
         {OPTION(OUTPUT) | OPTION(SORT), "as tasks cannot share one output; use --output-dir"},
-        {OPTION(DROPPED), "as tasks cannot share one output; report= names the dropped records, "
-                          "and a second job with -v writes them"},
+        {OPTION(DROPPED), "as tasks cannot share one output; a second job that turns -v over "
+                          "writes the dropped records, and dedup's report= names them"},
         {OPTION(LIMIT), "as no task knows how many records the others have kept"},
         {OPTION(WINDOW) | OPTION(WINDOW_KEYS) | OPTION(REFRESH),
          "as a window needs to get the keys one after another"},

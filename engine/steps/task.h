@@ -42,6 +42,7 @@ struct task {
     enum step step;
     bitsift_key history;      /* from a plan, or empty; for plan, that of an earlier job */
     const char *report;       /* a folder, or NULL */
+    const char *work_folder;  /* for plan, if the user has named one */
     const char *draft_suffix; /* no other process may have it */
     const char *lease;        /* an output takes its name only while this file exists */
 

@@ -225,4 +225,11 @@ def drive(spread: Spread, warn: Callable[[str], None], show: Watcher | None) -> 
         written = driver.run()
     for text in _merge_warnings(text for receipt in written for text in receipt["warnings"]):
         warn(text)
-    return result_of(list(driver.results_of(written)), time.monotonic() - started_at)
+    files = list(driver.results_of(written))
+    emptied = [file.input for file in files if file.records and not file.kept]
+    if emptied and layout.earlier and "invert" not in dict(spread.call.settings):
+        warn(
+            f"{len(emptied):,} of the inputs had no new record, such as {emptied[0]}; it may have "
+            "been an input of an earlier job"
+        )
+    return result_of(files, time.monotonic() - started_at)

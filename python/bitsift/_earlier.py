@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ._work_folder import Plan, Purpose, WorkFolder
+from ._work_folder import Plan, Purpose, WorkFolder, outputs_of
 
 
 class Earlier(NamedTuple):
@@ -34,7 +34,8 @@ def _open(path: str) -> Earlier:
 def find_earlier(paths: Iterable[str], warn: Callable[[str], None] | None) -> list[Earlier]:
     """With the jobs that those were run against, each before the ones that followed it.
 
-    One of those that is gone is an error, unless there is a way to warn of it.
+    One of those that is gone is an error, unless there is a way to warn of it. One that was redone
+    counts as it is now if it is given.
     """
     given = {job.plan["id"]: job for job in map(_open, paths)}
     found: dict[str, Earlier] = {}
@@ -48,10 +49,14 @@ def find_earlier(paths: Iterable[str], warn: Callable[[str], None] | None) -> li
             if its_id in given or (there and there["id"] == its_id):
                 found[its_id] = given.get(its_id) or _open(path)
                 continue
+            if there and there["id"] in given:
+                found.setdefault(there["id"], given[there["id"]])
+                continue
             loss = f"{job.folder.path}: was run against work that is no longer in {path}"
             if not warn:
+                what = "that folder, if its job was only redone," if there else "its new place"
                 raise ValueError(
-                    f"{loss}; give its new place in earlier too, or force=True to go without it"
+                    f"{loss}; give {what} in earlier too, or force=True to go without it"
                 )
             warn(f"{loss}, so the records of that count as new")
         found.setdefault(plan["id"], job)
@@ -61,7 +66,7 @@ def find_earlier(paths: Iterable[str], warn: Callable[[str], None] | None) -> li
     return list(found.values())
 
 
-def require_agreement(job: Earlier, recipe: str, purpose: Purpose) -> None:
+def require_agreement(job: Earlier, recipe: str, purpose: Purpose, owned: Purpose | None) -> None:
     if job.plan["recipe"] != recipe:
         raise ValueError(
             f"{job.folder.path}: compares {job.plan['recipe']}, and this call {recipe}; give it "
@@ -73,4 +78,11 @@ def require_agreement(job: Earlier, recipe: str, purpose: Purpose) -> None:
             raise ValueError(
                 f"{path}: is an input of the job in {job.folder.path} too, so all its records "
                 "would be dropped; name only the new inputs"
+            )
+    shared = outputs_of(job.plan["purpose"]) & outputs_of(purpose)
+    for path in sorted(shared - outputs_of(owned) if owned else shared):
+        if os.path.exists(path):
+            raise ValueError(
+                f"{path}: is an output of the job in {job.folder.path}, whose records would be "
+                "lost; give another output_dir"
             )

@@ -212,6 +212,10 @@ def _run(
         return _run_with_executor(executor, call, for_executor, show)
     except Exception as error:
         _note_keywords(error, names)
+        if isinstance(error, FileNotFoundError) and "*" in str(error):
+            error.add_note("A * is not expanded; give a folder, or sorted(glob.glob(pattern))")
+        if "earlier" in for_executor and "the set's keys" in str(error):
+            error.add_note("Here the set, or the state, is the work that earlier= names")
         raise
     finally:
         if progress is True:

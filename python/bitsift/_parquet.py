@@ -1,13 +1,16 @@
 """The engine's Parquet library, on pyarrow. python/native/parquet.c makes the calls."""
 
 import os
+from collections.abc import Callable
 
+from ._parquet_form import form_for
 from ._parquet_input import Input, Reader
 from ._parquet_output import Writer
 
 
 class Library:
-    def __init__(self, uses_threads: bool) -> None:
+    def __init__(self, uses_threads: bool, warn: Callable[[str], None]) -> None:
+        self._warn = warn
         self._uses_threads = uses_threads
         self._inputs: dict[bytes, Input] = {}
 
@@ -21,4 +24,5 @@ class Library:
 
     def open_writer(self, descriptor: int, paths: list[bytes]) -> Writer:
         inputs = {path: self._input(path) for path in paths}
-        return Writer(descriptor, inputs, self._uses_threads)
+        form = form_for(list(inputs.values()), self._warn)
+        return Writer(descriptor, inputs, form, self._uses_threads)

@@ -10,35 +10,12 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from pyarrow import types
 
+from ._parquet_form import Form, named_index
 from ._parquet_input import Batch, Input, names_in
 
 # An output's row groups end where the input's did, and otherwise at this size.
 _MOST_GROUP_BYTES = 32 << 20
 _REWRITTEN = 2  # of enum row_fate in engine/caller.h
-_CODEC_NAMES = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}  # the latter is Hadoop's LZ4
-
-
-def _form_of(file: pq.ParquetFile) -> dict[str, object]:
-    """As the options of a ParquetWriter."""
-    columns = list(file.schema)
-    form: dict[str, object] = {
-        "use_deprecated_int96_timestamps": any(each.physical_type == "INT96" for each in columns),
-        "use_compliant_nested_type": not any(".list.item" in each.path for each in columns),
-        "store_decimal_as_integer": any(
-            each.logical_type.type == "DECIMAL" and each.physical_type.startswith("INT")
-            for each in columns
-        ),
-    }
-    if not file.num_row_groups:
-        return form
-    # Writers name the inner parts of a list differently, so a trial tells the columns' paths.
-    trial = pa.BufferOutputStream()
-    pq.ParquetWriter(trial, file.schema_arrow, **form).close()
-    paths = [each.path for each in pq.read_metadata(pa.BufferReader(trial.getvalue())).schema]
-    group = file.metadata.row_group(0)
-    codecs = (group.column(number).compression for number in range(len(paths)))
-    names = [_CODEC_NAMES.get(codec, codec) for codec in codecs]
-    return form | {"compression": dict(zip(paths, names, strict=True))}
 
 
 def _with_texts(array: pa.Array, names: list[str], mask: pa.Array, texts: pa.Array) -> pa.Array:
@@ -68,14 +45,26 @@ def _without_views(field: pa.Field) -> pa.Field:
     return field
 
 
+def _without_unused_values(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Or the file would have the dropped rows' values. Ordered ones are a scale, and all stay."""
+    if not types.is_dictionary(column.type) or column.type.ordered:
+        return column
+    whole = column.combine_chunks()
+    used = pc.unique(whole.indices).drop_null().sort()
+    indices = pc.index_in(whole.indices, used).cast(whole.type.index_type)
+    return pa.chunked_array([pa.DictionaryArray.from_arrays(indices, whole.dictionary.take(used))])
+
+
 class _Choice:
     """The fates of one input's rows, which come in other pieces than the rows do."""
 
-    def __init__(self, source: Input) -> None:
+    def __init__(self, source: Input, schema: pa.Schema) -> None:
         self.source = source
+        self._schema = schema
         file = source.open()
         self._batches = source.batches(file)
-        self._schema_to_filter = pa.schema(map(_without_views, file.schema_arrow))
+        self._index = named_index(file)
+        self._schema_to_filter = pa.schema(map(_without_views, schema))
         self._fates_to_come: int = file.metadata.num_rows
         self._batch: Batch | None = None
         self._fates = bytearray()
@@ -111,6 +100,10 @@ class _Choice:
         del self._fates[: len(rows)]
         fates = pa.Array.from_buffers(pa.uint8(), len(own), [None, pa.py_buffer(own)])
         rows = rows[: len(own)]
+        if self._index:
+            index, self._index = self._index[: len(own)], self._index[len(own) :]
+            column = pa.arange(index.start, index.stop, index.step)
+            rows = pa.RecordBatch.from_arrays([*rows.columns, column], schema=self._schema)
         if rewritten := own.count(_REWRITTEN):
             rows = self._rewrite(rows, fates, rewritten)
         if 0 not in own:
@@ -132,27 +125,19 @@ class _Choice:
 
 
 class Writer:
-    def __init__(self, descriptor: int, inputs: dict[bytes, Input], uses_threads: bool) -> None:
+    def __init__(
+        self, descriptor: int, inputs: dict[bytes, Input], form: Form, uses_threads: bool
+    ) -> None:
         self._inputs = inputs
-        first, *others = inputs.values()
-        model = first.open()
-        self._schema = model.schema_arrow
-        for other in others:
-            if other.open().schema_arrow != self._schema:
-                raise ValueError(
-                    f"{other.path} has other columns or types than {first.path}, so one output "
-                    "cannot hold both; use --output-dir"
-                )
+        self._schema = form.schema
         self._choice: _Choice | None = None
         self._group: list[pa.RecordBatch] = []
         self._group_bytes = 0
         self._thread = ThreadPoolExecutor(1) if uses_threads else None
         self._writing: Future[None] | None = None
-        form = _form_of(model)
         self._file = os.fdopen(os.dup(descriptor), "wb")
-        # The input's metadata has Arrow's schema too, if its writer stored one.
-        self._writer = pq.ParquetWriter(self._file, self._schema, store_schema=False, **form)
-        self._writer.add_key_value_metadata(model.metadata.metadata or {})
+        self._writer = pq.ParquetWriter(self._file, self._schema, **form.options)
+        self._writer.add_key_value_metadata(form.metadata)
 
     def _await_writing(self) -> None:
         if self._writing:
@@ -163,6 +148,7 @@ class Writer:
         self._group, self._group_bytes = [], 0
         if not len(table):
             return
+        table = pa.table(list(map(_without_unused_values, table.columns)), schema=self._schema)
         self._await_writing()
         if self._thread:
             self._writing = self._thread.submit(self._writer.write_table, table, len(table))
@@ -186,7 +172,7 @@ class Writer:
         source = self._inputs[path]
         if self._choice and (self._choice.source is not source or self._choice.is_complete):
             self._end_input()
-        self._choice = self._choice or _Choice(source)
+        self._choice = self._choice or _Choice(source, self._schema)
         self._choice.add(fates, field, offsets, texts)
         self._take_from(self._choice, has_ended=False)
 

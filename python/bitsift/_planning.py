@@ -10,7 +10,7 @@ from ._earlier import Earlier, find_earlier, require_agreement
 from ._running import Call, Findings, Job, Settings
 from ._spread import Spread, check_folders
 from ._tasks import Step
-from ._work_folder import FORMAT, Plan, Purpose, digest_of
+from ._work_folder import FORMAT, Plan, Purpose, digest_of, outputs_of
 
 # The outputs are the same whatever these are. The seen lists count among the files.
 _WITHOUT_EFFECT = ("force", "threads", "memory", "seen")
@@ -70,14 +70,13 @@ class Layout(NamedTuple):
 
 
 def _survey(
-    call: Call, report: str | None, earlier: list[Earlier], warn: Callable[[str], None]
+    call: Call, spread: Spread, earlier: list[Earlier], warn: Callable[[str], None]
 ) -> Findings:
     """The lists must suit what each earlier job made its keys from."""
-    task: dict[str, object] = {"step": Step.PLAN}
-    if report:
-        task["report"] = os.fsencode(report)
+    folders = {"report": spread.report, "work_folder": spread.work_dir}
+    task: dict[str, object] = {name: os.fsencode(path) for name, path in folders.items() if path}
     for history in dict.fromkeys(job.plan["history"] for job in earlier) or [""]:
-        with_history = task | {"history": bytes.fromhex(history)}
+        with_history = task | {"step": Step.PLAN, "history": bytes.fromhex(history)}
         _, findings = Job(call._replace(task=with_history), warn).run()
     return findings
 
@@ -131,6 +130,16 @@ def _describe_change(old: Purpose, new: Purpose) -> str:
     return "the inputs are in another order"
 
 
+def _refuse_stale_outputs(old: Purpose, new: Purpose) -> None:
+    """With the new outputs they would repeat records, but they may be all that is left of those."""
+    for path in sorted(outputs_of(old) - outputs_of(new)):
+        if old["options"]["output-dir"] == new["options"]["output-dir"] and os.path.exists(path):
+            raise ValueError(
+                f"{path}: is from an input that the job no longer has, and would stay among the "
+                "new outputs; remove it, or give another output_dir or work_dir"
+            )
+
+
 def lay_out(spread: Spread, last: Plan | None, warn: Callable[[str], None]) -> Layout:
     call = spread.call
     earlier = find_earlier(spread.earlier, warn if spread.is_forced else None)
@@ -138,7 +147,7 @@ def lay_out(spread: Spread, last: Plan | None, warn: Callable[[str], None]) -> L
     owned = last["purpose"] if last and last["has_outputs"] else None
     if owned and not spread.is_forced:  # the outputs that exist are its own
         call = call._replace(settings=[*call.settings, ("force", None)])
-    findings = _survey(call, spread.report, earlier, warn)
+    findings = _survey(call, spread, earlier, warn)
     files = [
         File(os.fsdecode(path), os.fsdecode(name) if name else None, history, os.stat(path))
         for path, name, history in findings.lists
@@ -156,13 +165,15 @@ def lay_out(spread: Spread, last: Plan | None, warn: Callable[[str], None]) -> L
         earlier=[job.plan["id"] for job in earlier],
     )
     for job in earlier:
-        require_agreement(job, findings.recipe, purpose)
+        require_agreement(job, findings.recipe, purpose, owned)
     if owned and owned != purpose and not spread.is_forced:
         raise ValueError(
             f"{spread.work_folder().path}: its job has begun to write outputs, and "
             f"{_describe_change(owned, purpose)}; give another output_dir and work_dir, or "
             "force=True to replace what they have"
         )
+    if owned:
+        _refuse_stale_outputs(owned, purpose)
     secrets = _secrets_for(earlier, last)
     groups = _groups_of(files, spread.most_tasks, settings, secrets)
     plan = Plan(

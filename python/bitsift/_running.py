@@ -146,11 +146,11 @@ class Job:
             from ._parquet import Library
         except ModuleNotFoundError as error:
             raise ModuleNotFoundError(
-                "Parquet needs pyarrow: pip install 'bitsift[parquet]'", name=error.name
+                "Parquet needs the extra bitsift[parquet]: pip install pyarrow", name=error.name
             ) from error
         threads = dict(self._call.settings).get("threads", "1" if self._call.task else None)
         with self._parquet_lock:
-            self._parquet = self._parquet or Library(uses_threads=threads != "1")
+            self._parquet = self._parquet or Library(threads != "1", self._warnings.append)
         return self._parquet
 
     def _call_parquet(self, owner: object, method: str, arguments: tuple[object, ...]) -> object:

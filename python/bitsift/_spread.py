@@ -45,7 +45,10 @@ def _is_within(path: str, folder: str) -> bool:
 
 def check_keywords(spread: Spread) -> None:
     if not hasattr(spread.executor, "submit") or isinstance(spread.executor, type):
-        raise TypeError("executor takes a concurrent.futures.Executor, or another with its submit")
+        raise TypeError(
+            "executor takes an object such as ProcessPoolExecutor() or Dask's "
+            f"client.get_executor(), and not {spread.executor!r}"
+        )
     if spread.tasks is not None and (not isinstance(spread.tasks, int) or spread.tasks < 1):
         raise ValueError(f"tasks needs a whole number from 1 up, not {spread.tasks!r}")
     if "" in (spread.work_dir, spread.report, *spread.earlier):

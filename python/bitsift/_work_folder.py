@@ -46,6 +46,11 @@ class Plan(TypedDict):
     labels: list[str]  # the paths of its lists, as they were given
 
 
+def outputs_of(purpose: Purpose) -> set[str]:
+    folder = str(purpose["options"]["output-dir"][0])
+    return {os.path.join(folder, name) for _, name, *_ in purpose["files"] if name}
+
+
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
 

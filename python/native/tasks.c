@@ -13,22 +13,22 @@ static int read_strings(PyObject *tuple, void *place) {
 }
 
 bool read_task(PyObject *dict, struct task *task) {
-    static char *keywords[] = {"step",          "history",   "report",           "draft_suffix",
-                               "lease",         "key_file",  "secrets",          "are_seen_lists",
-                               "answer_files",  "key_files", "unanswered_files", "partition",
-                               "expected_keys", "names",     "first_run",        "labels",
-                               "first_label",   NULL};
+    static char *keywords[] = {"step",           "history",       "report",    "work_folder",
+                               "draft_suffix",   "lease",         "key_file",  "secrets",
+                               "are_seen_lists", "answer_files",  "key_files", "unanswered_files",
+                               "partition",      "expected_keys", "names",     "first_run",
+                               "labels",         "first_label",   NULL};
     PyObject *nothing = PyTuple_New(0);
     int step = 0, are_seen_lists = 0;
     bool is_read =
         nothing &&
         PyArg_ParseTupleAndKeywords(
-            nothing, dict, "i|y#yyyyy#pO&O&KKKO&KO&K", keywords, &step, &task->history.data,
-            &task->history.size, &task->report, &task->draft_suffix, &task->lease, &task->key_file,
-            &task->secrets.data, &task->secrets.size, &are_seen_lists, read_strings,
-            &task->answer_files, read_strings, &task->key_files, &task->unanswered_files,
-            &task->partition, &task->expected_keys, read_strings, &task->names, &task->first_run,
-            read_strings, &task->labels, &task->first_label);
+            nothing, dict, "i|y#yyyyyy#pO&O&KKKO&KO&K", keywords, &step, &task->history.data,
+            &task->history.size, &task->report, &task->work_folder, &task->draft_suffix,
+            &task->lease, &task->key_file, &task->secrets.data, &task->secrets.size,
+            &are_seen_lists, read_strings, &task->answer_files, read_strings, &task->key_files,
+            &task->unanswered_files, &task->partition, &task->expected_keys, read_strings,
+            &task->names, &task->first_run, read_strings, &task->labels, &task->first_label);
     Py_XDECREF(nothing);
     task->step = (enum step)step;
     task->are_seen_lists = are_seen_lists;

@@ -246,7 +246,7 @@ def test_the_report_names_the_text_that_matched_most(options):
         ({"checkpoint": 5}, "give it as earlier="),
         ({"output": "o", "output_dir": None}, "cannot share one output; use --output-dir"),
         ({"output": io.BytesIO(), "output_dir": None}, "an executor needs --output-dir"),
-        ({"dropped": "d"}, "report= names the dropped records"),
+        ({"dropped": "d"}, "report= names them"),
         ({"limit": 5}, "no task knows how many"),
         ({"window": "1h"}, "one after another"),
         ({"exact": True}, "hashes and not keys"),
@@ -256,6 +256,9 @@ def test_the_report_names_the_text_that_matched_most(options):
         ({"memory": 1000}, "at least 1MB"),
         ({"near": True, "ngram": 5}, "use one after the other"),
         ({"seen": "/dev/null"}, "workers cannot read it"),
+        ({"output_dir": "s3://bucket/out"}, "s3://... is a URL"),
+        ({"work_dir": Path("gs://bucket/work")}, "gs://... is a URL"),
+        ({"report": "hdfs:///report"}, "hdfs://... is a URL"),
         ({"tasks": 0}, "tasks needs a whole number"),
         ({"work_dir": ""}, "need the name of a folder"),
         ({"work_dir": "out"}, "needs a folder of its own"),
@@ -284,6 +287,11 @@ def test_other_refusals():
     with pytest.raises(ValueError, match="may change between two tasks") as error:
         bitsift.check("redis://:secret@127.0.0.1:1/s", "a", output_dir="out", executor=Inline())
     assert "secret" not in str(error.value)
+    output("create a.bsf a")
+    with pytest.raises(ValueError, match="each task of check opens the whole set"):
+        bitsift.check("a.bsf", "a", output_dir="out", executor=Inline(), memory="1GB")
+    with pytest.raises(FileNotFoundError, match="is not expanded"):
+        bitsift.dedup("*.jsonl", output_dir="out", executor=Inline())
     output("dedup a --output-dir out")
     with pytest.raises(FileExistsError):
         bitsift.dedup("a", output_dir="out", executor=Inline())

@@ -14,6 +14,7 @@ import tracemalloc
 import uuid
 
 import bitsift
+import pandas
 import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -228,6 +229,74 @@ def test_a_file_from_polars(codec):
     assert codecs_of("out/a.parquet") == codecs_of("a.parquet")
 
 
+@pytest.mark.parametrize("name", ["id", "text", 7])
+@pytest.mark.parametrize("options", [{}, {"paragraphs": True}])
+def test_the_index_that_pandas_keeps_only_as_a_range_stays_with_its_rows(name, options):
+    texts = [f"a b c d {number // 2}" for number in range(40_000)]
+    frames = [
+        pandas.DataFrame({"text": texts}, pandas.RangeIndex(100, 40_100, name=name)),
+        pandas.DataFrame({"text": ["x", texts[0], "y"]}, pandas.RangeIndex(4, -2, -2, name=name)),
+    ]
+    os.mkdir("in")
+    for number, frame in enumerate(frames):
+        frame.to_parquet(f"in/{number}.parquet")
+    bitsift.dedup("in", field="text", output="one.parquet", **options)
+    bitsift.dedup("in", field="text", output_dir="out", **options)
+    for output in "one.parquet", "out":
+        expected = pandas.concat(frames).drop_duplicates()
+        pandas.testing.assert_frame_equal(pandas.read_parquet(output), expected)
+
+
+def test_the_row_numbers_of_a_slice_are_not_put_on_other_rows():
+    frame = pandas.DataFrame({"text": list("xaabc")})
+    frame[1:4].to_parquet("a.parquet")
+    frame[4:].to_parquet("b.parquet")
+    bitsift.dedup(["a.parquet", "b.parquet"], output="out.parquet")
+    assert pandas.read_parquet("out.parquet").equals(pandas.DataFrame({"text": list("abc")}))
+
+
+def test_a_dropped_value_does_not_stay_in_a_columns_dictionary():
+    columns = {
+        "text": pandas.Categorical(["z", "banned", None, "a"]),
+        "grade": pandas.Categorical(list("bacb"), list("cba"), ordered=True),
+    }
+    pandas.DataFrame(columns).to_parquet("a.parquet", compression=None)
+    banned = bitsift.BloomFilter()
+    banned.add("banned")
+    bitsift.check(banned, "a.parquet", field="text", invert=True, output="out.parquet")
+    found = pandas.read_parquet("out.parquet")
+    assert [row["text"] for row in rows_in("out.parquet")] == ["z", None, "a"]
+    assert b"banned" not in read("out.parquet") and list(found["text"].cat.categories) == ["a", "z"]
+    assert list(found["grade"].cat.categories) == list("cba")
+
+
+def test_a_type_that_pyarrow_cannot_write_is_named():
+    schema = pa.schema([("kind", pa.string())])
+    pq.write_table(pa.table([["a"]], schema), "a.parquet", store_schema=False)
+    # In the footer, this turns the converted type UTF8 and the logical type STRING into ENUM.
+    write("a.parquet", read("a.parquet").replace(b"kind\x25\x00\x4c\x1c", b"kind\x25\x08\x4c\x4c"))
+    with pytest.warns(bitsift.BitsiftWarning, match="the type Enum, so 'kind' is now bytes"):
+        bitsift.dedup("a.parquet", output="out.parquet")
+
+
+def test_a_column_that_is_only_in_the_folders_names_is_not_lost():
+    table = pa.table({"text": list("aab"), "lang": ["de", "en", "en"]})
+    pq.write_to_dataset(table, "table", partition_cols=["lang"])
+    with pytest.raises(ValueError, match="differ in the partition lang=de"):
+        bitsift.dedup("table", field="text", output="out.parquet")
+    assert bitsift.dedup("table/lang=en", field="text", output="out.parquet").kept == 2
+    bitsift.dedup("table", field="text", output_dir="out")
+    assert rows_in("out") == [{"text": "a", "lang": "de"}, {"text": "b", "lang": "en"}]
+
+
+def test_a_readme_beside_the_data_is_named():
+    os.makedirs("corpus/data")
+    save("corpus/data/a.parquet", {"text": ["a"]})
+    write("corpus/README.md", b"---\nlicense: mit\n---\n")
+    with pytest.raises(ValueError, match="README.md: is not Parquet, as corpus/data/a.parquet is"):
+        bitsift.dedup("corpus", field="text", output_dir="out")
+
+
 def test_a_folder_as_spark_writes_it():
     os.mkdir("table")
     write("table/_SUCCESS", b"")
@@ -313,7 +382,7 @@ def test_without_pyarrow_it_tells_what_to_install():
     save("a.parquet", {"a": [1]})
     program = "import sys, bitsift; sys.modules['pyarrow'] = None; bitsift.dedup('a.parquet')"
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert "pip install 'bitsift[parquet]'" in result.stderr
+    assert "bitsift[parquet]: pip install pyarrow" in result.stderr
 
 
 def test_the_line_that_the_tool_gives_does_the_job():
@@ -324,3 +393,12 @@ def test_the_line_that_the_tool_gives_does_the_job():
     assert rows_in(f"out/{name}") == [{"a,b": "x"}, {"a,b": "y"}]
     message = run(f"check redis://:secret@127.0.0.1:1/s '{name}'", status=2).stderr
     assert b"bitsift.check(" in message and b"secret" not in message
+
+
+def test_the_line_that_the_tool_gives_for_another_command_makes_its_input():
+    save("a.parquet", {"question": ["x\n", "y"], "day": [DAY, DAY]})
+    message = run("create -f question a.bsf a.parquet", status=2).stderr.decode()
+    subprocess.run([sys.executable, "-c", message.split("run this in Python: ")[1]], check=True)
+    assert "To get a.parquet.jsonl in its place" in message
+    run("create -f question a.bsf a.parquet.jsonl")
+    assert bitsift.check("a.bsf", "a.parquet").kept == 2

@@ -90,6 +90,16 @@ def test_a_change_is_noticed(corpus, step, change, options, arguments, words):
     assert tree("out") == one_machine(f"corpus {arguments}")
 
 
+def test_an_output_whose_input_is_gone_does_not_stay_among_the_new_ones(corpus):
+    dedup(work_dir="work")
+    os.rename("corpus/0", "corpus/00")
+    with pytest.raises(ValueError, match="out/0: is from an input that the job no longer has"):
+        dedup(work_dir="work", force=True)
+    os.remove("out/0")
+    dedup(work_dir="work", force=True)
+    assert tree("out") == one_machine("corpus")
+
+
 def test_memory_and_tasks_may_change(corpus):
     interrupt(Step.WRITE)
     dedup(memory="2MB", tasks=3, threads=2)
@@ -238,12 +248,35 @@ def test_work_that_has_moved_must_be_named_or_given_up(crawls):
     assert tree("out/c") == one_machine("c -f text --seen b")
 
 
+def test_work_that_was_redone_serves_once_it_is_named(crawls):
+    crawl("a")
+    crawl("b", "a")
+    os.rename("c/part-002.jsonl.gz", "a/late.jsonl.gz")
+    crawl("a", force=True)
+    with pytest.raises(ValueError, match="give that folder, if its job was only redone"):
+        crawl("c", "b")
+    crawl("c", "ba")
+    assert tree("out/c") == one_machine("c -f text --seen a --seen b")
+
+
+def test_a_crawl_that_is_run_against_itself_under_another_name_loses_nothing(crawls):
+    crawl("a")
+    before = tree("out")
+    os.rename("a", "moved")
+    with pytest.raises(ValueError, match="whose records would be lost"):
+        options = {"field": "text", "earlier": "work/a", "force": True}
+        bitsift.dedup("moved", output_dir="out/a", executor=Inline(), **options)
+    assert tree("out") == before
+    with pytest.warns(bitsift.BitsiftWarning, match="3 of the inputs had no new record"):
+        crawl("moved", "a")
+
+
 def test_earlier_work_that_does_not_fit_is_refused(crawls):
     crawl("a")
     for name, options, words in [
         ("b", {"near": True}, "compares whole keys of the kind text, and this call near copies"),
         ("b", {"ignore_case": True}, "this call whole keys of the kind text in any case"),
-        ("b", {"field": "id"}, "-f 'text'"),
+        ("b", {"field": "id"}, "(?s)-f 'text'.*the work that earlier= names"),
     ]:
         with pytest.raises(ValueError, match=words):
             crawl(name, "a", **options)

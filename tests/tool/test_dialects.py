@@ -233,6 +233,8 @@ def test_long_lists_in_utf_16_or_with_crs():
         ("", b"\xff\xfe\x00\xd8a\x00", "not valid UTF-16"),
         ("", "a\nb".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
         ("", b"PAR1\x15\x04\x15\x00PAR1", "Parquet"),
+        ("", b"ARROW1\0\0", "Arrow"),
+        ("", b"\xff\xff\xff\xffp\0\0\0", "Arrow"),
         ("", b"PK\x03\x04\x14\x00", ".xlsx"),
         ("-f Straße", "Name;Straße\nAnn;Weg\n".encode("latin-1"), "not UTF-8"),
         ("-f '$.a.b'", b'{"a": {"b": 1}}\n', "a path has no '$'"),

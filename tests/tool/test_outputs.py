@@ -66,6 +66,12 @@ def test_a_second_run_in_place_with_a_state_does_not_empty_the_list():
     assert output("dedup -s s.bsf b.csv") == read("b.csv")
 
 
+@pytest.mark.parametrize("place", ["--output-dir", "-o", "--dropped", "--seen", ""])
+def test_a_url_is_not_taken_for_a_folder_with_a_colon(place):
+    refused(f"dedup {write('a', lines('a'))} {place} s3://bucket/out", "s3://... is a URL")
+    assert os.listdir() == ["a"]
+
+
 def test_an_empty_input_gives_empty_files():
     write("out", b"old\n")
     run(f"dedup {write('empty', b'')} -o out --dropped rest")
