@@ -1,16 +1,22 @@
 """The engine's Parquet library, on pyarrow. python/native/parquet.c makes the calls."""
 
 import os
-from collections.abc import Callable
+
+import pyarrow as pa  # type: ignore[import-untyped]
 
 from ._parquet_form import form_for
 from ._parquet_input import Input, Reader
 from ._parquet_output import Writer
 
+_OLDEST_PYARROW = 23  # the first that can write a time of day as local
+
 
 class Library:
-    def __init__(self, uses_threads: bool, warn: Callable[[str], None]) -> None:
-        self._warn = warn
+    def __init__(self, uses_threads: bool) -> None:
+        if pa.cpp_version_info.major < _OLDEST_PYARROW:
+            raise ImportError(
+                f"Parquet needs pyarrow {_OLDEST_PYARROW} or later: pip install --upgrade pyarrow"
+            )
         self._uses_threads = uses_threads
         self._inputs: dict[bytes, Input] = {}
 
@@ -24,5 +30,5 @@ class Library:
 
     def open_writer(self, descriptor: int, paths: list[bytes]) -> Writer:
         inputs = {path: self._input(path) for path in paths}
-        form = form_for(list(inputs.values()), self._warn)
+        form = form_for(list(inputs.values()))
         return Writer(descriptor, inputs, form, self._uses_threads)

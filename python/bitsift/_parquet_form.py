@@ -2,16 +2,20 @@
 
 import json
 import os
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple, NoReturn
 
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
+from pyarrow import types
 
 from ._parquet_input import Input
 
 _CODEC_NAMES = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}  # the latter is Hadoop's LZ4
 _ARROW_SCHEMA = b"ARROW:schema"
+# pyarrow shows the type of a group of columns only in a schema's text.
+_VARIANT = re.compile(r" group field_id=\S+ (.+) \(Variant\b")
 
 
 class Form(NamedTuple):
@@ -37,8 +41,7 @@ def named_index(file: pq.ParquetFile) -> range | None:
     return values if len(values) == file.metadata.num_rows else None
 
 
-def _schema_of(file: pq.ParquetFile) -> pa.Schema:
-    schema = file.schema_arrow
+def _with_index(schema: pa.Schema, file: pq.ParquetFile) -> pa.Schema:
     index, pandas = _range_in(schema), schema.pandas_metadata
     if not index or (index["name"], index["start"], index["step"]) == (None, 0, 1):
         return schema
@@ -50,6 +53,31 @@ def _schema_of(file: pq.ParquetFile) -> pa.Schema:
         pandas["index_columns"] = [name]
         schema = schema.append(pa.field(name, pa.int64()))
     return schema.with_metadata(schema.metadata | {b"pandas": json.dumps(pandas)})
+
+
+# ---- pyarrow reads Parquet's enums as bytes, where other readers have strings ----
+
+
+def _with_strings(field: pa.Field, are_enums: Iterator[bool]) -> pa.Field:
+    """are_enums has an answer for each of the innermost fields, in order."""
+    given = field.type
+    if types.is_struct(given):
+        return field.with_type(pa.struct([_with_strings(each, are_enums) for each in given]))
+    if types.is_map(given):
+        inner = [_with_strings(each, are_enums) for each in (given.key_field, given.item_field)]
+        return field.with_type(pa.map_(*inner, given.keys_sorted))
+    if types.is_list(given):
+        return field.with_type(pa.list_(_with_strings(given.value_field, are_enums)))
+    return field.with_type(pa.string()) if next(are_enums) and types.is_binary(given) else field
+
+
+def _schema_of(file: pq.ParquetFile) -> pa.Schema:
+    schema = file.schema_arrow
+    are_enums = [column.logical_type.type == "ENUM" for column in file.schema]
+    if any(are_enums):
+        answers = iter(are_enums)
+        schema = pa.schema([_with_strings(field, answers) for field in schema], schema.metadata)
+    return _with_index(schema, file)
 
 
 # ---- Several inputs ----
@@ -75,9 +103,26 @@ def _require_alike(first: Input, schema: pa.Schema, other: Input) -> None:
 # ---- The writer's options ----
 
 
-def _options_for(
-    file: pq.ParquetFile, schema: pa.Schema, warn: Callable[[str], None]
-) -> dict[str, object]:
+def _is_time_in_utc(column: pq.ColumnSchema) -> bool:
+    logical = json.loads(column.logical_type.to_json())
+    return logical["Type"] == "Time" and bool(logical["isAdjustedToUTC"])
+
+
+def _refuse(path: str, what: str, column: str) -> NoReturn:
+    raise ValueError(
+        f"{path}: pyarrow cannot write {what}, so the column {column!r} would change; give it "
+        "another type first"
+    )
+
+
+def _require_same_meaning(path: str, old: pq.ColumnSchema, new: pq.ColumnSchema) -> None:
+    if new.logical_type.type == "NONE" != old.logical_type.type and "BYTE" in old.physical_type:
+        _refuse(path, f"the type {old.logical_type}", old.path)
+    if _is_time_in_utc(new) != _is_time_in_utc(old):
+        _refuse(path, "local times beside ones in UTC", old.path)
+
+
+def _options_for(path: str, file: pq.ParquetFile, schema: pa.Schema) -> dict[str, object]:
     columns = list(file.schema)
     options: dict[str, object] = {
         "use_deprecated_int96_timestamps": any(each.physical_type == "INT96" for each in columns),
@@ -86,16 +131,18 @@ def _options_for(
             each.logical_type.type == "DECIMAL" and each.physical_type.startswith("INT")
             for each in columns
         ),
+        "write_time_adjusted_to_utc": any(map(_is_time_in_utc, columns)),
     }
     if not file.num_row_groups:
         return options
     # Writers name the inner parts of a list differently, so a trial tells the columns' paths.
     trial = pa.BufferOutputStream()
     pq.ParquetWriter(trial, schema, **options).close()
-    written = list(pq.read_metadata(pa.BufferReader(trial.getvalue())).schema)
+    written = pq.read_metadata(pa.BufferReader(trial.getvalue())).schema
+    if (variant := _VARIANT.search(str(file.schema))) and not _VARIANT.search(str(written)):
+        _refuse(path, "the type Variant", variant[1])
     for old, new in zip(columns, written, strict=False):
-        if new.logical_type.type == "NONE" != old.logical_type.type and "BYTE" in old.physical_type:
-            warn(f"pyarrow cannot write the type {old.logical_type}, so {old.path!r} is now bytes")
+        _require_same_meaning(path, old, new)
     group, codecs = file.metadata.row_group(0), {}
     for number, column in enumerate(written):
         codec = group.column(min(number, len(columns) - 1)).compression
@@ -103,7 +150,7 @@ def _options_for(
     return options | {"compression": codecs}
 
 
-def form_for(inputs: list[Input], warn: Callable[[str], None]) -> Form:
+def form_for(inputs: list[Input]) -> Form:
     first, *others = inputs
     model = first.open()
     schema = _schema_of(model)
@@ -113,6 +160,7 @@ def form_for(inputs: list[Input], warn: Callable[[str], None]) -> Form:
     metadata = model.metadata.metadata or {}
     is_new = not schema.equals(model.schema_arrow, check_metadata=True)
     if is_new:
-        stored = {_ARROW_SCHEMA, *schema.metadata}
+        stored = {_ARROW_SCHEMA, *(schema.metadata or {})}
         metadata = {name: value for name, value in metadata.items() if name not in stored}
-    return Form(schema, _options_for(model, schema, warn) | {"store_schema": is_new}, metadata)
+    options = _options_for(first.path, model, schema) | {"store_schema": is_new}
+    return Form(schema, options, metadata)

@@ -104,6 +104,8 @@ class _Choice:
             index, self._index = self._index[: len(own)], self._index[len(own) :]
             column = pa.arange(index.start, index.stop, index.step)
             rows = pa.RecordBatch.from_arrays([*rows.columns, column], schema=self._schema)
+        if rows.schema != self._schema:
+            rows = rows.cast(self._schema)
         if rewritten := own.count(_REWRITTEN):
             rows = self._rewrite(rows, fates, rewritten)
         if 0 not in own:

@@ -150,7 +150,7 @@ class Job:
             ) from error
         threads = dict(self._call.settings).get("threads", "1" if self._call.task else None)
         with self._parquet_lock:
-            self._parquet = self._parquet or Library(threads != "1", self._warnings.append)
+            self._parquet = self._parquet or Library(uses_threads=threads != "1")
         return self._parquet
 
     def _call_parquet(self, owner: object, method: str, arguments: tuple[object, ...]) -> object:

@@ -270,13 +270,53 @@ def test_a_dropped_value_does_not_stay_in_a_columns_dictionary():
     assert list(found["grade"].cat.categories) == list("cba")
 
 
-def test_a_type_that_pyarrow_cannot_write_is_named():
-    schema = pa.schema([("kind", pa.string())])
-    pq.write_table(pa.table([["a"]], schema), "a.parquet", store_schema=False)
-    # In the footer, this turns the converted type UTF8 and the logical type STRING into ENUM.
-    write("a.parquet", read("a.parquet").replace(b"kind\x25\x00\x4c\x1c", b"kind\x25\x08\x4c\x4c"))
-    with pytest.warns(bitsift.BitsiftWarning, match="the type Enum, so 'kind' is now bytes"):
+def retype_strings(path, names, converted, logical):
+    """Changes the converted and the logical type in the footer, as pyarrow writes neither."""
+    data = read(path)
+    for name in names:
+        assert name + b"\x25\x00\x4c\x1c" in data
+        new = bytes([0x25, 2 * converted, 0x4C, logical << 4 | 0xC])
+        data = data.replace(name + b"\x25\x00\x4c\x1c", name + new)
+    write(path, data)
+
+
+def test_enums_become_strings():
+    row = {"raw": b"\xff", "kind": "a", "in": {"raw": b"\xff", "tags": ["b"]}, "by": [("c", 1)]}
+    schema = pa.Table.from_pylist([row | {"by": None}]).schema
+    schema = schema.set(3, pa.field("by", pa.map_(pa.string(), pa.int64())))
+    pq.write_table(pa.Table.from_pylist([row, row], schema), "a.parquet", store_schema=False)
+    retype_strings("a.parquet", [b"kind", b"element", b"key"], converted=4, logical=4)
+    assert rows_in("a.parquet")[0]["kind"] == b"a"
+    bitsift.dedup("a.parquet", field="kind", output="out.parquet")
+    assert rows_in("out.parquet") == [row]
+
+
+def test_a_type_that_pyarrow_cannot_write_is_refused():
+    pq.write_table(pa.table({"blob": ["a"]}), "a.parquet", store_schema=False)
+    retype_strings("a.parquet", [b"blob"], converted=20, logical=13)
+    with pytest.raises(ValueError, match="the type BSON, so the column 'blob' would change"):
         bitsift.dedup("a.parquet", output="out.parquet")
+    assert os.listdir() == ["a.parquet"]
+
+
+def test_a_variant_does_not_become_a_struct():
+    table = pa.table({"text": ["a"], "any": [{"metadata": b"\1\0\0", "value": b"\0"}]})
+    pq.write_table(table, "a.parquet", store_schema=False)
+    data, group, variant = read("a.parquet"), b"any\x15\x04", b"\x5c\x0c\x20\0\0"
+    footer_size = int.from_bytes(data[-8:-4], "little") + len(variant)
+    data = data[:-8].replace(group, group + variant)
+    write("a.parquet", data + footer_size.to_bytes(4, "little") + b"PAR1")
+    with pytest.raises(ValueError, match="the type Variant, so the column 'any' would change"):
+        bitsift.dedup("a.parquet", field="text", output="out.parquet")
+
+
+@pytest.mark.parametrize("in_utc", [False, True])
+def test_a_time_of_day_stays_local_or_in_utc(in_utc):
+    table = pa.table({"text": ["a", "a"], "at": pa.array([1, 2], pa.time64("us"))})
+    pq.write_table(table, "a.parquet", write_time_adjusted_to_utc=in_utc)
+    bitsift.dedup("a.parquet", field="text", output="out.parquet")
+    written = pq.ParquetFile("out.parquet").schema.column(1).logical_type
+    assert json.loads(written.to_json())["isAdjustedToUTC"] is in_utc
 
 
 def test_a_column_that_is_only_in_the_folders_names_is_not_lost():
