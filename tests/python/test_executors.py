@@ -290,8 +290,9 @@ def test_other_refusals():
     output("create a.bsf a")
     with pytest.raises(ValueError, match="each task of check opens the whole set"):
         bitsift.check("a.bsf", "a", output_dir="out", executor=Inline(), memory="1GB")
-    with pytest.raises(FileNotFoundError, match="is not expanded"):
+    with pytest.raises(FileNotFoundError, match="No such file") as error:
         bitsift.dedup("*.jsonl", output_dir="out", executor=Inline())
+    assert "is not expanded" in error.value.__notes__[-1]
     output("dedup a --output-dir out")
     with pytest.raises(FileExistsError):
         bitsift.dedup("a", output_dir="out", executor=Inline())

@@ -276,10 +276,12 @@ def test_earlier_work_that_does_not_fit_is_refused(crawls):
     for name, options, words in [
         ("b", {"near": True}, "compares whole keys of the kind text, and this call near copies"),
         ("b", {"ignore_case": True}, "this call whole keys of the kind text in any case"),
-        ("b", {"field": "id"}, "(?s)-f 'text'.*the work that earlier= names"),
     ]:
         with pytest.raises(ValueError, match=words):
             crawl(name, "a", **options)
+    with pytest.raises(ValueError, match="-f 'text'") as error:
+        crawl("b", "a", field="id")
+    assert "the work that earlier= names" in error.value.__notes__[-1]
     with pytest.raises(ValueError, match="all its records would be dropped"):
         bitsift.dedup("a", field="text", output_dir="o", executor=Inline(), earlier="work/a")
     with pytest.raises(ValueError, match="has no kept work"):
