@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
 
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -22,6 +22,27 @@ class Form(NamedTuple):
     schema: pa.Schema
     options: dict[str, object]  # of a ParquetWriter
     metadata: dict[bytes, bytes]
+
+
+def with_leaves(field: pa.Field, change: Callable[[pa.DataType], pa.DataType]) -> pa.Field:
+    """Changes the innermost types, in the order of Parquet's columns."""
+    given = field.type
+    if types.is_map(given):
+        old = [given.key_field, given.item_field]
+    elif types.is_struct(given):
+        old = list(given)
+    elif types.is_list(given) or types.is_large_list(given) or types.is_fixed_size_list(given):
+        old = [given.value_field]
+    else:
+        return field.with_type(change(given))
+    new = [with_leaves(each, change) for each in old]
+    if new == old:
+        return field
+    if types.is_map(given):
+        return field.with_type(pa.map_(*new, given.keys_sorted))
+    if types.is_struct(given):
+        return field.with_type(pa.struct(new))
+    return field.with_type(pa.list_(*new) if types.is_list(given) else pa.large_list(*new))
 
 
 # ---- pandas keeps an index of evenly spaced integers only as a range in the metadata ----
@@ -58,26 +79,16 @@ def _with_index(schema: pa.Schema, file: pq.ParquetFile) -> pa.Schema:
 # ---- pyarrow reads Parquet's enums as bytes, where other readers have strings ----
 
 
-def _with_strings(field: pa.Field, are_enums: Iterator[bool]) -> pa.Field:
-    """are_enums has an answer for each of the innermost fields, in order."""
-    given = field.type
-    if types.is_struct(given):
-        return field.with_type(pa.struct([_with_strings(each, are_enums) for each in given]))
-    if types.is_map(given):
-        inner = [_with_strings(each, are_enums) for each in (given.key_field, given.item_field)]
-        return field.with_type(pa.map_(*inner, given.keys_sorted))
-    if types.is_list(given):
-        return field.with_type(pa.list_(_with_strings(given.value_field, are_enums)))
-    return field.with_type(pa.string()) if next(are_enums) and types.is_binary(given) else field
-
-
 def _schema_of(file: pq.ParquetFile) -> pa.Schema:
+    columns = iter(file.schema)
+
+    def enum_as_string(leaf: pa.DataType) -> pa.DataType:
+        is_enum = next(columns).logical_type.type == "ENUM"
+        return pa.string() if is_enum and types.is_binary(leaf) else leaf
+
     schema = file.schema_arrow
-    are_enums = [column.logical_type.type == "ENUM" for column in file.schema]
-    if any(are_enums):
-        answers = iter(are_enums)
-        schema = pa.schema([_with_strings(field, answers) for field in schema], schema.metadata)
-    return _with_index(schema, file)
+    fields = [with_leaves(field, enum_as_string) for field in schema]
+    return _with_index(pa.schema(fields, schema.metadata), file)
 
 
 # ---- Several inputs ----

@@ -10,7 +10,7 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from pyarrow import types
 
-from ._parquet_form import Form, named_index
+from ._parquet_form import Form, named_index, with_leaves
 from ._parquet_input import Batch, Input, names_in
 
 # An output's row groups end where the input's did, and otherwise at this size.
@@ -29,20 +29,9 @@ def _with_texts(array: pa.Array, names: list[str], mask: pa.Array, texts: pa.Arr
     return pa.StructArray.from_arrays(members, fields=list(array.type), mask=array.is_null())
 
 
-def _without_views(field: pa.Field) -> pa.Field:
+def _without_view(leaf: pa.DataType) -> pa.DataType:
     """pyarrow cannot filter views of strings."""
-    given = field.type
-    if types.is_string_view(given) or types.is_binary_view(given):
-        return field.with_type(pa.large_binary())
-    if types.is_struct(given):
-        return field.with_type(pa.struct(map(_without_views, given)))
-    if types.is_map(given):
-        inner = _without_views(given.key_field), _without_views(given.item_field)
-        return field.with_type(pa.map_(*inner, given.keys_sorted))
-    if types.is_list(given) or types.is_large_list(given) or types.is_fixed_size_list(given):
-        values = _without_views(given.value_field)
-        return field if values == given.value_field else field.with_type(pa.large_list(values))
-    return field
+    return pa.large_binary() if types.is_string_view(leaf) or types.is_binary_view(leaf) else leaf
 
 
 def _without_unused_values(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -64,7 +53,7 @@ class _Choice:
         file = source.open()
         self._batches = source.batches(file)
         self._index = named_index(file)
-        self._schema_to_filter = pa.schema(map(_without_views, schema))
+        self._schema_to_filter = pa.schema(with_leaves(field, _without_view) for field in schema)
         self._fates_to_come: int = file.metadata.num_rows
         self._batch: Batch | None = None
         self._fates = bytearray()

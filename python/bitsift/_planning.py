@@ -132,8 +132,10 @@ def _describe_change(old: Purpose, new: Purpose) -> str:
 
 def _refuse_stale_outputs(old: Purpose, new: Purpose) -> None:
     """With the new outputs they would repeat records, but they may be all that is left of those."""
+    if old["options"]["output-dir"] != new["options"]["output-dir"]:
+        return
     for path in sorted(outputs_of(old) - outputs_of(new)):
-        if old["options"]["output-dir"] == new["options"]["output-dir"] and os.path.exists(path):
+        if os.path.exists(path):
             raise ValueError(
                 f"{path}: is from an input that the job no longer has, and would stay among the "
                 "new outputs; remove it, or give another output_dir or work_dir"
