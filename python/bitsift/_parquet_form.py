@@ -99,9 +99,9 @@ def _partitions_of(source: Input) -> set[str]:
     return {name for name in os.path.dirname(source.path).split(os.sep) if "=" in name}
 
 
-def _require_alike(first: Input, schema: pa.Schema, other: Input) -> None:
+def _require_alike(first: Input, schema: pa.Schema, other: Input, its_schema: pa.Schema) -> None:
     advice = "so one output cannot hold both; use --output-dir"
-    if _schema_of(other.open()) != schema:
+    if its_schema != schema:
         raise ValueError(f"{other.path} has other columns or types than {first.path}, {advice}")
     for partition in sorted(_partitions_of(first) ^ _partitions_of(other)):
         if partition.partition("=")[0] not in schema.names:
@@ -126,16 +126,19 @@ def _refuse(path: str, what: str, column: str) -> NoReturn:
     )
 
 
-def _require_same_meaning(path: str, old: pq.ColumnSchema, new: pq.ColumnSchema) -> None:
-    if new.logical_type.type == "NONE" != old.logical_type.type and "BYTE" in old.physical_type:
-        _refuse(path, f"the type {old.logical_type}", old.path)
-    if _is_time_in_utc(new) != _is_time_in_utc(old):
-        _refuse(path, "local times beside ones in UTC", old.path)
+def _require_same_meaning(path: str, given: pq.ParquetSchema, written: pq.ParquetSchema) -> None:
+    if (variant := _VARIANT.search(str(given))) and not _VARIANT.search(str(written)):
+        _refuse(path, "the type Variant", variant[1])
+    for old, new in zip(given, written, strict=False):
+        if new.logical_type.type == "NONE" != old.logical_type.type and "BYTE" in old.physical_type:
+            _refuse(path, f"the type {old.logical_type}", old.path)
+        if _is_time_in_utc(new) != _is_time_in_utc(old):
+            _refuse(path, "local times beside ones in UTC", old.path)
 
 
-def _options_for(path: str, file: pq.ParquetFile, schema: pa.Schema) -> dict[str, object]:
+def _options_for(file: pq.ParquetFile) -> dict[str, object]:
     columns = list(file.schema)
-    options: dict[str, object] = {
+    return {
         "use_deprecated_int96_timestamps": any(each.physical_type == "INT96" for each in columns),
         "use_compliant_nested_type": not any(".list.item" in each.path for each in columns),
         "store_decimal_as_integer": any(
@@ -144,34 +147,39 @@ def _options_for(path: str, file: pq.ParquetFile, schema: pa.Schema) -> dict[str
         ),
         "write_time_adjusted_to_utc": any(map(_is_time_in_utc, columns)),
     }
-    if not file.num_row_groups:
-        return options
-    # Writers name the inner parts of a list differently, so a trial tells the columns' paths.
+
+
+def _as_written(schema: pa.Schema, options: dict[str, object]) -> pq.ParquetSchema:
+    """Only a trial tells the types, and the paths, as writers name a list's parts differently."""
     trial = pa.BufferOutputStream()
     pq.ParquetWriter(trial, schema, **options).close()
-    written = pq.read_metadata(pa.BufferReader(trial.getvalue())).schema
-    if (variant := _VARIANT.search(str(file.schema))) and not _VARIANT.search(str(written)):
-        _refuse(path, "the type Variant", variant[1])
-    for old, new in zip(columns, written, strict=False):
-        _require_same_meaning(path, old, new)
-    group, codecs = file.metadata.row_group(0), {}
+    return pq.read_metadata(pa.BufferReader(trial.getvalue())).schema
+
+
+def _codecs_for(group: pq.RowGroupMetaData, written: pq.ParquetSchema) -> dict[str, str]:
+    codecs = {}
     for number, column in enumerate(written):
-        codec = group.column(min(number, len(columns) - 1)).compression
+        codec = group.column(min(number, group.num_columns - 1)).compression
         codecs[column.path] = _CODEC_NAMES.get(codec, codec)
-    return options | {"compression": codecs}
+    return codecs
 
 
 def form_for(inputs: list[Input]) -> Form:
     first, *others = inputs
     model = first.open()
-    schema = _schema_of(model)
+    schema, options = _schema_of(model), _options_for(model)
+    written = _as_written(schema, options)
+    _require_same_meaning(first.path, model.schema, written)
     for other in others:
-        _require_alike(first, schema, other)
+        file = other.open()
+        _require_alike(first, schema, other, _schema_of(file))
+        _require_same_meaning(other.path, file.schema, written)
+    if model.num_row_groups:
+        options["compression"] = _codecs_for(model.metadata.row_group(0), written)
     # The input's metadata has Arrow's schema too, if its writer stored one.
     metadata = model.metadata.metadata or {}
     is_new = not schema.equals(model.schema_arrow, check_metadata=True)
     if is_new:
         stored = {_ARROW_SCHEMA, *(schema.metadata or {})}
         metadata = {name: value for name, value in metadata.items() if name not in stored}
-    options = _options_for(first.path, model, schema) | {"store_schema": is_new}
-    return Form(schema, options, metadata)
+    return Form(schema, options | {"store_schema": is_new}, metadata)

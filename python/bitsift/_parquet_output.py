@@ -34,10 +34,19 @@ def _without_view(leaf: pa.DataType) -> pa.DataType:
     return pa.large_binary() if types.is_string_view(leaf) or types.is_binary_view(leaf) else leaf
 
 
-def _without_unused_values(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Or the file would have the dropped rows' values. Ordered ones are a scale, and all stay."""
-    if not types.is_dictionary(column.type) or column.type.ordered:
+def _decoded(leaf: pa.DataType) -> pa.DataType:
+    """The values of an ordered dictionary are a scale, and all stay."""
+    return leaf.value_type if types.is_dictionary(leaf) and not leaf.ordered else leaf
+
+
+def _without_unused_values(field: pa.Field, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Or the file's dictionaries would have the dropped rows' values."""
+    decoded = with_leaves(field, _decoded)
+    if decoded == field:
         return column
+    if not types.is_dictionary(field.type):
+        return column.cast(decoded.type).cast(field.type)
+    # These are the categories of pandas, which keep their order.
     whole = column.combine_chunks()
     used = pc.unique(whole.indices).drop_null().sort()
     indices = pc.index_in(whole.indices, used).cast(whole.type.index_type)
@@ -139,7 +148,8 @@ class Writer:
         self._group, self._group_bytes = [], 0
         if not len(table):
             return
-        table = pa.table(list(map(_without_unused_values, table.columns)), schema=self._schema)
+        columns = map(_without_unused_values, self._schema, table.columns)
+        table = pa.table(list(columns), schema=self._schema)
         self._await_writing()
         if self._thread:
             self._writing = self._thread.submit(self._writer.write_table, table, len(table))

@@ -270,6 +270,31 @@ def test_a_dropped_value_does_not_stay_in_a_columns_dictionary():
     assert list(found["grade"].cat.categories) == list("cba")
 
 
+CATEGORY = pa.dictionary(pa.int8(), pa.string())
+
+
+@pytest.mark.parametrize(
+    "kind, wrap",
+    [
+        (pa.struct([("a", CATEGORY), ("b", pa.string())]), lambda text: {"a": text, "b": "b"}),
+        (pa.list_(CATEGORY), lambda text: [text, None]),
+        (pa.large_list(pa.struct([("a", CATEGORY)])), lambda text: [{"a": text}]),
+        (pa.list_(CATEGORY, 1), lambda text: [text]),
+        (pa.map_(pa.string(), CATEGORY), lambda text: [("key", text)]),
+    ],
+)
+def test_nor_does_it_stay_in_a_nested_dictionary(kind, wrap):
+    texts = ["z", "banned", "a"]
+    table = pa.table({"text": texts, "nested": pa.array(map(wrap, texts), kind)})
+    pq.write_table(table, "a.parquet", compression="none")
+    banned = bitsift.BloomFilter()
+    banned.add("banned")
+    bitsift.check(banned, "a.parquet", field="text", invert=True, output="out.parquet")
+    assert rows_in("out.parquet") == [{"text": text, "nested": wrap(text)} for text in "za"]
+    assert pq.read_schema("out.parquet") == pq.read_schema("a.parquet")
+    assert b"banned" not in read("out.parquet")
+
+
 def retype_strings(path, names, converted, logical):
     """Changes the converted and the logical type in the footer, as pyarrow writes neither."""
     data = read(path)
@@ -317,6 +342,15 @@ def test_a_time_of_day_stays_local_or_in_utc(in_utc):
     bitsift.dedup("a.parquet", field="text", output="out.parquet")
     written = pq.ParquetFile("out.parquet").schema.column(1).logical_type
     assert json.loads(written.to_json())["isAdjustedToUTC"] is in_utc
+
+
+@pytest.mark.parametrize("first_in_utc", [False, True])
+def test_one_output_does_not_change_the_type_of_a_later_input(first_in_utc):
+    table = pa.table({"at": pa.array([1, 2], pa.time64("us"))})
+    pq.write_table(table, "a.parquet", write_time_adjusted_to_utc=first_in_utc)
+    pq.write_table(table, "b.parquet", write_time_adjusted_to_utc=not first_in_utc)
+    with pytest.raises(ValueError, match="b.parquet: .* the column 'at' would change"):
+        bitsift.dedup(["a.parquet", "b.parquet"], output="out.parquet")
 
 
 def test_a_column_that_is_only_in_the_folders_names_is_not_lost():
