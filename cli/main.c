@@ -32,6 +32,14 @@ static void allow_many_files(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+/* The first thread's stack grows as it is used. Once a job has reached a limit by ulimit -v it no
+ * longer can, and the process would crash in place of saying so. So it takes its room now. */
+__attribute__((noinline)) static void reserve_stack(void) {
+    volatile char room[384 << 10];
+    room[0] = 0;
+    (void)room;
+}
+
 struct command_line {
     int argc;
     char **argv;
@@ -87,6 +95,7 @@ int main(int argc, char **argv) {
     hold_closed_streams();
     turn_signals_into_errors();
     allow_many_files();
+    reserve_stack();
 #ifdef M_ARENA_MAX
     /* Threads seldom allocate, and an arena for each would take 64 MB of a limit by ulimit -v. */
     mallopt(M_ARENA_MAX, 1);
