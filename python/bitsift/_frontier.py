@@ -23,8 +23,9 @@ _COMMANDS = (
 _MOST_TAKEN = 1000
 
 _SCRIPT = Script("""
--- `requests` maps a ticket to its holder, its round and the request. `held` has each holder and
--- ticket, in order. All these names have 16 characters.
+-- `requests` maps a ticket to its holder, a mark, its round and the request. `held` has each holder
+-- and ticket, in order. All these names have 16 characters.
+local QUEUED, TAKEN = 'q', 't'
 local state, requests, held = unpack(KEYS)
 local action, me, lease, my_term, fresh, argument = unpack(ARGV, 1, 6)
 local round, term, server, count =
@@ -56,7 +57,7 @@ local function take(ticket)
     local entry = redis.call('HGET', requests, ticket)
     if entry then
         redis.call('ZREM', held, entry:sub(1, 16) .. ticket)
-        hold(ticket, entry:sub(17))
+        hold(ticket, TAKEN .. entry:sub(18))
     end
     return entry
 end
@@ -103,13 +104,17 @@ function actions.discard()
 end
 
 function actions.record()
-    hold(fresh, round .. argument)
+    hold(fresh, QUEUED .. round .. argument)
     redis.call('HINCRBY', state, 'count', 1)
     redis.call('HINCRBY', state, 'serial', 1)
     return fresh
 end
 
 function actions.claim()
+    local entry = redis.call('HGET', requests, argument)
+    if entry and entry:sub(17, 17) == TAKEN and living_others()[entry:sub(1, 16)] then
+        return 0
+    end
     return take(argument) and 1 or 0
 end
 
@@ -140,7 +145,7 @@ function actions.take_abandoned()
     local taken = {}
     for i, name in ipairs(names) do
         local entry = take(name:sub(17))
-        taken[i] = {name:sub(17), entry:sub(17, 32), entry:sub(33)}
+        taken[i] = {name:sub(17), entry:sub(18, 33), entry:sub(34)}
     end
     return taken
 end
@@ -249,7 +254,10 @@ class Frontier:
         return str(self._run("record", packed).decode())
 
     def claim(self, ticket: str) -> bool:
-        """Makes this crawler the holder, and returns whether the request was still there."""
+        """Makes this crawler the holder, unless the request is done or a living one has taken it.
+
+        Returns whether it did.
+        """
         return bool(self._run("claim", ticket))
 
     def finish(self, tickets: list[str]) -> None:

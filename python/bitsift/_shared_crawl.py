@@ -292,7 +292,7 @@ class SharedCrawl:
         elif not self._frontier.claim(ticket):
             is_filtered = not request.dont_filter
             if is_filtered and self._seen.has(self._key_of(request), self._frontier.stamp):
-                return False  # another crawler has done it
+                return False  # another crawler has done it, or is about to
             ticket = self._record(request)
         self._under_way[request] = ticket
         return True

@@ -87,6 +87,16 @@ def test_a_request_is_free_when_its_holder_has_left_or_its_lease_has_ended(serve
     wait_until(lambda: taken_by(idle) == [b"dropped"])
 
 
+def test_a_request_that_an_idle_crawler_took_is_not_claimed_by_a_slow_one(server):
+    idle, slow = joined(server), joined(server)
+    queued, taken = idle.record(b"queued"), idle.record(b"taken")
+    assert slow.claim(queued)
+    assert taken_by(idle) == [b"taken"]
+    assert not slow.claim(taken) and idle.claim(taken)
+    idle.leave()
+    assert slow.claim(taken)
+
+
 def test_a_crawler_must_join_again_after_a_restart(server):
     frontier = joined(server)
     ticket, first_round = frontier.record(b"kept"), frontier.stamp.round
