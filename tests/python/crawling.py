@@ -109,8 +109,14 @@ def start_crawl(site, *settings, output=subprocess.PIPE):
     defaults = [*NO_NETWORK, "CONCURRENT_REQUESTS=2", f"HTTPPROXY_ENABLED={bool(site.name)}"]
     command += [word for setting in [*defaults, *settings] for word in ("-s", setting)]
     environment = os.environ | {"http_proxy": f"http://{address}", "no_proxy": ""}
+    # A crawler whose log fills the pipe stands still, and loses its lease, while another is read.
     return subprocess.Popen(
-        command, stdout=output, stderr=subprocess.STDOUT, text=True, env=environment
+        command,
+        stdout=output,
+        stderr=subprocess.STDOUT,
+        text=True,
+        env=environment,
+        pipesize=1 << 20,
     )
 
 
