@@ -1,6 +1,5 @@
-/* The library's calls that only the tool, the module and the Python package need. This header is
- * not installed, and the shared library does not export them. The rules in bitsift.h hold for them.
- */
+/* The library's calls that only bitsift's own front ends need. This header is not installed, and
+ * the shared library does not export them. The rules in bitsift.h hold for them. */
 #ifndef BITSIFT_FRONT_ENDS_H
 #define BITSIFT_FRONT_ENDS_H
 
@@ -39,7 +38,7 @@ typedef struct {
 extern const bitsift_format bitsift_formats[BITSIFT_FORMAT_COUNT];
 
 /* What keeps a set from being written in a format that has a `write`: "structure", "range",
- * "allowed", "keys" or "ignore_case". NULL if nothing does. */
+ * "stages", "allowed", "keys" or "ignore_case". NULL if nothing does. */
 const char *bitsift_export_obstacle(const bitsift_set *set, const bitsift_format *format);
 
 /* ---- A saved set and its user's options ---- */
@@ -61,6 +60,9 @@ const char *bitsift_find_contradiction(const bitsift_options *options, uint32_t 
 
 /* Whether the set has an unchosen_rate, and a user who gives this rate accepts that. */
 bool bitsift_accepts_rate(double error_rate, const bitsift_info *saved);
+
+/* Whether the set is a writer with changes since its last commit. */
+bool bitsift_has_uncommitted(const bitsift_set *set);
 
 /* ---- Keys and blocklists ---- */
 

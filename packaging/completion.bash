@@ -63,7 +63,7 @@ _bitsift() {
             verify) words='--quiet -h --help' ;;
             merge) words='--op --force --overfill --quiet -h --help' ;;
             list) words='-z --null --quiet -h --help' ;;
-            import) words='--from --filter --funnel --force -n --capacity -p --error-rate -m --memory --keys --quiet -h --help' ;;
+            import) words='--from --filter --funnel --force -n --capacity -p --error-rate -m --memory --no-grow --keys --quiet -h --help' ;;
             export) words='--to --force --quiet -h --help' ;;
             copy) words='--force --quiet -h --help' ;;
             serve) words='--socketmap --reply --log-hits --keys --quiet -h --help' ;;

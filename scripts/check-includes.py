@@ -26,7 +26,7 @@ LIBRARY = [
 STRUCTURES = {
     "src/structures/bloom": [],
     "src/structures/blocked": ["src/structures/bloom"],
-    "src/structures/classic": ["src/structures/bloom"],
+    "src/structures/classic": ["src/structures/bloom", "src/structures/blocked"],
     "src/structures/redisbloom": ["src/structures/bloom", "src/structures/blocked"],
     "src/structures/bitmap": [],
     "src/structures/table": [],
@@ -60,7 +60,7 @@ TOOL = [
     "cli/main.c",
 ]
 # What else each may include, besides itself and the public header.
-FRONT_ENDS = {"redis": [], "python": ["engine/engine.h"]}
+FRONT_ENDS = {"redis": [], "python": ["engine/engine.h"], "java": []}
 
 MAY_INCLUDE = {part: LIBRARY[: place + 1] for place, part in enumerate(LIBRARY)}
 MAY_INCLUDE |= {

@@ -31,6 +31,10 @@ static void check_fits(struct opened_set opened, const char *path, const bitsift
         die("%s: Guava has only the classic layout, and a set with %s cannot be converted; rebuild "
             "it from its keys with 'bitsift create --layout classic'",
             path, bitsift_words_for(opened.info.structure)->trait);
+    if (strcmp(obstacle, "stages") == 0)
+        die("%s: has grown since its import, and Guava has no stages; import it again with "
+            "--no-grow, and add the later keys with --overfill",
+            path);
     if (strcmp(obstacle, "allowed") == 0)
         die("%s: Guava has no allowlist, so its keys would be found again; save them with 'bitsift "
             "allow --list', take them off with 'bitsift allow --remove', and check them in Java",

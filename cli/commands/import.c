@@ -97,6 +97,8 @@ static void check_import_options(const struct job *job) {
     if (is_guava && !GIVEN(job, FUNNEL))
         die("import --from guava needs --funnel utf8, bytes, chars, int or long: the file does not "
             "say which one the Java code uses, and the wrong one gives wrong answers");
+    if (GIVEN(job, NO_GROW) && !is_guava)
+        die("--no-grow needs --from guava");
     bool is_redisbloom = job->exchange_format == BITSIFT_REDISBLOOM_FORMAT;
     if (GIVEN(job, FILTER) && !is_redisbloom)
         die("--filter needs --from redisbloom");
@@ -259,13 +261,13 @@ const struct command import_command = {
         "IN holds the bytes of BloomFilter.writeTo, of BitSet.toByteArray, of a portable\n"
         "Roaring bitmap, of a string that SETBIT made, or of BF.SCANDUMP. It may be a key's\n"
         "redis:// address. RedisBloom's dump may also come as BF.LOADCHUNK commands.\n"
-        "Guava's file has no capacity: -n or -p says when the filter counts as full.\n"
+        "Guava's file has no capacity: -n or -p says when the filter is full, and must grow.\n"
         "With RedisBloom's, -n counts its keys and the new ones, and -p is for the new ones.\n",
     .examples = "bitsift import --from guava --funnel utf8 users.bin users.bsf\n"
                 "bitsift import --from roaring ids.bin ids.bsf\n"
                 "bitsift import --from redis-bitmap redis://localhost/active ids.bsf\n"
                 "bitsift import --from redisbloom redis://localhost/seen seen.bsf\n",
     .options = OPTION(FROM) | OPTION(FILTER) | OPTION(FUNNEL) | OPTION(FORCE) | OPTION(CAPACITY) |
-               OPTION(ERROR_RATE) | OPTION(MEMORY) | OPTION(KEYS),
+               OPTION(ERROR_RATE) | OPTION(MEMORY) | OPTION(NO_GROW) | OPTION(KEYS),
     .run = run,
 };

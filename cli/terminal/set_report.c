@@ -48,7 +48,9 @@ static void begin_json(bitsift_info info) {
 
 static void print_structure(const bitsift_info *info) {
     printf("structure:   %s", bitsift_words_for(info->structure)->title);
-    if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA)) {
+    if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA) && info->stages > 1) {
+        printf(", grown by blocked stages: %s funnel", bitsift_funnel_name(info->funnel));
+    } else if (has_abilities(info->structure, BITSIFT_MATCHES_GUAVA)) {
         printf(": %s bits, %u hashes, %s funnel", count_phrase(info->bytes * 8).text, info->hashes,
                bitsift_funnel_name(info->funnel));
     } else if (info->lines && !info->imported_stages) {

@@ -13,13 +13,17 @@
  *
  * Those bytes do not name their funnel, so options->funnel must, or the result is
  * BITSIFT_ERROR_ARGUMENT. Nor do they hold a capacity. Give either that or error_rate. With
- * neither, the filter is full at twice the rate that its number of hashes is best for. */
+ * neither, the filter is full at twice the rate that its number of hashes is best for.
+ *
+ * Without BITSIFT_NO_GROW or BITSIFT_OVERFILL, a full one grows by stages that together raise its
+ * rate by at most a hundredth. It can then no longer be exported or merged. One that is clearly
+ * past its rate already is overfilled, and does not grow. */
 bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_options *options,
                                     bitsift_set **set);
 
 /* Writes what Guava's BloomFilter.readFrom reads. BITSIFT_ERROR_UNSUPPORTED unless the set is
- * classic, its allowlist is empty, and its keys are integers or text whose case counts.
- * BITSIFT_ERROR_TOO_LARGE from 2^31 words of 64 bits on. */
+ * classic, has not grown, has an empty allowlist, and its keys are integers or text whose case
+ * counts. BITSIFT_ERROR_TOO_LARGE from 2^31 words of 64 bits on. */
 bitsift_status bitsift_export_guava(const bitsift_set *set, const bitsift_stream *stream);
 
 /* Guava's approximateElementCount, which reads every bit. BITSIFT_ERROR_FULL if all bits are set,

@@ -22,7 +22,7 @@
 
 typedef enum bitsift_structure {
     BITSIFT_BLOCKED = 0, /* the fast Bloom filter: a key touches a few cache lines */
-    BITSIFT_CLASSIC = 1, /* the textbook Bloom filter, bit for bit Guava's; never grows */
+    BITSIFT_CLASSIC = 1, /* the textbook Bloom filter, as Guava's; grows only if imported */
     BITSIFT_BITMAP = 2,  /* exact, for integers from 0 to BITSIFT_BITMAP_MAX */
     BITSIFT_TABLE = 3,   /* fingerprints: a key touches one cache line, and can be removed */
     BITSIFT_WINDOW = 4,  /* fingerprints that expire; the option window or window_keys picks it */

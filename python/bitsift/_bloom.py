@@ -260,9 +260,14 @@ class BloomFilter(BaseSet):
         *,
         capacity: float | None = None,
         error_rate: float | None = None,
+        grow: bool = True,
     ) -> Self:
-        """From the bytes of Guava's writeTo. The wrong funnel gives wrong answers."""
-        return cls._loaded("guava", data, _options(capacity, error_rate, None, funnel))
+        """From the bytes of Guava's writeTo. The wrong funnel gives wrong answers.
+
+        Once the filter has grown, it cannot go back to Guava.
+        """
+        options = {**_options(capacity, error_rate, None, funnel), "grow": bool(grow)}
+        return cls._loaded("guava", data, options)
 
     @classmethod
     def from_redisbloom(

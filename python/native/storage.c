@@ -24,6 +24,9 @@ static bool fits_format(const bitsift_set *set, const bitsift_format *format) {
         PyErr_Format(PyExc_ValueError,
                      "a value is out of range, as this format ends at 2**%u - 1; use to_roaring64",
                      format->value_bits);
+    else if (strcmp(obstacle, "stages") == 0)
+        PyErr_SetString(PyExc_ValueError, "the filter has grown since from_guava, and Guava has no "
+                                          "stages; grow=False there keeps it from that");
     else if (strcmp(obstacle, "structure") == 0 || strcmp(obstacle, "allowed") == 0)
         PyErr_SetString(PyExc_ValueError, "Guava needs layout=\"classic\" and an empty allowlist");
     else

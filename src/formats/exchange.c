@@ -22,6 +22,8 @@ bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_
 static const char *obstacle_to_guava(const bitsift_set *set) {
     if (!bs_has_ability(set, BITSIFT_MATCHES_GUAVA))
         return "structure";
+    if (bs_region_count(set) > 1)
+        return "stages";
     if (set->allowlist.count)
         return "allowed";
     if (set->options.keys == BITSIFT_KEYS_TEXT)

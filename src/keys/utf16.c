@@ -9,6 +9,14 @@ static size_t put_unit(char *out, size_t at, uint32_t unit) {
     return at + 2;
 }
 
+/* A Java string may have half of a surrogate pair, which comes here as if it were a character. */
+static size_t decode(const uint8_t *bytes, size_t size, uint32_t *code) {
+    if (size < 3 || bytes[0] != 0xed || (bytes[1] & 0xe0) != 0xa0 || (bytes[2] & 0xc0) != 0x80)
+        return bs_decode_utf8(bytes, size, code);
+    *code = 0xd000 | (bytes[1] & 0x3fU) << 6 | (bytes[2] & 0x3f);
+    return 3;
+}
+
 bitsift_status bs_to_utf16(bitsift_key key, struct bs_scratch *scratch, bitsift_key *units) {
     char *out = bs_scratch_reserve(scratch, 2 * key.size);
     if (!out)
@@ -16,7 +24,7 @@ bitsift_status bs_to_utf16(bitsift_key key, struct bs_scratch *scratch, bitsift_
     size_t size = 0;
     for (size_t at = 0, length; at < key.size; at += length) {
         uint32_t code;
-        length = bs_decode_utf8((const uint8_t *)key.data + at, key.size - at, &code);
+        length = decode((const uint8_t *)key.data + at, key.size - at, &code);
         if (!length)
             return BITSIFT_ERROR_KEY;
         if (code >= 0x10000) {

@@ -24,6 +24,15 @@ static bitsift_status read_again(bitsift_set *set) {
     return BITSIFT_OK;
 }
 
+bool bitsift_has_uncommitted(const bitsift_set *set) {
+    if (!set->file || set->is_read_only)
+        return false;
+    struct bs_access access;
+    bool has_any = bs_begin_read(set, &access) == BITSIFT_OK && has_changes(set);
+    bs_end(&access, BITSIFT_OK);
+    return has_any;
+}
+
 bitsift_status bitsift_rollback(bitsift_set *set) {
     if (!set->file)
         return BITSIFT_ERROR_UNSUPPORTED;

@@ -148,6 +148,13 @@ def test_guava_exchange():
         BloomFilter.from_guava(expected + b"x", "utf8")
     with pytest.raises(ValueError, match="classic"):
         BloomFilter().to_guava()
+    grown = BloomFilter.from_guava(expected, "utf8", capacity=3)
+    grown.update(range(100))
+    assert all(grown.contains_many(["apple", *range(100)]))
+    with pytest.raises(ValueError, match="has grown"):
+        grown.to_guava()
+    with pytest.raises(FullError):
+        BloomFilter.from_guava(expected, "utf8", capacity=3, grow=False).update(range(100))
 
 
 def test_a_bitmap_agrees_with_set():

@@ -22,6 +22,7 @@ MEMBERS = {
     "domain.bsf": [f"host{n}.xn--bcher-kva.example" for n in range(100)],
     "classic-chars.bsf": TEXTS,
     "classic-old-strategy.bsf": INTEGERS[3:],
+    "classic-grown.bsf": TEXTS,  # imported with the first 100
     "table-grown.bsf": TEXTS,
     "table-int.bsf": INTEGERS,
     "window-keys.bsf": TEXTS,

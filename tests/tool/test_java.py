@@ -94,6 +94,63 @@ def test_a_filter_goes_back_and_forth_and_takes_keys_on_both_sides(java, funnel,
     assert again.strip() == printed
 
 
+def full_filter(java, count=20_000, rate=0.01):
+    write("members", lines(range(count)))
+    java("guava", script=f"utf8 {count} {rate} - members members java.bin\n")
+
+
+@pytest.mark.parametrize("rate", [0.3, 0.03, 0.01, 1e-4])
+def test_a_filter_that_holds_its_expected_count_takes_more_keys(java, rate):
+    counts = [1000, 1001, 1002, 1003, 20_000]
+    for count in counts:
+        write(f"members{count}", lines(range(count)))
+    jobs = "".join(f"utf8 {n} {rate} - members{n} /dev/null java{n}\n" for n in counts)
+    java("guava", script=jobs)
+    write("more", lines(range(-5000, 0)))
+    for count in counts:
+        for size in ("", f"-n {count}", f"-p {rate}"):
+            output(f"import --force --from guava --funnel utf8 {size} java{count} s.bsf")
+            run("add s.bsf more")
+            assert not info("s.bsf")["overfilled"]
+            assert output(f"check -v s.bsf members{count} more", status=1) == b""
+
+
+def test_growth_after_an_import_raises_the_rate_by_a_hundredth_at_most(java):
+    full_filter(java)
+    output("import --from guava --funnel utf8 -p 1% java.bin s.bsf")
+    others = write("others", lines(range(1_000_000, 2_000_000)))
+    before, rate_before = output(f"check s.bsf {others}"), info("s.bsf")["current_error_rate"]
+    for first in range(20_000, 500_000, 120_000):
+        run("add s.bsf -", lines(range(first, first + 120_000)))
+    after = info("s.bsf")
+    assert after["stages"] > 2 and after["count"] == pytest.approx(500_000, rel=0.02)
+    assert rate_before < after["current_error_rate"] < rate_before + 1e-4
+    assert 0 <= output(f"check s.bsf {others}").count(b"\n") - before.count(b"\n") < 100
+    assert output("check -v s.bsf", lines(range(500_000)), status=1) == b""
+    refused("export --to guava s.bsf out", "has grown", "--no-grow")
+    refused("merge out s.bsf s.bsf", "once it has grown")
+
+
+def test_an_import_can_keep_to_guavas_size(java):
+    full_filter(java)
+    more = write("more", lines(range(20_000, 22_000)))
+    output("import --from guava --funnel utf8 -n 20k --no-grow java.bin fixed.bsf")
+    refused(f"add fixed.bsf {more}", "full", status=3)
+    output("import --from guava --funnel utf8 -n 20k java.bin s.bsf")
+    run(f"add --overfill s.bsf {more}")
+    run("export --to guava s.bsf ours.bin")
+    java("guava", script=f"utf8 0 0 java.bin {more} /dev/null theirs.bin\n")
+    assert read("ours.bin") == read("theirs.bin")
+
+
+def test_a_filter_that_guava_has_overfilled_is_known_for_that(java):
+    write("members", lines(range(24_000)))
+    java("guava", script="utf8 20000 0.01 - members members java.bin\n")
+    run("import --from guava --funnel utf8 -p 1% java.bin s.bsf")
+    assert info("s.bsf")["overfilled"]
+    refused("add s.bsf -", "full", data=lines(range(-9, 0)), status=3)
+
+
 def test_a_filter_past_2_to_the_32_bits(java):
     chooser = random.Random(32)
     write("members", random_keys("long", 20_000, chooser))

@@ -181,11 +181,13 @@ TEST(bad_keys_anywhere_in_a_long_lookup_leave_the_other_answers_in_place) {
 
 TEST(the_chars_funnel_refuses_what_is_not_utf8) {
     static const char *const bad[] = {
-        "\x80", "\xc3", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2(\xa1"};
+        "\x80", "\xc3", "\xc0\xaf", "\xed\xa0(", "\xf4\x90\x80\x80", "\xe2(\xa1"};
     bitsift_set *set = make_set(
         OPTIONS(.structure = BITSIFT_CLASSIC, .capacity = 9, .funnel = BITSIFT_FUNNEL_CHARS));
     for (size_t i = 0; i < COUNT(bad); i++)
         assert_int_equal(bitsift_add(set, TEXT(bad[i])), BITSIFT_ERROR_KEY);
+    /* Half of a surrogate pair, which a Java string may have. */
+    assert_int_equal(bitsift_add(set, TEXT("\xed\xa0\x80")), BITSIFT_YES);
     bitsift_free(set);
 }
 

@@ -15,7 +15,7 @@ extern const struct bs_plain_calls bs_blocked_plain_calls;
 /* Whether the filter may have stages of both seed 0 and BITSIFT_AUTO_SEED. Integers never collide
  * in the fast hash, so they have no use for a second seed. */
 static inline bool bs_may_mix_seeds(const bitsift_options *options) {
-    return options->keys != BITSIFT_KEYS_INT &&
+    return options->structure == BITSIFT_BLOCKED && options->keys != BITSIFT_KEYS_INT &&
            (options->seed == 0 || options->seed == BITSIFT_AUTO_SEED);
 }
 

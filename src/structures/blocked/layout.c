@@ -145,7 +145,6 @@ static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_
 }
 
 const struct bs_layout bs_blocked_layout = {
-    .most_stages = BS_MAX_STAGES,
     .screening_probes = 1,
     .add = add,
     .test = test,

@@ -29,6 +29,8 @@ static bool read_stage(const struct bs_row *row, const struct bs_descriptors *de
     const struct bs_layout *layout = ((const struct bs_filter *)row)->layout;
     const struct bs_stored_stage *stored = descriptors->items;
     struct bs_shape *shape = &stage->shape;
+    if (number > 0 && layout->of_later_stages)
+        layout = layout->of_later_stages;
     stored += number;
     stage->count = stored->count;
     *shape = (struct bs_shape){.layout = layout,
@@ -50,8 +52,8 @@ static bool check_descriptors(const void *contents, const struct bs_descriptors 
                               struct bs_extent *extent) {
     const struct bs_filter *filter = contents;
     const struct summary *summary = descriptors->summary;
-    return descriptors->count <= filter->layout->most_stages &&
-           summary->count_excess >= -BS_MAX_COUNT && summary->count_excess <= BS_MAX_COUNT &&
+    return descriptors->count <= BS_MAX_STAGES && summary->count_excess >= -BS_MAX_COUNT &&
+           summary->count_excess <= BS_MAX_COUNT &&
            bs_row_check(&filter->row, read_stage, 0, descriptors, extent);
 }
 

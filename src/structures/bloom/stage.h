@@ -34,7 +34,7 @@ enum bs_stage_flags {
 /* All that differs between the kinds of stage. A filter's layout plans its stages and reads their
  * descriptors, and may give a stage another layout for the rest. */
 struct bs_layout {
-    size_t most_stages;
+    const struct bs_layout *of_later_stages; /* NULL if that is this one */
     unsigned screening_probes; /* how many of a key's probes rule out most absent keys */
 
     /* For a loaded stage. Each answers 1 for a key that had a clear bit, and returns how many did.
@@ -55,7 +55,7 @@ struct bs_layout {
 
     /* Also fills in the capacity, the rate and the seed where the options leave them open. */
     bitsift_status (*plan_first_stage)(bitsift_options *options, struct bs_shape *shape);
-    bs_stage_planner *plan_next_stage; /* NULL if the layout always has BITSIFT_NO_GROW */
+    bs_stage_planner *plan_next_stage;
     /* How many distinct keys an empty stage is expected to call "seen" while it fills up. */
     double (*expected_drops)(const struct bs_shape *shape);
 

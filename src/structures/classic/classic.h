@@ -1,5 +1,5 @@
-/* The classic filter: the textbook Bloom filter, bit for bit as Guava makes it. It has one stage,
- * and never grows. */
+/* The classic filter: the textbook Bloom filter, bit for bit as Guava makes it. It has one stage.
+ * Only one that was imported grows, by blocked stages that take Guava's hash. */
 #ifndef BS_CLASSIC_H
 #define BS_CLASSIC_H
 
@@ -16,5 +16,7 @@ double bs_classic_drops(const struct bs_shape *shape);
 double bs_correct_classic_rate(const struct bs_shape *shape, double fill, double guavas_rate);
 /* The shape's own rate if it holds that. */
 double bs_classic_rate_when_full(const struct bs_shape *shape);
+/* Whether a stage whose bits suggest so many keys may yet be no more than full. */
+bool bs_may_be_just_full(const struct bs_shape *shape, double keys);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/stream.h"
 #include "structures/bloom/filter.h"
 #include "structures/bloom/measure.h"
+#include "structures/classic/classic.h"
 
 #include <math.h>
 #include <string.h>
@@ -41,21 +42,32 @@ bool bs_is_guava_filter(const bitsift_stream *stream) {
            stream->length == HEADER_BYTES + options.bits / 8;
 }
 
+/* Guava saves no count, so it comes from the bits. */
+static void count_keys(struct bs_filter *filter) {
+    struct bs_stage *stage = filter->row.stages;
+    double keys = bs_measure(stage).keys;
+    filter->estimate.is_needed = true;
+    if (isinf(keys)) {
+        bs_mark_full(stage, true);
+    } else if (keys > (double)stage->shape.capacity && bs_may_be_just_full(&stage->shape, keys)) {
+        bs_mark_full(stage, false);
+        filter->estimate.excess = (int64_t)stage->count - (int64_t)keys;
+    } else {
+        stage->count = (uint64_t)keys;
+    }
+}
+
 bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy,
                                   bitsift_options *options, void **contents) {
+    uint32_t given_flags = options->flags;
     BS_TRY(bs_classic_structure.create(options, contents));
+    options->flags &= given_flags | ~(uint32_t)BITSIFT_NO_GROW;
     struct bs_filter *filter = *contents;
     struct bs_stage *stage = bs_newest_stage(filter);
     stage->shape.has_32_bit_indexes = strategy == STRATEGY_32_BIT;
     BS_TRY(bs_stream_read(stream, stage->bits.words, stage->shape.bytes));
     swap_bytes(stage->bits.words, stage->bits.words, stage->shape.bytes / 8);
-    /* Guava saves no count, so it comes from the bits. */
-    double count = bs_measure(stage).keys;
-    if (isinf(count))
-        bs_mark_full(stage, true);
-    else
-        stage->count = (uint64_t)count;
-    filter->estimate.is_needed = true;
+    count_keys(filter);
     return BITSIFT_OK;
 }
 
@@ -79,7 +91,10 @@ bitsift_status bs_write_guava(const void *contents, const bitsift_stream *stream
 }
 
 bitsift_status bs_count_as_guava(const void *contents, uint64_t *count) {
-    double keys = bs_measure(bs_newest_stage(contents)).keys;
+    const struct bs_filter *filter = contents;
+    double keys = bs_measure(filter->row.stages).keys;
+    for (size_t i = 1; i < filter->row.length; i++)
+        keys += (double)filter->row.stages[i].count;
     if (isinf(keys))
         return BITSIFT_ERROR_FULL;
     *count = (uint64_t)keys;

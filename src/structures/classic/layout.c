@@ -1,7 +1,11 @@
-/* A classic stage: its measured rate and its descriptor. Its bits are scattered. */
+/* A classic stage: its measured rate, its descriptor and what follows it. Its bits are scattered.
+ */
 #include "structures/classic/classic.h"
 
+#include "structures/blocked/blocked.h"
+#include "structures/blocked/budget.h"
 #include "structures/bloom/scattered.h"
+#include "structures/options.h"
 
 #include <math.h>
 
@@ -20,7 +24,8 @@ static void write_descriptor(const struct bs_shape *shape, const bitsift_options
 
 static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_options *options,
                             struct bs_shape *shape) {
-    if (!(options->flags & BITSIFT_NO_GROW) || stored->bytes % 8)
+    (void)options;
+    if (stored->bytes % 8)
         return false;
     if (stored->segments || stored->lanes || stored->flags & ~BS_STAGE_32_BIT_INDEXES)
         return false;
@@ -29,8 +34,20 @@ static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_
     return stored->hashes >= 1 && stored->hashes <= BITSIFT_MAX_HASHES;
 }
 
+/* Guava has spent the whole rate on its own stage, so the later ones share a hundredth on top. A
+ * user who asks to overfill keeps the one stage, which Guava can read again. */
+static bitsift_status plan_next_stage(const bitsift_options *options, const struct bs_total *total,
+                                      struct bs_shape *next) {
+    if (total->stages == 1 && options->flags & BITSIFT_OVERFILL)
+        return BITSIFT_ERROR_FULL;
+    bitsift_options planning = *options;
+    planning.flags |= BS_KEEP_SEED;
+    planning.error_rate *= 1.01;
+    return bs_plan_next_stage(&planning, total, next);
+}
+
 const struct bs_layout bs_classic_layout = {
-    .most_stages = 1,
+    .of_later_stages = &bs_blocked_layout,
     .screening_probes = 2,
     .add = bs_scattered_add,
     .test = bs_scattered_test,
@@ -39,6 +56,7 @@ const struct bs_layout bs_classic_layout = {
     .note_changes = bs_scattered_note_changes,
     .measure_rate = measure_rate,
     .plan_first_stage = bs_plan_classic,
+    .plan_next_stage = plan_next_stage,
     .expected_drops = bs_classic_drops,
     .write_descriptor = write_descriptor,
     .read_descriptor = read_descriptor,

@@ -45,6 +45,15 @@ double bs_classic_rate_when_full(const struct bs_shape *shape) {
                                    shape->error_rate);
 }
 
+/* The bits tell the keys only up to chance, so this allows for four standard deviations. */
+bool bs_may_be_just_full(const struct bs_shape *shape, double keys) {
+    double bits = (double)shape->bytes * 8, load = (double)shape->capacity * shape->probes / bits;
+    double fewest = fmax(keys - 4 * sqrt(bits * (expm1(load) - load)) / shape->probes, 0);
+    double rate =
+        bs_correct_classic_rate(shape, fill_with(shape, fewest), textbook_rate(shape, fewest));
+    return rate <= 1.1 * shape->error_rate;
+}
+
 /* Earlier releases went by the textbook alone. */
 static bool misses_rate(const bitsift_options *options, const struct bs_shape *shape) {
     return !options->imitated_version && bs_classic_rate_when_full(shape) > shape->error_rate;

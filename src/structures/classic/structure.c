@@ -44,18 +44,18 @@ static bitsift_refusal check_size(const bitsift_options *options) {
 }
 
 /* Given bits may be too few for the rate that was chosen, and so may an earlier release's. */
-static void note_missed_rate(bitsift_info *info) {
-    double rate = bs_classic_rate_when_full(&(struct bs_shape){.bytes = info->bytes,
-                                                               .probes = info->hashes,
-                                                               .capacity = info->capacity,
-                                                               .error_rate = info->error_rate});
+static void note_missed_rate(struct bs_shape shape, bitsift_info *info) {
+    shape.error_rate = info->error_rate;
+    double rate = bs_classic_rate_when_full(&shape);
     if (rate > info->error_rate)
         info->unchosen_rate = bs_rate_to_accept(rate);
 }
 
 static bitsift_status plan(bitsift_options *options, bitsift_info *info) {
     BS_TRY(bs_filter_plan(&bs_classic_layout, options, info));
-    note_missed_rate(info);
+    note_missed_rate(
+        (struct bs_shape){.bytes = info->bytes, .probes = info->hashes, .capacity = info->capacity},
+        info);
     return BITSIFT_OK;
 }
 
@@ -98,13 +98,17 @@ static bitsift_status create_blank(const bitsift_options *options, void **conten
     return bs_filter_create_blank(&bs_classic_layout, options, contents);
 }
 
+static struct bs_shape first_shape(const struct bs_filter *filter) {
+    return filter->row.stages[0].shape;
+}
+
 static bitsift_status clear(void *filter) {
-    return bs_filter_start_again(filter, bs_newest_stage(filter)->shape);
+    return bs_filter_start_again(filter, first_shape(filter));
 }
 
 static void describe(const void *filter, bitsift_info *info) {
     bs_filter_describe(filter, info);
-    note_missed_rate(info);
+    note_missed_rate(first_shape(filter), info);
 }
 
 /* ---- Merging ---- */
@@ -120,11 +124,17 @@ static const char *merge_difference(const bitsift_options *ours, const bitsift_o
     return "the sets differ in funnel; create them with the same options";
 }
 
+static bool has_grown(const struct bs_filter *filter) {
+    return filter->row.length > 1;
+}
+
 /* Gives the count of the union, or the reason why there is none. */
 static bitsift_status plan_union(const struct bs_filter *filter, const struct bs_filter *other,
                                  uint64_t *count) {
     const struct bs_stage *ours = bs_newest_stage(filter), *theirs = bs_newest_stage(other);
     *count = ours->count;
+    if (has_grown(filter) || has_grown(other))
+        return BITSIFT_ERROR_MISMATCH;
     if (theirs->count == 0)
         return BITSIFT_OK;
     if (!bs_same_placement(&ours->shape, &theirs->shape))
@@ -156,6 +166,8 @@ static bitsift_status merge(void *filter, const void *other) {
 
 static const char *merge_obstacle(const void *filter, const void *other) {
     uint64_t count;
+    if (has_grown(filter) || has_grown(other))
+        return "a filter from Guava does not merge once it has grown; " BS_WAY_TO_MERGE;
     return plan_union(filter, other, &count) < 0 ? BS_FIXED_SIZE_OBSTACLE : NULL;
 }
 

@@ -45,7 +45,6 @@ static bool read_descriptor(const struct bs_stored_stage *stored, const bitsift_
 
 /* Each stage has one of the two layouts above. This one is the filter's. */
 static const struct bs_layout mixed_layout = {
-    .most_stages = BS_MAX_STAGES,
     .plan_next_stage = plan_next_stage,
     .read_descriptor = read_descriptor,
 };
