@@ -57,7 +57,11 @@ static bitsift_status add_bytes(const struct bs_lone_stage *stage, const void *k
 }
 
 static bitsift_status add_int(const struct bs_lone_stage *stage, int64_t key) {
-    return add_item(set_of(stage), BS_INT_ITEMS, &key);
+    if (set_of(stage)->options.keys == BITSIFT_KEYS_INT)
+        return add_item(set_of(stage), BS_INT_ITEMS, &key);
+    char room[BS_INTEGER_CHARS];
+    bitsift_key digits = bs_format_integer((struct bs_integer){.value = key}, room);
+    return JUMP(set_of(stage), add_bytes, digits.data, digits.size);
 }
 
 bitsift_status bitsift_add(bitsift_set *set, const void *key, size_t size) {
@@ -102,7 +106,11 @@ static bitsift_status find_bytes(const struct bs_lone_stage *stage, const void *
 }
 
 static bitsift_status find_int(const struct bs_lone_stage *stage, int64_t key) {
-    return find_item(set_of(stage), BS_INT_ITEMS, &key);
+    if (set_of(stage)->options.keys == BITSIFT_KEYS_INT)
+        return find_item(set_of(stage), BS_INT_ITEMS, &key);
+    char room[BS_INTEGER_CHARS];
+    bitsift_key digits = bs_format_integer((struct bs_integer){.value = key}, room);
+    return JUMP(set_of(stage), has_bytes, digits.data, digits.size);
 }
 
 bitsift_status bitsift_may_contain(const bitsift_set *set, const void *key, size_t size) {

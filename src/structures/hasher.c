@@ -64,6 +64,21 @@ static void hash_forms(void *context, size_t first, const bitsift_key *forms, si
                                        hashing->hasher->options->seed, hashing->hashes + first);
 }
 
+/* For plain text. The digits of many keys are written first, as the kernel is fastest with many. */
+static void hash_digits(const struct bs_hasher *hasher, struct bs_keys keys, bitsift_hash *hashes) {
+    enum { RUN = 64 };
+    const int64_t *values = keys.items;
+    for (size_t at = 0; at < keys.count; at += RUN) {
+        char digits[RUN][BS_INTEGER_CHARS];
+        bitsift_key texts[RUN];
+        size_t count = bs_min(keys.count - at, RUN);
+        for (size_t i = 0; i < count; i++)
+            texts[i] = bs_format_integer((struct bs_integer){.value = values[at + i]}, digits[i]);
+        hasher->kernel->hash_keys((struct bs_keys){BS_BYTE_ITEMS, texts, count},
+                                  hasher->options->seed, hashes + at);
+    }
+}
+
 bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsift_hash *hashes,
                             size_t *done) {
     const struct bs_structure *structure = hasher->structure;
@@ -78,6 +93,11 @@ bitsift_status bs_hash_keys(struct bs_hasher *hasher, struct bs_keys keys, bitsi
     }
     if (options->keys == BITSIFT_KEYS_INT)
         return structure->hash_integers(hasher, keys, hashes, done);
+    if (bs_needs_no_hasher(structure, options, BS_BYTE_ITEMS)) {
+        hash_digits(hasher, keys, hashes);
+        *done = keys.count;
+        return BITSIFT_OK;
+    }
     if (structure->uses_kernel_hash && keys.type == BS_BYTE_ITEMS)
         return bs_visit_forms(&hasher->normaliser, hasher->kernel, keys.items, keys.count,
                               hash_forms, &(struct hashing){hasher, hashes}, done);
