@@ -21,8 +21,9 @@ import java.util.function.LongSupplier;
 public final class JavaCalls {
     private static final int SLICE = 50_000;
     private static final int MOST_TIMED_KEYS = 3_000_000;
+    private static final int WARMING_KEYS = 400_000;
     private static final int ROUNDS_OF_THREADS = 15;
-    private static final int KEYS_OF_A_THREAD = 10 * SLICE;
+    private static final int KEYS_OF_A_THREAD = 500_000;
     private static final byte[] URL =
             "https://www.example.org/articles/2026/10/a-title/".getBytes(ISO_8859_1);
 
@@ -254,7 +255,7 @@ public final class JavaCalls {
 
     public static void main(String[] arguments) throws IOException {
         double rate = Double.parseDouble(arguments[2]);
-        new JavaCalls(arguments[0], 10 * SLICE, rate).run();
+        new JavaCalls(arguments[0], WARMING_KEYS, rate).run();
         JavaCalls calls = new JavaCalls(arguments[0], Long.parseLong(arguments[1]), rate);
         calls.isWarm = true;
         calls.run();

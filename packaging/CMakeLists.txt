@@ -43,7 +43,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_PACKAGE_CONTACT "bitsift contributors")
   set(CPACK_PACKAGE_DESCRIPTION "bitsift answers \"have I seen this before?\" in little memory. This package has
-the tool, the C library with its headers, and the module for Redis and Valkey.")
+the tool, the C library with its headers, the module for Redis and Valkey and, if
+it was built with a JDK, the jar for Java.")
   set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian-layout.cmake)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION utils)

@@ -1,7 +1,7 @@
 # scripts/test runs the quick tests, and scripts/test --all the slow ones too. A slow test takes long,
 # or needs something that is large to install. These are slow as a whole. In the other Python
 # modules, tool/plugin.py chooses by the marker `slow`.
-set(slow_tests crashes placement tool_java tool_kernels tool_tls install_.*)
+set(slow_tests crashes placement tool_java tool_kernels tool_tls install_.* jar_.*)
 # These are slow too. They use the installed wheel, with the packages of scripts/install-python.
 set(wheel_tests abi clusters columns docs from_redisbloom frontier guard_under_faults kills
   masks_of_domains outages parquet real_data recrawling redirects release rules scrapy stops uuids wheel)
@@ -105,6 +105,7 @@ if(NOT BITSIFT_SANITIZE)
 endif()
 if(Python_FOUND)
   add_pytest_folder(python)
+  add_pytest_folder(jar)
 endif()
 if(Python_FOUND AND BITSIFT_SLOW_TESTS)
   # As a test, it downloads while the others run.

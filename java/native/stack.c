@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-/* The deepest call takes about 130 KB, and the JVM's own guard pages lie inside the stack. */
-enum { NEEDED_BYTES = 192 << 10 };
+/* The deepest calls need about 110 KB, with the JVM's guard pages, which lie inside the stack. */
+enum { NEEDED_BYTES = 160 << 10 };
 
 static _Thread_local uintptr_t lowest_frame = UINTPTR_MAX;
 

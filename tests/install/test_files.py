@@ -41,6 +41,11 @@ def test_the_installed_files(prefix):
         "share/zsh/site-functions/_bitsift",
         "share/man/man1/bitsift.1",
         "share/doc/bitsift/LICENSE",
+        "share/java/bitsift.jar",
+        *(
+            f"share/maven-repo/bitsift/bitsift/{VERSION}/bitsift-{VERSION}{ending}"
+            for ending in (".pom", ".jar", "-sources.jar", "-javadoc.jar")
+        ),
     }
     assert_dedup_works(prefix / "bin/bitsift")
 
@@ -109,6 +114,11 @@ def test_dedup_from_the_unpacked_deb(usr):
     dedup = [usr / "bin/bitsift", "dedup", "--keys", "url", "--state", "seen.bsf"]
     assert call(*dedup, "urls.gz").splitlines(keepends=True) == urls
     assert call(*dedup, data=urls[0] + "https://new.example/\n") == "https://new.example/\n"
+
+
+def test_dedup_in_java_from_the_unpacked_deb(usr):
+    example = ["-cp", usr / "share/java/bitsift.jar", ROOT / "examples/Dedup.java", "seen.bsf"]
+    assert call("java", *example, data="b\na\nb\n") == "b\na\n"
 
 
 def test_the_deb_depends_on_every_library_that_it_loads(deb, usr):

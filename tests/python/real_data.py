@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from bitsift import BloomFilter, Guard
+from jvm import java
 from pyroaring import BitMap, BitMap64
 from support import info, lines, output, read, run, write
 from test_guard import EXAMPLES, replay
@@ -23,6 +24,15 @@ def test_crawl_links():
     assert expected.count(b"\n") == 6880
     assert output(f"dedup --keys url {links}").count(b"\n") == 1978
     assert output(f"dedup --keys url --url-rule drop-routes {links}").count(b"\n") == 1977
+
+
+def test_crawl_links_in_java():
+    links = DATA / "crawl-links.txt"
+    expected = subprocess.check_output(["awk", "!s[$0]++", links])
+    assert java(EXAMPLES / "Dedup.java", "seen.bsf", data=read(links)).stdout == expected
+    assert output(f"check seen.bsf {links} -", b"other\n") == read(links)
+    seen = BloomFilter.open("seen.bsf")
+    assert len(seen) == 6880 and all(seen.contains_many(expected.decode().splitlines()))
 
 
 def test_blocklist():

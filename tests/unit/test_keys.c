@@ -2,6 +2,8 @@
 
 #include "keys/integer.h"
 
+#include <inttypes.h>
+
 TEST(urls) {
     static const char *const rows[][2] = {
         {"  HTTP://WWW.H.Example/Path?Q=A#Part\t", "http://www.h.example/Path?Q=A"},
@@ -177,6 +179,29 @@ TEST(bad_keys_anywhere_in_a_long_lookup_leave_the_other_answers_in_place) {
             assert_int_equal(found[i], keys[i].data == present.data);
     }
     bitsift_free(set);
+}
+
+static void assert_written_as_by_printf(uint64_t bits) {
+    char ours[BS_INTEGER_CHARS], theirs[BS_INTEGER_CHARS + 1];
+    for (int is_unsigned = 0; is_unsigned <= (bits > INT64_MAX); is_unsigned++) {
+        int size = is_unsigned ? snprintf(theirs, sizeof theirs, "%" PRIu64, bits)
+                               : snprintf(theirs, sizeof theirs, "%" PRId64, (int64_t)bits);
+        bitsift_key digits = bs_format_integer((struct bs_integer){(int64_t)bits, is_unsigned}, ours);
+        assert_int_equal(digits.size, size);
+        assert_memory_equal(digits.data, theirs, digits.size);
+    }
+}
+
+TEST(an_integers_digits_are_those_of_printf) {
+    for (uint64_t power = 1, exponent = 0; exponent < 20; power *= 10, exponent++) {
+        for (uint64_t factor = 0; factor <= 10000; factor++) {
+            assert_written_as_by_printf(power * factor);
+            assert_written_as_by_printf(power * factor - 1);
+            assert_written_as_by_printf(-power * factor);
+        }
+    }
+    assert_written_as_by_printf(INT64_MAX);
+    assert_written_as_by_printf((uint64_t)INT64_MIN);
 }
 
 TEST(the_chars_funnel_refuses_what_is_not_utf8) {
@@ -388,6 +413,7 @@ int main(void) {
         cmocka_unit_test(the_quick_parser_agrees_with_the_careful_one),
         cmocka_unit_test(a_batch_stops_at_a_bad_key_and_a_lookup_does_not),
         cmocka_unit_test(bad_keys_anywhere_in_a_long_lookup_leave_the_other_answers_in_place),
+        cmocka_unit_test(an_integers_digits_are_those_of_printf),
         cmocka_unit_test(the_chars_funnel_refuses_what_is_not_utf8),
         cmocka_unit_test(a_url_hashes_as_its_normal_form_wherever_a_mark_falls),
         cmocka_unit_test(a_sender_cannot_hide_a_listed_domain),

@@ -2,6 +2,8 @@ package bitsift;
 
 import java.lang.ref.Cleaner;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,7 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>The collector does not see the library's memory, and so might not run before forgotten sets
  * have used all of it up. As the JDK does for direct buffers, this class counts that memory, and
- * asks for a collection when it has doubled. Its {@link Handle} guards an instance.
+ * asks for a collection when it has doubled. An instance's fields need its lock.
  */
 final class Allocation {
     static final Cleaner CLEANER = Cleaner.create();
@@ -40,6 +42,7 @@ final class Allocation {
 
     long address; // 0 once it is freed
     final SetLock lock = new SetLock();
+    final List<Gate> gates = new ArrayList<>(0);
     private final Path writtenFile;
     private long bytes;
 
@@ -72,6 +75,7 @@ final class Allocation {
     }
 
     void free() {
+        List.copyOf(gates).forEach(Gate::free);
         Calls.free(address);
         address = 0;
         measure();

@@ -7,7 +7,6 @@ import java.io.OutputStream;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.LongUnaryOperator;
 
 /**
  * What a {@link BloomFilter} and a {@link Bitmap} have in common.
@@ -111,8 +110,7 @@ public abstract sealed class BaseSet implements AutoCloseable, Serializable
      * @throws IOException if that fails; the set keeps its changes, so it can be tried again
      */
     public final void commit() throws IOException {
-        requireFile();
-        Status.checkInputOutput(handle.change(Calls::commit), handle.file);
+        checkOfFile(handle.change(Calls::commit));
     }
 
     /**
@@ -121,14 +119,14 @@ public abstract sealed class BaseSet implements AutoCloseable, Serializable
      * @throws IOException if the file cannot be read again
      */
     public final void rollback() throws IOException {
-        requireFile();
-        readAnew(Calls::rollback);
+        checkOfFile(handle.replace(Calls::rollback));
     }
 
-    private void requireFile() {
-        if (handle.file == null) {
+    private long checkOfFile(long result) throws IOException {
+        if (result == Status.UNSUPPORTED) {
             throw new UnsupportedOperationException("only a set from open has commits; use save");
         }
+        return Status.checkInputOutput(result, handle.file);
     }
 
     /**
@@ -138,11 +136,7 @@ public abstract sealed class BaseSet implements AutoCloseable, Serializable
      * @throws IOException if the file cannot be read; lookups then fail until a refresh succeeds
      */
     public final boolean refresh() throws IOException {
-        return readAnew(Calls::refresh) != 0;
-    }
-
-    private long readAnew(LongUnaryOperator call) throws IOException {
-        return Status.checkInputOutput(handle.replace(call), handle.file);
+        return checkOfFile(handle.replace(Calls::refresh)) != 0;
     }
 
     /**

@@ -270,6 +270,7 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @return for each, whether it is set
      */
     public boolean[] getMany(long[] indexes) {
+        handle.read(set -> bits()); // a refresh may have left a filter, which would answer too
         return Batch.apply(handle, Calls.LOOK_UP, checked(indexes));
     }
 
@@ -451,7 +452,7 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @return their indexes, ascending
      */
     public LongStream stream() {
-        return StreamSupport.longStream(new SetBits(handle), false);
+        return isEmpty() ? LongStream.empty() : StreamSupport.longStream(new SetBits(handle), false);
     }
 
     // Two bitmaps

@@ -8,69 +8,72 @@ import java.util.function.LongUnaryOperator;
 /**
  * The library's guard. Even its lookups may change the set, so each call has the set's lock to
  * itself. That lock also guards the fields here.
+ *
+ * <p>It refers to no {@link Handle}, so that a forgotten guard and its set go in one collection.
  */
 final class Gate {
-    private final Handle handle;
-    private final Runnable freeing = this::free;
+    private final Allocation set;
     private final List<Rebuild> rebuilds = new ArrayList<>();
-    private long address; // 0 once it is freed
+    private long address; // 0 once it is freed, which is before the set is
 
     Gate(Handle handle, int mostMisses) {
-        this.handle = handle;
+        set = handle.allocation;
         handle.change(
-                set -> {
-                    long result = Calls.createGuard(set, mostMisses);
+                guarded -> {
+                    long result = Calls.createGuard(guarded, mostMisses);
                     if (result == Status.UNSUPPORTED) {
                         throw new IllegalArgumentException(
                                 "a filter with a window, or one that compares texts, would come to"
                                         + " deny the database's keys");
                     }
                     address = Status.check(result);
-                    handle.dependants.add(freeing);
-                    return 0;
+                    set.gates.add(this);
+                    return address;
                 });
     }
 
     long call(LongUnaryOperator work) {
-        int token = handle.beginChange();
+        int token = set.lock.lockToChange();
         try {
             if (address == 0) {
-                throw new IllegalStateException("the guard is closed");
+                throw new IllegalStateException("the guard or its filter is closed");
             }
             return work.applyAsLong(address);
         } finally {
-            handle.end(token);
+            set.lock.unlock(token);
         }
     }
 
     /** As {@link #call}, but it does nothing once the guard is closed. */
     void tidy(LongConsumer work) {
-        handle.tidy(
-                () -> {
-                    if (address != 0) {
-                        work.accept(address);
-                    }
-                });
+        int token = set.lock.lockToChange();
+        try {
+            if (address != 0) {
+                work.accept(address);
+            }
+        } finally {
+            set.lock.unlock(token);
+        }
     }
 
     void close() {
         tidy(guard -> free());
     }
 
-    private void free() {
+    /** Under the lock. */
+    void free() {
         List.copyOf(rebuilds).forEach(Rebuild::giveUp);
         Calls.freeGuard(address);
         address = 0;
-        handle.dependants.remove(freeing);
+        set.gates.remove(this);
     }
 
     Rebuild beginRebuild() {
         Rebuild rebuild = new Rebuild();
         call(
                 guard -> {
-                    rebuild.mark = Calls.beginRebuild(guard);
                     rebuilds.add(rebuild);
-                    return 0;
+                    return rebuild.mark = Calls.beginRebuild(guard);
                 });
         return rebuild;
     }
@@ -79,25 +82,28 @@ final class Gate {
     final class Rebuild {
         private long mark;
 
-        /** A draft in memory is left with the old set. */
+        /** A draft in memory must be the calling thread's alone, and is left with the old set. */
         void finish(Handle draft) {
-            long status =
-                    call(
-                            guard -> {
-                                int result = Calls.endRebuild(guard, mark, draft.address());
-                                if (result != Calls.NO_STACK) {
-                                    rebuilds.remove(this);
-                                }
-                                if (result >= 0) {
-                                    handle.swapWith(draft);
-                                }
-                                return result;
-                            });
+            long status = call(guard -> swapIn(guard, draft.allocation));
             if (status == Status.MISMATCH) {
                 throw new IllegalStateException(
                         "the filter was changed past its guard during the rebuild; try again");
             }
-            Status.check(status, handle.file);
+            Status.check(status, draft.file);
+        }
+
+        private int swapIn(long guard, Allocation draft) {
+            int status = Calls.endRebuild(guard, mark, draft.address);
+            if (status != Calls.NO_STACK) {
+                rebuilds.remove(this);
+            }
+            if (status >= 0) {
+                long old = set.address;
+                set.address = draft.address;
+                draft.address = old;
+                set.measure();
+            }
+            return status;
         }
 
         /** It does nothing after {@link #finish}. */

@@ -4,15 +4,13 @@ import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.time.InstantSource;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
 
 /**
- * The only way to a set's address. Every call on a set runs between a `begin` and an {@link #end},
+ * The way to a set's address. Every call on a set runs between a `begin` and an {@link #end},
  * under the set's lock, so none can meet a set that another thread is changing or has closed. The
  * library's own lock is not used, as it cannot cover a close and shuts the fast way for one key.
  */
@@ -37,12 +35,10 @@ final class Handle {
 
     final Path file; // null for a set in memory
     final boolean isReadOnly;
-    /** To be run when the set is closed, under its lock. */
-    final List<Runnable> dependants = new ArrayList<>(0);
+    final Allocation allocation;
 
     volatile InstantSource clock = InstantSource.system();
     private volatile Traits traits;
-    private final Allocation allocation;
     private final SetLock lock;
     private final Cleaner.Cleanable cleanable;
     private long bitmap;
@@ -82,13 +78,6 @@ final class Handle {
     /** Under the lock. */
     long address() {
         return allocation.address;
-    }
-
-    /** Under the lock. `draft` must be the calling thread's alone. */
-    void swapWith(Handle draft) {
-        long old = allocation.address;
-        allocation.address = draft.allocation.address;
-        draft.allocation.address = old;
     }
 
     // Locking
@@ -214,25 +203,12 @@ final class Handle {
                 : other.read(theirs -> change(ours -> call.applyAsLong(ours, theirs)));
     }
 
-    /** Runs under the lock unless the set is closed, which has then undone all that this would. */
-    void tidy(Runnable work) {
-        int token = lock.lockToChange();
-        try {
-            if (address() != 0) {
-                work.run();
-            }
-        } finally {
-            end(token);
-        }
-    }
-
     /** Says whether there were changes to lose. */
     boolean close() {
         boolean hadChanges;
         int token = lock.lockToChange();
         try {
             hadChanges = address() != 0 && Calls.hasUncommitted(address());
-            List.copyOf(dependants).forEach(Runnable::run);
             allocation.free();
         } finally {
             end(token);
