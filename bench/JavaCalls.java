@@ -156,7 +156,8 @@ public final class JavaCalls {
         long[] numbers = new long[size];
         Arrays.setAll(numbers, i -> Peers.scramble(first + i));
         return hasStrings
-                ? new Strings(Arrays.stream(numbers).mapToObj(JavaCalls::urlOf).toArray(String[]::new))
+                ? new Strings(
+                        Arrays.stream(numbers).mapToObj(JavaCalls::urlOf).toArray(String[]::new))
                 : new Longs(numbers);
     }
 
@@ -176,15 +177,12 @@ public final class JavaCalls {
             }
             classic.writeGuava(bytes);
         }
+        // A page's first write costs more than a key. In a copy, all pages are past that.
         batched = single.copy();
+        single = single.copy();
         guava =
                 com.google.common.hash.BloomFilter.readFrom(
                         new ByteArrayInputStream(bytes.toByteArray()), (Funnel<Object>) funnel);
-        // A page's first write costs more than a key, and a filter in use is past that.
-        if (keys == 0) {
-            single.close();
-            single = batched.copy();
-        }
     }
 
     private void time(String name, String job, long keys, boolean saysYes, LongSupplier work) {
@@ -234,13 +232,25 @@ public final class JavaCalls {
         Slice other = slice(keys, keys);
         for (int round = 0; round < ROUNDS_OF_THREADS; round++) {
             time("one thread", "hit", 2L * keys, true, () -> one.find(single) + other.find(single));
-            time("two threads", "hit", 2L * keys, true,
+            time(
+                    "two threads",
+                    "hit",
+                    2L * keys,
+                    true,
                     () -> together(() -> one.find(single), () -> other.find(single)));
         }
         for (int round = 0; round < ROUNDS_OF_THREADS; round++) {
-            time("two threads", "repeat", 2L * keys, false,
+            time(
+                    "two threads",
+                    "repeat",
+                    2L * keys,
+                    false,
                     () -> together(() -> one.put(single), () -> other.put(single)));
-            time("two of Guava's", "repeat", 2L * keys, false,
+            time(
+                    "two of Guava's",
+                    "repeat",
+                    2L * keys,
+                    false,
                     () -> together(() -> one.put(guava), () -> other.put(guava)));
         }
     }

@@ -169,6 +169,6 @@ def race_programs(commands: Mapping[str, str], rounds: int) -> Figures:
     return medians_of(rows)
 
 
-def java(heap: str, options: str = "") -> str:
+def java(heap: str, options: str = "", program: str = "Peers") -> str:
     memory = f"-Xms{heap} -Xmx{heap} -XX:+UseTransparentHugePages {options}"
-    return f"java {memory} -cp bench:/usr/share/java/guava.jar Peers"
+    return f"java {memory} -cp bench:bitsift.jar:/usr/share/java/guava.jar {program}"

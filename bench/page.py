@@ -6,7 +6,7 @@ from pathlib import Path
 
 from measure import IS_TRIAL, ROOT, BenchError
 
-SOURCES = [ROOT / "docs/performance.md", ROOT / "docs/jobs/large-corpus.md"]
+SOURCES = [ROOT / f"docs/{name}.md" for name in ("performance", "jobs/large-corpus", "jobs/java")]
 PAGES = [ROOT / "build-bench/trial" / each.name if IS_TRIAL else each for each in SOURCES]
 PAGE = PAGES[0]
 IMAGES = PAGE.parent / "images"

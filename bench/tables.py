@@ -11,6 +11,7 @@ from collections.abc import Callable
 import against
 import corpora
 import dedup
+import jar
 import library
 import machine
 import page
@@ -33,6 +34,7 @@ TABLES: dict[str, Callable[[], page.Table]] = {
     "boost": library.boost,
     "guava": library.guava,
     "bitmaps": library.bitmaps,
+    "java": jar.calls,
     "python": python_tables.jobs,
     "python-calls": python_tables.calls,
     "server": server.commands,

@@ -41,7 +41,7 @@ configure_file(pom.xml.in ${artifact}.pom @ONLY)
 cmake_path(GET IDN2_LIBRARY PARENT_PATH idn2_folder)
 configure_file(pack.cmake.in pack.cmake @ONLY)
 add_custom_command(OUTPUT ${jar} ${artifact}.jar
-  DEPENDS bitsift_java ${header} NOTICE ${CMAKE_CURRENT_BINARY_DIR}/pack.cmake
+  DEPENDS bitsift_java ${artifact}-javadoc.jar NOTICE ${CMAKE_CURRENT_BINARY_DIR}/pack.cmake
   COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:bitsift_java> -P pack.cmake
   COMMENT "Packing bitsift.jar")
 add_custom_command(OUTPUT ${artifact}-sources.jar ${artifact}-javadoc.jar DEPENDS ${header}
@@ -51,7 +51,7 @@ add_custom_command(OUTPUT ${artifact}-sources.jar ${artifact}-javadoc.jar DEPEND
     -notimestamp -d javadoc ${java_sources}
   COMMAND ${Java_JAR_EXECUTABLE} cf ${artifact}-javadoc.jar -C javadoc .
   COMMENT "Packing the Java sources and their Javadoc")
-add_custom_target(bitsift_jar ALL DEPENDS ${jar} ${artifact}-javadoc.jar)
+add_custom_target(bitsift_jar ALL DEPENDS ${jar})
 
 if(BITSIFT_INSTALL)
   include(GNUInstallDirs)

@@ -43,8 +43,9 @@ def test_the_installed_files(prefix):
         "share/doc/bitsift/LICENSE",
         "share/java/bitsift.jar",
         *(
-            f"share/maven-repo/bitsift/bitsift/{VERSION}/bitsift-{VERSION}{ending}"
+            f"share/maven-repo/bitsift/bitsift/{VERSION}/bitsift-{VERSION}{ending}{more}"
             for ending in (".pom", ".jar", "-sources.jar", "-javadoc.jar")
+            for more in ("", ".sha1")
         ),
     }
     assert_dedup_works(prefix / "bin/bitsift")

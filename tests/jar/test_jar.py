@@ -5,13 +5,14 @@ import os
 import re
 import subprocess
 import zipfile
+from hashlib import sha1
 from pathlib import Path
 from xml.etree import ElementTree
 
 import bitsift
 import pytest
 from jvm import java
-from support import BUILD, ROOT, lines, output, write
+from support import BUILD, ROOT, lines, output, read, write
 
 HERE = Path(__file__).parent
 LIBRARIES = ":".join(
@@ -105,10 +106,13 @@ def test_what_each_release_stored_opens_and_needs_no_commit():
 
 def test_the_jar_brings_its_libraries_and_leaves_no_file_behind():
     os.mkdir("temporary")
-    write("Main.java", b"""class Main { public static void main(String[] all) throws Exception {
+    write(
+        "Main.java",
+        b"""class Main { public static void main(String[] all) throws Exception {
         new bitsift.Bitmap();
         System.out.print(java.nio.file.Files.readString(java.nio.file.Path.of("/proc/self/maps")));
-    } }""")
+    } }""",
+    )
     maps = java("-Djava.io.tmpdir=temporary", "Main.java").stdout.decode()
     loaded = set(re.findall(r"(\S*)/lib(bitsift|idn2|unistring)", maps))
     assert len(loaded) == 3 and all("/temporary/" in folder for folder, _ in loaded)
@@ -123,6 +127,7 @@ def test_the_maven_repository():
     names = [pom.findtext(f"{{*}}{tag}") for tag in ("groupId", "artifactId", "version")]
     assert names == ["bitsift", "bitsift", bitsift.__version__]
     assert Path(f"{stem}.jar").read_bytes() == (BUILD / "bitsift.jar").read_bytes()
+    assert Path(f"{stem}.jar.sha1").read_text() == sha1(read(f"{stem}.jar")).hexdigest()
     assert "bitsift/BloomFilter.java" in zipfile.ZipFile(f"{stem}-sources.jar").namelist()
     assert "bitsift/bitsift/BloomFilter.html" in zipfile.ZipFile(f"{stem}-javadoc.jar").namelist()
 

@@ -47,8 +47,9 @@ public abstract sealed class BaseSet implements AutoCloseable, Serializable
         }
         handle.close();
         throw new IllegalArgumentException(
-                wantsBitmap ? "the set is a BloomFilter, and no Bitmap"
-                            : "the set is a Bitmap, and no BloomFilter");
+                wantsBitmap
+                        ? "the set is a BloomFilter, and no Bitmap"
+                        : "the set is a Bitmap, and no BloomFilter");
     }
 
     final Handle copyOfHandle() {

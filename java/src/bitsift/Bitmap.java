@@ -452,7 +452,9 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @return their indexes, ascending
      */
     public LongStream stream() {
-        return isEmpty() ? LongStream.empty() : StreamSupport.longStream(new SetBits(handle), false);
+        return isEmpty()
+                ? LongStream.empty()
+                : StreamSupport.longStream(new SetBits(handle), false);
     }
 
     // Two bitmaps

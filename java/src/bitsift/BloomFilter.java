@@ -157,8 +157,8 @@ public final class BloomFilter extends BaseSet implements Predicate<String> {
      *
      * @param in where to read
      * @param funnel the one that Guava's filter had
-     * @param options a capacity or else an error rate at which it is full, and whether it then grows
-     *     or overfills
+     * @param options a capacity or else an error rate at which it is full, and whether it then
+     *     grows or overfills
      * @return a filter in memory
      * @throws IOException if the stream fails, or has no sound filter
      */
@@ -551,7 +551,8 @@ public final class BloomFilter extends BaseSet implements Predicate<String> {
      * @return whether it would
      */
     public boolean isCompatible(BloomFilter that) {
-        return handle.readWith(that.handle, (a, b) -> Calls.mergeObstacle(a, b) == null ? 1 : 0) != 0
+        return handle.readWith(that.handle, (a, b) -> Calls.mergeObstacle(a, b) == null ? 1 : 0)
+                        != 0
                 && that != this;
     }
 

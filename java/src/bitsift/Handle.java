@@ -10,8 +10,8 @@ import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
 
 /**
- * The way to a set's address. Every call on a set runs between a `begin` and an {@link #end},
- * under the set's lock, so none can meet a set that another thread is changing or has closed. The
+ * The way to a set's address. Every call on a set runs between a `begin` and an {@link #end}, under
+ * the set's lock, so none can meet a set that another thread is changing or has closed. The
  * library's own lock is not used, as it cannot cover a close and shuts the fast way for one key.
  */
 final class Handle {

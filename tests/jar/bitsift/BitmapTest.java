@@ -71,15 +71,22 @@ public final class BitmapTest {
                 ourArguments[i] = types[i].isPrimitive() ? plain : ours[other];
             }
             Method ourMethod =
-                    Bitmap.class.getMethod(method.getName(), Stream.of(types).map(BitmapTest::ourType).toArray(Class<?>[]::new));
+                    Bitmap.class.getMethod(
+                            method.getName(),
+                            Stream.of(types).map(BitmapTest::ourType).toArray(Class<?>[]::new));
             int target = random.nextInt(2);
             Object expected = outcomeOf(() -> method.invoke(theirs[target], theirArguments));
             Object found = outcomeOf(() -> ourMethod.invoke(ours[target], ourArguments));
             // Only our set says whether the bit was clear.
-            assertEquals(method.toString(), expected, expected == null && found instanceof Boolean ? null : found);
+            assertEquals(
+                    method.toString(),
+                    expected,
+                    expected == null && found instanceof Boolean ? null : found);
             assertEquals(theirs[target], ours[target].toBitSet());
             if (step % 100 == 0) {
-                assertArrayEquals(theirs[target].stream().asLongStream().toArray(), ours[target].stream().toArray());
+                assertArrayEquals(
+                        theirs[target].stream().asLongStream().toArray(),
+                        ours[target].stream().toArray());
             }
         }
     }
@@ -89,8 +96,12 @@ public final class BitmapTest {
         byte[] bytes = new byte[20_001];
         random.nextBytes(bytes);
         BitSet bits = BitSet.valueOf(bytes);
-        for (Bitmap bitmap : List.of(Bitmap.valueOf(bits), Bitmap.valueOf(bytes), Bitmap.valueOf(bits.toLongArray()),
-                Bitmap.readRoaring(streamOf(Bitmap.valueOf(bits)::writeRoaring)))) {
+        for (Bitmap bitmap :
+                List.of(
+                        Bitmap.valueOf(bits),
+                        Bitmap.valueOf(bytes),
+                        Bitmap.valueOf(bits.toLongArray()),
+                        Bitmap.readRoaring(streamOf(Bitmap.valueOf(bits)::writeRoaring)))) {
             assertEquals(bits, bitmap.toBitSet());
         }
         ByteBuffer buffer = ByteBuffer.wrap(bytes).position(3);
@@ -115,7 +126,8 @@ public final class BitmapTest {
         for (int i = 0; i < asked.length; i++) {
             assertEquals(single.get(asked[i]), areSet[i]);
         }
-        assertThrows(IndexOutOfBoundsException.class, () -> batched.setMany(new long[] {10_000, -1}));
+        assertThrows(
+                IndexOutOfBoundsException.class, () -> batched.setMany(new long[] {10_000, -1}));
         assertFalse(batched.get(10_000));
     }
 
@@ -133,6 +145,8 @@ public final class BitmapTest {
         assertThrows(ArithmeticException.class, bitmap::toLongArray);
         assertThrows(ArithmeticException.class, bitmap::toByteArray);
         assertThrows(ArithmeticException.class, () -> bitmap.nextClearBit(Long.MAX_VALUE));
-        assertThrows(UnsupportedOperationException.class, () -> bitmap.writeRoaring(OutputStream.nullOutputStream()));
+        assertThrows(
+                UnsupportedOperationException.class,
+                () -> bitmap.writeRoaring(OutputStream.nullOutputStream()));
     }
 }

@@ -94,7 +94,8 @@ public final class BloomFilterTest {
     @Test
     public void aFullBatchTellsHowFarItCame() {
         BloomFilter filter = BloomFilter.create(new Options().capacity(1500).grow(false));
-        FullException full = refused(FullException.class, "full", () -> filter.putMany(numbered(0, 2000)));
+        FullException full =
+                refused(FullException.class, "full", () -> filter.putMany(numbered(0, 2000)));
         assertEquals(1500, full.answers().length);
         assertEquals(1500, countTrue(full.answers()));
         assertThrows(FullException.class, () -> filter.put("more"));
@@ -114,7 +115,10 @@ public final class BloomFilterTest {
 
         Options ints = new Options().layout(Layout.CLASSIC).funnel(Funnel.INT).capacity(100);
         BloomFilter narrow = BloomFilter.create(ints);
-        refused(IllegalArgumentException.class, "range", () -> narrow.putMany(new long[] {1, 1L << 40}));
+        refused(
+                IllegalArgumentException.class,
+                "range",
+                () -> narrow.putMany(new long[] {1, 1L << 40}));
         assertFalse(narrow.mightContain(1));
     }
 
@@ -171,7 +175,9 @@ public final class BloomFilterTest {
         refused(UnsupportedOperationException.class, "paragraphs", () -> near.cutRepeats("a"));
         BloomFilter lines = BloomFilter.create(new Options().paragraphs(true));
         assertEquals(TEXT, lines.cutRepeats(TEXT));
-        assertEquals("un \u00e9t\u00e9 new to all here", lines.cutRepeats(TEXT + "\nun \u00e9t\u00e9 new to all here"));
+        assertEquals(
+                "un \u00e9t\u00e9 new to all here",
+                lines.cutRepeats(TEXT + "\nun \u00e9t\u00e9 new to all here"));
         assertNull(lines.cutRepeats(TEXT));
         BloomFilter runs = BloomFilter.create(new Options().ngram(5).overlap(0));
         assertTrue(runs.put(TEXT) && !runs.put("x y z word1 word2 word3 word4 word5"));
@@ -216,9 +222,15 @@ public final class BloomFilterTest {
         assertEquals(List.of(filter, bitmap, 7), new ObjectInputStream(in).readObject());
 
         byte[] bytes = bytesOf(filter::writeTo);
-        assertThrows(DamagedException.class, () -> BloomFilter.readFrom(new ByteArrayInputStream(bytes, 0, 9999)));
-        assertThrows(DamagedException.class, () -> BloomFilter.readFrom(InputStream.nullInputStream()));
-        refused(IllegalArgumentException.class, "no Bitmap", () -> Bitmap.readFrom(new ByteArrayInputStream(bytes)));
+        assertThrows(
+                DamagedException.class,
+                () -> BloomFilter.readFrom(new ByteArrayInputStream(bytes, 0, 9999)));
+        assertThrows(
+                DamagedException.class, () -> BloomFilter.readFrom(InputStream.nullInputStream()));
+        refused(
+                IllegalArgumentException.class,
+                "no Bitmap",
+                () -> Bitmap.readFrom(new ByteArrayInputStream(bytes)));
     }
 
     @Test
@@ -228,7 +240,10 @@ public final class BloomFilterTest {
             refused(bad, "error_rate", () -> BloomFilter.create(10, rate));
         }
         refused(bad, "capacity", () -> BloomFilter.create(-1));
-        refused(bad, "sort_query applies only to url", () -> BloomFilter.create(new Options().sortQuery(true)));
+        refused(
+                bad,
+                "sort_query applies only to url",
+                () -> BloomFilter.create(new Options().sortQuery(true)));
         refused(bad, "whole seconds", () -> new Options().window(Duration.ofMillis(1500)));
         refused(bad, "window", () -> new Options().window(Duration.ZERO));
         assertThrows(FullException.class, () -> BloomFilter.create(Long.MAX_VALUE, 0.01));
@@ -254,7 +269,14 @@ public final class BloomFilterTest {
             table.add(Calls.fieldName(Calls.OPTION_FIELDS, i));
         }
         // These are the defaults, or are for the module and the tool's own guesses.
-        table.removeAll(Set.of("structure", "growth", "guess", "keep_routes", "preset_rate", "compact_runs"));
+        table.removeAll(
+                Set.of(
+                        "structure",
+                        "growth",
+                        "guess",
+                        "keep_routes",
+                        "preset_rate",
+                        "compact_runs"));
         Set<String> methods = new HashSet<>();
         for (Method method : Options.class.getMethods()) {
             if (method.getReturnType() == Options.class) {
@@ -269,17 +291,34 @@ public final class BloomFilterTest {
     @Test
     public void eachOptionReachesTheSet() {
         Options options =
-                new Options().keys(KeyKind.URL).ignoreCase(true).sortQuery(true).anyLine(true)
-                        .windowKeys(500).refresh(true).seed(-3).maxBytes(1 << 20).errorRate(1e-5);
+                new Options()
+                        .keys(KeyKind.URL)
+                        .ignoreCase(true)
+                        .sortQuery(true)
+                        .anyLine(true)
+                        .windowKeys(500)
+                        .refresh(true)
+                        .seed(-3)
+                        .maxBytes(1 << 20)
+                        .errorRate(1e-5);
         List<Object> values =
-                Stream.of("keys", "ignore_case", "sort_query", "any_line", "window_keys", "refresh",
-                                "seed", "max_bytes", "error_rate")
+                Stream.of(
+                                "keys",
+                                "ignore_case",
+                                "sort_query",
+                                "any_line",
+                                "window_keys",
+                                "refresh",
+                                "seed",
+                                "max_bytes",
+                                "error_rate")
                         .map(BloomFilter.create(options).info()::get)
                         .toList();
         assertEquals(List.of("url", true, true, true, 500L, true, -3L, 1L << 20, 1e-5), values);
         Options routes = new Options().keys(KeyKind.URL).dropRoutes(true);
         assertEquals(true, BloomFilter.create(routes).info().get("drop_routes"));
-        assertEquals(0.6, BloomFilter.create(new Options().similarity(0.6)).info().get("similarity"));
+        assertEquals(
+                0.6, BloomFilter.create(new Options().similarity(0.6)).info().get("similarity"));
         Options sized = new Options().layout(Layout.CLASSIC).bits(6400).hashes(3).errorRate(0.1);
         assertEquals(800L, BloomFilter.create(sized).info().get("bytes"));
     }

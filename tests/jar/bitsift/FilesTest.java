@@ -79,12 +79,20 @@ public final class FilesTest {
             assertTrue(reader.refresh());
             assertEquals("{5, 6, 7, 8}", writer.toString());
             assertEquals(writer, reader);
-            for (Runnable change : List.<Runnable>of(() -> reader.set(1), () -> reader.flip(1, 2),
-                    () -> reader.or(writer), () -> reader.setMany(new long[1]), reader::clear)) {
+            for (Runnable change :
+                    List.<Runnable>of(
+                            () -> reader.set(1),
+                            () -> reader.flip(1, 2),
+                            () -> reader.or(writer),
+                            () -> reader.setMany(new long[1]),
+                            reader::clear)) {
                 assertThrows(UnsupportedOperationException.class, change::run);
             }
         }
-        refused(IllegalArgumentException.class, "no BloomFilter", () -> BloomFilter.open(file, Mode.WRITE));
+        refused(
+                IllegalArgumentException.class,
+                "no BloomFilter",
+                () -> BloomFilter.open(file, Mode.WRITE));
         Bitmap writer = Bitmap.open(file, Mode.WRITE);
         writer.set(1);
         refused(IllegalStateException.class, "without a commit", writer::close);
@@ -110,7 +118,9 @@ public final class FilesTest {
 
     @Test
     public void failuresAreThoseOfJavasFiles() throws IOException {
-        assertEquals(file.toString(), assertThrows(NoSuchFileException.class, () -> BloomFilter.open(file)).getFile());
+        assertEquals(
+                file.toString(),
+                assertThrows(NoSuchFileException.class, () -> BloomFilter.open(file)).getFile());
         BloomFilter filter = BloomFilter.create(9);
         Files.writeString(file, "the only copy");
         assertThrows(DamagedException.class, () -> BloomFilter.open(file, Mode.CREATE));
@@ -129,7 +139,10 @@ public final class FilesTest {
         bytes[bytes.length / 2] ^= 1;
         Files.write(file, bytes);
         BloomFilter damaged = BloomFilter.open(file);
-        Throwable thrown = assertThrows(UncheckedIOException.class, () -> damaged.mightContainMany(numbered(0, 100_000)));
+        Throwable thrown =
+                assertThrows(
+                        UncheckedIOException.class,
+                        () -> damaged.mightContainMany(numbered(0, 100_000)));
         assertEquals(DamagedException.class, thrown.getCause().getClass());
     }
 
@@ -139,7 +152,10 @@ public final class FilesTest {
         BloomFilter.open(file, Mode.CREATE, options).close();
         BloomFilter.open(file, Mode.CREATE, options).close();
         Class<IllegalArgumentException> bad = IllegalArgumentException.class;
-        refused(bad, "which has url", () -> BloomFilter.open(file, Mode.WRITE, options.keys(KeyKind.TEXT)));
+        refused(
+                bad,
+                "which has url",
+                () -> BloomFilter.open(file, Mode.WRITE, options.keys(KeyKind.TEXT)));
         refused(bad, "which has 99", () -> BloomFilter.open(file, Mode.WRITE, options.capacity(5)));
     }
 

@@ -69,7 +69,11 @@ public final class GuardTest {
         Callable<Object> rebuilder =
                 () -> {
                     do {
-                        guard.rebuild(() -> database.keySet().stream().map(key -> (Integer) key).toList());
+                        guard.rebuild(
+                                () ->
+                                        database.keySet().stream()
+                                                .map(key -> (Integer) key)
+                                                .toList());
                     } while (committed.get() < rows);
                     return null;
                 };
@@ -86,8 +90,13 @@ public final class GuardTest {
         Guard<String, String> guard = new Guard<>(filter, database::get);
         guard.rebuild(() -> List.of("kept"));
         assertTrue(filter.test("kept") && !filter.test("deleted"));
-        refused(IllegalStateException.class, "past its guard", () -> guard.rebuild(() -> List.of("" + filter.put("direct"))));
-        assertThrows(ArithmeticException.class, () -> guard.rebuild(() -> List.of("" + Math.negateExact(Long.MIN_VALUE))));
+        refused(
+                IllegalStateException.class,
+                "past its guard",
+                () -> guard.rebuild(() -> List.of("" + filter.put("direct"))));
+        assertThrows(
+                ArithmeticException.class,
+                () -> guard.rebuild(() -> List.of("" + Math.negateExact(Long.MIN_VALUE))));
         assertTrue(filter.test("kept") && filter.test("direct") && guard.isWhole());
     }
 
@@ -101,7 +110,9 @@ public final class GuardTest {
         refused(IllegalArgumentException.class, "key function", () -> guard.get(1.5));
 
         Guard<String, String> folding =
-                new Guard<>(BloomFilter.create(100), key -> database.get(key.toUpperCase(Locale.ROOT)),
+                new Guard<>(
+                        BloomFilter.create(100),
+                        key -> database.get(key.toUpperCase(Locale.ROOT)),
                         key -> key.toLowerCase(Locale.ROOT));
         insert(folding, "ANN");
         assertEquals("row", folding.get("Ann"));
@@ -109,7 +120,8 @@ public final class GuardTest {
 
     @Test
     public void removalNeedsATableAndAWindowIsRefused() {
-        Guard<String, String> guard = new Guard<>(BloomFilter.create(new Options().layout(Layout.TABLE)), database::get);
+        Guard<String, String> guard =
+                new Guard<>(BloomFilter.create(new Options().layout(Layout.TABLE)), database::get);
         guard.addingAll(List.of("a", "b")).close();
         assertTrue(guard.remove("a") && !guard.remove("a"));
         assertNull(guard.get("a"));
@@ -146,14 +158,19 @@ public final class GuardTest {
                 BloomFilter filter = BloomFilter.create(100);
                 Runnable[] close = new Runnable[1];
                 Guard<String, String> guard =
-                        new Guard<>(filter, key -> {
-                            close[0].run();
-                            return key;
-                        });
+                        new Guard<>(
+                                filter,
+                                key -> {
+                                    close[0].run();
+                                    return key;
+                                });
                 close[0] = closesFilter ? filter::close : guard::close;
                 Guard.Insert insert = guard.adding("a");
                 Runnable rebuild = () -> guard.rebuild(() -> List.of(guard.get("a")));
-                refused(IllegalStateException.class, "closed", inRebuild ? rebuild::run : () -> guard.get("a"));
+                refused(
+                        IllegalStateException.class,
+                        "closed",
+                        inRebuild ? rebuild::run : () -> guard.get("a"));
                 insert.close();
                 insert.close();
                 guard.close();

@@ -42,7 +42,10 @@ public final class GuavaTest {
         }
         assertEquals(theirs.expectedFpp(), ours.expectedFpp(), 1e-15);
         assertEquals(theirs.approximateElementCount(), ours.approximateElementCount());
-        assertEquals(theirs, com.google.common.hash.BloomFilter.readFrom(streamOf(ours::writeGuava), theirFunnel));
+        assertEquals(
+                theirs,
+                com.google.common.hash.BloomFilter.readFrom(
+                        streamOf(ours::writeGuava), theirFunnel));
     }
 
     @Test
@@ -50,58 +53,104 @@ public final class GuavaTest {
         Random random = new Random(1);
         List<String> strings = List.of(Support.oddStrings(random, CAPACITY));
         for (Funnel funnel : List.of(Funnel.UTF8, Funnel.CHARS)) {
-            var theirs = funnel == Funnel.UTF8 ? Funnels.stringFunnel(UTF_8) : Funnels.unencodedCharsFunnel();
+            var theirs =
+                    funnel == Funnel.UTF8
+                            ? Funnels.stringFunnel(UTF_8)
+                            : Funnels.unencodedCharsFunnel();
             assertAgree(theirs, funnel, strings, BloomFilter::put, BloomFilter::mightContain);
-            assertAgree(theirs, funnel, strings,
+            assertAgree(
+                    theirs,
+                    funnel,
+                    strings,
                     (filter, key) -> filter.putMany(List.of(key))[0],
                     (filter, key) -> filter.mightContainMany(List.of(key))[0]);
         }
         List<byte[]> bytes = strings.stream().map(text -> text.getBytes(UTF_8)).toList();
-        assertAgree(Funnels.byteArrayFunnel(), Funnel.BYTES, bytes, BloomFilter::put, BloomFilter::mightContain);
+        assertAgree(
+                Funnels.byteArrayFunnel(),
+                Funnel.BYTES,
+                bytes,
+                BloomFilter::put,
+                BloomFilter::mightContain);
         List<Long> longs = random.longs(CAPACITY).boxed().toList();
-        assertAgree(Funnels.longFunnel(), Funnel.LONG, longs, BloomFilter::put, BloomFilter::mightContain);
+        assertAgree(
+                Funnels.longFunnel(),
+                Funnel.LONG,
+                longs,
+                BloomFilter::put,
+                BloomFilter::mightContain);
         List<Integer> ints = random.ints(CAPACITY).boxed().toList();
-        assertAgree(Funnels.integerFunnel(), Funnel.INT, ints, (f, key) -> f.put(key), (f, key) -> f.mightContain(key));
+        assertAgree(
+                Funnels.integerFunnel(),
+                Funnel.INT,
+                ints,
+                (f, key) -> f.put(key),
+                (f, key) -> f.mightContain(key));
     }
 
     private static com.google.common.hash.BloomFilter<CharSequence> guavasOf(String[] keys) {
-        var filter = com.google.common.hash.BloomFilter.create(Funnels.stringFunnel(UTF_8), CAPACITY, 0.01);
+        var filter =
+                com.google.common.hash.BloomFilter.create(
+                        Funnels.stringFunnel(UTF_8), CAPACITY, 0.01);
         Stream.of(keys).forEach(filter::put);
         return filter;
     }
 
     @Test
     public void aClassicFilterIsSizedAndMergedAsGuavas() throws IOException {
-        BloomFilter ours = BloomFilter.create(new Options().layout(Layout.CLASSIC).capacity(CAPACITY).errorRate(0.01));
+        BloomFilter ours =
+                BloomFilter.create(
+                        new Options().layout(Layout.CLASSIC).capacity(CAPACITY).errorRate(0.01));
         ours.putMany(numbered(0, 1000));
-        ours.putAll(BloomFilter.readFrom(streamOf(guavasOf(numbered(1000, 2000))::writeTo), Funnel.UTF8));
+        ours.putAll(
+                BloomFilter.readFrom(
+                        streamOf(guavasOf(numbered(1000, 2000))::writeTo), Funnel.UTF8));
         assertArrayEquals(bytesOf(guavasOf(numbered(0, 2000))::writeTo), bytesOf(ours::writeGuava));
     }
 
     @Test
     public void aFullFilterGrowsAndIsReadAgainByTheSameCall() throws IOException {
         var theirs = guavasOf(numbered(0, CAPACITY));
-        for (Options options : Arrays.asList(new Options(), new Options().capacity(CAPACITY), new Options().errorRate(0.01))) {
-            BloomFilter ours = BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, options);
+        for (Options options :
+                Arrays.asList(
+                        new Options(),
+                        new Options().capacity(CAPACITY),
+                        new Options().errorRate(0.01))) {
+            BloomFilter ours =
+                    BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, options);
             ours.putMany(numbered(CAPACITY, 50_000));
             BloomFilter again = BloomFilter.readFrom(streamOf(ours::writeTo), Funnel.UTF8, options);
             assertEquals(50_000, countTrue(again.mightContainMany(numbered(0, 50_000))));
             assertTrue(again.expectedFpp() < 0.017);
             assertEquals(50_000, again.approximateElementCount(), 1000);
-            refused(UnsupportedOperationException.class, "grown", () -> again.writeGuava(OutputStream.nullOutputStream()));
+            refused(
+                    UnsupportedOperationException.class,
+                    "grown",
+                    () -> again.writeGuava(OutputStream.nullOutputStream()));
         }
     }
 
     @Test
     public void whatCannotBeExchangedIsRefused() throws IOException {
         var theirs = guavasOf(numbered(0, 2 * CAPACITY));
-        refused(DamagedException.class, "Funnel", () -> BloomFilter.readFrom(streamOf(theirs::writeTo)));
+        refused(
+                DamagedException.class,
+                "Funnel",
+                () -> BloomFilter.readFrom(streamOf(theirs::writeTo)));
         Options both = new Options().capacity(CAPACITY).errorRate(0.01);
-        refused(IllegalArgumentException.class, "not both", () -> BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, both));
+        refused(
+                IllegalArgumentException.class,
+                "not both",
+                () -> BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, both));
         BloomFilter overfilled = BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8);
         assertThrows(FullException.class, () -> overfilled.putMany(numbered(-99, 0)));
-        BloomFilter willing = BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, new Options().overfill(true));
+        BloomFilter willing =
+                BloomFilter.readFrom(
+                        streamOf(theirs::writeTo), Funnel.UTF8, new Options().overfill(true));
         assertTrue(countTrue(willing.putMany(numbered(-99, 0))) > 50);
-        refused(UnsupportedOperationException.class, "CLASSIC", () -> BloomFilter.create(9).writeGuava(OutputStream.nullOutputStream()));
+        refused(
+                UnsupportedOperationException.class,
+                "CLASSIC",
+                () -> BloomFilter.create(9).writeGuava(OutputStream.nullOutputStream()));
     }
 }

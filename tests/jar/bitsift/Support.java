@@ -24,8 +24,18 @@ final class Support {
     }
 
     private static final String[] PIECES = {
-        "a", "b", "?", "\0", "\u00e9", "\u07ff", "\u4e2d", "\uffff", "\ud83d\ude00", "\udbff\udfff",
-        "\ud800", "\udc80",
+        "a",
+        "b",
+        "?",
+        "\0",
+        "\u00e9",
+        "\u07ff",
+        "\u4e2d",
+        "\uffff",
+        "\ud83d\ude00",
+        "\udbff\udfff",
+        "\ud800",
+        "\udc80",
     };
 
     private Support() {}
