@@ -3,7 +3,22 @@
  *
  * The hashes are cut, in input order, into **runs** that fit in memory. A run is sorted into
  * **buckets** by the hashes' top bits, and equal hashes stay in input order. A hash's **position**
- * is its number in the whole file. docs/reference/format.md has the layout. */
+ * is its number in the whole file.
+ *
+ * Users keep these files, so a change to what follows needs a new format version. A file has runs,
+ * a directory, and two marks that bound the directory. A mark is a u64 offset, a u32 checksum of
+ * the bytes before that offset, and a u32 checksum of itself, both as work_file.c computes them.
+ *
+ *   run          entries, grouped into 2^b buckets, and then the 2^b + 1 marks that bound those
+ *   entry        five u32: the hash, top first, its position in the run as it was read, and its
+ *                record's line
+ *   directory    62 73 6b 65 79 73 00 04, u64 runs, u64 inputs, and then these for each:
+ *   of a run     u64 first position, u64 offset of its marks, u32 entries, u32 b
+ *   of an input  u64 first position, u64 entries, and its text's u64 size and checksum
+ *
+ * A hash is `low` and the top half of `high`, with the last bit set. A text has one for each
+ * feature. A whole key has the sieve's for each of the plan's `secrets`, from which SHAKE-256 draws
+ * the constants. */
 #ifndef STEPS_KEY_FILE_H
 #define STEPS_KEY_FILE_H
 

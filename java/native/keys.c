@@ -22,24 +22,25 @@ static bitsift_status apply(bitsift_set *set, jint action, bitsift_key key) {
     }
 }
 
-static jint apply_to_copy(jlong set, jint action, struct copy *copy) {
-    jint code = code_of(apply(pointer_at(set), action, copy->key));
-    release_copy(copy);
-    return code;
+CALL(jlong, addressOf, jobject direct) {
+    return address_or_code(BITSIFT_OK, (*java)->GetDirectBufferAddress(java, direct));
 }
 
-CALL(jint, onString, jlong set, jint action, jcharArray key, jint length) {
+CALL(jint, onString, jlong set, jint action, jlong chars, jint length) {
     REQUIRE_STACK();
-    struct copy copy;
-    return copy_string(java, key, length, &copy) ? apply_to_copy(set, action, &copy)
-                                                 : BITSIFT_ERROR_MEMORY;
+    char bytes[OF_CALLS(MOST_ROOM_CHARS) * MOST_BYTES_OF_A_CHAR];
+    bitsift_key key = {bytes, encode_chars(pointer_at(chars), (size_t)length, bytes)};
+    return code_of(apply(pointer_at(set), action, key));
 }
 
 CALL(jint, onBytes, jlong set, jint action, jbyteArray key, jint length) {
     REQUIRE_STACK();
     struct copy copy;
-    return copy_bytes(java, key, length, &copy) ? apply_to_copy(set, action, &copy)
-                                                : BITSIFT_ERROR_MEMORY;
+    if (!copy_bytes(java, key, length, &copy))
+        return BITSIFT_ERROR_MEMORY;
+    jint code = code_of(apply(pointer_at(set), action, copy.key));
+    release_copy(&copy);
+    return code;
 }
 
 CALL(jint, onLong, jlong set, jint action, jlong key) {
@@ -55,7 +56,7 @@ CALL(jint, onLong, jlong set, jint action, jlong key) {
 
 CALL(jbyteArray, encode, jcharArray key) {
     struct copy copy;
-    if (!copy_string(java, key, (*java)->GetArrayLength(java, key), &copy))
+    if (!copy_chars(java, key, &copy))
         return NULL;
     jbyteArray bytes = array_of(java, copy.key);
     release_copy(&copy);

@@ -64,7 +64,7 @@ struct copy {
 /* Each is false if memory has run out. Otherwise release_copy must follow. */
 bool copy_bytes(JNIEnv *java, jbyteArray array, jsize length, struct copy *copy);
 bool copy_array(JNIEnv *java, jbyteArray array, struct copy *copy);
-bool copy_string(JNIEnv *java, jcharArray string, jsize length, struct copy *copy);
+bool copy_chars(JNIEnv *java, jcharArray array, struct copy *copy);
 void release_copy(struct copy *copy);
 
 /* For keys that lie side by side in `text`. */

@@ -54,12 +54,13 @@ bool copy_array(JNIEnv *java, jbyteArray array, struct copy *copy) {
     return copy_bytes(java, array, (*java)->GetArrayLength(java, array), copy);
 }
 
-bool copy_string(JNIEnv *java, jcharArray string, jsize length, struct copy *copy) {
+bool copy_chars(JNIEnv *java, jcharArray array, struct copy *copy) {
+    jsize length = (*java)->GetArrayLength(java, array);
     size_t count = (size_t)length;
     jchar *chars = (jchar *)make_room(count * (sizeof *chars + MOST_BYTES_OF_A_CHAR), copy);
     if (!chars)
         return false;
-    (*java)->GetCharArrayRegion(java, string, 0, length, chars);
+    (*java)->GetCharArrayRegion(java, array, 0, length, chars);
     char *bytes = (char *)(chars + count);
     copy->key = (bitsift_key){bytes, encode_chars(chars, count, bytes)};
     return true;

@@ -56,7 +56,7 @@ def find_earlier(paths: Iterable[str], warn: Callable[[str], None] | None) -> li
             if not warn:
                 what = "that folder, if its job was only redone," if there else "its new place"
                 raise ValueError(
-                    f"{loss}; give {what} in earlier too, or force=True to go without it"
+                    f"{loss}; give {what} in earlier too, or skip_missing=True to go without it"
                 )
             warn(f"{loss}, so the records of that count as new")
         found.setdefault(plan["id"], job)

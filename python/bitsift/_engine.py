@@ -14,7 +14,12 @@ from scrapy.utils.reactor import CallLaterOnce
 from twisted.python.failure import Failure
 
 STOP_REASON = "bitsift_error"
-# docs/development.md says what to check before this is raised.
+# With a later version, every page that was under way at a stop is fetched again. Before you raise
+# this and the version in scripts/install-python, read the changes to Scrapy's folder `core` for the
+# following, and give each a test in tests/python/test_stops.py:
+# - A way for a request to end without its links being queued, as a fast stop has.
+# - A way into the scheduler that does not ask the dupefilter, as a retry has.
+# - A change to what JOBDIR holds, or to when it is written.
 NEWEST_KNOWN_SCRAPY = (2, 20)
 
 

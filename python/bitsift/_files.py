@@ -74,6 +74,7 @@ class DedupOptions(_CommonOptions, total=False):
     overfill: bool
 
     earlier: Paths | None
+    skip_missing: bool
     report: Path | None
 
 
@@ -105,7 +106,7 @@ _PATH_KEYWORDS = [
     "earlier",
     "report",
 ]
-_EXECUTOR_KEYWORDS = ["work_dir", "tasks", "earlier", "report"]
+_EXECUTOR_KEYWORDS = ["work_dir", "tasks", "earlier", "skip_missing", "report"]
 
 
 def _each(values: object) -> Iterable[object]:
@@ -181,7 +182,8 @@ def _run_with_executor(
         for name in ("work_dir", "report")
     )
     earlier = [_text_of("earlier", path) for path in _each(options.get("earlier", []))]
-    spread = Spread(call, executor, work_dir, options.get("tasks"), earlier, report)
+    skips_missing = bool(options.get("skip_missing"))
+    spread = Spread(call, executor, work_dir, options.get("tasks"), earlier, skips_missing, report)
     return drive(spread, _warn, show)
 
 
@@ -198,7 +200,9 @@ def _run(
         raise TypeError(f"{command}() got an unexpected keyword argument {name!r}")
     stream = _take_stream(options)
     given = ((name, options.pop(name, None)) for name in _EXECUTOR_KEYWORDS)
-    for_executor = {name: value for name, value in given if value is not None}
+    for_executor = {
+        name: value for name, value in given if value is not None and value is not False
+    }
     for name in for_executor if executor is None else ():
         raise ValueError(
             f"{name} needs an executor; on one machine, give "

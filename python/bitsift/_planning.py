@@ -144,7 +144,7 @@ def _refuse_stale_outputs(old: Purpose, new: Purpose) -> None:
 
 def lay_out(spread: Spread, last: Plan | None, warn: Callable[[str], None]) -> Layout:
     call = spread.call
-    earlier = find_earlier(spread.earlier, warn if spread.is_forced else None)
+    earlier = find_earlier(spread.earlier, warn if spread.skips_missing else None)
     check_folders(spread, (job.folder.path for job in earlier))
     owned = last["purpose"] if last and last["has_outputs"] else None
     if owned and not spread.is_forced:  # the outputs that exist are its own

@@ -149,8 +149,10 @@ class Job:
                 "Parquet needs the extra bitsift[parquet]: pip install pyarrow", name=error.name
             ) from error
         threads = dict(self._call.settings).get("threads", "1" if self._call.task else None)
+        # Only the task that deals an input's keys is told this. Its output comes two steps later.
+        is_dealing_inputs = self._call.task.get("are_seen_lists") is False
         with self._parquet_lock:
-            self._parquet = self._parquet or Library(uses_threads=threads != "1")
+            self._parquet = self._parquet or Library(threads != "1", is_dealing_inputs)
         return self._parquet
 
     def _call_parquet(self, owner: object, method: str, arguments: tuple[object, ...]) -> object:

@@ -15,6 +15,7 @@ class Spread(NamedTuple):
     work_dir: str | None
     tasks: int | None
     earlier: list[str]
+    skips_missing: bool
     report: str | None
 
     @property

@@ -40,7 +40,8 @@ bitsift_key bs_format_integer(struct bs_integer integer, char text[BS_INTEGER_CH
     bool is_negative = integer.value < 0 && !integer.is_past_int64;
     uint64_t magnitude = is_negative ? -(uint64_t)integer.value : (uint64_t)integer.value;
     uint64_t first = eight_digits(magnitude / GROUP / GROUP) >> 32;
-    uint64_t middle = eight_digits(magnitude / GROUP % GROUP), last = eight_digits(magnitude % GROUP);
+    uint64_t middle = eight_digits(magnitude / GROUP % GROUP),
+             last = eight_digits(magnitude % GROUP);
     size_t start = first    ? bs_lowest_bit(first) / 8
                    : middle ? bs_lowest_bit(middle) / 8 + 4
                             : bs_lowest_bit(last | UINT64_C(1) << 56) / 8 + 12;

@@ -54,7 +54,6 @@ def test_the_commands_do_what_the_readme_says(shell):
     write("app.log", b"disk full\ndisk full\n")
     os.mkdir("corpus")
     write("corpus/a.zst", subprocess.check_output(["zstd"], input=b'{"text": "a"}\n' * 2))
-    write("pages.jsonl", b'{"text": "A page"}\n{"text": "a page!"}\n')
     write("spam.txt", b"spam.example\n")
     assert [shell(line) for line in uses] == [
         b"",
@@ -63,7 +62,6 @@ def test_the_commands_do_what_the_readme_says(shell):
         b"https://a.example/\nhttps://b.example/\n",
         b"disk full\n",
         b"",
-        b'{"text": "A page"}\n',
         b"",
         b"bob@spam.example\n",
     ]

@@ -1,7 +1,10 @@
 """Two crawlers on a site on loopback, through kills, restarts and failovers at random moments.
 
 The site is the model: whenever a crawler says "finished", every page must have been fetched, and in
-the end each must be in a feed. Run this file for a long run; test_kills.py makes short ones.
+the end each must be in a feed. test_kills.py makes short runs. After scripts/test --all, this
+kills the crawlers 30 times, and --help lists other set-ups:
+
+    PYTHONPATH=tests/tool build-python/venv/bin/python tests/python/long_crawl.py plain
 """
 
 import argparse

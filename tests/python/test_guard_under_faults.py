@@ -1,4 +1,10 @@
-"""BITSIFT_LONG=1 makes these the long runs that docs/development.md describes."""
+"""Guards PostgreSQL for four workers, through kills, rebuilds and failovers.
+
+A run fails if a committed row is denied, or if under 95% of missing keys are blocked outside the
+outages. After scripts/test --all, this makes the long runs:
+
+    BITSIFT_LONG=1 scripts/test-python -s tests/python/test_guard_under_faults.py
+"""
 
 import os
 

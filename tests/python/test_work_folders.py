@@ -243,8 +243,10 @@ def test_work_that_has_moved_must_be_named_or_given_up(crawls):
         crawl("c", "b")
     crawl("c", ["b", "moved"])
     assert tree("out/c") == one_machine("c -f text --seen a --seen b")
-    with pytest.warns(bitsift.BitsiftWarning, match="count as new"):
+    with pytest.raises(ValueError, match="skip_missing=True"):
         crawl("c", "b", force=True)
+    with pytest.warns(bitsift.BitsiftWarning, match="count as new"):
+        crawl("c", "b", force=True, skip_missing=True)
     assert tree("out/c") == one_machine("c -f text --seen b")
 
 

@@ -1,4 +1,9 @@
-"""dedup with its state in a server prints a line before the state gets it."""
+"""dedup with its state in a server prints a line before the state gets it.
+
+This makes a long run of the test with kills, restarts and a failover:
+
+    BITSIFT_FAULT_SEEDS=100 ONLY=tool_claims scripts/test --all
+"""
 
 import fcntl
 import os

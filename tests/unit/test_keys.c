@@ -186,7 +186,8 @@ static void assert_written_as_by_printf(uint64_t bits) {
     for (int is_unsigned = 0; is_unsigned <= (bits > INT64_MAX); is_unsigned++) {
         int size = is_unsigned ? snprintf(theirs, sizeof theirs, "%" PRIu64, bits)
                                : snprintf(theirs, sizeof theirs, "%" PRId64, (int64_t)bits);
-        bitsift_key digits = bs_format_integer((struct bs_integer){(int64_t)bits, is_unsigned}, ours);
+        bitsift_key digits =
+            bs_format_integer((struct bs_integer){(int64_t)bits, is_unsigned}, ours);
         assert_int_equal(digits.size, size);
         assert_memory_equal(digits.data, theirs, digits.size);
     }

@@ -1,7 +1,5 @@
 package bitsift;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -431,7 +429,7 @@ public final class BloomFilter extends BaseSet implements Predicate<String> {
             throw new UnsupportedOperationException("cutRepeats needs the option paragraphs");
         }
         int size = (int) Status.check(result, handle.file) - 1;
-        return size < 0 ? null : size == bytes.length ? text : new String(bytes, 0, size, UTF_8);
+        return size < 0 ? null : Keys.decode(bytes, size);
     }
 
     // Many keys

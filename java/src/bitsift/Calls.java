@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.annotation.Native;
+import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
@@ -52,6 +53,7 @@ final class Calls {
     @Native static final int EQUALS = 10;
     @Native static final int INTERSECTS = 11;
 
+    @Native static final int MOST_ROOM_CHARS = 256;
     @Native static final int MOST_BATCH_KEYS = 1024;
     @Native static final int TICKET_LONGS = 4;
 
@@ -134,7 +136,10 @@ final class Calls {
 
     // keys.c
 
-    static native int onString(long set, int action, char[] key, int length);
+    static native long addressOf(ByteBuffer direct);
+
+    /** For up to MOST_ROOM_CHARS characters at an address. */
+    static native int onString(long set, int action, long chars, int length);
 
     static native int onBytes(long set, int action, byte[] key, int length);
 

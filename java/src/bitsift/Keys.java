@@ -4,25 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The calls for one key. Each is written out, as a lambda could cost as much as the key. */
 final class Keys {
-    private static final int MOST_USUAL_CHARS = 256;
-    // JNI would copy a string one character at a time, and a new array costs a cache miss.
-    private static final ThreadLocal<char[]> ROOM_FOR_CHARS =
-            ThreadLocal.withInitial(() -> new char[MOST_USUAL_CHARS]);
-
     private Keys() {}
 
     static boolean apply(Handle handle, int action, CharSequence key) {
         String text = key.toString();
-        if (handle.traits().isGuavas()) {
+        if (text.length() > Calls.MOST_ROOM_CHARS || handle.traits().isGuavas()) {
             return apply(handle, action, bytesOf(handle, text));
         }
-        int length = text.length();
-        char[] chars = length <= MOST_USUAL_CHARS ? ROOM_FOR_CHARS.get() : new char[length];
-        text.getChars(0, length, chars, 0);
         int status;
         int token = handle.beginFor(action);
         try {
-            status = Calls.onString(handle.address(), action, chars, length);
+            status = Calls.onString(handle.address(), action, StringRoom.copy(text), text.length());
         } finally {
             handle.end(token);
         }
@@ -79,6 +71,20 @@ final class Keys {
             throw Status.failure(Status.MEMORY, null);
         }
         return bytes;
+    }
+
+    /** Undoes {@link #encode}. The JDK's decoder would spoil half of a surrogate pair. */
+    static String decode(byte[] bytes, int size) {
+        StringBuilder text = new StringBuilder();
+        int start = 0;
+        for (int i = 0; i + 2 < size; i++) {
+            if (bytes[i] == (byte) 0xed && (bytes[i + 1] & 0xe0) == 0xa0) {
+                text.append(new String(bytes, start, i - start, UTF_8));
+                text.append((char) (0xd000 | (bytes[i + 1] & 0x3f) << 6 | bytes[i + 2] & 0x3f));
+                start = i + 3;
+            }
+        }
+        return text.append(new String(bytes, start, size - start, UTF_8)).toString();
     }
 
     /** The keys one after the other. `ends` gets the place at which each ends. */

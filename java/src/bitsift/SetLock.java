@@ -17,6 +17,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 final class SetLock {
     static final int WRITER = -1;
     private static final int PLAIN_READER = 0;
+    private static final int FEWEST_PAUSES = 64;
+    private static final int MOST_PAUSES = 2048;
     private static final int SLOT_SPACING = 16; // two cache lines, as those are fetched in pairs
     private static final int SLOT_COUNT =
             Math.max(64, 4 * Integer.highestOneBit(Runtime.getRuntime().availableProcessors()));
@@ -48,6 +50,9 @@ final class SetLock {
                 SLOTS.setRelease(slot, 0);
             }
         }
+        for (int pauses = FEWEST_PAUSES; plain.isWriteLocked() && pauses <= MOST_PAUSES; ) {
+            pauses = pause(pauses);
+        }
         plain.readLock().lock();
         if (!favoursReaders && ++readsSinceChange > READS_BEFORE_FAVOUR) {
             favoursReaders = true;
@@ -63,11 +68,7 @@ final class SetLock {
 
     int lockToChange() {
         if (!plain.writeLock().tryLock()) {
-            if (plain.getReadHoldCount() > 0) {
-                throw new IllegalStateException(
-                        "a set cannot be changed or closed by the stream that it is written to");
-            }
-            plain.writeLock().lock();
+            awaitPlainLock();
         }
         readsSinceChange = 0;
         if (favoursReaders) {
@@ -75,6 +76,31 @@ final class SetLock {
             awaitFavouredReaders();
         }
         return WRITER;
+    }
+
+    private void awaitPlainLock() {
+        if (plain.getReadHoldCount() > 0) {
+            throw new IllegalStateException(
+                    "a set cannot be changed or closed by the stream that it is written to");
+        }
+        for (int pauses = FEWEST_PAUSES; pauses <= MOST_PAUSES; ) {
+            pauses = pause(pauses);
+            if (plain.writeLock().tryLock()) {
+                return;
+            }
+        }
+        plain.writeLock().lock();
+    }
+
+    /**
+     * Most calls are far shorter than a sleep and its waking. A thread that leaves the lock alone
+     * meanwhile lets its holder make many in a row. Gives the length of the next pause.
+     */
+    private static int pause(int pauses) {
+        for (int i = 0; i < pauses; i++) {
+            Thread.onSpinWait();
+        }
+        return 2 * pauses;
     }
 
     private void awaitFavouredReaders() {

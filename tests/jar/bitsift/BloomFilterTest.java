@@ -179,6 +179,8 @@ public final class BloomFilterTest {
                 "un \u00e9t\u00e9 new to all here",
                 lines.cutRepeats(TEXT + "\nun \u00e9t\u00e9 new to all here"));
         assertNull(lines.cutRepeats(TEXT));
+        String halves = "\udc80 \ud83d\ude00 \ud83d";
+        assertEquals(halves, lines.cutRepeats(TEXT + "\n" + halves));
         BloomFilter runs = BloomFilter.create(new Options().ngram(5).overlap(0));
         assertTrue(runs.put(TEXT) && !runs.put("x y z word1 word2 word3 word4 word5"));
     }
