@@ -27,7 +27,10 @@ public final class JavaCalls {
     private static final byte[] URL =
             "https://www.example.org/articles/2026/10/a-title/".getBytes(ISO_8859_1);
 
-    /** Keys of one type. Each method counts the calls that said yes. */
+    /**
+     * Keys of one type. Each method counts the calls that said yes. The loops are written out, so
+     * that the compiler sees one kind of call in each, as in a user's program.
+     */
     private interface Slice {
         long put(com.google.common.hash.BloomFilter<Object> filter);
 

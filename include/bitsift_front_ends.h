@@ -86,6 +86,13 @@ bitsift_status bitsift_normalise_for(bitsift_key_use use, bitsift_key_kind kind,
  * That lies in `room`, which needs BITSIFT_NAME_ROOM bytes. Any other key comes back as it is. */
 bitsift_key bitsift_spell_out_name(bitsift_key_kind kind, bitsift_key key, char *room);
 
+#define BITSIFT_MOST_BYTES_OF_A_UNIT 3
+
+/* Writes the key that a Java string stands for, and returns its size. That is its UTF-8, with half
+ * of a surrogate pair written as if it were a character, as the tool does for JSON. Java's own
+ * encoder would give '?' for that, and so make one key of two strings. */
+size_t bitsift_key_of_utf16(const uint16_t *units, size_t count, char *key);
+
 /* As bitsift_allow, for a blocklist's own exception. It acts as any allowed key does. But it
  * belongs to its list, so a set that is rebuilt from newer lists should not keep it. */
 bitsift_status bitsift_allow_exception(bitsift_set *set, const void *key, size_t size);

@@ -48,7 +48,8 @@ static size_t read_ends(JNIEnv *java, jintArray array, jint count, jint *ends) {
 static void encode_keys(const jchar *chars, const jint *ends, size_t count, char *bytes,
                         bitsift_key *keys) {
     for (size_t i = 0, start = 0; i < count; start = (size_t)ends[i++]) {
-        keys[i] = (bitsift_key){bytes, encode_chars(chars + start, (size_t)ends[i] - start, bytes)};
+        keys[i] = (bitsift_key){
+            bytes, bitsift_key_of_utf16(chars + start, (size_t)ends[i] - start, bytes)};
         bytes += keys[i].size;
     }
 }
@@ -59,7 +60,8 @@ CALL(jlong, onStrings, jlong set, jint action, jcharArray text, jintArray ends_a
         return result_of(OF_CALLS(NO_STACK), 0);
     jint ends[MOST_KEYS];
     bitsift_key keys[MOST_KEYS];
-    char *bytes = malloc(read_ends(java, ends_array, count, ends) * MOST_BYTES_OF_A_CHAR + 1);
+    char *bytes =
+        malloc(read_ends(java, ends_array, count, ends) * BITSIFT_MOST_BYTES_OF_A_UNIT + 1);
     jchar *chars = bytes ? (*java)->GetPrimitiveArrayCritical(java, text, NULL) : NULL;
     jlong result = result_of(BITSIFT_ERROR_MEMORY, 0);
     if (chars) {

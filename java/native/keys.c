@@ -28,8 +28,8 @@ CALL(jlong, addressOf, jobject direct) {
 
 CALL(jint, onString, jlong set, jint action, jlong chars, jint length) {
     REQUIRE_STACK();
-    char bytes[OF_CALLS(MOST_ROOM_CHARS) * MOST_BYTES_OF_A_CHAR];
-    bitsift_key key = {bytes, encode_chars(pointer_at(chars), (size_t)length, bytes)};
+    char bytes[OF_CALLS(MOST_ROOM_CHARS) * BITSIFT_MOST_BYTES_OF_A_UNIT];
+    bitsift_key key = {bytes, bitsift_key_of_utf16(pointer_at(chars), (size_t)length, bytes)};
     return code_of(apply(pointer_at(set), action, key));
 }
 

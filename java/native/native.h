@@ -47,12 +47,7 @@ bool has_enough_stack(void);
 
 bitsift_options read_options(JNIEnv *java, jlongArray pairs);
 
-/* ---- text.c: keys from Java's arrays and strings ---- */
-
-enum { MOST_BYTES_OF_A_CHAR = 3 };
-
-/* Returns the size of the key that it has written. */
-size_t encode_chars(const jchar *chars, size_t count, char *bytes);
+/* ---- text.c: keys from Java's arrays ---- */
 
 /* A key that the collector cannot move. */
 struct copy {

@@ -1,5 +1,6 @@
 /* UTF-16, which is Java's view of a string. This does not use iconv, which needs a descriptor for
  * each thread and loads a module from disk. A key must take only nanoseconds. */
+#include "bitsift_front_ends.h"
 #include "keys/keys.h"
 #include "keys/utf8.h"
 
@@ -35,4 +36,25 @@ bitsift_status bs_to_utf16(bitsift_key key, struct bs_scratch *scratch, bitsift_
     }
     *units = (bitsift_key){out, size};
     return BITSIFT_OK;
+}
+
+static size_t encode_any(const uint16_t *units, size_t count, char *key) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t code = units[i];
+        if ((code & 0xfc00) == 0xd800 && i + 1 < count && (units[i + 1] & 0xfc00) == 0xdc00)
+            code = 0x10000 + ((code & 0x3ff) << 10 | (units[++i] & 0x3ffU));
+        size += bs_encode_utf8(code, key + size);
+    }
+    return size;
+}
+
+/* The compiler makes vector code of the loop for ASCII. */
+size_t bitsift_key_of_utf16(const uint16_t *restrict units, size_t count, char *restrict key) {
+    uint16_t all = 0;
+    for (size_t i = 0; i < count; i++) {
+        key[i] = (char)units[i];
+        all |= units[i];
+    }
+    return all < 0x80 ? count : encode_any(units, count, key);
 }

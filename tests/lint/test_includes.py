@@ -55,7 +55,7 @@ def test_an_include_in_order_passes(file, included):
     [
         ("src/base/a.c", '"set/high.h"'),
         ("src/set/a.c", '"structures/blocked/inner.h"'),
-        ("src/structures/classic/a.c", '"structures/blocked/inner.h"'),
+        ("src/structures/table/a.c", '"structures/blocked/inner.h"'),
         ("src/structures/bitmap/a.c", '"set/high.h"'),
         ("src/keys/a.h", "<set/high.h>"),
         ("src/base/a.c", '"../set/high.h"'),

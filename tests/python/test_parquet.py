@@ -327,12 +327,12 @@ def test_a_type_that_pyarrow_cannot_write_is_refused():
 def test_an_executor_refuses_such_a_type_in_its_first_step():
     pq.write_table(pa.table({"blob": ["a"]}), "a.parquet", store_schema=False)
     retype_strings("a.parquet", [b"blob"], converted=20, logical=13)
-    options = {"field": "blob", "output_dir": "out", "work_dir": "work", "executor": Unruly(1)}
+    options = {"field": "blob", "output_dir": "out", "work_dir": "work"}
     with pytest.raises(ValueError, match="the type BSON"):
-        bitsift.dedup("a.parquet", **options)
+        bitsift.dedup("a.parquet", executor=Unruly(1), **options)
     assert not [name for name in os.listdir("work") if name.endswith((".dealt", ".answers"))]
     save("b.parquet", {"blob": ["a", "b"]})
-    assert bitsift.dedup("b.parquet", seen="a.parquet", **options).records == 2
+    assert bitsift.dedup("b.parquet", seen="a.parquet", executor=Unruly(1), **options).records == 2
 
 
 def test_a_variant_does_not_become_a_struct():

@@ -89,32 +89,51 @@ abstract class Batch {
         return failure instanceof FullException full ? full.withAnswers(answers) : failure;
     }
 
-    private static final class OfStrings extends Batch {
+    /** Keys that are copied side by side into one array. */
+    private abstract static class OfTexts extends Batch {
+        final int[] ends;
+
+        OfTexts(int size) {
+            super(size);
+            ends = new int[Math.min(size, MOST_KEYS)];
+        }
+
+        /** Copies a key to this place, and gives its end. */
+        abstract int append(int index, int start);
+
+        @Override
+        final int pack(int first) {
+            int most = Math.min(super.size - first, MOST_KEYS);
+            int count = 0;
+            for (int start = 0; count < most && start < ENOUGH_TEXT; count++) {
+                ends[count] = start = append(first + count, start);
+            }
+            return count;
+        }
+
+        static int roomFor(int end) {
+            return Math.max(end, 2 * ENOUGH_TEXT);
+        }
+    }
+
+    private static final class OfStrings extends OfTexts {
         private final CharSequence[] keys;
-        private final int[] ends;
-        private char[] text;
+        private char[] text = new char[ends.length * USUAL_KEY_LENGTH];
 
         OfStrings(CharSequence[] keys) {
             super(keys.length);
             this.keys = keys;
-            ends = new int[Math.min(keys.length, MOST_KEYS)];
-            text = new char[ends.length * USUAL_KEY_LENGTH];
         }
 
         @Override
-        int pack(int first) {
-            int most = Math.min(keys.length - first, MOST_KEYS);
-            int count = 0;
-            for (int start = 0; count < most && start < ENOUGH_TEXT; count++) {
-                String key = keys[first + count].toString();
-                int end = Math.addExact(start, key.length());
-                if (end > text.length) {
-                    text = Arrays.copyOf(text, Math.max(end, 2 * ENOUGH_TEXT));
-                }
-                key.getChars(0, key.length(), text, start);
-                ends[count] = start = end;
+        int append(int index, int start) {
+            String key = keys[index].toString();
+            int end = Math.addExact(start, key.length());
+            if (end > text.length) {
+                text = Arrays.copyOf(text, roomFor(end));
             }
-            return count;
+            key.getChars(0, key.length(), text, start);
+            return end;
         }
 
         @Override
@@ -128,32 +147,24 @@ abstract class Batch {
         }
     }
 
-    private static final class OfByteArrays extends Batch {
+    private static final class OfByteArrays extends OfTexts {
         private final byte[][] keys;
-        private final int[] ends;
-        private byte[] text;
+        private byte[] text = new byte[ends.length * USUAL_KEY_LENGTH];
 
         OfByteArrays(byte[][] keys) {
             super(keys.length);
             this.keys = keys;
-            ends = new int[Math.min(keys.length, MOST_KEYS)];
-            text = new byte[ends.length * USUAL_KEY_LENGTH];
         }
 
         @Override
-        int pack(int first) {
-            int most = Math.min(keys.length - first, MOST_KEYS);
-            int count = 0;
-            for (int start = 0; count < most && start < ENOUGH_TEXT; count++) {
-                byte[] key = keys[first + count];
-                int end = Math.addExact(start, key.length);
-                if (end > text.length) {
-                    text = Arrays.copyOf(text, Math.max(end, 2 * ENOUGH_TEXT));
-                }
-                System.arraycopy(key, 0, text, start, key.length);
-                ends[count] = start = end;
+        int append(int index, int start) {
+            byte[] key = keys[index];
+            int end = Math.addExact(start, key.length);
+            if (end > text.length) {
+                text = Arrays.copyOf(text, roomFor(end));
             }
-            return count;
+            System.arraycopy(key, 0, text, start, key.length);
+            return end;
         }
 
         @Override

@@ -14,7 +14,7 @@ final class Keys {
         int status;
         int token = handle.beginFor(action);
         try {
-            status = Calls.onString(handle.address(), action, StringRoom.copy(text), text.length());
+            status = StringRoom.ofThisThread().send(handle.address(), action, text);
         } finally {
             handle.end(token);
         }

@@ -1,5 +1,7 @@
 package bitsift;
 
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.CharBuffer;
@@ -9,8 +11,8 @@ import java.nio.CharBuffer;
  * without a call back into the JVM, which would take a fifth of a lookup's time.
  */
 final class StringRoom {
-    private static final ThreadLocal<StringRoom> OF_THREAD =
-            ThreadLocal.withInitial(StringRoom::new);
+    // Softly, or a server's threads would keep the classes of an application that it has removed.
+    private static final ThreadLocal<SoftReference<StringRoom>> OF_THREAD = new ThreadLocal<>();
 
     private final char[] chars = new char[Calls.MOST_ROOM_CHARS];
     private final CharBuffer outside;
@@ -22,11 +24,22 @@ final class StringRoom {
         address = Calls.addressOf(bytes);
     }
 
-    /** Gives the address of a copy, which lasts until the thread's next call. */
-    static long copy(String text) {
-        StringRoom room = OF_THREAD.get();
-        text.getChars(0, text.length(), room.chars, 0);
-        room.outside.put(0, room.chars, 0, text.length());
-        return room.address;
+    static StringRoom ofThisThread() {
+        SoftReference<StringRoom> kept = OF_THREAD.get();
+        StringRoom room = kept == null ? null : kept.get();
+        if (room == null) {
+            room = new StringRoom();
+            OF_THREAD.set(new SoftReference<>(room));
+        }
+        return room;
+    }
+
+    /** Under the set's lock. */
+    int send(long set, int action, String key) {
+        key.getChars(0, key.length(), chars, 0);
+        outside.put(0, chars, 0, key.length());
+        int status = Calls.onString(set, action, address, key.length());
+        Reference.reachabilityFence(this);
+        return status;
     }
 }
