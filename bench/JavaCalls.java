@@ -178,7 +178,7 @@ public final class JavaCalls {
                 slice.putMany(single);
                 slice.putMany(classic);
             }
-            classic.writeGuava(bytes);
+            classic.writeGuava(bytes, hasStrings ? bitsift.Funnel.UTF8 : bitsift.Funnel.LONG);
         }
         // A page's first write costs more than a key. In a copy, all pages are past that.
         batched = single.copy();

@@ -1,4 +1,4 @@
-// Prints each line of its input that no earlier run has printed, as `bitsift dedup --state` does.
+// Prints each line of its input that no earlier run has printed. The tool can share its state.
 //     java -cp bitsift.jar Dedup.java seen.bsf < urls.txt
 
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -61,6 +61,9 @@ const char *bitsift_find_contradiction(const bitsift_options *options, uint32_t 
 /* Whether the set has an unchosen_rate, and a user who gives this rate accepts that. */
 bool bitsift_accepts_rate(double error_rate, const bitsift_info *saved);
 
+/* Reads and checks whatever of the set is still only in its file. */
+bitsift_status bitsift_read_all(const bitsift_set *set);
+
 /* Whether the set is a writer with changes since its last commit. */
 bool bitsift_has_uncommitted(const bitsift_set *set);
 

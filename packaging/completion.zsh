@@ -77,7 +77,7 @@ spec_of=(
     --keys '*--keys=[text (default), url, domain, email, access or int]:KIND:(text url domain email int access)'
     -i '*-i[keys that differ only in letter case are one key]'
     --ignore-case '*--ignore-case[keys that differ only in letter case are one key]'
-    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, drop-routes]:RULE,...:(sort-query drop-tracking keep-routes drop-routes any-line)'
+    --url-rule '*--url-rule=[for URLs: sort-query, drop-tracking, drop-routes, any-line]:RULE,...:(sort-query drop-tracking keep-routes drop-routes any-line)'
     --near '*--near[records are repeats if their texts are similar]'
     --similarity '*--similarity=[how similar for --near: 0.5 to 1 (default 0.8)]:S: '
     --paragraphs '*--paragraphs[compare each line of the field; dedup cuts repeats]'

@@ -6,10 +6,12 @@
 #include "backends/status.h"
 #include "commands/rebuilding.h"
 #include "commands/redisbloom_file.h"
+#include "common/abilities.h"
 #include "common/memory.h"
 #include "common/paths.h"
 #include "options/command.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -230,6 +232,15 @@ static bool require_all_kept(void *context) {
     return true;
 }
 
+/* Without -n or -p, that is how its rate came to be above the usual one for its hashes. */
+static void warn_if_guava_overfilled(bitsift_info info, const char *name) {
+    if (has_abilities(info.structure, BITSIFT_MATCHES_GUAVA) && !info.is_overfilled &&
+        info.count >= info.capacity && info.unchosen_rate > 1.1 * exp2(1.0 - info.hashes))
+        warning(
+            "%s: is past the size that it was made for, and gives false positives at a rate of %s",
+            name, rate_phrase(info.unchosen_rate).text);
+}
+
 static int run(const struct job *given) {
     const char *from = given->operands[0], *to = given->operands[1];
     check_import_options(given);
@@ -247,6 +258,7 @@ static int run(const struct job *given) {
              &(struct heir){keep_allowed, require_all_kept, &(struct allowing){.set = set}});
     say_what_was_lost(to, &old);
     warn_if_overfilled(describe_set(set), to);
+    warn_if_guava_overfilled(describe_set(set), to);
     return 0;
 }
 
@@ -262,6 +274,7 @@ const struct command import_command = {
         "Roaring bitmap, of a string that SETBIT made, or of BF.SCANDUMP. It may be a key's\n"
         "redis:// address. RedisBloom's dump may also come as BF.LOADCHUNK commands.\n"
         "Guava's file has no capacity: -n or -p says when the filter is full, and must grow.\n"
+        "By default that is at twice the rate that its number of hashes is best for.\n"
         "With RedisBloom's, -n counts its keys and the new ones, and -p is for the new ones.\n",
     .examples = "bitsift import --from guava --funnel utf8 users.bin users.bsf\n"
                 "bitsift import --from roaring ids.bin ids.bsf\n"

@@ -26,7 +26,10 @@ static void keep_structure(struct job *job, const bitsift_info *old) {
     bool has_other_keys = GIVEN(job, KEYS) && options->keys != old->keys;
     bool stays_bitmap = !has_abilities(old->structure, BITSIFT_HAS_RATE) && !has_other_keys &&
                         !rules_out(job, OPT_BITMAP) && !GIVEN(job, SHARDS);
-    if (stays_bitmap || has_abilities(old->structure, BITSIFT_IS_LAYOUT))
+    /* One from Guava that has grown is no longer Guava's, and a new classic one could not grow. */
+    bool has_outgrown_guava =
+        has_abilities(old->structure, BITSIFT_MATCHES_GUAVA) && old->stages > 1;
+    if (stays_bitmap || (has_abilities(old->structure, BITSIFT_IS_LAYOUT) && !has_outgrown_guava))
         options->structure = old->structure;
 }
 

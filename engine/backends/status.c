@@ -4,6 +4,7 @@
 #include "common/abilities.h"
 #include "common/phrases.h"
 #include "compression/compression.h"
+#include "input/tidying.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -49,8 +50,7 @@ void require_success(bitsift_status status, const char *subject) {
 }
 
 const char *advice_for_other_file(const void *start, size_t size) {
-    static const char set_magic[] = {'\x89', 'B', 'S', 'F'};
-    if (size >= sizeof set_magic && memcmp(start, set_magic, sizeof set_magic) == 0)
+    if (size >= strlen(SET_MAGIC) && memcmp(start, SET_MAGIC, strlen(SET_MAGIC)) == 0)
         return "it starts as a bitsift set does, which needs no import";
     bool may_match;
     if (compression_by_magic(start, size, &may_match))

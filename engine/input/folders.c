@@ -11,6 +11,7 @@ struct walk {
     struct buffer paths, names; /* of pointers */
     uint64_t hidden_count;
     const char *first_hidden;
+    mode_t denied;
 };
 
 static size_t count_found(const struct walk *walk) {
@@ -25,6 +26,12 @@ static bool is_folder(const char *path) {
 static bool is_at(const struct stat *file, const char *path) {
     struct stat status;
     return path && stat(path, &status) == 0 && is_same_inode(&status, file);
+}
+
+static mode_t denied_by(const char *folder) {
+    struct stat status;
+    require(stat(folder, &status) == 0, folder);
+    return (status.st_mode & S_IXGRP ? 0 : S_IRWXG) | (status.st_mode & S_IXOTH ? 0 : S_IRWXO);
 }
 
 /* Such names are those of .git, .DS_Store and checksums, and a shell's * leaves them out too. */
@@ -61,6 +68,7 @@ struct descent {
 /* Links are followed, as download caches are made of them. */
 static void find_files(struct walk *walk, const struct descent *descent) {
     die_if_stopped();
+    walk->denied |= denied_by(descent->folder);
     struct buffer entries = read_folder(walk, descent->folder);
     for (size_t i = 0; i < entries.size / sizeof(char *); i++) {
         const char *path = ((char **)entries.bytes)[i];
@@ -120,11 +128,13 @@ struct lists lists_in(const char *const *paths, size_t count, struct syntax synt
                       struct own_files own) {
     struct walk walk = {.own = own};
     size_t folders = 0;
+    mode_t denied_by_sole_folder = 0;
     for (size_t i = 0; i < count; i++)
         folders += is_folder(paths[i]);
     for (size_t i = 0; i < count; i++) {
         if (is_folder(paths[i])) {
             add_folder(&walk, paths[i], folders > 1);
+            denied_by_sole_folder = folders == 1 ? denied_by(paths[i]) : 0;
         } else {
             append(&walk.paths, &paths[i], sizeof(char *));
             append(&walk.names, &(const char *){last_name(paths[i])}, sizeof(char *));
@@ -137,6 +147,8 @@ struct lists lists_in(const char *const *paths, size_t count, struct syntax synt
     struct lists lists =
         lists_at((const char *const *)walk.paths.bytes, count_found(&walk), syntax);
     lists.names = (const char *const *)walk.names.bytes;
+    lists.denied_by_folders = walk.denied;
+    lists.denied_by_sole_folder = denied_by_sole_folder;
     if (folders)
         refuse_text_among_parquet(&lists);
     return lists;

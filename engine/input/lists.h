@@ -21,7 +21,9 @@ struct lists {
     uint64_t bytes;         /* of all together, or 0 if some are not regular files */
     uint64_t least_mapped_bytes; /* files of this size are mapped, or none if it is 0 */
     uint64_t most_waiting_bytes; /* ahead of the reader, and as many past it; 0 for the default */
-    struct digest *digests;      /* unless NULL, each is filled in when its file has been read */
+    /* The rights of the group and of others, if a folder that was given keeps them out. */
+    mode_t denied_by_folders, denied_by_sole_folder;
+    struct digest *digests; /* unless NULL, each is filled in when its file has been read */
 };
 
 /* Dies if one of them cannot be read, so that this comes out before any work is done. */

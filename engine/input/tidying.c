@@ -36,6 +36,9 @@ static enum read_result fail_as_binary(const struct source *source,
                 "packed again or with --format";
     if (starts_with(request->into, "ARROW1") || starts_with(request->into, "\xff\xff\xff\xff"))
         cause = "looks like an Arrow file; write it as Parquet or JSON Lines first";
+    if (starts_with(request->into, SET_MAGIC))
+        cause =
+            "is a bitsift set, and no list; give it to dedup as --state, or to check as its set";
     if (starts_with(request->into, "PK\3\4"))
         cause = "is a zip archive or a spreadsheet such as .xlsx; unzip the list, or save the "
                 "sheet as CSV";

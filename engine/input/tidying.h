@@ -5,6 +5,9 @@
 #include "input/source.h"
 #include "records/format.h"
 
+/* How a saved set starts. */
+#define SET_MAGIC "\211BSF"
+
 /* For one list. It starts as all zeros. */
 struct tidying {
     bool is_encoding_known, is_mark_known, are_line_ends_known;

@@ -138,10 +138,17 @@ static void mend_end(struct output *output, const struct syntax *syntax, uint64_
     }
 }
 
-static void refuse_utf16(const struct output *output) {
-    struct buffer start = start_of_extended_file(output, 2);
+/* In a file of two forms, a later run would not know the earlier lines again. */
+static void refuse_other_form(const struct output *output, const struct syntax *syntax) {
+    struct buffer start = start_of_extended_file(output, READ_BYTES_AT_ONCE);
     if (starts_with_utf16_mark(&start))
         die("the output file is UTF-16, and what is added to it would be UTF-8; save it as UTF-8");
+    if (syntax->terminator == '\n' && start.size > 1 && !memchr(start.bytes, '\n', start.size) &&
+        memchr(start.bytes, '\r', start.size - 1))
+        die("the output file ends its lines with CR, and what is added to it would have LF; "
+            "convert "
+            "it with tr '\\r' '\\n'");
+    release(start.bytes);
 }
 
 bool begin_appending(struct target *target, struct output *output, const struct syntax *syntax) {
@@ -149,7 +156,7 @@ bool begin_appending(struct target *target, struct output *output, const struct 
     if (!find_place(output, &end))
         return false;
     if (!syntax->is_raw)
-        refuse_utf16(output);
+        refuse_other_form(output, syntax);
     if (end.offset)
         mend_end(output, syntax, start_of_uncommitted(target, end), end.offset);
     if (!can_take_note(target))

@@ -11,6 +11,7 @@
 #include "jobs/allowing.h"
 #include "jobs/appending.h"
 #include "jobs/jobs.h"
+#include "jobs/output_checks.h"
 #include "jobs/outputs.h"
 #include "jobs/resuming.h"
 #include "output/bitmap_values.h"
@@ -157,6 +158,7 @@ static int run(const struct job *job) {
     struct lists lists = after_seen_lists(&seen, inputs);
     struct target *target = open_target_for(job, &lists);
     require_accepted_rate(target, job);
+    refuse_to_lose_lines(job, &outputs, job->state && target->info.count);
 
     struct adding adding;
     struct pass pass = adding_pass(&adding, target, job, VERB_ADD_IF_NEW);
@@ -171,9 +173,12 @@ static int run(const struct job *job) {
     if (!GIVEN(job, INVERT))
         adding.contested = &contested;
     if (job->state && outputs.shards) {
+        size_t given = inputs.count;
         adding.resuming = begin_resuming(target, job, &inputs, outputs.shards, &adding.exceptions);
         lists = after_seen_lists(&seen, inputs);
         outputs.has_dropped &= inputs.count > 0; /* a finished run keeps its file */
+        if (outputs.has_dropped && inputs.count < given)
+            refuse_to_drop_anew(job, &outputs);
     } else if (job->state) {
         require_no_unfinished_run(target, job);
     }

@@ -1,9 +1,11 @@
 #include "jobs/output_checks.h"
 
+#include "input/tidying.h"
 #include "options/address.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 static bool is_file(const char *path) {
     return path && !is_standard_stream(path);
@@ -13,6 +15,18 @@ static bool keeps_for_caller(const struct job *job) {
     return !is_file(job->output) && !job->output_directory;
 }
 
+static bool is_saved_set(const char *path) {
+    struct stat status;
+    char start[sizeof SET_MAGIC - 1];
+    int fd =
+        find_file(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    bool is_set = fd >= 0 && read(fd, start, sizeof start) == sizeof start &&
+                  !memcmp(start, SET_MAGIC, sizeof start);
+    if (fd >= 0)
+        close(fd);
+    return is_set;
+}
+
 static void refuse_to_replace(const char *path, const struct lists *seen, const char *set) {
     if (!is_file(path))
         return;
@@ -20,6 +34,11 @@ static void refuse_to_replace(const char *path, const struct lists *seen, const 
         die("%s: an output must be a file", path);
     if (set && are_one_place(path, set))
         die("%s is both the set and an output; write to another file", set);
+    if (is_saved_set(path))
+        die_of(EEXIST,
+               "%s: is a bitsift set, and cannot be made again from an output; write to "
+               "another file",
+               path);
     if (find_list_at(seen, path) < seen->count)
         die("%s is both --seen and an output, so its lines would be lost; to add the new lines to "
             "it, append with >>",
@@ -93,6 +112,32 @@ void refuse_to_replace_dropped(const struct job *job, const struct outputs *outp
                "%s: already exists, and may hold the only copy of what an earlier run dropped from "
                "%s; name another file, or add --force",
                job->dropped, outputs->kept.replaced_list);
+}
+
+/* A plain dedup leaves a copy of each line in the file, and these do not. */
+void refuse_to_lose_lines(const struct job *job, const struct outputs *outputs, bool has_old_keys) {
+    const char *list = outputs->kept.replaced_list;
+    if (!list || GIVEN(job, FORCE))
+        return;
+    if (GIVEN(job, LIMIT))
+        die("%s: in place, --limit would cut off the rest of the file; write to another, or add "
+            "--force",
+            list);
+    if (!job->dropped && (GIVEN(job, INVERT) || has_old_keys))
+        die("%s: in place, %s, and it may be their only copy, so it is left as it is; write to "
+            "another file, keep them with --dropped, or add --force",
+            list,
+            GIVEN(job, INVERT)
+                ? "-v would take out its distinct lines"
+                : "the lines that the state has from earlier runs would be taken out");
+}
+
+void refuse_to_drop_anew(const struct job *job, const struct outputs *outputs) {
+    if (outputs->dropped.old_file.st_size)
+        die_of(EEXIST,
+               "%s: already exists, and would lose the records of the inputs that are finished; "
+               "name another file for the new ones",
+               job->dropped);
 }
 
 /* What another program has added to the input since it was read would go with it. */

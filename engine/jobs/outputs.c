@@ -8,7 +8,7 @@
 
 /* A new file has no more readers than any of its inputs. */
 static mode_t mode_for(const struct lists *lists) {
-    mode_t mode = 0666;
+    mode_t mode = 0666 & ~lists->denied_by_folders;
     for (size_t i = 0; !are_typed(lists) && i < lists->count; i++) {
         struct stat list = stat_list(lists->paths[i]);
         if (S_ISREG(list.st_mode) && !(list.st_mode & S_IRGRP))

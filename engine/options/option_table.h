@@ -150,7 +150,7 @@ ROW(IGNORE_CASE, .name = "ignore-case", .letter = 'i', .group = SET_OPTIONS,
     .help = "keys that differ only in letter case are one key",
     .read = read_set_flag, .constant = BITSIFT_IGNORE_CASE)
 ROW(URL_RULE, .name = "url-rule", .value = "RULE,...", .group = SET_OPTIONS, .may_repeat = true,
-    .help = "for URLs: sort-query, drop-tracking, drop-routes",
+    .help = "for URLs: sort-query, drop-tracking, drop-routes, any-line",
     .read = read_set_flags, .choices = url_rule_name)
 ROW(NEAR, .name = "near", .group = SET_OPTIONS,
     .help = "records are repeats if their texts are similar",

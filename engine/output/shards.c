@@ -25,8 +25,11 @@ static void make_folder(const char *path, mode_t mode) {
 struct shards *open_shards(struct shard_plan plan) {
     check_shard_names(&plan);
     struct path path = format_path("%s/", plan.directory);
-    for (const char *slash = path.text; (slash = strchr(slash + 1, '/'));)
-        make_folder(format_path("%.*s", (int)(slash - path.text), path.text).text, 0777);
+    for (const char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
+        bool is_last = slash[strspn(slash, "/")] == '\0'; /* it mirrors a sole folder */
+        make_folder(format_path("%.*s", (int)(slash - path.text), path.text).text,
+                    is_last ? 0777 & ~plan.lists->denied_by_sole_folder : 0777);
+    }
     require(access(path.text, R_OK | W_OK) == 0, plan.directory);
     struct shards *shards = allocate_zeroed(sizeof *shards);
     shards->plan = plan;

@@ -13,6 +13,7 @@ enum use { USE_TO_LOOK_UP, USE_TO_ADD, USE_TO_DEDUP };
 struct history {
     enum use use;
     bool has_keys;
+    bool is_of_seen_list; /* what follows is from a list of --seen */
 
     /* The rest is from the first table or JSON that gave it keys, if there was one. */
     bool is_known;

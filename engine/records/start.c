@@ -231,6 +231,13 @@ static void settle_whole_rows(struct syntax *syntax, const struct history *histo
         fail_with_history(history, text,
                           "with the columns in another order; give them in that order with -f",
                           failure);
+    else if (history->is_of_seen_list && history->width && !is_like_earlier &&
+             !syntax->may_be_bare_keys)
+        fail_at(failure, NULL,
+                "%s: the table has %s columns and that of --seen %s, so no whole row could match; "
+                "pick the columns to compare with -f",
+                text.list_name, count_phrase(syntax->table.width).text,
+                count_phrase(history->width).text);
     else if (syntax->skipping.kind != BITSIFT_KEYS_TEXT)
         fail_at(failure, NULL,
                 "%s: the table has %s columns, and a key of the kind %s is only one; pick it with "

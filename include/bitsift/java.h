@@ -13,11 +13,12 @@
  *
  * Those bytes do not name their funnel, so options->funnel must, or the result is
  * BITSIFT_ERROR_ARGUMENT. Nor do they hold a capacity. Give either that or error_rate. With
- * neither, the filter is full at twice the rate that its number of hashes is best for.
+ * neither, the filter is full at twice the rate that its number of hashes is best for, or at the
+ * keys that it has if those are more. A larger capacity counts as that.
  *
  * Without BITSIFT_NO_GROW or BITSIFT_OVERFILL, a full one grows by stages that together raise its
  * rate by at most a hundredth. It can then no longer be exported or merged. One that is clearly
- * past its rate already is overfilled, and does not grow. */
+ * past a given capacity or rate is overfilled, and does not grow. */
 bitsift_status bitsift_import_guava(const bitsift_stream *stream, const bitsift_options *options,
                                     bitsift_set **set);
 

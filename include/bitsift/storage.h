@@ -42,8 +42,8 @@ void bitsift_lend_threads(bitsift_set *set, bitsift_task_runner *run_tasks, void
  * file holds this commit or the one before. The set keeps its changes, so the call can be repeated.
  *
  * A large commit renames a new file over the old one. That fails with EBUSY if the file alone is
- * mounted into a container. errno is ESTALE if the file was moved or replaced since it was opened.
- * BITSIFT_ERROR_UNSUPPORTED if the set has no file. */
+ * mounted into a container. errno is ESTALE if the file was moved or replaced since it was opened,
+ * or if a small commit finds it overwritten. BITSIFT_ERROR_UNSUPPORTED if the set has no file. */
 bitsift_status bitsift_commit(bitsift_set *set);
 
 /* Discards a writer's changes since its last successful commit. The set keeps its address and its

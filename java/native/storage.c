@@ -5,6 +5,12 @@
 
 /* ---- Files. Java waits for another writer itself. ---- */
 
+/* A program for Guava saves by writing over its file, which would take the rest of the set. */
+static bitsift_status loaded(const bitsift_set *set, bitsift_status status) {
+    bitsift_status loading = status < 0 ? status : bitsift_read_all(set);
+    return loading < 0 ? loading : status;
+}
+
 CALL(jlong, open, jbyteArray path, jlongArray pairs) {
     REQUIRE_STACK();
     bitsift_options options = read_options(java, pairs);
@@ -14,7 +20,9 @@ CALL(jlong, open, jbyteArray path, jlongArray pairs) {
         return BITSIFT_ERROR_MEMORY;
     bitsift_set *set;
     bitsift_status status = bitsift_open(name.key.data, &options, &set);
-    jlong result = address_or_code(status, set);
+    jlong result = address_or_code(loaded(set, status), set);
+    if (result < 0)
+        bitsift_free(set);
     release_copy(&name);
     return result;
 }
@@ -37,12 +45,12 @@ CALL(jint, commit, jlong set) {
 
 CALL(jint, rollback, jlong set) {
     REQUIRE_STACK();
-    return code_of(bitsift_rollback(pointer_at(set)));
+    return code_of(loaded(pointer_at(set), bitsift_rollback(pointer_at(set))));
 }
 
 CALL(jint, refresh, jlong set) {
     REQUIRE_STACK();
-    return code_of(bitsift_refresh(pointer_at(set)));
+    return code_of(loaded(pointer_at(set), bitsift_refresh(pointer_at(set))));
 }
 
 CALL(jboolean, hasUncommitted, jlong set) {

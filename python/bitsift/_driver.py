@@ -221,7 +221,8 @@ def drive(spread: Spread, warn: Callable[[str], None], show: Watcher | None) -> 
     last = work.read_plan()
     layout = lay_out(spread, last, warn)
     driver = _Driver(spread, layout, show)
-    with work.held(last, {file.status.st_mode for group in layout.groups for file in group.files}):
+    modes = {file.status.st_mode for group in layout.groups for file in group.files}
+    with work.held(last, {*modes, os.stat(spread.output_dir).st_mode}):
         written = driver.run()
     for text in _merge_warnings(text for receipt in written for text in receipt["warnings"]):
         warn(text)

@@ -227,6 +227,8 @@ def _run(
 
 
 def _paths_of(inputs: Paths) -> list[str]:
+    if hasattr(inputs, "columns"):  # which iterating would give in place of paths
+        raise TypeError("inputs takes paths; for a data frame, use BloomFilter.new_mask")
     paths = [_text_of("inputs", path) for path in _each(inputs)]
     if not paths:
         raise ValueError("inputs is empty, so there is nothing to read")

@@ -1,7 +1,6 @@
 """Works out how to write a Parquet output so that it has all that its inputs had."""
 
 import json
-import os
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, NoReturn
@@ -10,7 +9,7 @@ import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 from pyarrow import types
 
-from ._parquet_input import Input
+from ._parquet_input import Input, partitions_of
 
 _CODEC_NAMES = {"UNCOMPRESSED": "NONE", "UNKNOWN": "LZ4"}  # the latter is Hadoop's LZ4
 _ARROW_SCHEMA = b"ARROW:schema"
@@ -94,16 +93,11 @@ def _schema_of(file: pq.ParquetFile) -> pa.Schema:
 # ---- Several inputs ----
 
 
-def _partitions_of(source: Input) -> set[str]:
-    """Hive and its heirs keep a column in the names of folders, as in lang=en."""
-    return {name for name in os.path.dirname(source.path).split(os.sep) if "=" in name}
-
-
 def _require_alike(first: Input, schema: pa.Schema, other: Input, its_schema: pa.Schema) -> None:
     advice = "so one output cannot hold both; use --output-dir"
     if its_schema != schema:
         raise ValueError(f"{other.path} has other columns or types than {first.path}, {advice}")
-    for partition in sorted(_partitions_of(first) ^ _partitions_of(other)):
+    for partition in sorted(partitions_of(first.path) ^ partitions_of(other.path)):
         if partition.partition("=")[0] not in schema.names:
             raise ValueError(
                 f"{first.path} and {other.path} differ in the partition {partition}, which is no "

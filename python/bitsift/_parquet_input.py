@@ -130,6 +130,20 @@ def _with_members(struct: pa.StructArray, members: _Members | None) -> pa.Array:
     return pa.StructArray.from_arrays(picked, names=list(members))
 
 
+def partitions_of(path: str) -> set[str]:
+    """Hive and its heirs keep a column in the names of folders, as in lang=en."""
+    return {name for name in os.path.dirname(path).split(os.sep) if "=" in name}
+
+
+def _require_whole_rows(path: str, schema: pa.Schema) -> None:
+    for partition in sorted(partitions_of(path)):
+        if partition.partition("=")[0] not in schema.names:
+            raise ValueError(
+                f"{path}: its rows lack the column of the folder {partition}, so those that differ "
+                "only in that would count as equal; name the columns to compare with -f"
+            )
+
+
 class Reader:
     def __init__(self, source: Input, fields: list[tuple[bytes, int]]) -> None:
         self._path = source.path
@@ -147,6 +161,8 @@ class Reader:
                 members = inner
             members[path[-1]] = None
         columns = [".".join(path) for path in paths if path]
+        if not columns:
+            _require_whole_rows(source.path, file.schema_arrow)
         self._batches = source.batches(file, columns or None)
 
     def _find(self, schema: pa.Schema, names: list[str], is_optional: bool) -> list[str]:

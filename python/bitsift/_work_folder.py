@@ -126,11 +126,11 @@ class WorkFolder:
         write_json(self / _PLAN, plan)
 
     @contextlib.contextmanager
-    def held(self, last: Plan | None, input_modes: Collection[int]) -> Iterator[None]:
-        """Keeps other drivers out. If it is new, it gets no more readers than any input has."""
+    def held(self, last: Plan | None, modes: Collection[int]) -> Iterator[None]:
+        """Keeps other drivers out. If it is new, it gets no more readers than any of these has."""
         mode = 0o777
         for may_read, all_rights in (stat.S_IRGRP, stat.S_IRWXG), (stat.S_IROTH, stat.S_IRWXO):
-            if not all(each & may_read for each in input_modes):
+            if not all(each & may_read for each in modes):
                 mode &= ~all_rights
         os.makedirs(self.path, mode, exist_ok=True)
         names = os.listdir(self.path)

@@ -130,10 +130,23 @@ bitsift_status bs_publish(struct bs_payload payload, struct bs_file *file, uint3
     return sync_name(file);
 }
 
+/* A section after those of another set, which was written over the file, would damage that. */
+static bitsift_status check_contents(struct bs_file *file) {
+    struct bs_roots roots;
+    bitsift_status status = bs_read_roots(&file->storage, &roots);
+    if (status == BITSIFT_ERROR_IO ||
+        (status == BITSIFT_OK && roots.latest.end == file->log.position.end &&
+         roots.latest.checksum == file->log.position.checksum))
+        return status;
+    errno = ESTALE;
+    return BITSIFT_ERROR_IO;
+}
+
 static bitsift_status append(struct bs_file *file, struct bs_section section) {
     struct bs_position position = file->log.position;
     struct bs_root root;
     BS_TRY(check_path(file));
+    BS_TRY(check_contents(file));
     /* Whoever renamed the file here may have been killed before making that durable. */
     if (!file->is_name_synced)
         BS_TRY(sync_name(file));

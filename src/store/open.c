@@ -98,6 +98,11 @@ void bitsift_lend_threads(bitsift_set *set, bitsift_task_runner *run_tasks, void
     set->file->storage.runner_context = context;
 }
 
+bitsift_status bitsift_read_all(const bitsift_set *set) {
+    struct bs_access access;
+    return bs_end(&access, bs_begin_scan(set, &access));
+}
+
 static bool is_still_named(const struct bs_file *file) {
     struct bs_file_facts named;
     return bs_io_facts_by_name(file->path, &named) == 0 && bs_same_file(&named, &file->identity) &&

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 
 /** Closes nothing: Forgetful filters|bitmaps|guards|writer|exit */
 public final class Forgetful {
@@ -21,7 +22,6 @@ public final class Forgetful {
         if (arguments[0].equals("writer") || arguments[0].equals("exit")) {
             forgetAWriter();
             if (arguments[0].equals("writer")) {
-                System.gc();
                 BloomFilter.open(Path.of("seen.bsf"), Mode.WRITE).close();
             }
             return;
@@ -31,7 +31,8 @@ public final class Forgetful {
         for (int round = 0; round < ROUNDS; round++) {
             switch (arguments[0]) {
                 case "filters" -> BloomFilter.create(4_000_000).put("a");
-                case "guards" -> new Guard<>(BloomFilter.create(4_000_000), key -> key).get("a");
+                case "guards" ->
+                        new Guard<>(BloomFilter.create(4_000_000), key -> key, List::of).get("a");
                 default -> Bitmap.valueOf(words);
             }
         }

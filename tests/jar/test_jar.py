@@ -57,7 +57,9 @@ def test_forgotten_sets_are_freed_though_the_heap_is_nearly_empty(tests, kind):
     assert taken < 3_000_000
 
 
-@pytest.mark.parametrize(("end", "words"), [("writer", b"never closed"), ("exit", b"is ending")])
+@pytest.mark.parametrize(
+    ("end", "words"), [("writer", b"never closed"), ("exit", b"unless a shutdown hook")]
+)
 def test_a_forgotten_writer_tells_of_its_loss_and_lets_go(tests, end, words):
     errors = java("Forgetful", end, class_path=tests).stderr
     assert errors.count(b'"seen.bsf" has changes that were not committed') == 1 and words in errors

@@ -75,7 +75,7 @@ def test_each_option_of_the_tool_is_a_keyword(command, known):
 
     of_the_terminal = {"help", "quiet", "stats", "json", "key", "count"}
     of_sets = names("plan") | {"bitmap"}
-    for_executors = {"work_dir", "tasks", "earlier", "report"}
+    for_executors = {"work_dir", "tasks", "earlier", "skip_missing", "report"}
     assert {*known.__annotations__, "output", "output_dir", "field"} - for_executors == (
         names(command) | of_sets
     ) - of_the_terminal

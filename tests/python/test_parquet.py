@@ -372,6 +372,22 @@ def test_a_column_that_is_only_in_the_folders_names_is_not_lost():
     assert bitsift.dedup("table/lang=en", field="text", output="out.parquet").kept == 2
     bitsift.dedup("table", field="text", output_dir="out")
     assert rows_in("out") == [{"text": "a", "lang": "de"}, {"text": "b", "lang": "en"}]
+    for more in {}, {"executor": Unruly(1)}:
+        with pytest.raises(ValueError, match="lack the column of the folder lang="):
+            bitsift.dedup("table", output_dir="whole", **more)
+
+
+def test_a_data_frame_is_sent_to_new_mask():
+    with pytest.raises(TypeError, match="new_mask"):
+        bitsift.dedup(pa.table({"text": ["a"]}), field="text")
+
+
+def test_a_private_folder_gives_a_private_work_folder_and_report():
+    os.mkdir("corpus", 0o700)
+    save("corpus/a.parquet", {"text": ["a", "a"]})
+    folders = {"output_dir": "out", "work_dir": "work", "report": "report"}
+    bitsift.dedup("corpus", field="text", executor=Unruly(1), **folders)
+    assert [os.stat(folder).st_mode & 0o77 for folder in folders.values()] == [0, 0, 0]
 
 
 def test_a_readme_beside_the_data_is_named():

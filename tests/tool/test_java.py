@@ -149,6 +149,19 @@ def test_a_filter_that_guava_has_overfilled_is_known_for_that(java):
     run("import --from guava --funnel utf8 -p 1% java.bin s.bsf")
     assert info("s.bsf")["overfilled"]
     refused("add s.bsf -", "full", data=lines(range(-9, 0)), status=3)
+    told = run("import --force --from guava --funnel utf8 java.bin s.bsf").stderr
+    assert b"past the size that it was made for" in told
+    assert info("s.bsf")["unchosen_rate"] == pytest.approx(0.023, rel=0.1)
+    refused("dedup -s s.bsf -p 2%", "error")
+
+
+def test_a_large_capacity_makes_an_import_grow_and_not_fill_up(java):
+    full_filter(java, 5000)
+    output("import --from guava --funnel utf8 -n 1M java.bin s.bsf")
+    output("add s.bsf -", lines(range(200_000)))
+    assert info("s.bsf")["current_error_rate"] < 0.017
+    output("create --force s.bsf members")
+    assert info("s.bsf")["structure"] == "blocked"
 
 
 def test_a_filter_past_2_to_the_32_bits(java):

@@ -1,6 +1,8 @@
 package bitsift;
 
+import java.io.IOException;
 import java.lang.ref.Cleaner;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +38,10 @@ final class Allocation {
         }
 
         static void warn() {
-            ALL.forEach(writer -> writer.warnOfChanges("the JVM is ending"));
+            ALL.forEach(
+                    writer ->
+                            writer.warnOfChanges(
+                                    "they are lost unless a shutdown hook commits them"));
         }
     }
 
@@ -44,16 +49,30 @@ final class Allocation {
     final SetLock lock = new SetLock();
     final List<Gate> gates = new ArrayList<>(0);
     private final Path writtenFile;
+    private final Thread opener;
     private long bytes;
 
     /** `writtenFile` is null unless the set is a file's writer. */
     Allocation(long address, Path writtenFile) {
         this.address = address;
         this.writtenFile = writtenFile;
+        opener = writtenFile == null ? null : Thread.currentThread();
         measure();
         if (writtenFile != null) {
             OpenWriters.ALL.add(this);
         }
+    }
+
+    /** The threads that opened this JVM's writers of the file. */
+    static List<Thread> openersOf(Path file) throws IOException {
+        List<Thread> openers = new ArrayList<>();
+        for (Allocation writer : OpenWriters.ALL) {
+            Path written = writer.writtenFile;
+            if (Files.exists(written) && Files.exists(file) && Files.isSameFile(written, file)) {
+                openers.add(writer.opener);
+            }
+        }
+        return openers;
     }
 
     /** Call it before a set is made. */

@@ -19,8 +19,7 @@ import java.util.Map;
  * later call throws {@link IllegalStateException}, and so does the rest of a batch.
  *
  * <p><b>Files</b> are those of the {@code bitsift} command and of Python. A set that is open for
- * writing saves its changes only at {@link #commit}. A large file is read as keys need it, so any
- * call on its set may throw {@link java.io.UncheckedIOException}.
+ * writing saves its changes only at {@link #commit}. A file is read whole when it is opened.
  *
  * <p><b>Errors</b> are {@link NullPointerException} for a null, {@link IllegalArgumentException}
  * for an invalid option or key, {@link UnsupportedOperationException} for what this set cannot do,
@@ -74,7 +73,8 @@ public abstract sealed class BaseSet implements AutoCloseable, Serializable
     }
 
     /**
-     * Writes the set in bitsift's own format, which Guava cannot read. Changes wait meanwhile.
+     * Writes the set in bitsift's own format, which Guava cannot read. Changes wait meanwhile. A
+     * file that is written this way is lost in a crash, so prefer {@link #save(Path, boolean)}.
      *
      * @param out where to write; it is neither flushed nor closed
      * @throws IOException if the stream fails

@@ -38,6 +38,15 @@ public final class Bitmap extends BaseSet implements Cloneable {
         this(emptyHandle());
     }
 
+    /**
+     * Makes an empty bitmap.
+     *
+     * @param bits BitSet's hint at the size, for which a bitmap has no use
+     */
+    public Bitmap(long bits) {
+        this();
+    }
+
     Bitmap(Handle handle) {
         super(handle);
     }
@@ -400,12 +409,12 @@ public final class Bitmap extends BaseSet implements Cloneable {
     }
 
     /**
-     * Measures the memory. Unlike a BitSet's, it is no bound for the indexes.
+     * Gives a bound for the set bits, as BitSet's method does. {@link #info} has the memory.
      *
-     * @return the bits of memory that the values take
+     * @return the length, rounded up to a multiple of 64
      */
     public long size() {
-        return handle.read(Calls::bytes) * Byte.SIZE;
+        return fitting(length() + Long.SIZE - 1) / Long.SIZE * Long.SIZE;
     }
 
     /**

@@ -9,9 +9,11 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Collector;
 
 /**
  * A set that never denies a key that it was given, and takes any other for one of those at an error
@@ -138,8 +140,8 @@ public final class BloomFilter extends BaseSet implements Predicate<String> {
      * Reads what Guava's {@code writeTo} wrote, or else as {@link #readFrom(InputStream)}. So a
      * program can go on reading the file that it writes.
      *
-     * <p>The filter gives Guava's answers, at Guava's speed or better. It is full at twice the rate
-     * that its hashes are best for, and then grows.
+     * <p>The filter gives Guava's answers. It is full at twice the rate that its hashes are best
+     * for, or at once if it is past that, and then grows.
      *
      * @param in where to read
      * @param funnel the one that Guava's filter had, which its bytes do not say
@@ -191,6 +193,28 @@ public final class BloomFilter extends BaseSet implements Predicate<String> {
     }
 
     /**
+     * Collects a stream, which may be parallel, into a new filter.
+     *
+     * @param expectedInsertions the number of distinct keys, or 0 if that is unknown
+     * @param fpp the chance of a false positive
+     * @return the collector
+     */
+    public static Collector<CharSequence, ?, BloomFilter> toBloomFilter(
+            long expectedInsertions, double fpp) {
+        Options options = expecting(expectedInsertions).errorRate(fpp);
+        return Collector.of(
+                () -> create(options),
+                BloomFilter::put,
+                (one, other) -> {
+                    one.putAll(other);
+                    other.close();
+                    return one;
+                },
+                Collector.Characteristics.CONCURRENT,
+                Collector.Characteristics.UNORDERED);
+    }
+
+    /**
      * Copies the filter.
      *
      * @return a filter in memory with the same options, keys and allowlist
@@ -204,9 +228,21 @@ public final class BloomFilter extends BaseSet implements Predicate<String> {
      * one that Guava wrote has, and must not have grown.
      *
      * @param out where to write; it is neither flushed nor closed
+     * @param funnel the one that Guava will be given, which must be this filter's
      * @throws IOException if the stream fails
      */
-    public void writeGuava(OutputStream out) throws IOException {
+    public void writeGuava(OutputStream out, Funnel funnel) throws IOException {
+        String theirs = funnel.name().toLowerCase(Locale.ROOT);
+        Object ours = info().get("funnel");
+        boolean areBytes = handle.traits().isGuavas() && List.of("utf8", "bytes").contains(theirs);
+        if (!ours.equals("auto") && !ours.equals(theirs) && !areBytes) {
+            throw new IllegalArgumentException(
+                    "the filter has the funnel "
+                            + ours
+                            + ", so with "
+                            + theirs
+                            + " Guava would deny its keys");
+        }
         Storage.write(handle, "guava", out);
     }
 

@@ -18,10 +18,9 @@ import java.util.function.Supplier;
 /**
  * Keeps lookups of missing keys away from a database, by a filter of the keys that it has.
  *
- * <p>The guard never denies a row that the database has, provided that the filter starts with every
- * key, as {@link #rebuild} sees to, and that every insert goes through {@link #adding}. So it
- * serves the threads of one process. In any doubt it asks the database. A false positive reaches
- * the database once, and is then remembered as a miss.
+ * <p>The guard never denies a row that the database has, provided that every insert goes through
+ * {@link #adding}. So it serves the threads of one process. In any doubt it asks the database. A
+ * false positive reaches the database once, and is then remembered as a miss.
  *
  * <p>A key is a string, a byte array, a Long, an Integer or a UUID, or else anything that the
  * guard's key function turns into one of those.
@@ -61,31 +60,64 @@ public final class Guard<K, V> implements AutoCloseable {
     private final Cleaner.Cleanable cleanable;
 
     /**
-     * Makes a guard for a database that compares keys byte for byte.
+     * Makes a guard on a filter that has all the database's keys already.
      *
      * @param filter a filter with neither a window nor a comparison of texts
      * @param load gives a key's row from the database, or null if that lacks the key
+     * @throws IllegalArgumentException if the filter is empty, as it would deny every row
      */
     public Guard(BloomFilter filter, Function<? super K, ? extends V> load) {
-        this(filter, load, key -> key);
+        this(load, key -> key, requireKeys(filter));
     }
 
     /**
-     * Makes a guard for a database that takes several spellings for one key, or for other keys.
+     * Makes a guard, and fills its filter as {@link #rebuild} does.
      *
      * @param filter a filter with neither a window nor a comparison of texts
      * @param load gives a key's row from the database, or null if that lacks the key
+     * @param allKeys reads all keys from the database
+     */
+    public Guard(
+            BloomFilter filter,
+            Function<? super K, ? extends V> load,
+            Supplier<? extends Iterable<? extends K>> allKeys) {
+        this(filter, load, allKeys, key -> key);
+    }
+
+    /**
+     * The same for a database that takes several spellings for one key, or for other keys.
+     *
+     * @param filter a filter with neither a window nor a comparison of texts
+     * @param load gives a key's row from the database, or null if that lacks the key
+     * @param allKeys reads all keys from the database
      * @param keyFunction gives one form to all the keys that the database takes for equal
      */
     public Guard(
             BloomFilter filter,
             Function<? super K, ? extends V> load,
+            Supplier<? extends Iterable<? extends K>> allKeys,
             Function<? super K, ?> keyFunction) {
+        this(load, keyFunction, filter);
+        rebuild(allKeys);
+    }
+
+    private Guard(
+            Function<? super K, ? extends V> load,
+            Function<? super K, ?> keyFunction,
+            BloomFilter filter) {
         this.filter = filter;
         this.load = Objects.requireNonNull(load);
         this.keyFunction = Objects.requireNonNull(keyFunction);
         gate = new Gate(filter.handle, MOST_MISSES);
         cleanable = Allocation.CLEANER.register(this, gate::close);
+    }
+
+    private static BloomFilter requireKeys(BloomFilter filter) {
+        if (filter.info().get("count").equals(0L)) {
+            throw new IllegalArgumentException(
+                    "the filter is empty, and would deny every row; give the guard allKeys");
+        }
+        return filter;
     }
 
     /**

@@ -104,8 +104,16 @@ final class Keys {
         if (status == Status.KEY || status == Status.RANGE) {
             byte[] bytes = bytesOf(handle, key);
             String flaw = handle.fetch(set -> Calls.flaw(set, action, bytes));
-            String cause = flaw == null ? ": " + Status.textOf(status) : " " + flaw;
+            Object kind = handle.fetch(Fields::describe).get("keys");
+            String cause = flaw == null ? ": " + Status.textOf(status) + ", " + kind : " " + flaw;
             return Status.failureWithText(status, Status.quoted(key) + cause);
+        }
+        if (status == Status.FULL) {
+            return new FullException(
+                    "the filter is full at "
+                            + handle.fetch(Fields::describe).get("capacity")
+                            + " keys, and its options keep it from growing; give it a larger"
+                            + " capacity or maxBytes, or overfill(true) to go on at a rising rate");
         }
         if (status == Status.UNSUPPORTED && action == Calls.REMOVE) {
             return Status.failureWithText(

@@ -39,7 +39,7 @@ public final class Options {
     /**
      * Sets the chance of a false positive, which is one in a billion by default.
      *
-     * @param rate above 0 and below 1
+     * @param rate from 1e-24 to below 1
      * @return the new options
      */
     public Options errorRate(double rate) {
@@ -97,7 +97,8 @@ public final class Options {
     }
 
     /**
-     * Picks the funnel of a filter with {@link Layout#CLASSIC}.
+     * Picks the funnel of a filter with {@link Layout#CLASSIC}. The default is UTF8, or LONG with
+     * {@link KeyKind#INT}.
      *
      * @param funnel the funnel
      * @return the new options

@@ -28,6 +28,9 @@ final class Status {
     static final int LOCKED = -15;
     static final int READ_ONLY = -16;
 
+    private static final String OTHER_FORMATS =
+            "; an empty file is no set, what Guava's writeTo wrote needs readFrom with a Funnel, and"
+                    + " what an ObjectOutputStream wrote needs an ObjectInputStream";
     private static final int ENOENT = 2;
     private static final int EACCES = 13;
     private static final int MOST_QUOTED_CHARACTERS = 200;
@@ -68,7 +71,7 @@ final class Status {
     /** It throws those that are errors itself. */
     static RuntimeException failureWithText(int code, String text) {
         return switch (code) {
-            case MEMORY -> throw new OutOfMemoryError("bitsift: " + text);
+            case MEMORY -> throw new OutOfMemoryError("bitsift: " + text + " outside the heap");
             case Calls.NO_STACK -> throw new StackOverflowError("bitsift: " + text);
             case ARGUMENT, KEY, RANGE, MISMATCH -> new IllegalArgumentException(text);
             case TOO_LARGE, FULL, ALLOWLIST_FULL -> new FullException(text);
@@ -88,10 +91,12 @@ final class Status {
     private static IOException inputOutputFailure(int code, Path file) {
         String text = textOf(code);
         String name = file == null ? null : file.toString();
+        String subject = file == null ? "" : quoted(file) + ": ";
         return switch (code) {
-            case FORMAT, NEWER, DAMAGED ->
-                    new DamagedException(file == null ? text : quoted(file) + ": " + text);
-            case EXISTS -> new FileAlreadyExistsException(name, null, text);
+            case FORMAT -> new DamagedException(subject + text + OTHER_FORMATS);
+            case NEWER, DAMAGED -> new DamagedException(subject + text);
+            case EXISTS ->
+                    new FileAlreadyExistsException(name, null, "save(file, true) replaces a set");
             case Calls.BELOW_ERRNO - ENOENT -> new NoSuchFileException(name, null, text);
             case Calls.BELOW_ERRNO - EACCES -> new AccessDeniedException(name, null, text);
             default -> new FileSystemException(name, null, text);

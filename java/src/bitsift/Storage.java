@@ -8,8 +8,8 @@ import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.URLDecoder;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.LongSupplier;
@@ -18,6 +18,7 @@ import java.util.function.LongSupplier;
 final class Storage {
     static final String OWN_FORMAT = "bsf";
 
+    private static final long TRIES_IN_SILENCE = 100;
     private static final long MILLISECONDS_BETWEEN_TRIES = 10;
 
     private Storage() {}
@@ -31,16 +32,13 @@ final class Storage {
                     case CREATE -> options.with(Calls.CREATE, 1);
                 };
         Allocation.collectIfDue();
-        long result = all.explain(whenUnlocked(() -> Calls.open(name, all.pairs)));
+        long result = all.explain(whenUnlocked(file, () -> Calls.open(name, all.pairs)));
         return new Handle(Status.checkInputOutput(result, file), file, mode == Mode.READ);
     }
 
     static void save(Handle handle, Path file, boolean replaces) throws IOException {
         byte[] name = nameOf(file);
-        if (replaces && handle.file != null && !handle.isReadOnly && isSame(handle.file, file)) {
-            throw new IllegalArgumentException("the set is this file's writer; use commit");
-        }
-        long result = whenUnlocked(() -> handle.read(set -> Calls.save(set, name, replaces)));
+        long result = whenUnlocked(file, () -> handle.read(set -> Calls.save(set, name, replaces)));
         if (result == Status.FORMAT) {
             throw new FileAlreadyExistsException(
                     file.toString(), null, "it is no bitsift set, and only a set is replaced");
@@ -48,14 +46,16 @@ final class Storage {
         Status.checkInputOutput(result, file);
     }
 
-    private static boolean isSame(Path one, Path other) throws IOException {
-        return Files.exists(one) && Files.exists(other) && Files.isSameFile(one, other);
-    }
-
     /** The wait is here and not in the library, so that the thread can be interrupted. */
-    private static long whenUnlocked(LongSupplier call) throws InterruptedIOException {
+    private static long whenUnlocked(Path file, LongSupplier call) throws IOException {
         long result;
-        while ((result = call.getAsLong()) == Status.LOCKED) {
+        for (long tries = 0; (result = call.getAsLong()) == Status.LOCKED; tries++) {
+            if (tries == 0 && !Allocation.openersOf(file).isEmpty()) {
+                System.gc(); // that writer may have been forgotten
+            }
+            if (tries == TRIES_IN_SILENCE) {
+                tellOfWait(file);
+            }
             try {
                 Thread.sleep(MILLISECONDS_BETWEEN_TRIES);
             } catch (InterruptedException interruption) {
@@ -64,6 +64,17 @@ final class Storage {
             }
         }
         return result;
+    }
+
+    private static void tellOfWait(Path file) throws IOException {
+        if (Allocation.openersOf(file).contains(Thread.currentThread())) {
+            throw new FileSystemException(
+                    file.toString(),
+                    null,
+                    "this thread has it open for writing; commit or close that set");
+        }
+        System.getLogger("bitsift")
+                .log(System.Logger.Level.WARNING, Status.quoted(file) + ": waiting for its writer");
     }
 
     /** Only a path's URI has the very bytes of its name, whatever the locale. */
@@ -99,7 +110,9 @@ final class Storage {
         return switch (obstacle) {
             case "range" -> "the bitmap has a value that is too large for this format";
             case "structure" -> "Guava can read only a filter with Layout.CLASSIC";
-            case "stages" -> "the filter has grown, and Guava cannot; read it with grow(false)";
+            case "stages" ->
+                    "the filter has grown, so only writeTo can save it; to keep to Guava's size, read it"
+                            + " with overfill(true)";
             case "allowed" -> "Guava has no allowlist";
             default -> "Guava takes keys as they are spelled, and so would deny some of this set's";
         };

@@ -42,10 +42,27 @@ bool bs_is_guava_filter(const bitsift_stream *stream) {
            stream->length == HEADER_BYTES + options.bits / 8;
 }
 
-/* Guava saves no count, so it comes from the bits. */
-static void count_keys(struct bs_filter *filter) {
+static struct bs_shape plan_for(bitsift_options *options, uint64_t capacity) {
+    struct bs_shape shape;
+    options->capacity = capacity;
+    options->error_rate = 0;
+    bs_plan_classic(options, &shape); /* the same bits have been planned before */
+    return shape;
+}
+
+/* For a filter whose rate was not given. More keys than its hashes suit would take it to any rate,
+ * so it is full there, or with the keys that it has if those are more. */
+static void fit_capacity(struct bs_stage *stage, bitsift_options *options, uint64_t asked,
+                         uint64_t keys) {
+    uint64_t most = bs_max(plan_for(options, 0).capacity, keys);
+    uint64_t capacity = asked ? bs_min(asked, most) : most;
+    struct bs_shape shape = plan_for(options, capacity == options->capacity ? 0 : capacity);
+    stage->shape.capacity = shape.capacity;
+    stage->shape.error_rate = shape.error_rate;
+}
+
+static void take_count(struct bs_filter *filter, double keys) {
     struct bs_stage *stage = filter->row.stages;
-    double keys = bs_measure(stage).keys;
     filter->estimate.is_needed = true;
     if (isinf(keys)) {
         bs_mark_full(stage, true);
@@ -59,15 +76,19 @@ static void count_keys(struct bs_filter *filter) {
 
 bitsift_status bs_read_guava_bits(const bitsift_stream *stream, uint8_t strategy,
                                   bitsift_options *options, void **contents) {
-    uint32_t given_flags = options->flags;
+    const bitsift_options given = *options;
     BS_TRY(bs_classic_structure.create(options, contents));
-    options->flags &= given_flags | ~(uint32_t)BITSIFT_NO_GROW;
     struct bs_filter *filter = *contents;
     struct bs_stage *stage = bs_newest_stage(filter);
     stage->shape.has_32_bit_indexes = strategy == STRATEGY_32_BIT;
     BS_TRY(bs_stream_read(stream, stage->bits.words, stage->shape.bytes));
     swap_bytes(stage->bits.words, stage->bits.words, stage->shape.bytes / 8);
-    count_keys(filter);
+    /* Guava saves no count, so it comes from the bits. */
+    double keys = bs_measure(stage).keys;
+    if (given.error_rate == 0 && !isinf(keys))
+        fit_capacity(stage, options, given.capacity, (uint64_t)keys);
+    take_count(filter, keys);
+    options->flags &= given.flags | ~(uint32_t)BITSIFT_NO_GROW;
     return BITSIFT_OK;
 }
 

@@ -140,7 +140,10 @@ public final class BitmapTest {
         assertEquals("{2147483648, 9223372036854775807}", bitmap.toString());
         assertEquals(Long.MAX_VALUE, bitmap.select(1));
         assertEquals(1, bitmap.rank(Long.MAX_VALUE));
-        assertTrue(bitmap.size() < 100_000);
+        assertTrue((long) bitmap.info().get("bytes") < 10_000);
+        Bitmap sized = new Bitmap(10);
+        sized.set(100_000);
+        assertEquals(100_032, sized.size());
         assertThrows(ArithmeticException.class, bitmap::length);
         assertThrows(ArithmeticException.class, bitmap::toLongArray);
         assertThrows(ArithmeticException.class, bitmap::toByteArray);

@@ -198,6 +198,11 @@ public final class BloomFilterTest {
         one.putAll(other);
         assertEquals(List.of("a", "b"), Stream.of("a", "b", "c").filter(one).toList());
         assertNotEquals(one, copy);
+        BloomFilter collected =
+                Stream.of(numbered(0, 9999))
+                        .parallel()
+                        .collect(BloomFilter.toBloomFilter(10, 1e-9));
+        assertEquals(9999, countTrue(collected.mightContainMany(numbered(-50, 9999))));
         assertFalse(copy.test("b"));
         BloomFilter urls = BloomFilter.create(new Options().keys(KeyKind.URL));
         assertFalse(one.isCompatible(urls));

@@ -9,6 +9,7 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -138,12 +139,28 @@ public final class FilesTest {
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length / 2] ^= 1;
         Files.write(file, bytes);
-        BloomFilter damaged = BloomFilter.open(file);
-        Throwable thrown =
-                assertThrows(
-                        UncheckedIOException.class,
-                        () -> damaged.mightContainMany(numbered(0, 100_000)));
-        assertEquals(DamagedException.class, thrown.getCause().getClass());
+        assertThrows(DamagedException.class, () -> BloomFilter.open(file));
+    }
+
+    @Test
+    public void aSetMayBeWrittenOverItsOwnFile() throws IOException {
+        BloomFilter.create(3_000_000).save(file);
+        for (Mode mode : List.of(Mode.READ, Mode.WRITE)) {
+            try (BloomFilter filter = BloomFilter.open(file, mode)) {
+                if (mode == Mode.WRITE) {
+                    filter.put("a");
+                }
+                try (OutputStream out = Files.newOutputStream(file)) {
+                    filter.writeTo(out);
+                }
+                if (mode == Mode.WRITE) {
+                    assertThrows(IOException.class, filter::commit);
+                    assertTrue(BloomFilter.open(file).test("a"));
+                    filter.commit();
+                }
+                assertEquals(filter, BloomFilter.open(file));
+            }
+        }
     }
 
     @Test
@@ -166,7 +183,8 @@ public final class FilesTest {
             Thread.currentThread().interrupt();
             assertThrows(InterruptedIOException.class, () -> BloomFilter.open(file, Mode.WRITE));
             assertTrue(Thread.interrupted());
-            refused(IllegalArgumentException.class, "commit", () -> first.save(file, true));
+            refused(IOException.class, "this thread", () -> first.save(file, true));
+            refused(IOException.class, "this thread", () -> BloomFilter.open(file, Mode.CREATE));
             new Thread(second).start();
             first.put("a");
             first.commit();

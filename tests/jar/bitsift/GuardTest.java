@@ -33,7 +33,8 @@ public final class GuardTest {
 
     @Test
     public void aFalsePositiveLeaksOnceAndIsFoundAfterItsInsert() {
-        Guard<String, String> guard = new Guard<>(BloomFilter.create(1000, 0.1), database::get);
+        Guard<String, String> guard =
+                new Guard<>(BloomFilter.create(1000, 0.1), database::get, List::of);
         List.of(numbered(0, 1000)).forEach(key -> insert(guard, key));
         String[] missing = numbered(1000, 3000);
         List.of(missing).forEach(key -> assertNull(guard.get(key)));
@@ -48,7 +49,8 @@ public final class GuardTest {
     @Test
     public void noCommittedRowIsDeniedBesideInsertsAndRebuilds() throws Exception {
         int rows = 20_000;
-        Guard<Integer, String> guard = new Guard<>(BloomFilter.create(1000, 0.3), database::get);
+        Guard<Integer, String> guard =
+                new Guard<>(BloomFilter.create(1000, 0.3), database::get, List::of);
         AtomicInteger committed = new AtomicInteger();
         Callable<Object> inserter =
                 () -> {
@@ -101,8 +103,21 @@ public final class GuardTest {
     }
 
     @Test
+    public void aGuardStartsWithTheDatabasesKeysOrNotAtAll() {
+        database.put("old", "row");
+        BloomFilter filter = BloomFilter.create(100);
+        refused(
+                IllegalArgumentException.class,
+                "allKeys",
+                () -> new Guard<>(filter, database::get));
+        assertThrows(
+                NullPointerException.class, () -> new Guard<>(filter, database::get, () -> null));
+        assertEquals("row", new Guard<>(filter, database::get, database::keySet).get("old"));
+    }
+
+    @Test
     public void spellingsAndTypesAreKeptApart() {
-        Guard<Object, String> guard = new Guard<>(BloomFilter.create(100), database::get);
+        Guard<Object, String> guard = new Guard<>(BloomFilter.create(100), database::get, List::of);
         insert(guard, 7L);
         assertNull(guard.get("7"));
         assertNull(guard.get(7));
@@ -113,6 +128,7 @@ public final class GuardTest {
                 new Guard<>(
                         BloomFilter.create(100),
                         key -> database.get(key.toUpperCase(Locale.ROOT)),
+                        List::of,
                         key -> key.toLowerCase(Locale.ROOT));
         insert(folding, "ANN");
         assertEquals("row", folding.get("Ann"));
@@ -120,16 +136,20 @@ public final class GuardTest {
 
     @Test
     public void removalNeedsATableAndAWindowIsRefused() {
-        Guard<String, String> guard =
-                new Guard<>(BloomFilter.create(new Options().layout(Layout.TABLE)), database::get);
+        BloomFilter table = BloomFilter.create(new Options().layout(Layout.TABLE));
+        table.put("old");
+        Guard<String, String> guard = new Guard<>(table, database::get);
         guard.addingAll(List.of("a", "b")).close();
         assertTrue(guard.remove("a") && !guard.remove("a"));
         assertNull(guard.get("a"));
         assertEquals(1, guard.counts().blocked());
-        Guard<String, String> plain = new Guard<>(BloomFilter.create(9), database::get);
+        Guard<String, String> plain = new Guard<>(BloomFilter.create(9), database::get, List::of);
         refused(UnsupportedOperationException.class, "TABLE", () -> plain.remove("a"));
         BloomFilter window = BloomFilter.create(new Options().window(Duration.ofHours(1)));
-        refused(IllegalArgumentException.class, "window", () -> new Guard<>(window, database::get));
+        refused(
+                IllegalArgumentException.class,
+                "window",
+                () -> new Guard<>(window, database::get, List::of));
     }
 
     @Test
@@ -137,8 +157,7 @@ public final class GuardTest {
         Path file = Path.of("guarded.bsf");
         database.put("old", "row");
         try (BloomFilter writer = BloomFilter.open(file, Mode.CREATE)) {
-            Guard<String, String> guard = new Guard<>(writer, database::get);
-            guard.rebuild(() -> List.of("old"));
+            Guard<String, String> guard = new Guard<>(writer, database::get, () -> List.of("old"));
             insert(guard, "a");
         }
         Guard<String, String> one = new Guard<>(BloomFilter.open(file), database::get);
@@ -163,7 +182,8 @@ public final class GuardTest {
                                 key -> {
                                     close[0].run();
                                     return key;
-                                });
+                                },
+                                List::of);
                 close[0] = closesFilter ? filter::close : guard::close;
                 Guard.Insert insert = guard.adding("a");
                 Runnable rebuild = () -> guard.rebuild(() -> List.of(guard.get("a")));

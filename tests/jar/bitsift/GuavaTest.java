@@ -8,7 +8,6 @@ import static bitsift.Support.streamOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import com.google.common.hash.Funnels;
@@ -45,7 +44,7 @@ public final class GuavaTest {
         assertEquals(
                 theirs,
                 com.google.common.hash.BloomFilter.readFrom(
-                        streamOf(ours::writeGuava), theirFunnel));
+                        streamOf(out -> ours.writeGuava(out, funnel)), theirFunnel));
     }
 
     @Test
@@ -105,7 +104,13 @@ public final class GuavaTest {
         ours.putAll(
                 BloomFilter.readFrom(
                         streamOf(guavasOf(numbered(1000, 2000))::writeTo), Funnel.UTF8));
-        assertArrayEquals(bytesOf(guavasOf(numbered(0, 2000))::writeTo), bytesOf(ours::writeGuava));
+        assertArrayEquals(
+                bytesOf(guavasOf(numbered(0, 2000))::writeTo),
+                bytesOf(out -> ours.writeGuava(out, Funnel.UTF8)));
+        refused(
+                IllegalArgumentException.class,
+                "would deny",
+                () -> bytesOf(out -> ours.writeGuava(out, Funnel.LONG)));
     }
 
     @Test
@@ -126,7 +131,18 @@ public final class GuavaTest {
             refused(
                     UnsupportedOperationException.class,
                     "grown",
-                    () -> again.writeGuava(OutputStream.nullOutputStream()));
+                    () -> again.writeGuava(OutputStream.nullOutputStream(), Funnel.UTF8));
+        }
+    }
+
+    @Test
+    public void oneThatGuavaHasOverfilledGetsNoWorse() throws IOException {
+        var theirs = guavasOf(numbered(0, 2 * CAPACITY));
+        for (Options options : List.of(new Options(), new Options().capacity(1_000_000))) {
+            BloomFilter ours =
+                    BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, options);
+            ours.putMany(numbered(0, 50_000));
+            assertEquals(theirs.expectedFpp(), ours.expectedFpp(), theirs.expectedFpp() / 50);
         }
     }
 
@@ -142,8 +158,10 @@ public final class GuavaTest {
                 IllegalArgumentException.class,
                 "not both",
                 () -> BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8, both));
-        BloomFilter overfilled = BloomFilter.readFrom(streamOf(theirs::writeTo), Funnel.UTF8);
-        assertThrows(FullException.class, () -> overfilled.putMany(numbered(-99, 0)));
+        BloomFilter overfilled =
+                BloomFilter.readFrom(
+                        streamOf(theirs::writeTo), Funnel.UTF8, new Options().capacity(CAPACITY));
+        refused(FullException.class, "larger capacity", () -> overfilled.putMany(numbered(-99, 0)));
         BloomFilter willing =
                 BloomFilter.readFrom(
                         streamOf(theirs::writeTo), Funnel.UTF8, new Options().overfill(true));
@@ -151,6 +169,8 @@ public final class GuavaTest {
         refused(
                 UnsupportedOperationException.class,
                 "CLASSIC",
-                () -> BloomFilter.create(9).writeGuava(OutputStream.nullOutputStream()));
+                () ->
+                        BloomFilter.create(9)
+                                .writeGuava(OutputStream.nullOutputStream(), Funnel.UTF8));
     }
 }

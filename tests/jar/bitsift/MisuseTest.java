@@ -41,7 +41,7 @@ public final class MisuseTest {
                     () -> BloomFilter.create(9),
                     Bitmap::new,
                     Options::new,
-                    () -> new Guard<>(BloomFilter.create(9), key -> key));
+                    () -> new Guard<>(BloomFilter.create(9), key -> key, List::of));
 
     private static List<Method> methodsOf(Object object) {
         return Stream.of(object.getClass().getMethods())
@@ -144,7 +144,7 @@ public final class MisuseTest {
     @Test
     public void lookupsMissNoKeyWhileTheFilterIsReplacedUnderThem() throws Exception {
         BloomFilter filter = BloomFilter.create(1_000_000);
-        Guard<String, String> guard = new Guard<>(filter, key -> key);
+        Guard<String, String> guard = new Guard<>(filter, key -> key, List::of);
         String[] keys = numbered(0, 100);
         filter.putMany(keys);
         CountDownLatch rounds = new CountDownLatch(100);
@@ -312,7 +312,7 @@ public final class MisuseTest {
                         Path.of("deep.bsf"),
                         Mode.CREATE,
                         new Options().keys(KeyKind.DOMAIN).capacity(10));
-        Guard<String, String> guard = new Guard<>(saved, key -> key);
+        Guard<String, String> guard = new Guard<>(saved, key -> key, List::of);
         calls.addAll(
                 List.of(
                         () -> guard.rebuild(() -> List.of("a.example")),
