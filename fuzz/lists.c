@@ -72,6 +72,13 @@ static bool has_reader_said(const struct transcript *transcript, const char *wor
            memmem(transcript->text.bytes, transcript->text.size, words, strlen(words));
 }
 
+/* A NUL is the cause of each of these messages. */
+static bool is_refused_as_binary(const struct transcript *transcript) {
+    return has_reader_said(transcript, "!: holds a") || has_reader_said(transcript, "!: is a") ||
+           has_reader_said(transcript, "!: is Parquet") ||
+           has_reader_said(transcript, "!: looks like an Arrow");
+}
+
 /* Some things do depend on the chunks, but only in a list that is refused when read at once:
  * - Small chunks give out the records before a NUL.
  * - An unpacker that meets damage may keep back what it unpacked in the same call. */
@@ -79,8 +86,7 @@ static void compare(const struct transcript *whole, struct reading reading, bits
                     unsigned way, size_t chunk_size) {
     reading.chunk_size = chunk_size;
     struct transcript cut = transcribe(&reading, list, way);
-    if (has_reader_said(whole, "!: holds a") || has_reader_said(whole, "!: is a") ||
-        has_reader_said(whole, " data is damaged")) {
+    if (is_refused_as_binary(whole) || has_reader_said(whole, " data is damaged")) {
         REQUIRE(cut.has_failed);
     } else {
         REQUIRE(cut.text.size == whole->text.size);

@@ -146,8 +146,7 @@ static void refuse_other_form(const struct output *output, const struct syntax *
     if (syntax->terminator == '\n' && start.size > 1 && !memchr(start.bytes, '\n', start.size) &&
         memchr(start.bytes, '\r', start.size - 1))
         die("the output file ends its lines with CR, and what is added to it would have LF; "
-            "convert "
-            "it with tr '\\r' '\\n'");
+            "convert it with tr '\\r' '\\n'");
     release(start.bytes);
 }
 

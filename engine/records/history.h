@@ -24,7 +24,7 @@ struct history {
     struct names names;
 };
 
-/* Takes all but the first two members from a list that has been settled. */
+/* Takes the members from `is_of_seen_list` on from a list whose syntax is settled. */
 void learn_history(struct history *history, const struct syntax *syntax);
 
 void write_history(const struct history *history, struct buffer *note);
