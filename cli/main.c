@@ -32,12 +32,21 @@ static void allow_many_files(void) {
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
+enum { STACK_BYTES = 384 << 10 };
+
 /* The first thread's stack grows as it is used. Once a job has reached a limit by ulimit -v it no
  * longer can, and the process would crash in place of saying so. So it takes its room now. */
-__attribute__((noinline)) static void reserve_stack(void) {
-    volatile char room[384 << 10];
+__attribute__((noinline)) static void touch_stack(void) {
+    volatile char room[STACK_BYTES];
     room[0] = 0;
     (void)room;
+}
+
+/* The arguments may already have taken a quarter of a limit by ulimit -s. */
+static void reserve_stack(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur / 2 >= STACK_BYTES)
+        touch_stack();
 }
 
 struct command_line {

@@ -10,11 +10,12 @@ void check_outputs(const struct job *job, const struct lists *lists, const struc
                    const char *set);
 void refuse_to_replace_dropped(const struct job *job, const struct outputs *outputs);
 
-/* Before a finished draft takes its name. The first is only for one that replaces a list. */
 /* For dedup. `has_old_keys` says that it has a state which is not empty. */
 void refuse_to_lose_lines(const struct job *job, const struct outputs *outputs, bool has_old_keys);
 /* For a run that skips finished inputs. */
 void refuse_to_drop_anew(const struct job *job, const struct outputs *outputs);
+
+/* Before a finished draft takes its name. The first is only for one that replaces a list. */
 void require_unchanged_list(const struct output *output);
 void refuse_to_empty(const struct job *job, const struct output *output, uint64_t size);
 

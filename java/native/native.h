@@ -2,8 +2,8 @@
 #ifndef JAVA_NATIVE_H
 #define JAVA_NATIVE_H
 
-#include "bitsift_Calls.h" /* javac writes it */
 #include "bitsift_front_ends.h"
+#include <bitsift_Calls.h> /* javac writes it */
 
 #include <errno.h>
 

@@ -74,3 +74,13 @@ def test_files_with_large_windows_are_unpacked_one_at_a_time():
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, room_for_one),
     )
     assert done.stdout == lines(range(4))
+
+
+@pytest.mark.parametrize("kilobytes", [256, 400, 768])
+def test_a_small_stack_is_enough(kilobytes):
+    limit = (kilobytes << 10, kilobytes << 10)
+    done = run(
+        f"dedup {write('list', lines([1, 2, 1]))}",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, limit),
+    )
+    assert done.stdout == lines([1, 2])

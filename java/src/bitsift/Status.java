@@ -29,8 +29,8 @@ final class Status {
     static final int READ_ONLY = -16;
 
     private static final String OTHER_FORMATS =
-            "; an empty file is no set, what Guava's writeTo wrote needs readFrom with a Funnel, and"
-                    + " what an ObjectOutputStream wrote needs an ObjectInputStream";
+            "; an empty file is no set, what Guava's writeTo wrote needs readFrom with a Funnel,"
+                    + " and what an ObjectOutputStream wrote needs an ObjectInputStream";
     private static final int ENOENT = 2;
     private static final int EACCES = 13;
     private static final int MOST_QUOTED_CHARACTERS = 200;

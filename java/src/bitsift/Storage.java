@@ -111,8 +111,8 @@ final class Storage {
             case "range" -> "the bitmap has a value that is too large for this format";
             case "structure" -> "Guava can read only a filter with Layout.CLASSIC";
             case "stages" ->
-                    "the filter has grown, so only writeTo can save it; to keep to Guava's size, read it"
-                            + " with overfill(true)";
+                    "the filter has grown, so only writeTo can save it; to keep to Guava's size,"
+                            + " read it with overfill(true)";
             case "allowed" -> "Guava has no allowlist";
             default -> "Guava takes keys as they are spelled, and so would deny some of this set's";
         };
