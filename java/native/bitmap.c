@@ -56,7 +56,8 @@ CALL(jint, editRange, jlong bitmap, jint edit, jlong from, jlong to) {
 
 CALL(jint, combine, jlong bitmap, jint operation, jlong other) {
     REQUIRE_STACK();
-    return bitsift_bitmap_combine(pointer_at(bitmap), operation, pointer_at(other), NULL);
+    return bitsift_bitmap_combine(pointer_at(bitmap), (bitsift_operation)operation,
+                                  pointer_at(other), NULL);
 }
 
 CALL(jint, compare, jlong bitmap, jint question, jlong other) {
