@@ -10,7 +10,7 @@ import pytest
 from bitsift import BloomFilter, Guard
 from jvm import java
 from pyroaring import BitMap, BitMap64
-from support import info, lines, output, read, run, write
+from support import ROOT, info, lines, output, read, run, write
 from test_guard import EXAMPLES, replay
 from texts import json_lines, texts_in
 
@@ -29,7 +29,7 @@ def test_crawl_links():
 def test_crawl_links_in_java():
     links = DATA / "crawl-links.txt"
     expected = subprocess.check_output(["awk", "!s[$0]++", links])
-    assert java(EXAMPLES / "Dedup.java", "seen.bsf", data=read(links)).stdout == expected
+    assert java(ROOT / "examples/Dedup.java", "seen.bsf", data=read(links)).stdout == expected
     assert output(f"check seen.bsf {links} -", b"other\n") == read(links)
     seen = BloomFilter.open("seen.bsf")
     assert len(seen) == 6880 and all(seen.contains_many(expected.decode().splitlines()))
