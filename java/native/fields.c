@@ -24,8 +24,7 @@ CALL(jstring, fieldWord, jint table, jint index, jint value) {
 }
 
 CALL(jlongArray, describe, jlong set) {
-    bitsift_info info = BITSIFT_INFO_INIT;
-    bitsift_describe(pointer_at(set), &info);
+    bitsift_info info = info_of(set);
     jlong values[MOST_INFO_FIELDS];
     jsize count = 0;
     for (; count < MOST_INFO_FIELDS && bitsift_info_field((size_t)count); count++)
@@ -86,8 +85,7 @@ CALL(jdouble, unchosenRate, jlongArray pairs) {
 CALL(jstring, contradiction, jlong set, jlongArray pairs) {
     uint32_t asks = 0;
     bitsift_options options = read_pairs(java, pairs, &asks);
-    bitsift_info info = BITSIFT_INFO_INIT;
-    bitsift_describe(pointer_at(set), &info);
+    bitsift_info info = info_of(set);
     return string_or_null(java, bitsift_find_contradiction(&options, asks, &info));
 }
 

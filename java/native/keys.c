@@ -75,8 +75,7 @@ CALL(jstring, flaw, jlong set, jint action, jbyteArray key) {
     struct copy copy;
     if (!copy_array(java, key, &copy))
         return NULL;
-    bitsift_info info = BITSIFT_INFO_INIT;
-    bitsift_describe(pointer_at(set), &info);
+    bitsift_info info = info_of(set);
     const char *flaw =
         bitsift_key_flaw(info.keys, info.flags, use_for(action), copy.key.data, copy.key.size);
     release_copy(&copy);

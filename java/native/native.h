@@ -19,6 +19,12 @@ static inline void *pointer_at(jlong address) {
     return (void *)(uintptr_t)address; // NOLINT(performance-no-int-to-ptr): Java has no pointers
 }
 
+static inline bitsift_info info_of(jlong set) {
+    bitsift_info info = BITSIFT_INFO_INIT;
+    bitsift_describe(pointer_at(set), &info);
+    return info;
+}
+
 /* The JVM may change errno before Java code could ask for it, so it travels in the code. */
 static inline jint code_of(bitsift_status status) {
     return status == BITSIFT_ERROR_IO ? (jint)(OF_CALLS(BELOW_ERRNO) - errno) : status;

@@ -42,12 +42,6 @@ CALL(jstring, mergeObstacle, jlong set, jlong other) {
     return NULL;
 }
 
-static bitsift_info info_of(jlong set) {
-    bitsift_info info = BITSIFT_INFO_INIT;
-    bitsift_describe(pointer_at(set), &info);
-    return info;
-}
-
 CALL(jlong, bytes, jlong set) {
     return (jlong)info_of(set).bytes;
 }
@@ -55,8 +49,9 @@ CALL(jlong, bytes, jlong set) {
 /* Guava's own figure where there is one. */
 CALL(jlong, count, jlong set) {
     REQUIRE_STACK();
-    uint64_t count = info_of(set).count;
-    bool is_guavas = bitsift_abilities(info_of(set).structure) & BITSIFT_MATCHES_GUAVA;
+    bitsift_info info = info_of(set);
+    uint64_t count = info.count;
+    bool is_guavas = bitsift_abilities(info.structure) & BITSIFT_MATCHES_GUAVA;
     bitsift_status status = is_guavas ? bitsift_approximate_count(pointer_at(set), &count) : 0;
     return status < 0 && status != BITSIFT_ERROR_FULL ? code_of(status) : (jlong)count;
 }
