@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 void learn_history(struct history *history, const struct syntax *syntax) {
-    history->is_of_seen_list = syntax->may_be_bare_keys;
     history->is_known = true;
     history->field_count = syntax->field_count;
     memcpy(history->fields, syntax->fields, sizeof history->fields);

@@ -13,7 +13,7 @@ enum use { USE_TO_LOOK_UP, USE_TO_ADD, USE_TO_DEDUP };
 struct history {
     enum use use;
     bool has_keys;
-    bool is_of_seen_list; /* what follows is from a list of --seen */
+    uint64_t seen_width; /* the columns of the first list of --seen whose whole rows tell, or 0 */
 
     /* The rest is from the first table or JSON that gave it keys, if there was one. */
     bool is_known;
@@ -24,7 +24,7 @@ struct history {
     struct names names;
 };
 
-/* Takes the members from `is_of_seen_list` on from a list whose syntax is settled. */
+/* Takes the members from `is_known` on from a list whose syntax is settled. */
 void learn_history(struct history *history, const struct syntax *syntax);
 
 void write_history(const struct history *history, struct buffer *note);

@@ -18,7 +18,8 @@ static bool takes_comment(const struct syntax *syntax, bitsift_key row, const bi
                           struct records *records) {
     char delimiter = syntax->table.dialect.delimiter;
     bool has_header = syntax->table.first_row == FIRST_ROW_IS_HEADER;
-    bool is_between_cells = strchr(",;\t|", delimiter) && memchr(row.data, delimiter, row.size);
+    bool is_between_cells =
+        strchr(USUAL_DELIMITERS, delimiter) && memchr(row.data, delimiter, row.size);
     if (!key || !(has_header || is_between_cells))
         return true;
     bool is_numbered =

@@ -47,7 +47,7 @@ static bool has_had_columns(const struct history *history) {
 bool may_be_table(const struct syntax *syntax, const struct history *history, struct text text) {
     return has_records_of_its_own(syntax) && !is_json(syntax, text) &&
            (is_told_table(syntax) || syntax->field_count || syntax->has_header ||
-            has_had_columns(history));
+            has_had_columns(history) || history->seen_width > 1);
 }
 
 /* ---- With fields ---- */
@@ -138,6 +138,13 @@ static void fail_with_history(const struct history *history, struct text text, c
     release(fields.bytes);
 }
 
+static bool picks_as_before(const struct syntax *syntax, const struct history *history) {
+    bool is_same = syntax->field_count == history->field_count;
+    for (size_t i = 0; is_same && i < syntax->field_count; i++)
+        is_same = are_same_bytes(syntax->fields[i].typed, history->fields[i].typed);
+    return is_same;
+}
+
 /* Other fields than the state's would make every record new. But where the list lacks those, the
  * same thing may go by another name. */
 static void settle_given_fields(struct syntax *syntax, const struct history *history,
@@ -160,7 +167,10 @@ static void settle_given_fields(struct syntax *syntax, const struct history *his
     if (!agrees)
         fail_with_history(
             history, text,
-            "so this -f would make every record new; leave it out, or use another state", failure);
+            picks_as_before(syntax, history)
+                ? "but here the columns have another order; pick them by name"
+                : "so this -f would make every record new; leave it out, or use another state",
+            failure);
 }
 
 /* ---- Without fields ---- */
@@ -204,11 +214,39 @@ static bool shows_a_table(const struct syntax *table, struct text text) {
            memchr(text.start, table->table.dialect.delimiter, size_of_text(text));
 }
 
+/* What is not known to be a table may be cut at the wrong delimiter, unless it has none. Similar
+ * texts match across columns. */
+static bool misses_seen_rows(const struct syntax *table, const struct history *history,
+                             struct text text) {
+    return history->seen_width && !history->field_count && !table->may_be_bare_keys &&
+           table->table.width && table->table.width != history->seen_width &&
+           !table->skipping.texts && first_line(table, text).size &&
+           !is_read_as_lines(table, text) &&
+           (is_told_table(table) || table->has_header || has_one_column(table));
+}
+
+/* -f finds no column in a plain input, though it does in a plain list of --seen. */
+static void fail_with_widths(const struct syntax *table, const struct history *history,
+                             struct text text, struct failure *failure) {
+    bool is_plain = has_one_column(table) && table->table.first_row != FIRST_ROW_IS_HEADER;
+    fail_at(failure, NULL,
+            "%s: it has %s and the list of --seen has %s, so no whole row could match; %s, or give "
+            "--format lines",
+            text.list_name, counted(table->table.width, "column").text,
+            count_phrase(history->seen_width).text,
+            is_plain ? "use 'bitsift create -f COLUMN' on that list and 'bitsift check -v' on this"
+                     : "pick the columns to compare by name with -f");
+}
+
 static void settle_whole_rows(struct syntax *syntax, const struct history *history,
                               struct text text, struct failure *failure) {
     struct syntax table = *syntax;
     struct failure doubt = {0};
     settle_table(&table, text, &doubt);
+    if (!has_failed(&doubt) && misses_seen_rows(&table, history, text)) {
+        fail_with_widths(&table, history, text, failure);
+        return;
+    }
     bool is_like_earlier =
         history->is_known && !history->field_count && table.table.width == history->width;
     bool lacks_old_fields =
@@ -231,13 +269,6 @@ static void settle_whole_rows(struct syntax *syntax, const struct history *histo
         fail_with_history(history, text,
                           "with the columns in another order; give them in that order with -f",
                           failure);
-    else if (history->is_of_seen_list && history->width && !is_like_earlier &&
-             !syntax->may_be_bare_keys)
-        fail_at(failure, NULL,
-                "%s: the table has %s columns and that of --seen %s, so no whole row could match; "
-                "pick the columns to compare with -f",
-                text.list_name, count_phrase(syntax->table.width).text,
-                count_phrase(history->width).text);
     else if (syntax->skipping.kind != BITSIFT_KEYS_TEXT)
         fail_at(failure, NULL,
                 "%s: the table has %s columns, and a key of the kind %s is only one; pick it with "
@@ -314,6 +345,24 @@ static void settle_field_or_bare_keys(struct syntax *syntax, const struct histor
         snprintf(failure->message + size, sizeof failure->message - size,
                  "; for a plain list with spaces, delimiters or quotes, use 'bitsift create' and "
                  "'bitsift check -v'");
+}
+
+/* ---- The width of a list of --seen ---- */
+
+/* Plain lines may also be a table's rows as they are written. Then this gives 0. */
+static uint64_t width_of_seen_list(const struct syntax *syntax, struct text text) {
+    if (syntax->field_count || !has_records_of_its_own(syntax) || is_json(syntax, text))
+        return 0;
+    if (syntax->table.width)
+        return syntax->table.width;
+    bitsift_key line = first_line(syntax, text);
+    for (const char *delimiter = USUAL_DELIMITERS; *delimiter; delimiter++)
+        if (memchr(line.data, *delimiter, line.size))
+            return 0;
+    struct syntax table = *syntax;
+    struct failure doubt = {0};
+    settle_table(&table, text, &doubt);
+    return line.size && !has_failed(&doubt) && has_one_column(&table) ? 1 : 0;
 }
 
 /* ---- The first row ---- */
@@ -394,5 +443,7 @@ void settle_start(struct syntax *syntax, struct history *history, struct text te
     syntax->begins_history = begins_history(syntax, history, text);
     if (syntax->begins_history)
         learn_history(history, syntax);
+    if (syntax->may_be_bare_keys && !history->seen_width)
+        history->seen_width = width_of_seen_list(syntax, text);
     history->has_keys |= history->use != USE_TO_LOOK_UP;
 }

@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <string.h>
 
+/* Those that a table may have without -d. */
+#define USUAL_DELIMITERS ",;\t|"
+
 struct dialect {
     char delimiter;
     bool has_quoting;
