@@ -17,7 +17,7 @@ endif()
 file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS src/*.java)
 set(header ${CMAKE_CURRENT_BINARY_DIR}/bitsift_Calls.h)
 set(classes ${CMAKE_CURRENT_BINARY_DIR}/classes)
-add_custom_command(OUTPUT ${header} DEPENDS ${java_sources}
+add_custom_command(OUTPUT ${header} BYPRODUCTS bitsift_Status.h DEPENDS ${java_sources}
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${classes} ${header}
   COMMAND ${Java_JAVAC_EXECUTABLE} --release 17 -encoding UTF-8 -g -Xlint -Xdoclint:all/protected
     $<$<BOOL:${BITSIFT_WERROR}>:-Werror> -d ${classes} -h . ${java_sources}

@@ -24,12 +24,6 @@ import java.util.stream.StreamSupport;
 public final class Bitmap extends BaseSet implements Cloneable {
     private static final long serialVersionUID = 1;
 
-    // As bitsift_operation.
-    private static final int OR = 0;
-    private static final int AND = 1;
-    private static final int XOR = 2;
-    private static final int AND_NOT = 3;
-
     private static final Options BITMAP = new Options().word("structure", "bitmap");
     private static final int MOST_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
 
@@ -474,7 +468,7 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @param other the other bitmap
      */
     public void and(Bitmap other) {
-        combine(AND, other);
+        combine(Calls.AND, other);
     }
 
     /**
@@ -483,7 +477,7 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @param other the other bitmap
      */
     public void or(Bitmap other) {
-        combine(OR, other);
+        combine(Calls.OR, other);
     }
 
     /**
@@ -492,7 +486,7 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @param other the other bitmap
      */
     public void xor(Bitmap other) {
-        combine(XOR, other);
+        combine(Calls.XOR, other);
     }
 
     /**
@@ -501,7 +495,7 @@ public final class Bitmap extends BaseSet implements Cloneable {
      * @param other the other bitmap
      */
     public void andNot(Bitmap other) {
-        combine(AND_NOT, other);
+        combine(Calls.AND_NOT, other);
     }
 
     /**

@@ -39,6 +39,12 @@ final class Calls {
     @Native static final int CLEAR = 1;
     @Native static final int FLIP = 2;
 
+    // What to do with two bitmaps.
+    @Native static final int OR = 0;
+    @Native static final int AND = 1;
+    @Native static final int XOR = 2;
+    @Native static final int AND_NOT = 3;
+
     // What to ask of a bitmap.
     @Native static final int GET = 0;
     @Native static final int NEXT_SET = 1;

@@ -4,35 +4,36 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.annotation.Native;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
-/** The library's statuses as exceptions. Their numbers never change. */
+/** The library's statuses as exceptions. java/native/constants.c checks their numbers. */
 final class Status {
-    static final int ARGUMENT = -1;
-    static final int MEMORY = -2;
-    static final int TOO_LARGE = -3;
-    static final int FULL = -4;
-    static final int KEY = -5;
-    static final int RANGE = -6;
-    static final int MISMATCH = -7;
-    static final int UNSUPPORTED = -8;
-    static final int ALLOWLIST_FULL = -9;
-    static final int FORMAT = -11;
-    static final int NEWER = -12;
-    static final int DAMAGED = -13;
-    static final int EXISTS = -14;
-    static final int LOCKED = -15;
-    static final int READ_ONLY = -16;
+    @Native static final int ARGUMENT = -1;
+    @Native static final int MEMORY = -2;
+    @Native static final int TOO_LARGE = -3;
+    @Native static final int FULL = -4;
+    @Native static final int KEY = -5;
+    @Native static final int RANGE = -6;
+    @Native static final int MISMATCH = -7;
+    @Native static final int UNSUPPORTED = -8;
+    @Native static final int ALLOWLIST_FULL = -9;
+    @Native static final int FORMAT = -11;
+    @Native static final int NEWER = -12;
+    @Native static final int DAMAGED = -13;
+    @Native static final int EXISTS = -14;
+    @Native static final int LOCKED = -15;
+    @Native static final int READ_ONLY = -16;
 
     private static final String OTHER_FORMATS =
             "; an empty file is no set, what Guava's writeTo wrote needs readFrom with a Funnel,"
                     + " and what an ObjectOutputStream wrote needs an ObjectInputStream";
-    private static final int ENOENT = 2;
-    private static final int EACCES = 13;
+    @Native private static final int ENOENT = 2;
+    @Native private static final int EACCES = 13;
     private static final int MOST_QUOTED_CHARACTERS = 200;
 
     private Status() {}
