@@ -23,8 +23,8 @@ import similar
 
 PARQUET = f"{PYTHON} -I '{ROOT}/bench/parquet_dedup.py'"
 WORKERS = f"{PYTHON} -I '{ROOT}/bench/two_workers.py'"
-SHARDS_OF_OUT = "zstd -dc out/*.zst"
-RECORDS_IN_SHARD = 50_000
+UNPACK_OUT = "zstd -dc out/*.zst"
+RECORDS_IN_FILE = 50_000
 
 
 def parquet() -> Table:
@@ -50,23 +50,23 @@ def parquet() -> Table:
     return rows
 
 
-def url_shards(count: int) -> str:
-    """The keys are in a random order, so a shard's repeats have their first copies anywhere."""
-    each = scaled(RECORDS_IN_SHARD)
+def url_files(count: int) -> str:
+    """The keys are in a random order, so a file's repeats have their first copies anywhere."""
+    each = scaled(RECORDS_IN_FILE)
     urls = f"bench/generate urls {count * each} {count * each * 3 // 4} 1"
     rows = r"""gawk '{ printf "{\"id\": %d, \"text\": \"%s\"}\n", NR, $0 }'"""
     split = f"split -d -a 4 -l {each} --filter 'zstd > $FILE.jsonl.zst' - part/"
-    return made(f"url-shards-{count}", f"mkdir part && {urls} | {rows} | {split}")
+    return made(f"url-files-{count}", f"mkdir part && {urls} | {rows} | {split}")
 
 
-def document_shards() -> str:
+def document_files() -> str:
     split = f"split -d -n l/16 --filter 'zstd > $FILE.jsonl.zst' {similar.documents()} part/"
-    return made("debian-shards", f"mkdir part && {split}")
+    return made("debian-files", f"mkdir part && {split}")
 
 
 def alone_and_spread(name: str, folder: str, way: str, rounds: int) -> list[Contender]:
     alone = f"./bitsift dedup -f text {way} {folder}"
-    expected = output_of(alone)._replace(printed_by=SHARDS_OF_OUT)
+    expected = output_of(alone)._replace(printed_by=UNPACK_OUT)
     return [
         Contender(name, f"TIMED {alone} -j 1 --output-dir out", expected, rounds),
         Contender(name, f"TIMED {WORKERS} {folder} {way}", expected, rounds),
@@ -82,12 +82,12 @@ def datatrove(folder: str, ours: Output) -> Contender:
 
 
 def executor() -> Table:
-    documents = document_shards()
+    documents = document_files()
     jobs = [
         alone_and_spread("Documents", documents, "", 9),
         alone_and_spread("Documents, `near`", documents, "--near", 9),
-        alone_and_spread("5M URLs, 100 shards", url_shards(100), "", 5),
-        alone_and_spread("50M URLs, 1,000 shards", url_shards(1000), "", 5),
+        alone_and_spread("5M URLs, 100 files", url_files(100), "", 5),
+        alone_and_spread("50M URLs, 1,000 files", url_files(1000), "", 5),
     ]
     near = jobs[1][1]
     assert near.output

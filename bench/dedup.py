@@ -123,7 +123,7 @@ def format_row(name: str, case: Format) -> list[str]:
 
 def formats() -> Table:
     keys, documents = distinct_urls(), Output(DISTINCT_DOCUMENTS)
-    shards = documents._replace(printed_by="cat out/* | zstd -dc")
+    corpus = documents._replace(printed_by="cat out/* | zstd -dc")
     cases = {
         "Lines": Format(inputs.urls(), "", keys, keys, "wc -l"),
         "gzip": Format(inputs.gzipped(), "", keys, keys, "igzip -dc"),
@@ -131,7 +131,7 @@ def formats() -> Table:
         "JSON field": Format(inputs.json_rows(), "-f url", Output(DISTINCT), keys, "wc -l"),
         "CSV column": Format(inputs.csv_rows(), "-f url", Output(DISTINCT + 1), keys, "wc -l"),
         "Documents": Format(inputs.documents(), "-f text", documents, documents, "wc -l"),
-        "Shards": Format(inputs.corpus(), "-f text", shards, shards, "zstd -dc"),
+        "Corpus": Format(inputs.corpus(), "-f text", corpus, corpus, "zstd -dc"),
     }
     return [
         [

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measure import Output, output_of, scaled, shell
 
-LINES, DOCUMENTS, SHARDS = scaled(10_000_000), scaled(100_000), 8
+LINES, DOCUMENTS, CORPUS_FILES = scaled(10_000_000), scaled(100_000), 8
 DISTINCT, DISTINCT_DOCUMENTS = LINES * 3 // 4, DOCUMENTS * 3 // 4
 FOLDER = Path(f"inputs-{LINES}")
 
@@ -76,5 +76,5 @@ def documents() -> str:
 
 
 def corpus() -> str:
-    split = f"split -d -n l/{SHARDS} --filter 'zstd > $FILE.jsonl.zst' {documents()} part/"
+    split = f"split -d -n l/{CORPUS_FILES} --filter 'zstd > $FILE.jsonl.zst' {documents()} part/"
     return made("corpus", f"mkdir part && {split}")

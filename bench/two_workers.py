@@ -1,4 +1,4 @@
-"""Deduplicates shards into `out` with a pool of two processes:  two_workers.py FOLDER [--near]
+"""Deduplicates files into `out` with a pool of two processes:  two_workers.py FOLDER [--near]
 
 It tells the work folder's largest size and the workers' memory as JSON on standard error.
 """

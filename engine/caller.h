@@ -120,7 +120,7 @@ struct result {
     uint64_t paragraphs, repeated_paragraphs;
     double seconds;
     size_t list_count;
-    struct list_result *lists; /* those that were to be read, so not the finished shards */
+    struct list_result *lists; /* those that were to be read, so not the finished inputs */
 };
 
 #endif

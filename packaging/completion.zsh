@@ -10,7 +10,7 @@ summaries=(
     'plan:Work out a filter'\''s size, rate or capacity'
     'create:Make a saved set, from lists or a pipe'
     'add:Add keys to a set'
-    'remove:Remove keys from a table or a bitmap'
+    'remove:Remove keys from a fingerprint table or a bitmap'
     'check:Print the lines whose key is in a set'
     'allow:Put keys on a filter'\''s exact allowlist'
     'info:Show a set'\''s parameters, fill and present error rate'

@@ -18,7 +18,8 @@ static int run(const struct job *job) {
     }
     if (job_status == JOB_MET_FULL_SET &&
         has_abilities(target->info.structure, BITSIFT_COUNTS_COPIES))
-        say("%s: kept the keys added so far; a table counts each add, so do not add them again",
+        say("%s: kept the keys added so far; a fingerprint table counts each add, so do not add "
+            "them again",
             target->name);
     close_target(target);
     return job_status;
@@ -31,8 +32,8 @@ const struct command add_command = {
     .most_operands = ANY_NUMBER,
     .summary = "Add keys to a set",
     .details =
-        "A key that was on the allowlist comes off it. A table counts each add, so that each\n"
-        "can be removed. After a bad line the set is as it was.\n",
+        "A key that was on the allowlist comes off it. A fingerprint table counts each add,\n"
+        "so that each can be removed. After a bad line the set is as it was.\n",
     .examples = "bitsift add spam.bsf more.txt\n"
                 "bitsift add spam.bsf -k spam.example\n",
     .groups = LIST_OPTIONS,

@@ -47,8 +47,9 @@ const struct command plan_command = {
     .name = "plan",
     .operands = "",
     .summary = "Work out a filter's size, rate or capacity",
-    .details = "Give two of -n, -p and -m, or -n alone. Allocates nothing. If a dedup without\n"
-               "--state would take a sieve or a table instead, the last line tells of that.\n",
+    .details =
+        "Give two of -n, -p and -m, or -n alone. Allocates nothing. If a dedup without\n"
+        "--state would take a sieve or a fingerprint table instead, the last line says so.\n",
     .examples = "bitsift plan -n 1B -p 1%        # how much memory?\n"
                 "bitsift plan -n 1B -m 4GB       # what rate?\n"
                 "bitsift plan -p 1e-6 -m 512MiB  # how many keys?\n"

@@ -65,8 +65,8 @@ const struct command remove_command = {
     .operands = "SET [FILE...]",
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
-    .summary = "Remove keys from a table or a bitmap",
-    .details = "In a table, each removal undoes one add, so a key that was added twice needs two.\n"
+    .summary = "Remove keys from a fingerprint table or a bitmap",
+    .details = "In a fingerprint table, a removal undoes one add, so a key added twice needs two.\n"
                "Remove only keys that were added: any other can take one of them out, with a\n"
                "chance of at most the error rate. After a bad line the set is as it was.\n",
     .examples = "bitsift create --layout table users.bsf users.txt\n"

@@ -183,7 +183,8 @@ void print_plan(const bitsift_info *plan, const struct unsaved_plan *unsaved) {
         printf("no --state:  dedup takes a sieve of %s; the chance of any drop is at most %s\n",
                size_phrase(unsaved->bytes).text, rate_phrase(unsaved->expected_drops).text);
     else if (unsaved->bytes)
-        printf("no --state:  dedup takes a table of %s, and is expected to drop %s lines\n",
+        printf("no --state:  dedup takes a fingerprint table of %s, and is expected to drop %s "
+               "lines\n",
                size_phrase(unsaved->bytes).text, mean_phrase(unsaved->expected_drops).text);
 }
 

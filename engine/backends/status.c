@@ -179,7 +179,8 @@ static void fail_as_full(struct failure *failure, const void *at, const bitsift_
     if (has_abilities(info->structure, BITSIFT_COUNTS_COPIES) &&
         info->count - info->repeats < info->capacity) {
         fail_at(failure, at,
-                "the table has no memory left to count repeated keys, so the run stops at this "
+                "the fingerprint table has no memory left to count repeated keys, so the run stops "
+                "at this "
                 "line; make one with a larger -m, or add each key once");
         return;
     }

@@ -114,7 +114,7 @@ uint64_t estimate_in_lists(const struct lists *lists, struct survey survey) {
             continue;
         }
         packed_bytes += (double)size;
-        /* Unpacking takes time, and the shards of one corpus are much alike. */
+        /* Unpacking takes time, and the inputs of one corpus are much alike. */
         if (packed_samples < MOST_PACKED_SAMPLES || (double)size > sampled_bytes) {
             packed_samples++;
             sampled_keys += 1 + (double)size * keys_per_packed_byte(lists, i, survey);

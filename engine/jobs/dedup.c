@@ -31,7 +31,7 @@ static bool commit_state(void *context) {
     if (adding->is_appending)
         note_end_of_output(target, adding->output);
     if (adding->resuming)
-        note_finished_shards(adding->resuming);
+        note_progress_of_run(adding->resuming);
     commit_target(target);
     /* Idle input brings a commit even before the first key. That file is not worth keeping. */
     if (!target->is_shared && describe_target(target).count)
@@ -58,9 +58,9 @@ static void plan_shared_commits(struct pass *pass, const bitsift_info *info,
 }
 
 /* A draft's lines last only once it is whole. And a run that is resumed would leave the dropped
- * records of its finished shards out. */
+ * records of its finished inputs out. */
 static bool may_commit_midway(const struct outputs *outputs) {
-    return !outputs->kept.draft && !(outputs->shards && outputs->has_dropped);
+    return !outputs->kept.draft && !(outputs->output_dir && outputs->has_dropped);
 }
 
 static struct totals print_in_order(struct pass *pass, const struct adding *adding,
@@ -108,8 +108,8 @@ static struct totals print_sorted(struct pass *pass, struct adding *adding,
 static bool has_written_all(const struct job *job, const struct outputs *outputs, int job_status) {
     if (job_status == JOB_FAILED)
         return false;
-    if (outputs->shards)
-        return are_shards_finished(outputs->shards);
+    if (outputs->output_dir)
+        return has_every_output(outputs->output_dir);
     return (job->state && !outputs->kept.draft && !GIVEN(job, SORT)) ||
            (!job_status && !must_stop());
 }
@@ -172,9 +172,10 @@ static int run(const struct job *job) {
                                   .terminator = lists.syntax.terminator};
     if (!GIVEN(job, INVERT))
         adding.contested = &contested;
-    if (job->state && outputs.shards) {
+    if (job->state && outputs.output_dir) {
         size_t given = inputs.count;
-        adding.resuming = begin_resuming(target, job, &inputs, outputs.shards, &adding.exceptions);
+        adding.resuming =
+            begin_resuming(target, job, &inputs, outputs.output_dir, &adding.exceptions);
         lists = after_seen_lists(&seen, inputs);
         outputs.has_dropped &= inputs.count > 0; /* a finished run keeps its file */
         if (outputs.has_dropped && inputs.count < given)
@@ -182,7 +183,7 @@ static int run(const struct job *job) {
     } else if (job->state) {
         require_no_unfinished_run(target, job);
     }
-    if (!outputs.shards && (job->state || seen.count))
+    if (!outputs.output_dir && (job->state || seen.count))
         pass.begin = begin_output;
     begin_result(job, &inputs, &pass);
     struct totals totals = GIVEN(job, SORT) ? print_sorted(&pass, &adding, &lists)

@@ -1,6 +1,6 @@
 #include "jobs/old_runs.h"
 
-#include "output/shard_names.h"
+#include "output/output_names.h"
 
 #include <dirent.h>
 #include <errno.h>

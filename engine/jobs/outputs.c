@@ -66,14 +66,14 @@ struct outputs open_outputs(const struct job *job, const struct lists *lists,
     check_parquet_options(job, lists);
     struct outputs outputs = {.kept.fd = -1, .dropped.fd = -1, .has_dropped = job->dropped != NULL};
     if (job->output_directory)
-        outputs.shards =
-            open_shards((struct shard_plan){.lists = lists,
-                                            .directory = job->output_directory,
-                                            .seen = seen,
-                                            .set = set,
-                                            .dropped = job->dropped,
-                                            .refuses_existing = !job->state && !GIVEN(job, FORCE),
-                                            .threads = job->threads});
+        outputs.output_dir = open_output_dir(
+            (struct output_dir_plan){.lists = lists,
+                                     .directory = job->output_directory,
+                                     .seen = seen,
+                                     .set = set,
+                                     .dropped = job->dropped,
+                                     .refuses_existing = !job->state && !GIVEN(job, FORCE),
+                                     .threads = job->threads});
     if (job->dropped)
         outputs.dropped = open_file(job->dropped, job, lists);
     if (!job->output_directory)

@@ -7,13 +7,13 @@
 
 struct resuming;
 
-/* Takes the finished shards out of the lists, and commits a note that the run is under way. A
+/* Takes the finished inputs out of the lists, and commits a note that the run is under way. A
  * blocklist's `exceptions` are allowed only when the run ends, so each commit keeps those that are
  * waiting, and a resumed run gets them back. */
 struct resuming *begin_resuming(struct target *state, const struct job *job, struct lists *lists,
-                                struct shards *shards, struct buffer *exceptions);
-/* Comes before each commit, which must be between two shards. */
-void note_finished_shards(struct resuming *resuming);
+                                struct output_dir *output_dir, struct buffer *exceptions);
+/* Comes before each commit, which must be between two inputs. */
+void note_progress_of_run(struct resuming *resuming);
 
 /* For a run without --output-dir. Dies if the state has an unfinished run that is not given up. */
 void require_no_unfinished_run(struct target *state, const struct job *job);

@@ -1,4 +1,4 @@
-/* A ledger is a list of shards, as a state keeps it in a note. Numbers are little-endian, and
+/* A ledger is a list of inputs, as a state keeps it in a note. Numbers are little-endian, and
  * nothing is padded. After a u64 heading, each entry has:
  *
  * - The input's folder, the output's folder and the name, each ended by a NUL. An empty one stands

@@ -44,10 +44,13 @@ static char delimiter_of(const struct syntax *syntax) {
     return (char)(has_cells ? syntax->table.dialect.delimiter : 0);
 }
 
-static struct phrase form_phrase(bool is_json, char delimiter) {
+static struct phrase form_phrase(const struct syntax *syntax) {
     struct phrase phrase = {"lines"};
-    if (is_json)
+    char delimiter = delimiter_of(syntax);
+    if (syntax->format == &jsonl_format)
         snprintf(phrase.text, sizeof phrase.text, "JSON Lines");
+    else if (syntax->table.width == 1)
+        snprintf(phrase.text, sizeof phrase.text, "a table of one column");
     else if (delimiter)
         snprintf(phrase.text, sizeof phrase.text, "a table with %.8s between its columns",
                  delimiter == '\t' ? "tabs" : quoted_phrase(&delimiter, 1).text);
@@ -63,8 +66,7 @@ static void compare_forms(const struct first_list *first, struct batch *batch) {
     if (is_json != first->is_json || (delimiter_of(syntax) != first->delimiter && !may_be_short))
         fail_at(&batch->position.failure, NULL,
                 "%s is %s and the first file %s, so one output cannot hold both",
-                batch->chunk.text.list_name, form_phrase(is_json, delimiter_of(syntax)).text,
-                form_phrase(first->is_json, first->delimiter).text);
+                batch->chunk.text.list_name, form_phrase(syntax).text, first->form.text);
 }
 
 /* The header without its titles, or a row that may be one. Its data is NULL if there is neither. */
@@ -153,7 +155,7 @@ static bool is_header_in_output(const struct pass *pass, struct batch *batch) {
     size_t size = measure_lines(syntax, start.bytes, start.size, &(struct search){0});
     struct text text = {start.bytes, start.bytes + size, NULL};
     enum later_row found = find_names(syntax, syntax->table.dialect.delimiter, text);
-    for (const char *other = ",;\t|"; *other && found == LATER_ROW_IS_DATA; other++)
+    for (const char *other = USUAL_DELIMITERS; *other && found == LATER_ROW_IS_DATA; other++)
         if (find_names(syntax, *other, text) != LATER_ROW_IS_DATA)
             found = LATER_ROW_IS_OTHER_HEADER;
     release(start.bytes);
@@ -168,19 +170,20 @@ static bool is_header_in_output(const struct pass *pass, struct batch *batch) {
 void place_header(struct first_list *first, const struct pass *pass, struct batch *batch) {
     const struct syntax *syntax = &batch->chunk.syntax;
     struct position *position = &batch->position;
-    bool shares_output = (!shards_of(pass) && prints_rows(pass)) || prints_dropped(pass);
+    bool shares_output = (!output_dir_of(pass) && prints_rows(pass)) || prints_dropped(pass);
     if (!first->has_come) {
         first->is_json = syntax->format == &jsonl_format;
         first->delimiter = delimiter_of(syntax);
+        first->form = form_phrase(syntax);
     }
     bool is_first_header = compare_headers(first, batch, shares_output);
     if (shares_output)
         compare_forms(first, batch);
-    if ((shards_of(pass) || !first->has_come) && may_lose_header(pass, batch))
+    if ((output_dir_of(pass) || !first->has_come) && may_lose_header(pass, batch))
         fail_as_doubtful(batch);
     bool has_header = batch->records.header.data && !has_failed(&position->failure);
     position->prints_header_as_dropped = has_header && is_first_header;
     position->prints_header =
-        has_header && (is_first_header || shards_of(pass)) && !is_header_in_output(pass, batch);
+        has_header && (is_first_header || output_dir_of(pass)) && !is_header_in_output(pass, batch);
     first->has_come = true;
 }

@@ -2,13 +2,15 @@
 #ifndef RUN_HEADERS_H
 #define RUN_HEADERS_H
 
+#include "common/phrases.h"
 #include "run/pass.h"
 
 /* What is known of the run's first list. It starts as all zeros. */
 struct first_list {
     bool has_come;
     bool is_json;
-    char delimiter; /* 0 if each record is one piece of text */
+    char delimiter;     /* 0 if each record is one piece of text */
+    struct phrase form; /* as a message calls it */
     bool has_header, is_header_doubtful;
     struct buffer names, header;
 };

@@ -4,7 +4,7 @@
 #define RUN_PASS_H
 
 #include "output/output.h"
-#include "output/shards.h"
+#include "output/output_dir.h"
 #include "run/batch.h"
 
 enum printing {
@@ -19,7 +19,7 @@ enum printing {
 struct outputs {
     struct output kept, dropped;
     bool has_dropped;
-    struct shards *shards; /* unless NULL, in place of `kept` */
+    struct output_dir *output_dir; /* unless NULL, in place of `kept` */
 };
 
 /* For a pass that may have to see the rest of the input before it can answer. From some batch on,
@@ -64,8 +64,8 @@ struct pass {
     void (*note_history)(void *context, const struct syntax *syntax);
     void *history_context;
     /* Optional. Called this often, and when the input goes idle, at a moment when every key that
-     * has been answered has also been printed and read. With shards, that is only between lists. It
-     * returns false if it is to be called again although the input stays idle. */
+     * has been answered has also been printed and read. With an output_dir, that is only between
+     * lists. It returns false if it is to be called again although the input stays idle. */
     bool (*checkpoint)(void *context);
     double checkpoint_seconds;
     /* Optional. A checkpoint is also due after so many keys, and after so many bytes. */
@@ -89,8 +89,8 @@ struct pass {
     struct buffer *exceptions;        /* unless NULL, gets the keys that rules allow, one a line */
 };
 
-static inline struct shards *shards_of(const struct pass *pass) {
-    return pass->outputs ? pass->outputs->shards : NULL;
+static inline struct output_dir *output_dir_of(const struct pass *pass) {
+    return pass->outputs ? pass->outputs->output_dir : NULL;
 }
 
 static inline bool prints_dropped(const struct pass *pass) {

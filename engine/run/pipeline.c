@@ -198,7 +198,7 @@ static void begin_list(struct pipeline *pipeline, struct batch *batch) {
             pass->begin(pass->context, syntax);
         place_header(&pipeline->first_list, pass, batch);
     }
-    if (shards_of(pass))
+    if (output_dir_of(pass))
         pipeline->has_had_keys = false;
     if (syntax->begins_history && pass->note_history && !has_failed(&batch->position.failure)) {
         await_earlier_turns(&pipeline->at_output, batch->ticket);
@@ -236,7 +236,7 @@ static void find_position(struct pipeline *pipeline, struct batch *batch) {
         !is_from_seen_list(pipeline, batch) && has_records(pipeline->pass, batch);
 
     position->is_checkpoint = pipeline->pass->checkpoint &&
-                              (!shards_of(pipeline->pass) || batch->chunk.ends_list) &&
+                              (!output_dir_of(pipeline->pass) || batch->chunk.ends_list) &&
                               is_checkpoint_due(pipeline, batch);
     pipeline->follows_checkpoint = position->is_checkpoint;
 }
@@ -348,21 +348,21 @@ static void write_batch(struct pipeline *pipeline, const struct batch *batch,
                         struct ending ending) {
     struct outputs *outputs = pipeline->pass->outputs;
     write_output(&outputs->dropped, batch->dropped.bytes, batch->dropped.size);
-    if (!outputs->shards) {
+    if (!outputs->output_dir) {
         double started_at = seconds_now();
         write_output(&outputs->kept, batch->output.bytes, batch->output.size);
         pipeline->writing_seconds += seconds_now() - started_at;
         return;
     }
-    /* After a failure, a later shard must not appear as if all before it were whole. */
+    /* After a failure, a later output must not appear as if all before it were whole. */
     if (pipeline->totals.job_status)
         return;
-    struct shard_keys keys = {.has_any = ending.count > 0};
+    struct keys_of_list keys = {.has_any = ending.count > 0};
     keys.has_new = keys.has_any && memchr(batch->verdicts.values, 1, ending.count);
-    write_shard(outputs->shards, batch->chunk.list - pipeline->lists.seen_count,
-                batch->output.bytes, batch->output.size, keys);
+    write_output_of_list(outputs->output_dir, batch->chunk.list - pipeline->lists.seen_count,
+                         batch->output.bytes, batch->output.size, keys);
     if (batch->chunk.ends_list && !ending.ends_run)
-        finish_shard(outputs->shards);
+        finish_output_of_list(outputs->output_dir);
 }
 
 /* Of the records that had keys. Only a decider or a failure leaves some without a verdict. */

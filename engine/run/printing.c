@@ -132,7 +132,7 @@ void gather_output(const struct pass *pass, struct batch *batch, struct ending e
     gather(&kept, batch, ending);
     if (!prints_dropped(pass))
         return;
-    /* Several shards may have marks, and the dropped records of all follow one header. */
+    /* Several inputs may have marks, and the dropped records of all follow one header. */
     if (batch->position.prints_header_as_dropped && batch->chunk.follows_mark)
         append(&batch->dropped, BYTE_ORDER_MARK, BYTE_ORDER_MARK_SIZE);
     dropped.output = &batch->dropped;

@@ -33,7 +33,7 @@ static const char *recipe_of(const bitsift_info *info) {
 }
 
 /* Once JSON has begun the history, more JSON changes nothing. That spares the driver from opening
- * every shard of a corpus. */
+ * every input of a corpus. */
 static bool is_more_json(const struct lists *lists, size_t index, const struct history *history) {
     struct syntax syntax = syntax_of_list(lists, index);
     bool is_json = (syntax.framing ? syntax.framing : syntax.framing_by_name) == FRAMING_JSONL;
@@ -118,10 +118,10 @@ int plan_job(const struct job *job, struct task *task) {
     (set ? plan_check : plan_dedup)(job, &lists, task);
     open_outputs(job, &inputs, &seen, set);
     if (task->report)
-        open_shards((struct shard_plan){.lists = &inputs,
-                                        .directory = task->report,
-                                        .seen = &seen,
-                                        .text_suffix = REPORT_SUFFIX,
-                                        .refuses_existing = !GIVEN(job, FORCE)});
+        open_output_dir((struct output_dir_plan){.lists = &inputs,
+                                                 .directory = task->report,
+                                                 .seen = &seen,
+                                                 .text_suffix = REPORT_SUFFIX,
+                                                 .refuses_existing = !GIVEN(job, FORCE)});
     return JOB_SUCCEEDED;
 }

@@ -16,8 +16,8 @@ struct writing {
     const struct lists *lists;
     struct key_file keys;
     struct answer_reader reader;
-    uint64_t *taken;        /* for each list, how many of its answers */
-    struct shards *reports; /* or NULL */
+    uint64_t *taken;            /* for each list, how many of its answers */
+    struct output_dir *reports; /* or NULL */
 };
 
 static _Noreturn void die_of_change(const struct writing *writing, size_t list) {
@@ -26,9 +26,9 @@ static _Noreturn void die_of_change(const struct writing *writing, size_t list) 
 }
 
 /* A task may outlive its job, and must not replace the outputs of the next. */
-static bool may_take_name(void *context, const struct written_shard *shard) {
+static bool may_take_name(void *context, const struct written_output *written) {
     const struct writing *writing = context;
-    size_t list = shard->list;
+    size_t list = written->list;
     require(access(writing->task->lease, F_OK) == 0, writing->task->lease);
     if (writing->taken &&
         (writing->taken[list] != writing->keys.lists[list].count ||
@@ -37,18 +37,18 @@ static bool may_take_name(void *context, const struct written_shard *shard) {
     return true;
 }
 
-static struct shards *open_outputs_of_task(struct writing *writing, const struct job *job,
-                                           const char *directory, const char *text_suffix) {
+static struct output_dir *open_outputs_of_task(struct writing *writing, const struct job *job,
+                                               const char *directory, const char *text_suffix) {
     static const struct lists no_lists = {0};
-    struct shards *shards =
-        open_shards((struct shard_plan){.lists = writing->lists,
-                                        .directory = directory,
-                                        .seen = &no_lists,
-                                        .text_suffix = text_suffix,
-                                        .draft_suffix = writing->task->draft_suffix,
-                                        .threads = job->threads});
-    set_shard_judge(shards, may_take_name, writing);
-    return shards;
+    struct output_dir *output_dir =
+        open_output_dir((struct output_dir_plan){.lists = writing->lists,
+                                                 .directory = directory,
+                                                 .seen = &no_lists,
+                                                 .text_suffix = text_suffix,
+                                                 .draft_suffix = writing->task->draft_suffix,
+                                                 .threads = job->threads});
+    set_output_judge(output_dir, may_take_name, writing);
+    return output_dir;
 }
 
 /* ---- The report ---- */
@@ -81,10 +81,10 @@ static void write_report(void *context, const struct batch *batch) {
     const struct writing *writing = context;
     const struct hashed_batch *own = batch->hashes.own;
     struct buffer report = batch->answers.count ? own->report : (struct buffer){0};
-    write_shard(writing->reports, batch->chunk.list, report.bytes, report.size,
-                (struct shard_keys){0});
+    write_output_of_list(writing->reports, batch->chunk.list, report.bytes, report.size,
+                         (struct keys_of_list){0});
     if (batch->chunk.ends_list && !ends_run(batch))
-        finish_shard(writing->reports);
+        finish_output_of_list(writing->reports);
 }
 
 /* ---- The answers ---- */
@@ -126,7 +126,7 @@ int write_outputs(const struct job *job, const struct lists *lists, const struct
     struct writing writing = {.task = task, .lists = lists};
     struct outputs outputs = {.kept.fd = -1,
                               .dropped.fd = -1,
-                              .shards =
+                              .output_dir =
                                   open_outputs_of_task(&writing, job, job->output_directory, NULL)};
     if (is_check(job))
         return check_lists(job, lists, &outputs);

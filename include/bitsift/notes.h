@@ -3,8 +3,8 @@
  *
  * - "subdomains", which docs/reference/format.md describes.
  * - "fields", for the columns or JSON fields that the keys were made from.
- * - "dedup.printing", "dedup.shards", "dedup.unfinished" and "dedup.exceptions", for the outputs of
- *   dedup.
+ * - "dedup.printing", "dedup.finished", "dedup.unfinished" and "dedup.exceptions", for the outputs
+ * of dedup.
  * - "guard.rebuilt", which is "1" once a guard has filled the file from its database.
  * - "crawl:" and a spider's name, while that spider's crawl in a server is unfinished. */
 #ifndef BITSIFT_NOTES_H

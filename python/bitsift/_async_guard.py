@@ -140,7 +140,7 @@ class AsyncGuard(BaseGuard[K], Generic[K, V]):
         await asyncio.shield(_on_thread(self._gate.add, self._filter_key(key)))
 
     async def remove(self, key: K) -> None:
-        """Call it as soon as the database has lost the key. It needs a table or a bitmap."""
+        """Call it once the database has lost the key. It needs a fingerprint table or a bitmap."""
         if not await _on_thread(self._gate.remove, self._filter_key(key)):
             raise KeyError(key)
 

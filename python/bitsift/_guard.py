@@ -159,7 +159,7 @@ class Guard(BaseGuard[K], Generic[K, V]):
         self._gate.add(self._filter_key(key))
 
     def remove(self, key: K) -> None:
-        """Call it as soon as the database has lost the key. It needs a table or a bitmap."""
+        """Call it once the database has lost the key. It needs a fingerprint table or a bitmap."""
         if not self._gate.remove(self._filter_key(key)):
             raise KeyError(key)
 

@@ -152,7 +152,7 @@ class BaseSet(_native.Set):
         return self._mask(keys, "add")
 
     def add_many_if_new(self, keys: Keys) -> Mask:
-        """As add_many, but a table counts no further copy of a key."""
+        """As add_many, but a fingerprint table counts no further copy of a key."""
         return self._mask(keys, "add_if_new")
 
     def contains_many(self, keys: Keys) -> Mask:

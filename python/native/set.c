@@ -112,7 +112,8 @@ enum { ADD_METHOD };
 
 static PyMethodDef methods[] = {
     [ADD_METHOD] = {"add", set_add, METH_O, "Adds a key, and returns whether it was new."},
-    {"add_if_new", set_add_if_new, METH_O, "As add, but a table counts no further copy of a key."},
+    {"add_if_new", set_add_if_new, METH_O,
+     "As add, but a fingerprint table counts no further copy of a key."},
     {"clear", set_clear, METH_NOARGS, "Removes all keys, and the allowlist."},
     {"copy", set_copy, METH_NOARGS, "A copy in memory."},
     {"commit", set_commit, METH_NOARGS, "Makes the changes to a set from open() durable."},

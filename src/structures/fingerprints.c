@@ -10,8 +10,9 @@ static const double least_floor_reserve = 0x1p-31;
 
 bitsift_refusal bs_settle_fingerprint_options(bitsift_options *options) {
     if (options->flags & BITSIFT_OVERFILL)
-        return (bitsift_refusal){BITSIFT_REFUSED_OPTION, "overfill",
-                                 "does not apply to a table or a window, whose slots run out"};
+        return (bitsift_refusal){
+            BITSIFT_REFUSED_OPTION, "overfill",
+            "does not apply to a fingerprint table or a window, whose slots run out"};
     return BS_ACCEPTED;
 }
 

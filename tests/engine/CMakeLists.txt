@@ -1,7 +1,7 @@
 # The engine's parts, tested in one process. test_NAME.c becomes the test engine_NAME.
 add_library(engine_reading OBJECT reading.c)
 target_link_libraries(engine_reading PUBLIC bitsift_engine ${CMOCKA_LIBRARY})
-foreach(name formats reader rewritten pipeline exact history units jobs packers)
+foreach(name formats reader rewritten pipeline exact finished_inputs units jobs packers)
   add_executable(test_engine_${name} test_${name}.c)
   target_link_libraries(test_engine_${name} PRIVATE engine_reading)
   add_test(NAME engine_${name} COMMAND test_engine_${name})

@@ -351,7 +351,7 @@ TEST(all_is_given_back_whichever_allocation_fails) {
          .operands = {"wide"}},
         {.settings = {{"field", "text"},
                       {"state", "out/state"},
-                      {"output-dir", "out/shards"},
+                      {"output-dir", "out/inner"},
                       {"threads", "2"}},
          .operands = {"in"}},
         {.settings = {{"field", "text"}, {"near", NULL}, {"threads", "3"}}, .operands = {"in"}},

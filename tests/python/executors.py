@@ -26,7 +26,7 @@ def one_machine(arguments, command="dedup"):
     return tree(folder)
 
 
-def write_shards(folder, texts, count, suffixes=("", ".zst", ".gz")):
+def write_files(folder, texts, count, suffixes=("", ".zst", ".gz")):
     os.makedirs(f"{folder}/deep", exist_ok=True)
     for number in range(count):
         own = texts[len(texts) * number // count : len(texts) * (number + 1) // count]
@@ -37,8 +37,8 @@ def write_shards(folder, texts, count, suffixes=("", ".zst", ".gz")):
     return folder
 
 
-def write_corpus(folder="corpus", documents=1500, shards=7, seed=1):
-    return write_shards(folder, Writer(seed).corpus(documents), shards)
+def write_corpus(folder="corpus", documents=1500, files=7, seed=1):
+    return write_files(folder, Writer(seed).corpus(documents), files)
 
 
 def matches_in(folder):

@@ -25,7 +25,7 @@ def on_dask(work):
 
 
 def test_dask_with_a_worker_killed_in_each_step_and_with_tasks_repeated_and_reordered():
-    write_corpus(documents=12_000, shards=12)
+    write_corpus(documents=12_000, files=12)
     common = {"field": "text", "memory": "1MB"}
     calls = [
         common | {"executor": "killing", "output_dir": "out", "near": True},

@@ -22,7 +22,7 @@ from executors import (
     one_machine,
     tree,
     write_corpus,
-    write_shards,
+    write_files,
 )
 from support import lines, output, read, refused, write
 from texts import Model, Writer, texts_in
@@ -58,7 +58,7 @@ def test_outputs_are_one_machines_however_tasks_are_cut_repeated_and_ordered(opt
 )
 def test_runs_of_words_are_compared_without_false_positives(options):
     texts = Writer(3).corpus(1000)
-    write_shards("corpus", texts, 2, suffixes=[""])
+    write_files("corpus", texts, 2, suffixes=[""])
     bitsift.dedup(
         "corpus", field="text", output_dir="out", executor=Inline(), memory="1MB", **options
     )
@@ -96,7 +96,7 @@ def test_no_job_array_is_larger_than_slurm_takes(monkeypatch):
             sizes.append(len(self.steps) - before)
 
     monkeypatch.setattr("bitsift._executors.MOST_IN_ARRAY", 3)
-    bitsift.dedup(write_corpus(shards=7), field="text", output_dir="out", executor=InArrays())
+    bitsift.dedup(write_corpus(files=7), field="text", output_dir="out", executor=InArrays())
     assert sizes == [3, 3, 1, 1, 3, 3, 1] and tree("out") == one_machine("corpus -f text")
 
 
@@ -182,7 +182,7 @@ def test_seen_lists_give_keys_and_no_outputs():
 @pytest.mark.parametrize("is_saved", [True, False])
 def test_check(is_saved):
     texts = Writer(2).corpus(600)
-    write_shards("corpus", texts, 5)
+    write_files("corpus", texts, 5)
     tests = bitsift.BloomFilter(ngram=13)
     tests.update(text for text in texts[:40] if len(text) > 400)
     tests.save("tests.bsf")
@@ -227,7 +227,7 @@ def test_the_report_names_the_text_that_matched_most(options):
     writer = Writer(4)
     texts = ["\n".join(writer.text(60) for _ in range(5)) for _ in range(50)]
     texts += [f"{text}\n{texts[0].splitlines()[0]}" for text in texts[1:]]
-    write_shards("corpus", texts, 1, suffixes=[""])
+    write_files("corpus", texts, 1, suffixes=[""])
     result = bitsift.dedup(
         "corpus", field="text", output_dir="out", executor=Inline(), report="r", **options
     )

@@ -21,7 +21,7 @@ from executors import (
     step_of,
     tree,
     write_corpus,
-    write_shards,
+    write_files,
 )
 from support import ROOT, lines, read, write
 from texts import Writer
@@ -210,7 +210,7 @@ def crawls():
     texts = Writer(6).corpus(1500)
     random.Random(1).shuffle(texts)
     for number, name in enumerate("abc"):
-        write_shards(name, texts[number::3], 3)
+        write_files(name, texts[number::3], 3)
 
 
 @pytest.mark.parametrize(

@@ -137,12 +137,16 @@ def test_damaged_input_and_a_header_that_differs(exact):
 
 
 def test_one_output_for_each_input(exact):
-    shards = [lines(json.dumps({"text": f"document {n}"}) for n in NUMBERS[i::3]) for i in range(3)]
-    names = [write(f"{i}.jsonl.gz", pack("gzip", shard)) for i, shard in enumerate(shards)]
+    contents = [
+        lines(json.dumps({"text": f"document {n}"}) for n in NUMBERS[i::3]) for i in range(3)
+    ]
+    names = [write(f"{i}.jsonl.gz", pack("gzip", content)) for i, content in enumerate(contents)]
     output(f"{exact} -f text --output-dir out {' '.join(names)} {write('empty.jsonl', b'')}")
     for count, name in enumerate(names):
-        earlier = awk(b"".join(shards[:count]))
-        assert earlier + gzip.decompress(read(f"out/{name}")) == awk(b"".join(shards[: count + 1]))
+        earlier = awk(b"".join(contents[:count]))
+        assert earlier + gzip.decompress(read(f"out/{name}")) == awk(
+            b"".join(contents[: count + 1])
+        )
     assert sorted(os.listdir("out")) == [*names, "empty.jsonl"]
 
 

@@ -52,7 +52,7 @@ def test_a_state_goes_on_with_a_folder_that_has_grown():
     assert tree("in/out") == {**UNIQUE, "crawl0/part-00": b"new\n"}
 
 
-def test_a_finished_shard_is_not_fed_again_under_another_name():
+def test_a_finished_input_is_not_fed_again_under_another_name():
     make("in", CRAWLS)
     run("dedup in/crawl1 -s s.bsf --output-dir out")
     before = tree("out")

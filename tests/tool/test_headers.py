@@ -111,6 +111,8 @@ def test_one_output_has_one_delimiter():
     write("b.csv", b"id;name\n2;b\n")
     refused("dedup -f id a.csv b.csv", "b.csv is a table with ';'", "one output")
     refused("dedup a.csv -", "standard input is lines", data=b"x\n")
+    write("one.csv", b"id\n1\n")
+    refused("dedup one.csv a.csv", "the first file a table of one column")
 
 
 def append_to_output(given, status=0):

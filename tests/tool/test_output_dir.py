@@ -31,7 +31,7 @@ from support import (
 
 
 def make_corpus(programs, size):
-    """Returns each shard's name, with the text that its output should have."""
+    """Returns each input's name, with the text that its output should have."""
     rng, seen, expected = random.Random(1), set(), {}
     os.mkdir("in")
     for number, program in enumerate(programs):
@@ -95,7 +95,7 @@ def test_a_run_that_is_stopped_again_and_again_ends_as_an_unbroken_one(stop, che
         assert contents("out") == expected
 
 
-def test_a_run_goes_on_once_a_bad_shard_is_mended():
+def test_a_run_goes_on_once_a_bad_input_is_mended():
     expected = make_corpus(["cat"] * 3, 50_000)
     good = read("in/01.jsonl")
     write("in/01.jsonl", good + b"{\n")
@@ -117,7 +117,7 @@ def test_a_deleted_output_does_not_come_back_empty_in_silence():
     assert os.listdir("out") == []
 
 
-def test_a_finished_shard_gets_no_empty_output_in_another_folder():
+def test_a_finished_input_gets_no_empty_output_in_another_folder():
     os.mkdir("in")
     output(f"dedup -s s.bsf --output-dir out {write('in/a', lines('12'))}")
     refused("dedup -s s.bsf --output-dir other in/a", "in/a: the state has its keys from a run")
@@ -126,7 +126,7 @@ def test_a_finished_shard_gets_no_empty_output_in_another_folder():
     assert os.listdir("other") == []
 
 
-def test_another_shard_may_have_only_repeats():
+def test_another_input_may_have_only_repeats():
     os.mkdir("copy")
     output(f"dedup -s s.bsf --output-dir out {write('a', lines('12'))} {write('empty', b'')}")
     output(f"dedup -s s.bsf --output-dir out {write('b', lines('12'))}")
@@ -136,7 +136,7 @@ def test_another_shard_may_have_only_repeats():
 
 
 @pytest.mark.parametrize("options", ["", "--window-keys 100"])
-def test_a_changed_shard_and_a_foreign_output_are_noticed(options):
+def test_a_changed_input_and_a_foreign_output_are_noticed(options):
     dedup = f"dedup {options} -s s.bsf --output-dir out"
     output(f"{dedup} {write('a', lines('12'))}")
     refused(f"{dedup} {write('a', lines('21'))}", "a: has changed")
@@ -148,7 +148,7 @@ def test_a_changed_shard_and_a_foreign_output_are_noticed(options):
     assert contents("out") == {"a": lines("13"), "b": b"foreign\n"}
 
 
-def test_a_finished_shard_is_not_skipped_under_other_options():
+def test_a_finished_input_is_not_skipped_under_other_options():
     write("a.csv", b"id,name\n1,x\n2,x\n")
     dedup = "dedup -s s.bsf --output-dir out a.csv"
     for options in ("-f id", "-f 1", ""):
@@ -157,7 +157,7 @@ def test_a_finished_shard_is_not_skipped_under_other_options():
     refused(f"{dedup} -v", "out/a.csv: was written without -v")
 
 
-def test_a_large_shard_is_known_again_however_it_was_read():
+def test_a_large_input_is_known_again_however_it_was_read():
     make_corpus(["cat", "zstd"], 150_000)
     for threads in (1, 3):
         dedup = f"dedup -j {threads} -s {threads}.bsf {inputs()} --output-dir"
@@ -165,7 +165,7 @@ def test_a_large_shard_is_known_again_however_it_was_read():
         assert run(f"{dedup} out{threads} --stats").stderr.startswith(b"bitsift: 0 lines")
 
 
-def test_a_finished_shard_does_not_enter_a_window_again(monkeypatch):
+def test_a_finished_input_does_not_enter_a_window_again(monkeypatch):
     dedup = "dedup --window 1h -s s.bsf --output-dir out"
     monkeypatch.setenv("BITSIFT_TIME", "0")
     output(f"{dedup} {write('a', lines('12'))}")
@@ -250,8 +250,8 @@ FIRST = "dedup --keys int -s s.bsf --output-dir out1 one/a one/b"
 SECOND = "dedup --keys int -s s.bsf --output-dir out2 two/a two/b"
 
 
-def fail_in_second_shard(options=""):
-    """Leaves FIRST unfinished, with its bad shard mended."""
+def fail_in_second_input(options=""):
+    """Leaves FIRST unfinished, with its bad input mended."""
     for name, keys in {"one/a": "12", "one/b": "3x", "two/a": "14", "two/b": "35"}.items():
         os.makedirs(os.path.dirname(name), exist_ok=True)
         write(name, lines(keys))
@@ -261,7 +261,7 @@ def fail_in_second_shard(options=""):
 
 @pytest.mark.parametrize("options", ["", "--checkpoint 0"])
 def test_an_unfinished_run_keeps_others_out(options):
-    fail_in_second_shard(options)
+    fail_in_second_input(options)
     words = ["is unfinished", os.path.realpath("out1"), "--give-up"]
     refused(SECOND, *words)
     refused(f"dedup -s s.bsf --output-dir out1 {write('c', lines('1'))}", *words)
@@ -275,7 +275,7 @@ def test_an_unfinished_run_keeps_others_out(options):
 def test_a_script_passes_its_finished_runs_on_the_way_to_the_broken_one():
     earlier = f"dedup --keys int -s s.bsf --output-dir out0 {write('c', lines('9'))}"
     output(earlier)
-    fail_in_second_shard()
+    fail_in_second_input()
     output(earlier)
     refused(SECOND, "is unfinished")
     output(FIRST)
@@ -283,12 +283,12 @@ def test_a_script_passes_its_finished_runs_on_the_way_to_the_broken_one():
 
 
 def test_a_resumed_run_keeps_the_order_of_what_is_written():
-    fail_in_second_shard()
+    fail_in_second_input()
     output(FIRST.replace("one/a one/b", f"{write('c', lines('136'))} one/b one/a"))
     assert contents("out1") == {"a": lines("12"), "c": lines("36"), "b": b""}
 
 
-def test_a_resumed_run_allows_the_exceptions_of_its_finished_shards():
+def test_a_resumed_run_allows_the_exceptions_of_its_finished_inputs():
     write("a", b"||spam.example^\n@@||ok.spam.example^\n")
     dedup = "dedup --keys domain --checkpoint 0 -s s.bsf --output-dir out a b.gz"
     write("b.gz", pack("gzip", lines(f"{n}.example" for n in range(50_000)))[:-4])
@@ -298,8 +298,8 @@ def test_a_resumed_run_allows_the_exceptions_of_its_finished_shards():
     assert output("allow s.bsf --list") == b"ok.spam.example\n"
 
 
-def test_a_bad_shard_can_be_left_out():
-    fail_in_second_shard()
+def test_a_bad_input_can_be_left_out():
+    fail_in_second_input()
     output(FIRST.replace("one/b", ""))
     output(SECOND)
     assert contents("out2") == {"a": lines("4"), "b": lines("35")}
@@ -307,7 +307,7 @@ def test_a_bad_shard_can_be_left_out():
 
 @pytest.mark.parametrize("options", ["", "--checkpoint 0"])
 def test_a_run_goes_on_in_a_folder_that_has_moved(options):
-    fail_in_second_shard(options)
+    fail_in_second_input(options)
     os.rename("out1", "moved")
     refused(SECOND, "is unfinished")
     output(FIRST.replace("out1", "moved"))
@@ -316,7 +316,7 @@ def test_a_run_goes_on_in_a_folder_that_has_moved(options):
 
 
 def test_a_run_can_be_given_up():
-    fail_in_second_shard()
+    fail_in_second_input()
     shutil.copy("s.bsf", "copy.bsf")
     assert b"lacks the keys of 1 output" in run(f"{SECOND} --give-up").stderr
     assert contents("out2") == {"a": lines("14"), "b": lines("35")}
@@ -327,10 +327,10 @@ def test_a_run_can_be_given_up():
 
 @pytest.mark.parametrize(("name", "options"), [("plain", "-n 100"), ("window", "--window-keys 20")])
 def test_a_run_that_release_0_2_left_unfinished_goes_on(name, options):
-    """It had committed the first two shards, and written the third."""
+    """It had committed the first two inputs, and written the third."""
     os.mkdir("in")
-    shards = [range(30), range(20, 50), [*range(10), *range(40, 60)], range(50, 70)]
-    for number, keys in enumerate(shards):
+    ranges = [range(30), range(20, 50), [*range(10), *range(40, 60)], range(50, 70)]
+    for number, keys in enumerate(ranges):
         write(f"in/{number}", lines(keys))
     output(f"dedup --keys int {options} -s unbroken.bsf --output-dir unbroken {inputs()}")
     shutil.copyfile(Path(__file__).with_name("unfinished-0.2") / f"{name}.bsf", "s.bsf")

@@ -26,7 +26,7 @@ def test_threads_and_kernels_change_neither_the_output_nor_the_set(way, monkeypa
 
 
 @each_way
-def test_shards_and_a_run_that_is_resumed_give_one_result(way):
+def test_several_files_and_a_run_that_is_resumed_give_one_result(way):
     expected = output(f"dedup {way} -f text", CORPUS)
     records = CORPUS.splitlines(keepends=True)
     parts = [b"".join(records[at : at + 750]) for at in range(0, len(records), 750)]
@@ -55,7 +55,7 @@ def test_seen_lists_and_a_limit(way):
 
 
 @each_way
-def test_sets_of_shards_merge(way):
+def test_sets_of_several_files_merge(way):
     writer = Writer(3)
     halves = [[writer.text(30) for _ in range(50)] for _ in "ab"]
     for name, texts in zip("ab", halves, strict=True):

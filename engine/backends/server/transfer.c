@@ -98,7 +98,8 @@ static bitsift_set *download_redisbloom(struct remote *remote, const bitsift_opt
 
 static void refuse_cuckoo_filter(const char *address, enum holding holding) {
     if (holding == HOLDS_REDISBLOOM_CUCKOO)
-        die("%s: this is a cuckoo filter, whose 8-bit fingerprints cannot go into a table; add its "
+        die("%s: this is a cuckoo filter, whose 8-bit fingerprints cannot go into a fingerprint "
+            "table; add its "
             "keys again",
             address);
 }

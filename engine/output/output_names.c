@@ -1,4 +1,4 @@
-#include "output/shard_names.h"
+#include "output/output_names.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -44,12 +44,12 @@ static bool check_path(const char *path, const struct input *inputs, size_t coun
     return true;
 }
 
-struct path path_of_shard(const struct shard_plan *plan, size_t list) {
+struct path path_of_output(const struct output_dir_plan *plan, size_t list) {
     return format_path("%s%s", path_in(plan->directory, plan->lists->names[list]).text,
                        plan->text_suffix ? plan->text_suffix : "");
 }
 
-void check_shard_names(const struct shard_plan *plan) {
+void check_output_names(const struct output_dir_plan *plan) {
     const struct lists *lists = plan->lists;
 
     size_t count = lists->count + plan->seen->count;
@@ -67,7 +67,7 @@ void check_shard_names(const struct shard_plan *plan) {
             (struct input){plan->seen->paths[i], NULL, stat_list(plan->seen->paths[i])};
     qsort(inputs, count, sizeof *inputs, compare_files);
     for (size_t i = 0; i < lists->count; i++) {
-        struct path output = path_of_shard(plan, i);
+        struct path output = path_of_output(plan, i);
         check_path(hidden_path(output.text, DRAFT_SUFFIX).text, inputs, count);
         check_path(hidden_path(output.text, MARKER_SUFFIX).text, inputs, count);
         if (check_path(output.text, inputs, count) && plan->refuses_existing)

@@ -1,18 +1,18 @@
-/* A shard that is fed to its state a second time has only repeats, so its output would be empty.
- * With a window it would also push out newer keys. So a finished shard is skipped or refused.
+/* An input that is fed to its state a second time has only repeats, so its output would be empty.
+ * With a window it would also push out newer keys. So a finished input is skipped or refused.
  *
- * A shard is known by its name and its contents, and its output by its contents. So the corpus, the
- * outputs and the state can all be moved.
+ * An input is known by its name and its contents, and its output by its contents. So the corpus,
+ * the outputs and the state can all be moved.
  *
- * The note is a ledger of the finished shards, oldest first. */
-#include "jobs/shard_history.h"
+ * The note is a ledger of the finished inputs, oldest first. */
+#include "jobs/finished_inputs.h"
 
 #include "common/paths.h"
 #include "common/phrases.h"
 
 #include <string.h>
 
-static const char note_name[] = "dedup.shards";
+static const char note_name[] = "dedup.finished";
 
 enum {
     HAS_UNRECORDED_KEYS = 1, /* in the ledger's heading */
@@ -29,44 +29,43 @@ struct ledger ledger_in_note(struct target *state, const char *name) {
     return ledger;
 }
 
-struct shard_history load_history(struct target *state) {
-    struct shard_history history = {.state = state, .ledger = ledger_in_note(state, note_name)};
-    if (history.ledger.count == 0 && state->info.count > 0)
-        history.ledger.heading |= HAS_UNRECORDED_KEYS;
-    history.index = index_ledger(&history.ledger);
-    return history;
+struct finished_inputs load_finished_inputs(struct target *state) {
+    struct finished_inputs done = {.state = state, .ledger = ledger_in_note(state, note_name)};
+    if (done.ledger.count == 0 && state->info.count > 0)
+        done.ledger.heading |= HAS_UNRECORDED_KEYS;
+    done.index = index_ledger(&done.ledger);
+    return done;
 }
 
-static void forget_oldest(struct shard_history *history) {
-    struct ledger *ledger = &history->ledger;
+static void forget_oldest(struct finished_inputs *done) {
+    struct ledger *ledger = &done->ledger;
     size_t count = (ledger->count + 3) / 4;
     ledger->count -= count;
     memmove(ledger->entries, ledger->entries + count, ledger->count * sizeof *ledger->entries);
     ledger->heading |= HAS_UNRECORDED_KEYS;
-    warning("%s: its list of finished shards is full, so it no longer knows the oldest %s by name; "
+    warning("%s: its list of finished inputs is full, so it no longer knows the oldest %s by name; "
             "it keeps their keys",
-            history->state->name, count_phrase(count).text);
+            done->state->name, count_phrase(count).text);
 }
 
-void note_history(struct shard_history *history) {
-    struct buffer note = write_ledger(&history->ledger, 0);
+void note_finished_inputs(struct finished_inputs *done) {
+    struct buffer note = write_ledger(&done->ledger, 0);
     while (note.size > MOST_BYTES) {
         release(note.bytes);
-        forget_oldest(history);
-        note = write_ledger(&history->ledger, 0);
+        forget_oldest(done);
+        note = write_ledger(&done->ledger, 0);
     }
-    history->state->backend->put_note(history->state, note_name,
-                                      (bitsift_key){note.bytes, note.size});
+    done->state->backend->put_note(done->state, note_name, (bitsift_key){note.bytes, note.size});
     release(note.bytes);
 }
 
-bool has_unrecorded_keys(const struct shard_history *history) {
-    return history->ledger.heading & HAS_UNRECORDED_KEYS;
+bool has_unrecorded_keys(const struct finished_inputs *done) {
+    return done->ledger.heading & HAS_UNRECORDED_KEYS;
 }
 
-void record_shard(struct shard_history *history, struct ledger_entry shard, bool has_keys) {
-    shard.flags = (uint8_t)((has_keys ? HAS_KEYS : 0) | (history->is_inverted ? IS_INVERTED : 0));
-    add_to_ledger(&history->ledger, shard);
+void record_finished_input(struct finished_inputs *done, struct ledger_entry entry, bool has_keys) {
+    entry.flags = (uint8_t)((has_keys ? HAS_KEYS : 0) | (done->is_inverted ? IS_INVERTED : 0));
+    add_to_ledger(&done->ledger, entry);
 }
 
 bool is_same_input(const struct ledger_entry *earlier, const struct ledger_entry *later) {
@@ -101,41 +100,41 @@ static bool has_digest(struct compared_file *file, struct digest digest) {
 }
 
 #define LEAVE_OUT_OR_RESTART                                                                       \
-    "leave that shard out, or start afresh with a new --state and a new --output-dir"
+    "leave that input out, or start afresh with a new --state and a new --output-dir"
 
-static void refuse_to_redo(const struct ledger_entry *finished, const struct ledger_entry *shard,
+static void refuse_to_redo(const struct ledger_entry *finished, const struct ledger_entry *entry,
                            struct compared_file *input, const struct compared_file *output) {
-    bool is_here = strcmp(finished->output_folder, shard->output_folder) == 0;
-    bool is_same_shard = has_digest(input, finished->input) && is_same_input(finished, shard);
-    if (!is_same_shard && is_here && strcmp(finished->input_folder, shard->input_folder) == 0)
+    bool is_here = strcmp(finished->output_folder, entry->output_folder) == 0;
+    bool is_same_file = has_digest(input, finished->input) && is_same_input(finished, entry);
+    if (!is_same_file && is_here && strcmp(finished->input_folder, entry->input_folder) == 0)
         die("%s: has changed since %s was written from it, and the state has its old keys; give a "
-            "new shard a new name, or " LEAVE_OUT_OR_RESTART,
+            "new input a new name, or " LEAVE_OUT_OR_RESTART,
             input->path, output->path);
-    if (output->exists && is_same_shard)
+    if (output->exists && is_same_file)
         die("%s: is not the output that was written from %s, whose keys the state has; put that "
             "output back, " LEAVE_OUT_OR_RESTART,
             output->path, input->path);
     if (output->exists && is_here)
-        die("%s: already exists, and was written from the shard of that name in %s; name another "
+        die("%s: already exists, and was written from the input of that name in %s; name another "
             "--output-dir",
             output->path, finished->input_folder);
-    if (is_same_shard && is_here)
+    if (is_same_file && is_here)
         die("%s: is gone, and cannot be written again, as the state has the keys of %s; put it "
             "back, " LEAVE_OUT_OR_RESTART,
             output->path, input->path);
-    if (is_same_shard)
+    if (is_same_file)
         die("%s: the state has its keys from a run into %s, so another output would lack its "
             "lines; " LEAVE_OUT_OR_RESTART,
             input->path, finished->output_folder);
 }
 
-/* A shard's name depends on which of its folders was given, and may be any end of its path. */
-static void refuse_other_name(const struct shard_history *history, const struct ledger_entry *shard,
+/* An input's name depends on which of its folders was given, and may be any end of its path. */
+static void refuse_other_name(const struct finished_inputs *done, const struct ledger_entry *entry,
                               const char *input_path) {
-    struct path whole = path_in(shard->input_folder, shard->name);
+    struct path whole = path_in(entry->input_folder, entry->name);
     for (const char *slash = whole.text; slash; slash = strchr(slash + 1, '/')) {
-        struct ledger_index namesakes = entries_named(history->index, slash + 1);
-        for (size_t i = 0; strcmp(slash + 1, shard->name) != 0 && i < namesakes.count; i++) {
+        struct ledger_index namesakes = entries_named(done->index, slash + 1);
+        for (size_t i = 0; strcmp(slash + 1, entry->name) != 0 && i < namesakes.count; i++) {
             const struct ledger_entry *finished = &namesakes.sorted[i].entry;
             if (!(finished->flags & HAS_KEYS) ||
                 strcmp(path_in(finished->input_folder, finished->name).text, whole.text) != 0)
@@ -149,11 +148,11 @@ static void refuse_other_name(const struct shard_history *history, const struct 
     }
 }
 
-bool is_shard_finished(const struct shard_history *history, const struct ledger_entry *shard,
+bool is_input_finished(const struct finished_inputs *done, const struct ledger_entry *entry,
                        const char *input_path, const char *output_path) {
-    struct ledger_index namesakes = entries_named(history->index, shard->name);
+    struct ledger_index namesakes = entries_named(done->index, entry->name);
     if (namesakes.count == 0) {
-        refuse_other_name(history, shard, input_path);
+        refuse_other_name(done, entry, input_path);
         return false;
     }
     struct compared_file input = file_to_compare(input_path), output = file_to_compare(output_path);
@@ -161,14 +160,14 @@ bool is_shard_finished(const struct shard_history *history, const struct ledger_
         const struct ledger_entry *finished = &namesakes.sorted[i].entry;
         if (!has_digest(&output, finished->output) || !has_digest(&input, finished->input))
             continue;
-        if (finished->flags & HAS_KEYS && history->is_inverted != !!(finished->flags & IS_INVERTED))
+        if (finished->flags & HAS_KEYS && done->is_inverted != !!(finished->flags & IS_INVERTED))
             die("%s: was written %s -v, and the state has the keys of its "
-                "shard; " LEAVE_OUT_OR_RESTART,
-                output_path, history->is_inverted ? "without" : "with");
+                "input; " LEAVE_OUT_OR_RESTART,
+                output_path, done->is_inverted ? "without" : "with");
         return true;
     }
     for (size_t i = 0; i < namesakes.count; i++)
         if (namesakes.sorted[i].entry.flags & HAS_KEYS)
-            refuse_to_redo(&namesakes.sorted[i].entry, shard, &input, &output);
+            refuse_to_redo(&namesakes.sorted[i].entry, entry, &input, &output);
     return false;
 }

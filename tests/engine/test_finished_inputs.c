@@ -1,7 +1,7 @@
-/* A state's list of finished shards, at sizes that would take too long with real files. */
+/* A state's list of finished inputs, at sizes that would take too long with real files. */
 #include "checks.h"
 
-#include "jobs/shard_history.h"
+#include "jobs/finished_inputs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,27 +20,27 @@ static void put_note(__attribute__((unused)) struct target *target, const char *
     assert_true(bitsift_put_note(set, name, value.data, value.size) >= 0);
 }
 
-TEST(a_full_list_forgets_its_oldest_shards_and_knows_that) {
-    enum { SHARDS = 300000, NAME_BYTES = 250 };
+TEST(a_full_list_forgets_its_oldest_inputs_and_knows_that) {
+    enum { INPUTS = 300000, NAME_BYTES = 250 };
     bitsift_options options = BITSIFT_OPTIONS_INIT;
     assert_int_equal(bitsift_create(&options, &set), BITSIFT_OK);
     struct backend backend = {.get_note = get_note, .put_note = put_note};
     struct target target = {.backend = &backend, .name = "s.bsf"};
-    char(*names)[NAME_BYTES] = calloc(SHARDS, NAME_BYTES);
-    struct shard_history history = load_history(&target);
-    for (unsigned i = 0; i < SHARDS; i++) {
+    char(*names)[NAME_BYTES] = calloc(INPUTS, NAME_BYTES);
+    struct finished_inputs done = load_finished_inputs(&target);
+    for (unsigned i = 0; i < INPUTS; i++) {
         snprintf(names[i], NAME_BYTES, "%0*u", NAME_BYTES - 1, i);
-        struct ledger_entry shard = {.input_folder = "/a", .output_folder = "/b", .name = names[i]};
-        record_shard(&history, shard, true);
+        struct ledger_entry entry = {.input_folder = "/a", .output_folder = "/b", .name = names[i]};
+        record_finished_input(&done, entry, true);
     }
-    assert_false(has_unrecorded_keys(&history));
-    note_history(&history);
+    assert_false(has_unrecorded_keys(&done));
+    note_finished_inputs(&done);
 
-    history = load_history(&target);
-    assert_true(has_unrecorded_keys(&history));
-    assert_int_equal(entries_named(history.index, names[0]).count, 0);
-    for (unsigned i = SHARDS - SHARDS / 4; i < SHARDS; i++)
-        assert_int_equal(entries_named(history.index, names[i]).count, 1);
+    done = load_finished_inputs(&target);
+    assert_true(has_unrecorded_keys(&done));
+    assert_int_equal(entries_named(done.index, names[0]).count, 0);
+    for (unsigned i = INPUTS - INPUTS / 4; i < INPUTS; i++)
+        assert_int_equal(entries_named(done.index, names[i]).count, 1);
     free(names);
     bitsift_free(set);
 }
@@ -62,7 +62,7 @@ TEST(a_note_that_is_cut_short_is_malformed) {
 static int run_all(void *unused) {
     (void)unused;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_full_list_forgets_its_oldest_shards_and_knows_that),
+        cmocka_unit_test(a_full_list_forgets_its_oldest_inputs_and_knows_that),
         cmocka_unit_test(a_note_that_is_cut_short_is_malformed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
