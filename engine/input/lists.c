@@ -146,8 +146,8 @@ struct syntax syntax_of_list(const struct lists *lists, size_t index) {
     const struct compression *compression = compression_by_name(path);
     size_t size = strlen(path) - (compression ? strlen(compression->suffix) : 0);
     struct syntax syntax = syntax_for_name(lists->syntax, path, size);
-    /* Whole records that are appended to bare keys would not be known again. */
-    syntax.may_be_bare_keys = index < lists->seen_count && !is_callers_output(path);
+    syntax.is_seen_list = index < lists->seen_count;
+    syntax.is_output = syntax.is_seen_list && is_callers_output(path);
     return syntax;
 }
 

@@ -52,7 +52,8 @@ struct syntax {
     size_t head_size; /* of the header and its titles, which are printed once */
     bool is_parquet;  /* its text has a line of JSON for each row */
     bool begins_history;
-    bool may_be_bare_keys; /* in place of the one field, as a list of --seen may */
+    bool is_seen_list;
+    bool is_output; /* it is a list of --seen that the run appends to */
     struct rule_context rule_context;
 
     const struct history *history; /* of the set, or NULL */

@@ -3,7 +3,7 @@
 #ifndef RECORDS_HISTORY_H
 #define RECORDS_HISTORY_H
 
-#include "records/format.h"
+#include "records/shapes.h"
 
 #define HISTORY_NOTE "fields"
 
@@ -13,7 +13,7 @@ enum use { USE_TO_LOOK_UP, USE_TO_ADD, USE_TO_DEDUP };
 struct history {
     enum use use;
     bool has_keys;
-    uint64_t seen_width; /* the columns of the first list of --seen whose whole rows tell, or 0 */
+    struct seen_shapes seen; /* of this run alone */
 
     /* The rest is from the first table or JSON that gave it keys, if there was one. */
     bool is_known;

@@ -47,7 +47,7 @@ static bool has_had_columns(const struct history *history) {
 bool may_be_table(const struct syntax *syntax, const struct history *history, struct text text) {
     return has_records_of_its_own(syntax) && !is_json(syntax, text) &&
            (is_told_table(syntax) || syntax->field_count || syntax->has_header ||
-            has_had_columns(history) || history->seen_width > 1);
+            has_had_columns(history));
 }
 
 /* ---- With fields ---- */
@@ -214,39 +214,11 @@ static bool shows_a_table(const struct syntax *table, struct text text) {
            memchr(text.start, table->table.dialect.delimiter, size_of_text(text));
 }
 
-/* What is not known to be a table may be cut at the wrong delimiter, unless it has none. Similar
- * texts match across columns. */
-static bool misses_seen_rows(const struct syntax *table, const struct history *history,
-                             struct text text) {
-    return history->seen_width && !history->field_count && !table->may_be_bare_keys &&
-           table->table.width && table->table.width != history->seen_width &&
-           !table->skipping.texts && first_line(table, text).size &&
-           !is_read_as_lines(table, text) &&
-           (is_told_table(table) || table->has_header || has_one_column(table));
-}
-
-/* -f finds no column in a plain input, though it does in a plain list of --seen. */
-static void fail_with_widths(const struct syntax *table, const struct history *history,
-                             struct text text, struct failure *failure) {
-    bool is_plain = has_one_column(table) && table->table.first_row != FIRST_ROW_IS_HEADER;
-    fail_at(failure, NULL,
-            "%s: it has %s and the list of --seen has %s, so no whole row could match; %s, or give "
-            "--format lines",
-            text.list_name, counted(table->table.width, "column").text,
-            count_phrase(history->seen_width).text,
-            is_plain ? "use 'bitsift create -f COLUMN' on that list and 'bitsift check -v' on this"
-                     : "pick the columns to compare by name with -f");
-}
-
 static void settle_whole_rows(struct syntax *syntax, const struct history *history,
                               struct text text, struct failure *failure) {
     struct syntax table = *syntax;
     struct failure doubt = {0};
     settle_table(&table, text, &doubt);
-    if (!has_failed(&doubt) && misses_seen_rows(&table, history, text)) {
-        fail_with_widths(&table, history, text, failure);
-        return;
-    }
     bool is_like_earlier =
         history->is_known && !history->field_count && table.table.width == history->width;
     bool lacks_old_fields =
@@ -310,10 +282,11 @@ static void settle_whole_records(struct syntax *syntax, const struct history *hi
 
 /* ---- Bare keys in place of a field ---- */
 
-/* A number would also pick a part of each key that has a comma. */
+/* A number would also pick a part of each key that has a comma. Whole records that are appended to
+ * bare keys would not be known again. */
 static bool may_have_bare_keys(const struct syntax *syntax, struct text text) {
-    return syntax->may_be_bare_keys && syntax->field_count == 1 && has_named_field(syntax) &&
-           !is_json(syntax, text);
+    return syntax->is_seen_list && !syntax->is_output && syntax->field_count == 1 &&
+           has_named_field(syntax) && !is_json(syntax, text);
 }
 
 /* Whether the list has one column, which is not the field. A first line with a space may be a row
@@ -343,26 +316,8 @@ static void settle_field_or_bare_keys(struct syntax *syntax, const struct histor
     size_t size = has_failed(failure) ? strlen(failure->message) : 0;
     if (size)
         snprintf(failure->message + size, sizeof failure->message - size,
-                 "; for a plain list with spaces, delimiters or quotes, use 'bitsift create' and "
-                 "'bitsift check -v'");
-}
-
-/* ---- The width of a list of --seen ---- */
-
-/* Plain lines may also be a table's rows as they are written. Then this gives 0. */
-static uint64_t width_of_seen_list(const struct syntax *syntax, struct text text) {
-    if (syntax->field_count || !has_records_of_its_own(syntax) || is_json(syntax, text))
-        return 0;
-    if (syntax->table.width)
-        return syntax->table.width;
-    bitsift_key line = first_line(syntax, text);
-    for (const char *delimiter = USUAL_DELIMITERS; *delimiter; delimiter++)
-        if (memchr(line.data, *delimiter, line.size))
-            return 0;
-    struct syntax table = *syntax;
-    struct failure doubt = {0};
-    settle_table(&table, text, &doubt);
-    return line.size && !has_failed(&doubt) && has_one_column(&table) ? 1 : 0;
+                 "; make a set of it with 'bitsift create', with its own -f unless its lines are "
+                 "the keys, and give 'bitsift check -v' this -f");
 }
 
 /* ---- The first row ---- */
@@ -440,10 +395,16 @@ void settle_start(struct syntax *syntax, struct history *history, struct text te
         is_blocklist_kind(syntax->skipping.kind))
         syntax->format = &rules_format;
 
+    /* Where the set's keys are fields, a list without those has bare keys. */
+    if (has_records_of_its_own(syntax) &&
+        (syntax->field_count || !history->field_count || syntax->is_output))
+        check_shape(&history->seen, syntax, text, first_line(syntax, text), is_json(syntax, text),
+                    failure);
+    if (has_failed(failure))
+        return;
+
     syntax->begins_history = begins_history(syntax, history, text);
     if (syntax->begins_history)
         learn_history(history, syntax);
-    if (syntax->may_be_bare_keys && !history->seen_width)
-        history->seen_width = width_of_seen_list(syntax, text);
     history->has_keys |= history->use != USE_TO_LOOK_UP;
 }

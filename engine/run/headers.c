@@ -5,6 +5,7 @@
 #include "records/header.h"
 #include "records/lines.h"
 #include "records/sample.h"
+#include "records/scan.h"
 
 #include <stdio.h>
 
@@ -144,16 +145,28 @@ static enum later_row find_names(const struct syntax *syntax, char delimiter, st
     return found;
 }
 
+/* For lines under --header. */
+static bool starts_with_heading(const struct batch *batch, struct text text) {
+    const char *end = find_byte(text.start, text.end, batch->chunk.syntax.terminator);
+    return end < text.end && are_same_bytes(without_cr(without_mark(span_between(text.start, end))),
+                                            header_row(batch));
+}
+
 /* A run with a state or a seen list may go on with the output of an earlier one, which has the
- * table's header then. It is a failure if the rows would not fit under that. */
+ * header then. It is a failure if the rows would not fit under that. */
 static bool is_header_in_output(const struct pass *pass, struct batch *batch) {
     enum { START_BYTES = 128 << 10 };
     const struct syntax *syntax = &batch->chunk.syntax;
-    if (!pass->begin || !syntax->table.width)
+    if (!pass->begin)
         return false;
     struct buffer start = start_of_extended_file(&pass->outputs->kept, START_BYTES);
     size_t size = measure_lines(syntax, start.bytes, start.size, &(struct search){0});
     struct text text = {start.bytes, start.bytes + size, NULL};
+    if (!syntax->table.width) {
+        bool has_heading = starts_with_heading(batch, text);
+        release(start.bytes);
+        return has_heading;
+    }
     enum later_row found = find_names(syntax, syntax->table.dialect.delimiter, text);
     for (const char *other = USUAL_DELIMITERS; *other && found == LATER_ROW_IS_DATA; other++)
         if (find_names(syntax, *other, text) != LATER_ROW_IS_DATA)
@@ -161,7 +174,8 @@ static bool is_header_in_output(const struct pass *pass, struct batch *batch) {
     release(start.bytes);
     if (found == LATER_ROW_IS_OTHER_HEADER)
         fail_at(&batch->position.failure, NULL,
-                "%s has its columns in another order than the output file, or another delimiter; "
+                "%s has its columns in another order than the output file, more or fewer of them, "
+                "or another delimiter; "
                 "send its rows to a file of their own",
                 batch->chunk.text.list_name);
     return found != LATER_ROW_IS_DATA;

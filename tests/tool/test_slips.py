@@ -55,57 +55,6 @@ def test_a_folder_that_keeps_others_out_does_so_for_its_outputs(mode):
     assert found == [0o755, mode, mode & 0o644, mode & 0o644]
 
 
-def test_a_seen_table_whose_rows_cannot_match_is_refused():
-    write("gone.csv", b"email\na@x.example\n")
-    write("people.csv", b"name,email\nA,a@x.example\nB,b@x.example\n")
-    refused("dedup --seen gone.csv people.csv", "no whole row could match", "-f")
-    assert output("dedup -f email --seen gone.csv people.csv") == b"name,email\nB,b@x.example\n"
-
-
-@pytest.mark.parametrize("state", ["", "-s s.bsf"])
-@pytest.mark.parametrize(
-    ("seen", "new"),
-    [("plain.txt", "people.csv"), ("people.csv", "plain.txt"), ("people.csv", "emails.csv")],
-)
-def test_so_is_one_column_beside_several(seen, new, state):
-    write("plain.txt", b"a@x.example\n")
-    write("emails.csv", b"email\na@x.example\n")
-    write("people.csv", b"name,email\nA,a@x.example\nB,b@x.example\n")
-    output(f"dedup {state}", b"earlier\n")
-    assert refused(f"dedup {state} --seen {seen} {new}", "no whole row could match") == b""
-    assert output(f"dedup --format lines --seen {seen} {new}") == read(new)
-
-
-def test_a_plain_list_is_told_how_to_look_itself_up_in_a_column():
-    write("plain.txt", b"a@x.example\nb@x.example\n")
-    write("people.csv", b"name,email\nA,a@x.example\n")
-    refused("dedup --seen people.csv plain.txt", "bitsift create -f", "bitsift check -v")
-    output("create -f email s.bsf people.csv")
-    assert output("check -v s.bsf plain.txt") == b"b@x.example\n"
-
-
-@pytest.mark.parametrize("above", [b"", b"\n", b"name,email\n", b"Report\nname,email\n"])
-def test_a_plain_seen_list_may_have_the_rows_of_a_table(above):
-    write("rows.txt", above + b"A,a@x.example\nC,c@x.example\n")
-    write("people.csv", b"name,email\nA,a@x.example\nB,b@x.example\n")
-    assert output("dedup --seen rows.txt people.csv") == b"name,email\nB,b@x.example\n"
-
-
-@pytest.mark.parametrize("nothing", [b"", b"\n\n"])
-def test_a_list_with_no_keys_has_no_width_to_differ_in(nothing):
-    write("nothing.txt", nothing)
-    write("people.csv", b"name,email\nA,a@x.example\n")
-    assert output("dedup --seen nothing.txt people.csv") == read("people.csv")
-    assert not output("dedup --seen people.csv nothing.txt").strip()
-
-
-def test_a_number_for_a_column_that_has_moved_is_refused():
-    write("gone.csv", b"email,name\na@x.example,A\n")
-    write("people.csv", b"name,email\nA,a@x.example\nB,b@x.example\n")
-    refused("dedup -f 2 --seen gone.csv people.csv", "another order", "by name")
-    assert output("dedup -f email --seen gone.csv people.csv") == b"name,email\nB,b@x.example\n"
-
-
 def test_nothing_is_appended_to_a_list_whose_lines_end_in_cr():
     with pytest.raises(AssertionError, match="ends its lines with CR"):
         appended("dedup --seen out", b"pear\rfig\r", b"plum\n")

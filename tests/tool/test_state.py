@@ -225,7 +225,7 @@ def test_kill_9_at_random_moments_loses_no_line(options):
         ("", b"10\n1", b"11\n", b"10\n1\n11\n"),
         ("-z", b"a\0b\n", b"b\nc\0", b"a\0b\n\0b\nc\0"),
         ("--bitmap --sort", b"1", b"12\n11\n", b"1\n11\n12\n"),
-        ("--header", b"id\n1", b"id\n11\n", b"id\n1\nid\n11\n"),
+        ("--header", b"id\n1", b"id\n11\n", b"id\n1\n11\n"),
     ],
 )
 def test_a_torn_line_in_the_output_is_ended_first(options, before, data, after, mode):

@@ -1,0 +1,143 @@
+"""A list of --seen whose records have another shape than those of the inputs."""
+
+import pytest
+from support import output, read, refused, run, write
+
+PEOPLE = b"name,email\nA,a@x.example\nB,b@x.example\n"
+ONLY_B = b"name,email\nB,b@x.example\n"
+FILES = {
+    "plain.txt": b"a@x.example\nb@x.example\n",
+    "emails.csv": b"email\na@x.example\nb@x.example\n",
+    "people.csv": PEOPLE,
+    "people.tsv": PEOPLE.replace(b",", b"\t"),
+    "firms.csv": b"firm,email\nAcme,c@x.example\n",
+    "wide.csv": b"name,email,age\nC,c@x.example,3\n",
+    "people.jsonl": b'{"name":"C","email":"c@x.example"}\n',
+}
+
+
+def write_files():
+    for name, content in FILES.items():
+        write(name, content)
+
+
+def append_to(name, arguments, status=0):
+    with open(name, "ab") as out:
+        return run(arguments, status=status, stdout=out).stderr
+
+
+@pytest.mark.parametrize("options", ["", "--exact", "-s s.bsf"])
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("plain.txt", "people.csv"),
+        ("emails.csv", "people.csv"),
+        ("wide.csv", "people.csv"),
+        ("plain.txt", "people.jsonl"),
+        ("people.csv", "people.jsonl"),
+    ],
+)
+def test_whole_records_that_cannot_match_are_refused(pair, options):
+    write_files()
+    output(f"dedup {options}", b"earlier\n")
+    for seen, new in pair, reversed(pair):
+        assert refused(f"dedup {options} --seen {seen} {new}", "no whole row could match") == b""
+        assert output(f"dedup --format lines --seen {seen} {new}") == read(new)
+    first, second = pair
+    for new in pair:
+        refused(f"dedup {options} --seen {first} --seen {second} {new}", "no whole row")
+
+
+def test_the_advice_of_the_refusals_works():
+    write_files()
+    write("gone.txt", b"a@x.example\n")
+    refused("dedup --seen gone.txt people.csv", "name the field")
+    assert output("dedup -f email --seen gone.txt people.csv") == ONLY_B
+
+    write("gone.csv", b"name,mail\nA,a@x.example\n")
+    refused("dedup --seen gone.csv plain.txt", "bitsift create -f", "bitsift check -v")
+    refused("dedup -f email --seen gone.csv people.csv", "its own -f", "'bitsift check -v' this -f")
+    output("create -f mail s.bsf gone.csv")
+    assert output("check -v s.bsf plain.txt") == b"b@x.example\n"
+    assert output("check -v -f email s.bsf people.csv") == ONLY_B
+
+
+@pytest.mark.parametrize(
+    ("piped", "new", "kept"),
+    [
+        (b"name\temail\nA\ta@x.example\n", "people.csv", ONLY_B),
+        (b'"name","email"\n"A","a@x.example"\n', "people.csv", ONLY_B),
+        (b'"email"\n"a@x.example"\n', "emails.csv", b"email\nb@x.example\n"),
+    ],
+)
+def test_a_piped_table_is_not_compared_as_lines(piped, new, kept):
+    write_files()
+    assert refused(f"dedup --seen - {new}", "--format csv", data=piped) == b""
+    assert output(f"dedup --format csv --seen - {new}", piped) == kept
+
+
+@pytest.mark.parametrize("above", [b"", b"\n", b"name,email\n", b"Report\nname,email\n"])
+def test_a_plain_list_may_have_the_rows_of_a_table(above):
+    write_files()
+    write("rows.txt", above + b"A,a@x.example\nC,c@x.example\n")
+    assert output("dedup --seen rows.txt people.csv") == ONLY_B
+
+
+def test_a_plain_list_may_have_the_cells_of_a_column():
+    write("names.txt", b"Lee, Ann\nRoe, Bo\n")
+    write("names.csv", b'name\n"Lee, Ann"\n"Poe, Cy"\n')
+    assert output("dedup --seen names.txt names.csv") == b'name\n"Poe, Cy"\n'
+
+
+@pytest.mark.parametrize("old", [b'{"a":1}\nx\n', b"a,b\nc,d\nx\n", b'"q"\nx\n'])
+def test_plain_lines_go_together_whatever_they_look_like(old):
+    write("old.log", old)
+    assert output("dedup --seen old.log", b"x\ny\n") == b"y\n"
+    append_to("old.log", f"dedup --seen old.log {write('new.log', b'y')}")
+    assert read("old.log") == old + b"y\n"
+
+
+@pytest.mark.parametrize("nothing", [b"", b"\n\n"])
+def test_a_list_with_no_keys_has_no_shape(nothing):
+    write_files()
+    write("nothing.txt", nothing)
+    assert output("dedup --seen nothing.txt people.csv") == PEOPLE
+    assert not output("dedup --seen people.csv nothing.txt").strip()
+
+
+def test_a_number_for_a_column_that_has_moved_is_refused():
+    write_files()
+    write("gone.csv", b"email,name\na@x.example,A\n")
+    refused("dedup -f 2 --seen gone.csv people.csv", "another order", "by name")
+    assert output("dedup -f email --seen gone.csv people.csv") == ONLY_B
+
+
+@pytest.mark.parametrize("seen", [name for name in FILES if name != "plain.txt"])
+def test_only_records_of_its_own_shape_are_appended_to_a_list(seen):
+    write_files()
+    for new in FILES.keys() - {seen, "plain.txt"}:
+        message = append_to(seen, f"dedup -f email --seen {seen} {new}", status=2)
+        assert b"another header or format" in message
+        assert read(seen) == FILES[seen]
+
+
+def test_a_header_does_not_become_an_entry_of_a_plain_list():
+    write_files()
+    append_to("plain.txt", "dedup --seen plain.txt emails.csv", status=2)
+    assert read("plain.txt") == FILES["plain.txt"]
+
+
+@pytest.mark.parametrize("options", ["--seen all", "-s s.bsf"])
+def test_plain_lines_under_a_heading_keep_one(options):
+    write("all", b"")
+    for name in b"fig", b"plum":
+        write("new", b"Fruit\n" + name + b"\n")
+        append_to("all", f"dedup --header {options} new")
+    assert read("all") == b"Fruit\nfig\nplum\n"
+
+
+def test_rows_without_a_header_may_differ_in_length():
+    write("all.tsv", b"1\t2\n")
+    write("new.tsv", b"3\t4\t5\n1\t6\n")
+    append_to("all.tsv", "dedup -f 1 --seen all.tsv new.tsv")
+    assert read("all.tsv") == b"1\t2\n3\t4\t5\n"
