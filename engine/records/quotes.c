@@ -34,15 +34,16 @@ static uint64_t running_parity(uint64_t bits) {
 
 /* Returns the mask of the bytes that are inside quotes. */
 static uint64_t scan_each_byte(struct quoting *quoting, const char *text, size_t size) {
+    enum place past_quotes = quoting->is_padded ? PAST_QUOTES : MAY_OPEN_QUOTES;
     uint64_t inside = 0;
     for (size_t i = 0; i < size; i++) {
         if (quoting->place == IN_QUOTES)
-            quoting->place = text[i] == '"' ? MAY_OPEN_QUOTES : IN_QUOTES;
+            quoting->place = text[i] == '"' ? past_quotes : IN_QUOTES;
         else if (text[i] == quoting->delimiter || text[i] == quoting->terminator)
             quoting->place = MAY_OPEN_QUOTES;
-        else if (text[i] == '"' && quoting->place == MAY_OPEN_QUOTES)
+        else if (text[i] == '"' && quoting->place != IN_BARE_TEXT)
             quoting->place = IN_QUOTES;
-        else if (text[i] != ' ' || !quoting->is_padded)
+        else if (text[i] != ' ' || !quoting->is_padded || quoting->place == PAST_QUOTES)
             quoting->place = IN_BARE_TEXT;
         inside |= (uint64_t)(quoting->place == IN_QUOTES) << i;
     }

@@ -10,6 +10,7 @@
 enum place {
     MAY_OPEN_QUOTES, /* at the start of a field, or just past a closing quote */
     IN_QUOTES,
+    PAST_QUOTES, /* the latter in a padded table, where no quote opens after spaces */
     IN_BARE_TEXT,
 };
 

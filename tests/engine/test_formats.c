@@ -2,6 +2,8 @@
  * explains the notation of the expected records. */
 #include "checks.h"
 
+#include "records/quotes.h"
+
 #include <stdio.h>
 
 #define TABS(number) ((struct syntax){.terminator = '\n', COLUMN(number), .framing = FRAMING_TSV})
@@ -192,6 +194,25 @@ TEST(csv_quotes_are_followed_from_one_stretch_into_the_next) {
     }
 }
 
+/* The reader starts its scan at a late quote, and the splitter at the first byte. */
+TEST(csv_rows_end_where_a_scan_of_all_the_text_ends_them) {
+    enum { LENGTH = 7, TEXTS = 78125 /* 5 to that power */ };
+    for (int is_padded = 0; is_padded < 2; is_padded++) {
+        struct syntax syntax = CSV(1);
+        syntax.table.dialect = (struct dialect){',', true, is_padded};
+        for (unsigned number = 0; number < TEXTS; number++) {
+            char text[LENGTH + 1 + BUFFER_SLACK] = {[LENGTH] = '\n'};
+            for (unsigned i = 0, rest = number; i < LENGTH; i++, rest /= 5)
+                text[i] = "\" ,a\n"[rest % 5];
+            struct quoting quoting = quoting_of(syntax.table.dialect, '\n');
+            const char *end = find_end_of_rows(&quoting, text, text + LENGTH + 1);
+            assert_int_equal(
+                csv_format.measure_records(&syntax, text, LENGTH + 1, &(struct search){0}),
+                end ? end - text : 0);
+        }
+    }
+}
+
 TEST(a_dialect_is_found_however_the_bytes_arrive) {
     struct syntax by_name = {FIELDS(1, NAMED("b"))}, by_number = {.terminator = '\n', COLUMN(2)};
     assert_list_reads(by_name, text_keys, BYTES("B;\n\na;b\n1;\"x\ny\"\na;b\n2;z"),
@@ -251,6 +272,7 @@ static int run_all(void *unused) {
         cmocka_unit_test(named_columns_are_found_in_the_header),
         cmocka_unit_test(several_columns_join_so_that_no_two_rows_are_confused),
         cmocka_unit_test(csv_quotes_are_followed_from_one_stretch_into_the_next),
+        cmocka_unit_test(csv_rows_end_where_a_scan_of_all_the_text_ends_them),
         cmocka_unit_test(a_dialect_is_found_however_the_bytes_arrive),
         cmocka_unit_test(json_fields_are_unescaped),
         cmocka_unit_test(invalid_lines_can_be_set_aside),

@@ -5,7 +5,7 @@ import io
 import random
 
 import pytest
-from support import lines, output, pack, refused, write
+from support import lines, output, pack, refused, run, write
 
 CLEAN = "id,email\n1,a@x.example\n2,b@x.example\n3,a@x.example\n"
 
@@ -93,6 +93,13 @@ def test_spaces_after_the_delimiter_are_no_part_of_a_key_unless_the_name_has_the
     rows = b"id, City \n1, Bonn\n2,Bonn \n"
     assert output("dedup -f city", rows) == b"id, City \n1, Bonn\n"
     assert output("dedup -f ' City '", rows) == rows
+
+
+def test_a_stray_quote_after_a_padded_cell_takes_no_later_row_with_it():
+    write("t.csv", b'id, city, size\n1, Bonn, 2\n2, "Ulm" "old, 3\n3, Bonn, 4\n4, Kiel, 5\n')
+    refused("dedup -f city t.csv", "line 3", "quote")
+    kept = run("dedup -f city --skip-invalid t.csv").stdout
+    assert b"Kiel" in kept and kept.count(b"Bonn") == 1
 
 
 def test_a_name_that_is_a_number():
