@@ -137,17 +137,27 @@ struct source *open_list(const struct lists *lists, size_t index, struct failure
     return open_unpacking_source(source, compression_by_name(path));
 }
 
-struct syntax syntax_of_list(const struct lists *lists, size_t index) {
-    if (are_typed(lists))
-        return lists->syntax;
-    if (is_parquet_list(lists, index))
-        return syntax_for_parquet(lists->syntax);
+static struct syntax syntax_by_name(const struct lists *lists, size_t index) {
     const char *path = lists->paths[index];
     const struct compression *compression = compression_by_name(path);
     size_t size = strlen(path) - (compression ? strlen(compression->suffix) : 0);
-    struct syntax syntax = syntax_for_name(lists->syntax, path, size);
+    return syntax_for_name(lists->syntax, path, size);
+}
+
+struct syntax syntax_of_list(const struct lists *lists, size_t index) {
+    if (are_typed(lists))
+        return lists->syntax;
+    bool is_parquet = is_parquet_list(lists, index);
+    struct syntax syntax =
+        is_parquet ? syntax_for_parquet(lists->syntax) : syntax_by_name(lists, index);
     syntax.is_seen_list = index < lists->seen_count;
-    syntax.is_output = syntax.is_seen_list && is_callers_output(path);
+    syntax.is_output = syntax.is_seen_list && is_callers_output(lists->paths[index]);
+    /* A list that gets a table's rows must be read back as one, whatever its name. */
+    if (syntax.is_output && !syntax.framing_by_name && lists->seen_count < lists->count) {
+        enum framing of_input = syntax_by_name(lists, lists->seen_count).framing_by_name;
+        if (of_input == FRAMING_CSV || of_input == FRAMING_TSV)
+            syntax.framing_by_name = of_input;
+    }
     return syntax;
 }
 

@@ -7,11 +7,14 @@
 
 /* What a list's start shows of its records. */
 struct shape {
+    const char *list_name;
     enum { SHAPE_UNKNOWN, SHAPE_OF_JSON, SHAPE_OF_PARQUET, SHAPE_OF_ROWS } kind;
     bool is_guessed; /* the list is read as plain lines, which only look like this */
     bool starts_with_quote, has_header;
+    enum { QUOTES_UNDECIDED, QUOTES_ENCLOSE, QUOTES_ARE_TEXT } quotes; /* in a table with tabs */
     char delimiter;
-    uint64_t width;
+    uint64_t width;                         /* of the first row */
+    uint64_t least_width, most_width, rows; /* in the sample */
     struct names names;
 };
 

@@ -28,6 +28,7 @@ struct position {
     uint64_t first_line; /* the number, in its list, of the line that its text starts with */
     bool prints_header, prints_header_as_dropped;
     bool precedes_all_keys; /* no earlier batch had a key */
+    bool extends_file;      /* it starts a list, and an earlier run has begun the output */
     bool is_checkpoint;
     struct failure failure; /* its header differs from the first, so none of its records counts */
 };

@@ -145,6 +145,13 @@ static enum later_row find_names(const struct syntax *syntax, char delimiter, st
     return found;
 }
 
+static bool has_earlier_output(const struct pass *pass) {
+    struct buffer start =
+        pass->begin ? start_of_extended_file(&pass->outputs->kept, 1) : (struct buffer){0};
+    release(start.bytes);
+    return start.size > 0;
+}
+
 /* For lines under --header. */
 static bool starts_with_heading(const struct batch *batch, struct text text) {
     const char *end = find_byte(text.start, text.end, batch->chunk.syntax.terminator);
@@ -199,5 +206,6 @@ void place_header(struct first_list *first, const struct pass *pass, struct batc
     position->prints_header_as_dropped = has_header && is_first_header;
     position->prints_header =
         has_header && (is_first_header || output_dir_of(pass)) && !is_header_in_output(pass, batch);
+    position->extends_file = batch->chunk.follows_mark && has_earlier_output(pass);
     first->has_come = true;
 }

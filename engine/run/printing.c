@@ -24,7 +24,8 @@ static bool prints_mark(const struct selection *selection, const struct batch *b
                         struct ending ending) {
     const struct records *records = &batch->records;
     if (!batch->chunk.follows_mark || !batch->position.precedes_all_keys ||
-        selection->printing != PRINT_SELECTED || !batch->chunk.syntax.format->prints_whole_lines)
+        batch->position.extends_file || selection->printing != PRINT_SELECTED ||
+        !batch->chunk.syntax.format->prints_whole_lines)
         return false;
     if (records->header.data)
         return selection->has_header;

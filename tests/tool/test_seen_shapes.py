@@ -41,11 +41,11 @@ def test_whole_records_that_cannot_match_are_refused(pair, options):
     write_files()
     output(f"dedup {options}", b"earlier\n")
     for seen, new in pair, reversed(pair):
-        assert refused(f"dedup {options} --seen {seen} {new}", "no whole row could match") == b""
+        assert refused(f"dedup {options} --seen {seen} {new}", "whole rows would not match") == b""
         assert output(f"dedup --format lines --seen {seen} {new}") == read(new)
     first, second = pair
     for new in pair:
-        refused(f"dedup {options} --seen {first} --seen {second} {new}", "no whole row")
+        refused(f"dedup {options} --seen {first} --seen {second} {new}", "whole rows would not")
 
 
 def test_the_advice_of_the_refusals_works():
@@ -117,7 +117,7 @@ def test_only_records_of_its_own_shape_are_appended_to_a_list(seen):
     write_files()
     for new in FILES.keys() - {seen, "plain.txt"}:
         message = append_to(seen, f"dedup -f email --seen {seen} {new}", status=2)
-        assert b"another header or format" in message
+        assert b"cannot be appended" in message
         assert read(seen) == FILES[seen]
 
 
@@ -141,3 +141,44 @@ def test_rows_without_a_header_may_differ_in_length():
     write("new.tsv", b"3\t4\t5\n1\t6\n")
     append_to("all.tsv", "dedup -f 1 --seen all.tsv new.tsv")
     assert read("all.tsv") == b"1\t2\n3\t4\t5\n"
+
+
+@pytest.mark.parametrize("name", ["all", "all.csv"])
+@pytest.mark.parametrize(
+    ("options", "first", "second", "added"),
+    [
+        ("", b'id,n\n1,"b\nc"\n', b'id,n\n1,"b\nc"\n2,d\n', b"2,d\n"),
+        ("", b'"Ann"\n"Bo"\n', b'"Cy"\n"Bo"\n', b'"Cy"\n'),
+        ("--keys int", b"id\n1\n2\n", b"id\n2\n3\n", b"3\n"),
+        ("", b"Ann,30,x\nBo,31\nDi,1,y\n", b"Bo,31\nCy,3\n", b"Cy,3\n"),
+        ("", b"\xef\xbb\xbf1,2\n", b"\xef\xbb\xbf3,4\n", b"3,4\n"),
+    ],
+)
+def test_each_day_adds_its_new_rows_once(name, options, first, second, added):
+    write(name, b"")
+    for day in first, second, second:
+        append_to(name, f"dedup {options} --seen {name} {write('day.csv', day)}")
+    assert read(name) == first + added
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "options"),
+    [
+        ("tsv", b'1\t5" disk\n', b'2\t"q"\n', "--format tsv"),
+        ("csv", b"Ann;1\nBo;2\n", b"Di;4,5\nEd;1,1\n", "-d ';'"),
+        ("csv", b"http://a/x\n", b"http://b/1,2\nhttp://c/y\n", "--format lines"),
+        ("csv", b"http://b/1,2\n", b"http://a/x\n", "--format lines"),
+    ],
+)
+def test_rows_that_would_be_read_back_in_another_way_need_an_option(name, old, new, options):
+    seen, day = write(f"all.{name}", old), write(f"day.{name}", new)
+    assert f"give {options.split()[0]}".encode() in append_to(seen, f"dedup --seen {seen} {day}", 2)
+    for _ in range(2):
+        append_to(seen, f"dedup {options} --seen {seen} {day}")
+    assert read(seen) == old + new
+
+
+def test_a_table_without_a_header_shows_its_columns_by_several_rows():
+    write_files()
+    write("rows.csv", b"1,a@x.example\n2,b@x.example\n3,c@x.example\n")
+    refused("dedup --seen plain.txt rows.csv", "plain.txt is read as 1 column and rows.csv as 2")
