@@ -35,8 +35,10 @@ static void add_and_find(bitsift_set *set, bool must_agree) {
     for (int64_t key = 0; key < 40; key++) {
         bitsift_tell_time(set, (uint64_t)key * 100);
         bitsift_status found = bitsift_may_contain_int(set, key), added = bitsift_add_int(set, key);
+        /* A text's first bands may set the last bits of a later one. A file can be that full. */
+        bool may_find_itself = info.flags & BITSIFT_NEAR && added == BITSIFT_NO;
         if (added >= 0)
-            agrees &= added == (!found || keeps_short_texts) &&
+            agrees &= (may_find_itself || added == (!found || keeps_short_texts)) &&
                       bitsift_may_contain_int(set, key) == BITSIFT_YES;
     }
     for (int64_t key = 20; key < 60; key++) {

@@ -4,7 +4,8 @@
  * The calls of keys.h take texts then. An add says whether `bitsift dedup` would keep the text, and
  * a lookup whether `bitsift check` would find it. So with runs or paragraphs, a text that shares a
  * part with others can be found and yet be new. Every add stores all of its text, new or not. If
- * memory runs out, one with runs or paragraphs may have stored a part.
+ * memory runs out, one with runs or paragraphs may have stored a part. A text's own bits
+ * count toward a false positive of its add, within the error rate, and not toward one of a lookup.
  *
  * The set is a blocked filter of BITSIFT_KEYS_TEXT, and with BITSIFT_NEAR it may have a window.
  * bitsift_hash_batch, the allowlist and a guard give BITSIFT_ERROR_UNSUPPORTED. Its capacity and
