@@ -88,7 +88,7 @@ static bool have_other_fields(const struct shape *one, const struct shape *other
 /* -f finds no column in a plain input, though it does in a plain list of --seen. */
 static const char *advice_for(const struct syntax *syntax, const struct shape *shape) {
     if (!syntax->is_seen_list && shape->width == 1 && !shape->has_header)
-        return "use 'bitsift create -f FIELD' on that list and 'bitsift check -v' on this";
+        return "use 'bitsift create -f FIELD' on the first and 'bitsift check -v' on the second";
     return "name the field to compare with -f";
 }
 
