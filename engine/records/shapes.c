@@ -133,9 +133,16 @@ static const char *misfit_below(const struct shape *extended, const struct shape
     return NULL;
 }
 
+/* Plain lines go together whatever they look like, so nothing need be guessed about them then. */
+static bool may_conflict(const struct shape *seen, bool is_plain) {
+    return seen->kind && !(seen->is_guessed && is_plain);
+}
+
 void check_shape(struct seen_shapes *seen, const struct syntax *syntax, struct text text,
                  bitsift_key line, bool is_json, struct failure *failure) {
-    if (!line.size || !(syntax->is_seen_list || seen->compared.kind || seen->extended.kind))
+    bool is_plain = !is_json && !syntax->table.width;
+    if (!line.size || !(syntax->is_seen_list || may_conflict(&seen->compared, is_plain) ||
+                        may_conflict(&seen->extended, is_plain)))
         return;
     struct shape shape = shape_of(syntax, text, line, is_json);
     if (!shape.kind)

@@ -145,11 +145,19 @@ static enum later_row find_names(const struct syntax *syntax, char delimiter, st
     return found;
 }
 
-static bool has_earlier_output(const struct pass *pass) {
-    struct buffer start =
-        pass->begin ? start_of_extended_file(&pass->outputs->kept, 1) : (struct buffer){0};
-    release(start.bytes);
-    return start.size > 0;
+/* It is a failure if the table's rows would not fit under those names. */
+static bool has_names_of_table(struct batch *batch, struct text text) {
+    const struct syntax *syntax = &batch->chunk.syntax;
+    enum later_row found = find_names(syntax, syntax->table.dialect.delimiter, text);
+    for (const char *other = USUAL_DELIMITERS; *other && found == LATER_ROW_IS_DATA; other++)
+        if (find_names(syntax, *other, text) != LATER_ROW_IS_DATA)
+            found = LATER_ROW_IS_OTHER_HEADER;
+    if (found == LATER_ROW_IS_OTHER_HEADER)
+        fail_at(&batch->position.failure, NULL,
+                "%s has its columns in another order than the output file, more or fewer of them, "
+                "or another delimiter; send its rows to a file of their own",
+                batch->chunk.text.list_name);
+    return found != LATER_ROW_IS_DATA;
 }
 
 /* For lines under --header. */
@@ -159,33 +167,24 @@ static bool starts_with_heading(const struct batch *batch, struct text text) {
                                             header_row(batch));
 }
 
-/* A run with a state or a seen list may go on with the output of an earlier one, which has the
- * header then. It is a failure if the rows would not fit under that. */
+/* A run with a state or a seen list may go on with the output of an earlier one. */
+static bool has_earlier_output(const struct pass *pass) {
+    uint64_t size;
+    return pass->begin && find_end_of_output(&pass->outputs->kept, &size) && size > 0;
+}
+
 static bool is_header_in_output(const struct pass *pass, struct batch *batch) {
     enum { START_BYTES = 128 << 10 };
     const struct syntax *syntax = &batch->chunk.syntax;
-    if (!pass->begin)
+    if (!has_earlier_output(pass))
         return false;
     struct buffer start = start_of_extended_file(&pass->outputs->kept, START_BYTES);
     size_t size = measure_lines(syntax, start.bytes, start.size, &(struct search){0});
     struct text text = {start.bytes, start.bytes + size, NULL};
-    if (!syntax->table.width) {
-        bool has_heading = starts_with_heading(batch, text);
-        release(start.bytes);
-        return has_heading;
-    }
-    enum later_row found = find_names(syntax, syntax->table.dialect.delimiter, text);
-    for (const char *other = USUAL_DELIMITERS; *other && found == LATER_ROW_IS_DATA; other++)
-        if (find_names(syntax, *other, text) != LATER_ROW_IS_DATA)
-            found = LATER_ROW_IS_OTHER_HEADER;
+    bool is_there =
+        syntax->table.width ? has_names_of_table(batch, text) : starts_with_heading(batch, text);
     release(start.bytes);
-    if (found == LATER_ROW_IS_OTHER_HEADER)
-        fail_at(&batch->position.failure, NULL,
-                "%s has its columns in another order than the output file, more or fewer of them, "
-                "or another delimiter; "
-                "send its rows to a file of their own",
-                batch->chunk.text.list_name);
-    return found != LATER_ROW_IS_DATA;
+    return is_there;
 }
 
 void place_header(struct first_list *first, const struct pass *pass, struct batch *batch) {

@@ -96,6 +96,11 @@ def started(arguments, **options):
             process.kill()
 
 
+def append_to(name, arguments, data=None, mode="ab", status=0):
+    with open(name, mode) as out:
+        return run(arguments, data, status, stdout=out)
+
+
 def appended(arguments, before, data, mode="ab"):
     """What a file that holds `before` holds after the command has printed into it."""
     with open("out", mode) as out:

@@ -1,7 +1,7 @@
 """Each output has its table's header once, and a table without one loses only its repeats."""
 
 import pytest
-from support import appended, output, read, refused, run, write
+from support import append_to, appended, output, read, refused, write
 
 HEADED = {
     "usual names": (b"name,city\n", b"Ann,Bonn\n", b"Bo,Rome\n"),
@@ -116,8 +116,7 @@ def test_one_output_has_one_delimiter():
 
 
 def append_to_output(given, status=0):
-    with open("out.csv", "ab") as out:
-        return run("dedup -s s.bsf -f email", given, status=status, stdout=out).stderr
+    return append_to("out.csv", "dedup -s s.bsf -f email", given, status=status).stderr
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,7 @@ import json
 import os
 
 import pytest
-from support import lines, output, pack, read, refused, run, write
-
-
-def append_to(name, arguments, data=None, mode="ab", status=0):
-    with open(name, mode) as out:
-        return run(arguments, data, status, stdout=out)
+from support import append_to, lines, output, pack, read, refused, run, write
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """A list of --seen whose records have another shape than those of the inputs."""
 
 import pytest
-from support import output, read, refused, run, write
+from support import append_to, output, read, refused, write
 
 PEOPLE = b"name,email\nA,a@x.example\nB,b@x.example\n"
 ONLY_B = b"name,email\nB,b@x.example\n"
@@ -19,11 +19,6 @@ FILES = {
 def write_files():
     for name, content in FILES.items():
         write(name, content)
-
-
-def append_to(name, arguments, status=0):
-    with open(name, "ab") as out:
-        return run(arguments, status=status, stdout=out).stderr
 
 
 @pytest.mark.parametrize("options", ["", "--exact", "-s s.bsf"])
@@ -116,7 +111,7 @@ def test_a_number_for_a_column_that_has_moved_is_refused():
 def test_only_records_of_its_own_shape_are_appended_to_a_list(seen):
     write_files()
     for new in FILES.keys() - {seen, "plain.txt"}:
-        message = append_to(seen, f"dedup -f email --seen {seen} {new}", status=2)
+        message = append_to(seen, f"dedup -f email --seen {seen} {new}", status=2).stderr
         assert b"cannot be appended" in message
         assert read(seen) == FILES[seen]
 
@@ -172,7 +167,8 @@ def test_each_day_adds_its_new_rows_once(name, options, first, second, added):
 )
 def test_rows_that_would_be_read_back_in_another_way_need_an_option(name, old, new, options):
     seen, day = write(f"all.{name}", old), write(f"day.{name}", new)
-    assert f"give {options.split()[0]}".encode() in append_to(seen, f"dedup --seen {seen} {day}", 2)
+    message = append_to(seen, f"dedup --seen {seen} {day}", status=2).stderr
+    assert f"give {options.split()[0]}".encode() in message
     for _ in range(2):
         append_to(seen, f"dedup {options} --seen {seen} {day}")
     assert read(seen) == old + new
